@@ -3,6 +3,7 @@
 #include "base/zeros.h"
 #include "filter/bounds.h"
 #include "format/thrift.h"
+#include "source/fetch.h"
 
 #include <stdlib.h>
 
@@ -38,7 +39,8 @@ static void judge_gap(logbook *book, int64_t start, int64_t end) {
     place where = place_at(place_of_file(in->name), start);
     size_t size = (size_t)MIN(end - start, GAP_SAMPLE);
     uint8_t *bytes = malloc(size);
-    creak_error *error = bytes ? input_read(in, where, start, bytes, size) : error_no_memory(in->name);
+    creak_error *error =
+        bytes ? fetch_part(in, PART_UNIDENTIFIED, where, start, bytes, size) : error_no_memory(in->name);
     creak_bytes sample = {bytes, size};
     bool is_all = (int64_t)size == end - start;
     if (error)
@@ -52,7 +54,8 @@ static void judge_gap(logbook *book, int64_t start, int64_t end) {
 
 static void report_overlap(logbook *book, const extent *part, const extent *other) {
     const leaf *leaves = book->file->metadata->schema.leaves;
-    place where = {book->file->input.name, part->group, leaves[part->leaf].node->path, CREAK_UNKNOWN, part->start};
+    place where = {book->file->input.name, part->group, leaves[part->leaf].node->path,
+                   CREAK_UNKNOWN,          part->start, part->leaf};
     logbook_error(book, &leaves[part->leaf],
                   ERROR_AT(where, CHUNK_OVERLAP,
                            "The %s, of %" PRId64 " bytes at offset %" PRId64 ", overlaps the %s of row group %" PRId64

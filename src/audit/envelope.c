@@ -1,11 +1,12 @@
 #include "audit/envelope.h"
 
 #include "schema/annotation.h"
+#include "source/fetch.h"
 
 static creak_error *check_first_magic(const input *in) {
     place where = place_at(place_of_file(in->name), 0);
     uint8_t first[MAGIC_SIZE];
-    creak_error *error = input_read(in, where, 0, first, sizeof first);
+    creak_error *error = fetch_part(in, PART_ENVELOPE, where, 0, first, sizeof first);
     if (error || memcmp(first, "PAR1", MAGIC_SIZE) == 0)
         return error;
     return ERROR_AT(

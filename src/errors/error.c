@@ -26,7 +26,7 @@ struct creak_error {
 
 static const creak_error no_memory = {
     .facts = {.reason = CREAK_REASON_OUT_OF_MEMORY,
-              .where = {NULL, CREAK_UNKNOWN, NULL, CREAK_UNKNOWN, CREAK_UNKNOWN},
+              .where = {NULL, CREAK_UNKNOWN, NULL, CREAK_UNKNOWN, CREAK_UNKNOWN, CREAK_UNKNOWN},
               .detail = "Out of memory"},
     .message = "Out of memory",
 };

@@ -14,11 +14,12 @@ typedef struct place {
     const char *column;
     int64_t page;
     int64_t offset;
+    int32_t leaf; /* the number of `column` in the file's schema, where two may have one path */
 } place;
 
 /* `file` may be NULL. */
 static inline place place_of_file(const char *file) {
-    return (place){file, CREAK_UNKNOWN, NULL, CREAK_UNKNOWN, CREAK_UNKNOWN};
+    return (place){file, CREAK_UNKNOWN, NULL, CREAK_UNKNOWN, CREAK_UNKNOWN, CREAK_UNKNOWN};
 }
 
 static inline place place_at(place where, int64_t offset) {

@@ -5,7 +5,8 @@
 #include <stdlib.h>
 
 place chunk_place(const chunk *of) {
-    return (place){of->file->input.name, of->row_group, of->leaf->node->path, CREAK_UNKNOWN, CREAK_UNKNOWN};
+    return (place){of->file->input.name, of->row_group, of->leaf->node->path,
+                   CREAK_UNKNOWN,        CREAK_UNKNOWN, (int32_t)(of->leaf - of->file->metadata->schema.leaves)};
 }
 
 static const chunk_entry *entry_of(const chunk *of) {

@@ -4,6 +4,7 @@
 #include "base/zeros.h"
 #include "file/identify.h"
 #include "file/metadata.h"
+#include "source/fetch.h"
 
 #include <stdlib.h>
 
@@ -38,10 +39,10 @@ static sample *sample_take(const input *in, creak_error **error) {
     }
     *ends = (sample){
         in, place_of_file(in->name), {ends->bytes, head_size}, {ends->bytes, tail_size}, in->size - (int64_t)tail_size};
-    *error = input_read(in, ends->where, ends->tail_start, ends->bytes, tail_size);
+    *error = fetch_part(in, PART_ENVELOPE, ends->where, ends->tail_start, ends->bytes, tail_size);
     if (!*error && ends->tail_start > 0) {
         ends->head.data += tail_size;
-        *error = input_read(in, ends->where, 0, ends->bytes + tail_size, head_size);
+        *error = fetch_part(in, PART_ENVELOPE, ends->where, 0, ends->bytes + tail_size, head_size);
     }
     if (!*error)
         return ends;
@@ -127,7 +128,7 @@ static creak_error *find_footer_before(const sample *ends, size_t index, bool *f
     *found = false;
     if (length < sizeof first || start < MAGIC_SIZE || ends->tail.data[index - 1] != 0)
         return NULL;
-    creak_error *error = input_read(ends->in, ends->where, start, first, sizeof first);
+    creak_error *error = fetch_part(ends->in, PART_UNIDENTIFIED, ends->where, start, first, sizeof first);
     *found = !error && is_footer_start(first);
     return error;
 }

@@ -2,6 +2,8 @@
  * unexplained before the footer. So that file starts at the offset which equals their number, or a little below it. */
 #include "file/joined.h"
 
+#include "source/fetch.h"
+
 #include <stdlib.h>
 
 enum {
@@ -28,7 +30,8 @@ static bool fetch(probe *with, int64_t offset, void *bytes, int64_t length) {
     if (!with->error && offset >= tail_start)
         memcpy(bytes, with->tail.data + (offset - tail_start), (size_t)length);
     else if (!with->error)
-        with->error = input_read(with->in, place_of_file(with->in->name), offset, bytes, (size_t)length);
+        with->error =
+            fetch_part(with->in, PART_UNIDENTIFIED, place_of_file(with->in->name), offset, bytes, (size_t)length);
     return !with->error;
 }
 

@@ -2,6 +2,7 @@
 
 #include "file/diagnose.h"
 #include "file/joined.h"
+#include "source/fetch.h"
 
 #include <stdlib.h>
 
@@ -45,7 +46,7 @@ static creak_error *read_footer(const input *in, creak_bytes tail, const options
     memcpy(bytes + size - in_tail, tail.data + tail.size - TRAILER_SIZE - in_tail, in_tail);
     if (in_tail == size)
         return NULL;
-    return input_read(in, place_of_file(in->name), metadata->footer_start, bytes, size - in_tail);
+    return fetch_part(in, PART_FOOTER, place_of_file(in->name), metadata->footer_start, bytes, size - in_tail);
 }
 
 static creak_error *parse_footer(const input *in, creak_bytes tail, const options *limits, creak_metadata *metadata) {
@@ -86,7 +87,8 @@ creak_error *metadata_read(const input *in, const options *limits, creak_metadat
     }
     *metadata = (creak_metadata){.references = 1, .file_size = in->size, .memory = sizeof *metadata};
     memcpy(metadata->identity, in->identity, sizeof metadata->identity);
-    creak_error *error = input_read(in, place_of_file(in->name), in->size - (int64_t)tail_size, tail, tail_size);
+    creak_error *error =
+        fetch_part(in, PART_ENVELOPE, place_of_file(in->name), in->size - (int64_t)tail_size, tail, tail_size);
     if (!error)
         error = parse_footer(in, (creak_bytes){tail, tail_size}, limits, metadata);
     free(tail);

@@ -31,7 +31,7 @@ creak_error *side_data_read(const chunk *of, side_data part, uint8_t **out) {
     uint8_t *bytes = malloc(MAX((size_t)part.size, 1));
     if (!bytes)
         return error_no_memory(where.file);
-    error = input_read(&of->file->input, where, part.offset, bytes, (size_t)part.size);
+    error = fetch_part(&of->file->input, part.kind, where, part.offset, bytes, (size_t)part.size);
     if (error)
         free(bytes);
     else
@@ -102,8 +102,8 @@ static creak_error *take_locations(const chunk *of, side_data part, thrift_list 
 
 creak_error *page_locations_read(const chunk *of, page_locations *out) {
     *out = (page_locations){0};
-    side_data part = {"offset index", CREAK_REASON_PAGE_INDEX_INVALID, of->stored.offset_index_offset,
-                      of->stored.offset_index_length};
+    side_data part = {PART_OFFSET_INDEX, "offset index", CREAK_REASON_PAGE_INDEX_INVALID,
+                      of->stored.offset_index_offset, of->stored.offset_index_length};
     if (is_absent(part))
         return NULL;
     uint8_t *bytes;
@@ -155,8 +155,8 @@ static bool take_summaries(page_summaries *out) {
 
 creak_error *page_summaries_read(const chunk *of, const page_locations *locations, page_summaries *out) {
     *out = (page_summaries){0};
-    side_data part = {"column index", CREAK_REASON_PAGE_INDEX_INVALID, of->stored.column_index_offset,
-                      of->stored.column_index_length};
+    side_data part = {PART_COLUMN_INDEX, "column index", CREAK_REASON_PAGE_INDEX_INVALID,
+                      of->stored.column_index_offset, of->stored.column_index_length};
     if (is_absent(part))
         return NULL;
     creak_error *error = read_struct(of, part, &layout_column_index, &out->bytes, &out->stored);

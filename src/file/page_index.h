@@ -3,6 +3,7 @@
 #define CREAK_FILE_PAGE_INDEX_H
 
 #include "file/chunk.h"
+#include "source/fetch.h"
 
 /* The data pages: in ascending order, inside the chunk and without overlap, with first rows that start at 0, never
  * fall, and do not pass the row group's. A zeroed one is a chunk without an index. */
@@ -36,6 +37,7 @@ void page_summaries_clear(page_summaries *summaries);
 
 /* Bytes that a chunk's metadata points to: an index, or a Bloom filter. */
 typedef struct side_data {
+    file_part kind;
     const char *name; /* as it reads after "The" */
     int32_t reason;   /* of an error about it */
     int64_t offset, size;

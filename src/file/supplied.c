@@ -1,5 +1,7 @@
 #include "file/supplied.h"
 
+#include "source/fetch.h"
+
 #include <stdio.h>
 
 enum { DESCRIPTION_SIZE = 80 };
@@ -26,7 +28,8 @@ static int64_t footer_size_of(const creak_metadata *metadata) {
 static creak_error *check_trailer(const creak_metadata *supplied, const input *in) {
     uint8_t trailer[TRAILER_SIZE] = {0};
     if (in->size >= TRAILER_SIZE) {
-        creak_error *error = input_read(in, place_of_file(in->name), in->size - TRAILER_SIZE, trailer, sizeof trailer);
+        creak_error *error =
+            fetch_part(in, PART_ENVELOPE, place_of_file(in->name), in->size - TRAILER_SIZE, trailer, sizeof trailer);
         if (error)
             return error;
     }

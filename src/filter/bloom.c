@@ -14,7 +14,7 @@ enum {
 #define BLOOM_ERROR(of, offset, ...) ERROR_AT(place_at(chunk_place(of), offset), BLOOM_FILTER_INVALID, __VA_ARGS__)
 
 static side_data extent(int64_t offset, int64_t size) {
-    return (side_data){"Bloom filter", CREAK_REASON_BLOOM_FILTER_INVALID, offset, size};
+    return (side_data){PART_BLOOM_BITSET, "Bloom filter", CREAK_REASON_BLOOM_FILTER_INVALID, offset, size};
 }
 
 static creak_error *read_header(const chunk *of, side_data claimed, bloom_filter_header *header, int64_t *size) {
@@ -23,7 +23,7 @@ static creak_error *read_header(const chunk *of, side_data claimed, bloom_filter
         return error;
     uint8_t window[HEADER_WINDOW];
     size_t length = (size_t)MIN(of->file->metadata->footer_start - claimed.offset, HEADER_WINDOW);
-    error = input_read(&of->file->input, chunk_place(of), claimed.offset, window, length);
+    error = fetch_part(&of->file->input, PART_BLOOM_HEADER, chunk_place(of), claimed.offset, window, length);
     if (error)
         return error;
     cursor in = cursor_over((creak_bytes){window, length});
@@ -102,7 +102,7 @@ creak_error *bloom_may_hold_any(const chunk *of, bloom_filter *filter, const uin
         }
         uint8_t block[BLOCK_SIZE];
         int64_t offset = bits_offset(filter) + block_start(filter, hashes[i]);
-        error = input_read(&of->file->input, chunk_place(of), offset, block, sizeof block);
+        error = fetch_part(&of->file->input, PART_BLOOM_BITSET, chunk_place(of), offset, block, sizeof block);
         *out = !error && block_may_hold(block, hashes[i]);
     }
     return error;

@@ -2,6 +2,7 @@
 
 #include "format/thrift.h"
 #include "page/header.h"
+#include "source/fetch.h"
 
 #include <stdlib.h>
 
@@ -15,7 +16,8 @@ static bool succeeds(remains *of, creak_error *error) {
 
 static bool read_bytes(remains *of, int64_t offset, void *bytes, int64_t size) {
     return range_within(offset, size, 0, of->input.size) &&
-           succeeds(of, input_read(&of->input, place_of_file(of->input.name), offset, bytes, (size_t)size));
+           succeeds(of, fetch_part(&of->input, PART_UNIDENTIFIED, place_of_file(of->input.name), offset, bytes,
+                                   (size_t)size));
 }
 
 static void gather_footer(remains *of, const options *limits) {

@@ -1,6 +1,7 @@
 #include "page/search.h"
 
 #include "format/thrift.h"
+#include "source/fetch.h"
 
 enum {
     SHIFT_REACH = 64 << 10,
@@ -119,8 +120,9 @@ creak_error *search_shifted_chunk(const chunk *of, creak_error *error) {
         return error;
     place where = place_at(chunk_place(of), of->start);
     buffer *nearby = buffer_new(NULL, (size_t)(end - start));
-    creak_error *failure = nearby ? input_read(&of->file->input, where, start, nearby->data, (size_t)(end - start))
-                                  : error_no_memory(where.file);
+    creak_error *failure =
+        nearby ? fetch_part(&of->file->input, PART_UNIDENTIFIED, where, start, nearby->data, (size_t)(end - start))
+               : error_no_memory(where.file);
     int64_t shift = 0;
     if (nearby && !failure)
         failure = find_shift(of, (creak_bytes){nearby->data, (size_t)(end - start)}, start, &shift);
@@ -175,7 +177,7 @@ creak_error *search_chain_after(const walker *from, page_chain *out) {
     int64_t headers_left = MAX_HEADERS;
     for (int64_t next = from->offset + 1; !error && out->start < 0 && next < from->end && headers_left > 0;) {
         size_t size = (size_t)MIN(from->end - next, SCAN_BLOCK + HEADER_PROBE);
-        error = input_read(&from->chunk->file->input, where, next, block->data, size);
+        error = fetch_part(&from->chunk->file->input, PART_UNIDENTIFIED, where, next, block->data, size);
         if (!error)
             error =
                 scan_block(from, (creak_bytes){block->data, size}, MIN(size, SCAN_BLOCK), &next, &headers_left, out);

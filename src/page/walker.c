@@ -3,6 +3,7 @@
 #include "format/thrift.h"
 #include "page/header.h"
 #include "page/search.h"
+#include "source/fetch.h"
 
 enum {
     HEADER_GUESS = 256,          /* enough for a header without long statistics */
@@ -50,7 +51,8 @@ static region window_from(const walker *walk, int64_t offset) {
 
 /* Makes the window hold `needed` bytes from `offset` on, and what is likely to be wanted after them. Batches may point
  * into the old window, so it is never written again. */
-static creak_error *fill_window(walker *walk, place where, int64_t offset, size_t needed, size_t padding) {
+static creak_error *fill_window(walker *walk, file_part part, place where, int64_t offset, size_t needed,
+                                size_t padding) {
     region held = window_from(walk, offset);
     if (held.data && held.size >= needed)
         return NULL;
@@ -63,8 +65,8 @@ static creak_error *fill_window(walker *walk, place where, int64_t offset, size_
     uint8_t *bytes = fresh->data + padding;
     if (held.data)
         memcpy(bytes, held.data, held.size);
-    creak_error *error =
-        input_read(&walk->chunk->file->input, where, offset + (int64_t)held.size, bytes + held.size, size - held.size);
+    creak_error *error = fetch_part(&walk->chunk->file->input, part, where, offset + (int64_t)held.size,
+                                    bytes + held.size, size - held.size);
     if (error) {
         buffer_release(fresh);
         return error;
@@ -82,7 +84,8 @@ creak_error *walker_payload(walker *walk, const page *of, size_t aligned_at, reg
     bool header_is_pointed_into = of->header.data_page_header.statistics.present || v2->statistics.present;
     if (header_is_pointed_into && window_from(walk, offset).size < size)
         walk->header_owner = buffer_retain(walk->window.owner);
-    creak_error *error = fill_window(walk, page_place(walk->chunk, of), offset, size, padding_to_align(aligned_at));
+    creak_error *error =
+        fill_window(walk, PART_PAGE, page_place(walk->chunk, of), offset, size, padding_to_align(aligned_at));
     if (!error)
         *out = (region){window_from(walk, offset).data, size, walk->window.owner};
     return error;
@@ -98,7 +101,7 @@ static int64_t expected_number(const walker *walk) {
 creak_error *walker_fork(walker *from, walker *out) {
     place where = page_place(from->chunk, &(page){.offset = from->offset, .number = expected_number(from)});
     size_t needed = (size_t)MIN(from->end - from->offset, HEADER_GUESS);
-    creak_error *error = needed ? fill_window(from, where, from->offset, needed, 0) : NULL;
+    creak_error *error = needed ? fill_window(from, PART_PAGE_HEADER, where, from->offset, needed, 0) : NULL;
     *out = *from;
     out->header_owner = NULL;
     if (!error && out->window.owner)
@@ -119,7 +122,7 @@ static creak_error *parse_header(walker *walk, page *out) {
     place where = page_place(walk->chunk, out);
     size_t most = MIN((size_t)(lenient_end(walk) - walk->offset), MAX_HEADER_SIZE);
     for (size_t wanted = HEADER_GUESS;; wanted *= 4) {
-        creak_error *error = fill_window(walk, where, walk->offset, MIN(wanted, most), 0);
+        creak_error *error = fill_window(walk, PART_PAGE_HEADER, where, walk->offset, MIN(wanted, most), 0);
         if (error)
             return error;
         creak_bytes bytes = region_bytes(window_from(walk, walk->offset));

@@ -72,7 +72,8 @@ int64_t creak_rows_decimal_i64(creak_rows *rows, int32_t column) {
         STORE_MISUSE(&at->store, WRONG_TYPE, "%s reads up to %d digits, and column '%s' has %" PRId32, __func__,
                      MOST_INT64_DIGITS, field->node->path, field->precision);
     } else if ((int64_t)load_u64(value.data + 8) != low >> 63) {
-        place where = {at->current.file, at->current.row_group, field->node->path, CREAK_UNKNOWN, CREAK_UNKNOWN};
+        place where = {at->current.file, at->current.row_group, field->node->path,
+                       CREAK_UNKNOWN,    CREAK_UNKNOWN,         CREAK_UNKNOWN};
         at->store.error =
             ERROR_AT(where, VALUE_OUT_OF_RANGE, "A decimal does not fit 64 bits, though its precision is %" PRId32,
                      field->precision);

@@ -45,7 +45,7 @@ static inline bool identities_differ(const char *a, const char *b) {
 creak_error *input_open(origin *from, input *out);
 void input_close(input *in);
 
-/* Fills `bytes`, or fails with an error at `where`. The caller has held the range against the size. */
+/* Fills `bytes`, or fails with an error at `where`. Only fetch_part calls it: see source/fetch.h. */
 creak_error *input_read(const input *in, place where, int64_t offset, void *bytes, size_t length);
 /* `file-changed` if the size or identity is no longer what it was at open. */
 creak_error *input_check_unchanged(const input *in);

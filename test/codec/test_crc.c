@@ -8,7 +8,7 @@ enum { PAYLOAD_OFFSET = 1000 };
 #define CHECK_VALUE 0xcbf43926u /* of "123456789", from the catalogue of CRCs */
 
 static creak_error *check(const void *bytes, size_t size, uint32_t expected) {
-    place where = {"data.parquet", 0, "category", 123, PAYLOAD_OFFSET - 20};
+    place where = {"data.parquet", 0, "category", 123, PAYLOAD_OFFSET - 20, 0};
     return crc_check((creak_bytes){bytes, size}, expected, PAYLOAD_OFFSET, where);
 }
 

@@ -5,11 +5,11 @@
 
 static void a_message_leads_with_the_parts_that_are_known(void **state) {
     (void)state;
-    expect_error(ERROR_AT(((place){"a", 0, "x.y", 3, 9}), CRC_MISMATCH, "Bad"), CRC_MISMATCH,
+    expect_error(ERROR_AT(((place){"a", 0, "x.y", 3, 9, 0}), CRC_MISMATCH, "Bad"), CRC_MISMATCH,
                  "[a: row group 0, column 'x.y', page 3] Bad");
-    expect_error(ERROR_AT(((place){"a", 1, "x", CREAK_DICTIONARY_PAGE, 9}), CRC_MISMATCH, "Bad"), CRC_MISMATCH,
+    expect_error(ERROR_AT(((place){"a", 1, "x", CREAK_DICTIONARY_PAGE, 9, 0}), CRC_MISMATCH, "Bad"), CRC_MISMATCH,
                  "[a: row group 1, column 'x', dictionary page] Bad");
-    expect_error(ERROR_AT(((place){"a\n", -1, "\x1b", -1, -1}), CRC_MISMATCH, "%s", "B\xff"), CRC_MISMATCH,
+    expect_error(ERROR_AT(((place){"a\n", -1, "\x1b", -1, -1, -1}), CRC_MISMATCH, "%s", "B\xff"), CRC_MISMATCH,
                  "[a\\n: column '\\x1b'] B\\xff");
     expect_error(creak_error_new(CREAK_REASON_READ_FAILED, "a", "Gone"), READ_FAILED, "[a] Gone");
     expect_error(creak_error_new(CREAK_REASON_READ_FAILED, NULL, "Gone"), READ_FAILED, "Gone");
@@ -66,7 +66,7 @@ static void no_error_has_absent_values(void **state) {
 
 static void a_report_gives_every_field_and_caps_its_findings(void **state) {
     (void)state;
-    creak_error *error = ERROR_AT(((place){"a\"", 1, "x", CREAK_DICTIONARY_PAGE, 4}), FILE_CHANGED, "New");
+    creak_error *error = ERROR_AT(((place){"a\"", 1, "x", CREAK_DICTIONARY_PAGE, 4, 0}), FILE_CHANGED, "New");
     error = error_with_identities(error_with_lost_rows(error_with_flip(error, 30, 7), 5, 2), "was", "is");
     creak_report *report = report_new(NULL, 1);
     assert_true(report_add(report, &report->errors, error_with_more(error, "; %d", 2)));

@@ -3,7 +3,7 @@
 #include "support/expect.h"
 #include "support/mock.h"
 
-static const place page_3 = {"m", 1, "a", 3, CREAK_UNKNOWN};
+static const place page_3 = {"m", 1, "a", 3, CREAK_UNKNOWN, 0};
 
 static mock digits(void) {
     return (mock){.bytes = "0123456789", .size = 10};
