@@ -1,9 +1,9 @@
 #include "audit/envelope.h"
 
 #include "base/zeros.h"
-#include "filter/bounds.h"
 #include "format/thrift.h"
 #include "source/fetch.h"
+#include "statistics/bounds.h"
 
 #include <stdlib.h>
 

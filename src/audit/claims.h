@@ -3,7 +3,7 @@
 #define CREAK_AUDIT_CLAIMS_H
 
 #include "audit/logbook.h"
-#include "audit/summary.h"
+#include "statistics/summary.h"
 
 /* A page or chunk, and what was found in it. */
 typedef struct subject {

@@ -1,6 +1,6 @@
 #include "audit/logbook.h"
 
-#include "filter/bounds.h"
+#include "statistics/bounds.h"
 
 #include <stdlib.h>
 

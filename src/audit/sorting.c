@@ -1,7 +1,7 @@
 #include "audit/sorting.h"
 
-#include "filter/bounds.h"
 #include "format/thrift.h"
+#include "statistics/bounds.h"
 #include "text/scalar.h"
 
 #include <stdlib.h>

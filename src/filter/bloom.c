@@ -1,11 +1,9 @@
 #include "filter/bloom.h"
 
-#include "base/hash.h"
 #include "file/page_index.h"
 #include "format/thrift.h"
 
 enum {
-    BLOCK_SIZE = 32,
     HEADER_WINDOW = 256,   /* a header has about 16 bytes */
     BLOCKS_A_READ = 32768, /* a read of its own costs about as much as this many more blocks in one */
     KNOWN_MEMBER = 1,      /* of the header's unions: BLOCK, XXHASH and UNCOMPRESSED */
@@ -46,9 +44,9 @@ creak_error *bloom_locate(const chunk *of, bloom_filter *out) {
         return error;
     bool is_known = header.algorithm.kind == KNOWN_MEMBER && header.hash.kind == KNOWN_MEMBER &&
                     header.compression.kind == KNOWN_MEMBER;
-    if (header.num_bytes <= 0 || (is_known && header.num_bytes % BLOCK_SIZE))
+    if (header.num_bytes <= 0 || (is_known && header.num_bytes % BLOOM_BLOCK_SIZE))
         return BLOOM_ERROR(of, claimed.offset, "The Bloom filter has %" PRId32 " bytes, not a positive multiple of %d",
-                           header.num_bytes, BLOCK_SIZE);
+                           header.num_bytes, BLOOM_BLOCK_SIZE);
     int64_t size = is_known || !claimed.size ? header_size + header.num_bytes : claimed.size;
     if (claimed.size && claimed.size != size)
         return BLOOM_ERROR(of, claimed.offset,
@@ -56,38 +54,26 @@ creak_error *bloom_locate(const chunk *of, bloom_filter *out) {
                            claimed.size);
     error = side_data_check(of, extent(claimed.offset, size));
     if (!error)
-        *out = (bloom_filter){claimed.offset, size, is_known ? header.num_bytes / BLOCK_SIZE : 0, NULL};
+        *out = (bloom_filter){claimed.offset, size, is_known ? header.num_bytes / BLOOM_BLOCK_SIZE : 0, NULL};
     return error;
 }
 
 static int64_t bits_offset(const bloom_filter *filter) {
-    return filter->offset + filter->size - filter->blocks * BLOCK_SIZE;
+    return filter->offset + filter->size - filter->blocks * BLOOM_BLOCK_SIZE;
 }
 
 creak_error *bloom_load(const chunk *of, bloom_filter *filter) {
-    return filter->bits ? NULL
-                        : side_data_read(of, extent(bits_offset(filter), filter->blocks * BLOCK_SIZE), &filter->bits);
-}
-
-uint64_t bloom_hash(creak_bytes value) {
-    return hash_bytes(value, 0);
+    return filter->bits
+               ? NULL
+               : side_data_read(of, extent(bits_offset(filter), filter->blocks * BLOOM_BLOCK_SIZE), &filter->bits);
 }
 
 static int64_t block_start(const bloom_filter *filter, uint64_t hash) {
-    return (int64_t)(((hash >> 32) * (uint64_t)filter->blocks) >> 32) * BLOCK_SIZE;
-}
-
-static bool block_may_hold(const uint8_t *block, uint64_t hash) {
-    static const uint32_t salts[] = {0x47b6137b, 0x44974d91, 0x8824ad5b, 0xa2b7289d,
-                                     0x705495c7, 0x2df1424b, 0x9efc4947, 0x5c6bfb31};
-    uint32_t all = 1;
-    for (size_t i = 0; i < COUNT_OF(salts); i++)
-        all &= load_u32(block + 4 * i) >> (((uint32_t)hash * salts[i]) >> 27);
-    return all;
+    return bloom_block_of(hash, filter->blocks) * BLOOM_BLOCK_SIZE;
 }
 
 bool bloom_may_hold(const bloom_filter *filter, uint64_t hash) {
-    return block_may_hold(filter->bits + block_start(filter, hash), hash);
+    return bloom_block_may_hold(filter->bits + block_start(filter, hash), hash);
 }
 
 creak_error *bloom_may_hold_any(const chunk *of, bloom_filter *filter, const uint64_t *hashes, size_t count,
@@ -100,10 +86,10 @@ creak_error *bloom_may_hold_any(const chunk *of, bloom_filter *filter, const uin
             *out = bloom_may_hold(filter, hashes[i]);
             continue;
         }
-        uint8_t block[BLOCK_SIZE];
+        uint8_t block[BLOOM_BLOCK_SIZE];
         int64_t offset = bits_offset(filter) + block_start(filter, hashes[i]);
         error = fetch_part(&of->file->input, PART_BLOOM_BITSET, chunk_place(of), offset, block, sizeof block);
-        *out = !error && block_may_hold(block, hashes[i]);
+        *out = !error && bloom_block_may_hold(block, hashes[i]);
     }
     return error;
 }

@@ -3,6 +3,7 @@
 #define CREAK_FILTER_BLOOM_H
 
 #include "file/chunk.h"
+#include "statistics/bloom_block.h"
 
 /* A zeroed one is a chunk without a filter. */
 typedef struct bloom_filter {
@@ -16,8 +17,6 @@ creak_error *bloom_locate(const chunk *of, bloom_filter *out);
 /* Reads the bits of one that has blocks. Fails with a limit or an I/O error. */
 creak_error *bloom_load(const chunk *of, bloom_filter *filter);
 
-/* Of a stored value, as bounds.h has them. */
-uint64_t bloom_hash(creak_bytes value);
 /* For a filter that is loaded. */
 bool bloom_may_hold(const bloom_filter *filter, uint64_t hash);
 /* For one that has blocks. It is loaded only if that is cheaper than reading a block for each hash. */

@@ -2,7 +2,7 @@
 #ifndef CREAK_FILTER_KEY_SET_H
 #define CREAK_FILTER_KEY_SET_H
 
-#include "filter/bounds.h"
+#include "statistics/bounds.h"
 
 /* Going up through the keys, membership changes at each cut. A zeroed set is empty. */
 typedef struct key_set {

@@ -1,4 +1,4 @@
-#include "audit/summary.h"
+#include "statistics/summary.h"
 
 #include <stdlib.h>
 

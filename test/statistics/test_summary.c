@@ -2,7 +2,7 @@
 #include "support/encoders.h"
 #include "support/expect.h"
 
-#include "audit/summary.h"
+#include "statistics/summary.h"
 
 enum { MOST_VALUES = 40, LONGEST = 28 };
 

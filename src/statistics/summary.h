@@ -1,10 +1,10 @@
-/* What the values of a page or chunk come to, for holding statistics against. */
-#ifndef CREAK_AUDIT_SUMMARY_H
-#define CREAK_AUDIT_SUMMARY_H
+/* The bounds and counts of the values of a page or chunk: what its statistics should say. */
+#ifndef CREAK_STATISTICS_SUMMARY_H
+#define CREAK_STATISTICS_SUMMARY_H
 
 #include "base/list.h"
 #include "encoding/block.h"
-#include "filter/bounds.h"
+#include "statistics/bounds.h"
 
 typedef LIST(uint8_t) kept_value;
 

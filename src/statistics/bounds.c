@@ -1,4 +1,4 @@
-#include "filter/bounds.h"
+#include "statistics/bounds.h"
 
 sort_order sort_order_of(const leaf *column) {
     const annotation *said = &column->node->annotation;
