@@ -1,11 +1,13 @@
 /* From terms to a condition: columns are looked up, NOT is pushed down, and the tests of one column are merged. */
 #include "filter/condition.h"
+#include "schema/find.h"
 
 #include <stdlib.h>
 
 typedef struct binder {
     bound_filter *out;
     const schema *against;
+    field_finder finder;
     const options *with;
     const char *file;
     const term *const *next, *const *end;
@@ -47,7 +49,7 @@ static creak_error *find_column(binder *job, creak_bytes name) {
     if (job->latest_name && name.data == job->latest_name)
         return NULL;
     const creak_field *field;
-    creak_error *error = field_find(job->against->root, (const char *)name.data, job->file, &field);
+    creak_error *error = field_finder_find(&job->finder, (const char *)name.data, job->file, &field);
     if (error)
         return error;
     for (const creak_field *outer = field->parent; outer; outer = outer->parent) {
@@ -203,11 +205,13 @@ creak_error *filter_bind(const creak_filter *filter, const schema *against, cons
     if (filter->open_groups)
         return MISUSE(BAD_ARGUMENT, "The filter lacks creak_scan_where_end for %" PRId32 " of its groups",
                       filter->open_groups);
-    binder job = {.out = calloc(1, sizeof **out), .against = against, .with = with, .file = file};
+    binder job = {
+        .out = calloc(1, sizeof **out), .against = against, .finder.root = against->root, .with = with, .file = file};
     if (!job.out)
         return error_no_memory(file);
     job.out->terms = filter_retain(filter);
     creak_error *error = bind_terms(&job, filter);
+    field_finder_clear(&job.finder);
     if (error)
         bound_filter_free(job.out);
     else

@@ -1,5 +1,6 @@
 #include "reader/projection.h"
 
+#include "schema/find.h"
 #include "variant/shredding.h"
 
 #include <stdlib.h>
@@ -55,13 +56,15 @@ static creak_error *select_all(const creak_field *root, const char *file, creak_
 static creak_error *select_paths(const creak_scan *scan, const creak_field *root, const char *file,
                                  selection_list *out) {
     creak_error *error = NULL;
+    field_finder finder = {.root = root};
     for (size_t i = 0; !error && i < scan->columns.count; i++) {
         const char *path = scan->columns.items[i];
         const creak_field *target;
-        error = field_find(root, path, file, &target);
+        error = field_finder_find(&finder, path, file, &target);
         if (!error)
             error = add_selection(out, (selection){target, target->parent == root ? target->name : path}, file);
     }
+    field_finder_clear(&finder);
     return error;
 }
 

@@ -6,6 +6,7 @@ void position_open(position *at, const creak_scan *scan) {
     at->store.error = reader_open(scan, NULL, &at->read);
     if (!at->store.error) {
         at->store.file = reader_file_name(at->read);
+        at->names.root = reader_schema(at->read);
         at->store.tree.limits = *reader_options(at->read);
         return;
     }
@@ -34,6 +35,7 @@ creak_error *position_close(position *at) {
     creak_error *error = at->read ? creak_error_copy(reader_error(at->read)) : NULL;
     error_keep_first(&error, store_finish(&at->store));
     array_clear(&at->current.columns);
+    field_finder_clear(&at->names);
     reader_close(at->read);
     free(at->only_file);
     return error;
@@ -129,9 +131,9 @@ int32_t position_find(position *at, const creak_field *group, const char *name, 
         STORE_MISUSE(&at->store, BAD_ARGUMENT, "The name given to %s is NULL", function);
         return CREAK_UNKNOWN;
     }
-    for (int32_t i = 0; i < group->child_count; i++)
-        if (strcmp(group->children[i].name, name) == 0)
-            return i;
+    const creak_field *child = field_finder_child(&at->names, group, name);
+    if (child)
+        return (int32_t)(child - group->children);
     if (group == reader_schema(at->read))
         return find_by_path(at, group, name);
     STORE_MISUSE(&at->store, UNKNOWN_COLUMN, "Column '%s' has no field named '%s'", shown_name(group), name);

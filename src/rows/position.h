@@ -3,6 +3,7 @@
 #define CREAK_ROWS_POSITION_H
 
 #include "reader/reader.h"
+#include "schema/find.h"
 #include "variant/store.h"
 
 typedef enum cursor_state { STATE_BEFORE_FIRST, STATE_CURRENT, STATE_PAST_LAST, STATE_STALE } cursor_state;
@@ -10,8 +11,9 @@ typedef enum cursor_state { STATE_BEFORE_FIRST, STATE_CURRENT, STATE_PAST_LAST, 
 typedef struct position {
     reader *read; /* NULL if it did not open */
     batch current;
-    value_store store; /* its error is the handle's */
-    char *only_file;   /* where the reader did not open: the name of the scan's file, if it has just one */
+    field_finder names; /* over the reader's schema */
+    value_store store;  /* its error is the handle's */
+    char *only_file;    /* where the reader did not open: the name of the scan's file, if it has just one */
     int64_t unopened_files;
 } position;
 

@@ -1,7 +1,99 @@
 /* Finding a field by a path that a person wrote. */
-#include "schema/schema.h"
+#include "schema/find.h"
 
-enum { LONGEST_COMPARED = 64, NAMES_LISTED = 8 };
+#include <stdlib.h>
+
+enum { LONGEST_COMPARED = 64, NAMES_LISTED = 8, LOOKUPS_WITHOUT_TABLE = 8 };
+
+/* Chains keep the order of a group's children. Names that were made to collide cost no more than a plain search. */
+typedef struct name_entry {
+    const creak_field *field;
+    struct name_entry *next;
+} name_entry;
+
+/* FNV-1a, since a path is hashed a letter at a time. It starts from the group, so one table serves all groups. */
+static uint64_t hash_start(const creak_field *group) {
+    return (uint64_t)(uintptr_t)group * UINT64_C(0x9e3779b97f4a7c15);
+}
+
+static uint64_t hash_add(uint64_t hash, char letter) {
+    return (hash ^ (uint8_t)letter) * UINT64_C(0x100000001b3);
+}
+
+static uint64_t hash_name(const creak_field *group, const char *name) {
+    uint64_t hash = hash_start(group);
+    while (*name)
+        hash = hash_add(hash, *name++);
+    return hash;
+}
+
+static name_entry **bucket_of(const field_finder *finder, uint64_t hash) {
+    return &finder->buckets[(hash ^ hash >> 32) % finder->bucket_count];
+}
+
+static size_t count_beneath(const creak_field *group) {
+    size_t count = (size_t)group->child_count;
+    for (int32_t i = 0; i < group->child_count; i++)
+        count += count_beneath(&group->children[i]);
+    return count;
+}
+
+/* Returns the next unused entry. */
+static name_entry *add_beneath(field_finder *finder, const creak_field *group, name_entry *unused) {
+    for (int32_t i = group->child_count; i-- > 0;) {
+        name_entry **bucket = bucket_of(finder, hash_name(group, group->children[i].name));
+        *unused = (name_entry){&group->children[i], *bucket};
+        *bucket = unused;
+        unused = add_beneath(finder, &group->children[i], unused + 1);
+    }
+    return unused;
+}
+
+static void count_lookup(field_finder *finder) {
+    if (finder->lookups++ != LOOKUPS_WITHOUT_TABLE)
+        return;
+    finder->bucket_count = count_beneath(finder->root) + 1;
+    finder->entries = malloc(finder->bucket_count * sizeof *finder->entries);
+    finder->buckets = finder->entries ? calloc(finder->bucket_count, sizeof *finder->buckets) : NULL;
+    if (finder->buckets)
+        add_beneath(finder, finder->root, finder->entries);
+}
+
+void field_finder_clear(field_finder *finder) {
+    free(finder->entries);
+    free(finder->buckets);
+    *finder = (field_finder){.root = finder->root};
+}
+
+/* The children of a group, in order, whose names may have a certain hash. Without a table that is all of them. */
+typedef struct candidates {
+    const creak_field *group;
+    const name_entry *entry;
+    int32_t index;
+} candidates;
+
+static candidates candidates_of(const field_finder *finder, const creak_field *group, uint64_t hash) {
+    return finder->buckets ? (candidates){group, *bucket_of(finder, hash), group->child_count}
+                           : (candidates){group, NULL, 0};
+}
+
+static const creak_field *next_candidate(candidates *left) {
+    while (left->entry) {
+        const creak_field *field = left->entry->field;
+        left->entry = left->entry->next;
+        if (field->parent == left->group)
+            return field;
+    }
+    return left->index < left->group->child_count ? &left->group->children[left->index++] : NULL;
+}
+
+static const creak_field *child_named(const field_finder *finder, const creak_field *group, const char *name) {
+    candidates left = candidates_of(finder, group, hash_name(group, name));
+    const creak_field *child = next_candidate(&left);
+    while (child && strcmp(child->name, name) != 0)
+        child = next_candidate(&left);
+    return child;
+}
 
 static const char *after_quoted(const char *path, const char *name) {
     if (*path++ != '"')
@@ -34,30 +126,61 @@ static const char *after_inner_names(const char *rest, const node *outer, const 
     return rest && *rest == '.' ? after_name(rest + 1, inner->name) : NULL;
 }
 
-static const creak_field *find_member(const creak_field *group, const char *path);
+static const creak_field *find_member(const field_finder *finder, const creak_field *group, const char *path);
 
 /* Inner names are taken if they are all there, and that is never undone, so no field is tried twice. */
-static const creak_field *find_beneath(const creak_field *field, const char *rest) {
+static const creak_field *find_beneath(const field_finder *finder, const creak_field *field, const char *rest) {
     if (*rest == '\0')
         return field;
     if (field->type != CREAK_TYPE_LIST && field->type != CREAK_TYPE_MAP)
-        return find_member(field, rest + 1);
+        return find_member(finder, field, rest + 1);
     const char *past_inner_names = after_inner_names(rest, field->node, field->children->node);
-    return find_beneath(field->children, past_inner_names ? past_inner_names : rest);
+    return find_beneath(finder, field->children, past_inner_names ? past_inner_names : rest);
 }
 
-static const creak_field *find_member(const creak_field *group, const char *path) {
-    for (int32_t i = 0; i < group->child_count; i++) {
-        if (strcmp(group->children[i].name, path) == 0)
-            return &group->children[i];
+/* Of the children whose name starts a path, the first under which the rest of it is found. */
+typedef struct path_search {
+    const field_finder *finder;
+    const creak_field *group;
+    const char *path;
+    const creak_field *child, *found;
+} path_search;
+
+/* Tries the children whose name has `hash` and `size`, and is followed in the path by `rest`. */
+static void try_name(path_search *search, uint64_t hash, size_t size, const char *rest) {
+    candidates left = candidates_of(search->finder, search->group, hash);
+    for (const creak_field *child; (child = next_candidate(&left)) && (!search->child || child < search->child);) {
+        bool fits = after_name(search->path, child->name) == rest && strlen(child->name) == size;
+        const creak_field *found = fits ? find_beneath(search->finder, child, rest) : NULL;
+        if (found) {
+            search->child = child;
+            search->found = found;
+        }
     }
-    for (int32_t i = 0; i < group->child_count; i++) {
-        const char *rest = after_name(path, group->children[i].name);
-        const creak_field *found = rest ? find_beneath(&group->children[i], rest) : NULL;
-        if (found)
-            return found;
+}
+
+static void try_quoted_name(path_search *search) {
+    uint64_t hash = hash_start(search->group);
+    const char *at = search->path + 1;
+    size_t size = 0;
+    for (; *at && (*at != '"' || at[1] == '"'); at += *at == '"' ? 2 : 1, size++)
+        hash = hash_add(hash, *at);
+    if (*at && (at[1] == '\0' || at[1] == '.'))
+        try_name(search, hash, size, at + 1);
+}
+
+static const creak_field *find_member(const field_finder *finder, const creak_field *group, const char *path) {
+    path_search search = {finder, group, path, NULL, child_named(finder, group, path)};
+    if (search.found)
+        return search.found;
+    if (*path == '"')
+        try_quoted_name(&search);
+    uint64_t hash = hash_start(group);
+    for (const char *at = path; *at; hash = hash_add(hash, *at++)) {
+        if (*at == '.')
+            try_name(&search, hash, (size_t)(at - path), at);
     }
-    return NULL;
+    return search.found;
 }
 
 static int folded(char letter) {
@@ -114,7 +237,17 @@ static creak_error *unknown_column(const creak_field *root, const char *path, co
     return error;
 }
 
+creak_error *field_finder_find(field_finder *finder, const char *path, const char *file, const creak_field **out) {
+    count_lookup(finder);
+    *out = find_member(finder, finder->root, path);
+    return *out ? NULL : unknown_column(finder->root, path, file);
+}
+
+const creak_field *field_finder_child(field_finder *finder, const creak_field *group, const char *name) {
+    count_lookup(finder);
+    return child_named(finder, group, name);
+}
+
 creak_error *field_find(const creak_field *root, const char *path, const char *file, const creak_field **out) {
-    *out = find_member(root, path);
-    return *out ? NULL : unknown_column(root, path, file);
+    return field_finder_find(&(field_finder){.root = root}, path, file, out);
 }

@@ -1,3 +1,4 @@
+#include "schema/find.h"
 #include "support/elements.h"
 #include "support/expect.h"
 
@@ -37,12 +38,21 @@ static void finds_by_name_and_by_parts(void **state) {
         {"bare.b", "bare.b", 2},
     };
     built_schema built = schema_of(columns);
-    for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        const creak_field *found;
+    field_finder finder = {.root = built.schema.root};
+    /* The second time round, the finder has its table for every case. */
+    for (size_t turn = 0; turn < 2 * COUNT_OF(cases); turn++) {
+        size_t i = turn % COUNT_OF(cases);
+        const creak_field *found, *hashed;
         expect_ok(field_find(built.schema.root, cases[i].typed, "f", &found));
         assert_string_equal(creak_field_path(found), cases[i].path);
         assert_int_equal(found->node->depth, cases[i].depth);
+        expect_ok(field_finder_find(&finder, cases[i].typed, "f", &hashed));
+        assert_ptr_equal(hashed, found);
+        assert_ptr_equal(field_finder_child(&finder, found->parent, found->name), found);
+        assert_null(field_finder_child(&finder, found->parent, "absent"));
     }
+    assert_non_null(finder.buckets);
+    field_finder_clear(&finder);
     built_schema_clear(&built);
 }
 
