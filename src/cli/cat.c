@@ -1,12 +1,8 @@
 #include "findings.h"
 #include "format.h"
+#include "report_file.h"
 
 #include <creak/batches.h>
-#include <errno.h>
-#include <fcntl.h>
-#include <stdlib.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 /* In the order of the words of --format. */
 enum { FORMAT_TABLE, FORMAT_JSONL, FORMAT_CSV, FORMAT_AVRO, FORMAT_NONE };
@@ -96,53 +92,17 @@ static void print_outcome(session *run, const creak_report *report) {
         print_advice(&run->messages, warning);
 }
 
-/* `--report a.parquet b.parquet`, with the report's name forgotten, must not cost a file. */
-static bool holds_parquet(const char *path) {
-    struct stat facts;
-    int descriptor = stat(path, &facts) == 0 && S_ISREG(facts.st_mode) ? open(path, O_RDONLY | O_CLOEXEC) : -1;
-    if (descriptor < 0)
-        return false;
-    char magic[4];
-    bool found = read(descriptor, magic, 4) == 4 && (memcmp(magic, "PAR1", 4) == 0 || memcmp(magic, "PARE", 4) == 0);
-    close(descriptor);
-    return found;
-}
-
-static int cannot_write_report(session *run, const char *path, const char *cause) {
-    output_coloured(&run->messages, RED, "error:");
-    output_text(&run->messages, " Cannot write the report to ");
-    output_escaped(&run->messages, bytes_of(path));
-    output_format(&run->messages, ": %s\n", cause);
-    return EXIT_CANNOT_WRITE;
-}
-
-/* Closes the descriptor, and returns an errno or 0. */
-static int write_report(int descriptor, const creak_report *report) {
-    char *json = creak_report_json(report);
-    output file = {.descriptor = descriptor, .failure = json ? 0 : ENOMEM};
-    output_format(&file, "%s\n", json ? json : "");
-    output_flush(&file);
-    output_clear(&file);
-    free(json);
-    return close(descriptor) != 0 && !file.failure ? errno : file.failure;
-}
-
 int run_cat(session *run) {
-    const setting *path = setting_of(&run->given, FLAG_REPORT);
-    bool is_parquet = path && holds_parquet(path->text);
-    /* Appending keeps the rows that come first where the report goes to /dev/stdout. */
-    int how = O_WRONLY | O_CREAT | O_TRUNC | O_APPEND | O_CLOEXEC;
-    int descriptor = path && !is_parquet ? open(path->text, how, 0666) : -1;
-    if (path && descriptor < 0)
-        return cannot_write_report(run, path->text, is_parquet ? "It is a Parquet file" : strerror(errno));
+    if (report_file_open(run) != 0)
+        return EXIT_CANNOT_WRITE;
     creak_report *report = read_all(run);
     output_flush(&run->out);
+    if (!report)
+        return fail_with(run, no_memory());
+    print_outcome(run, report);
     int status = creak_error_code(creak_report_error(report, 0));
-    if (report)
-        print_outcome(run, report);
-    else
-        status = fail_with(run, no_memory());
-    int failure = path ? write_report(descriptor, report) : 0;
+    if (run->report_file && report_file_write(run, creak_report_json(report)) != 0)
+        status = EXIT_CANNOT_WRITE;
     creak_report_free(report);
-    return failure ? cannot_write_report(run, path->text, strerror(failure)) : status;
+    return status;
 }

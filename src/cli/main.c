@@ -2,6 +2,7 @@
 #include "remote.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -49,7 +50,16 @@ static int finish_output(session *run) {
     return EXIT_CANNOT_WRITE;
 }
 
+/* A file that is opened later must not get the number of a closed standard stream, or rows would be printed into it.
+ * Each stand-in is opened the wrong way round, so that using it still fails. */
+static void hold_closed_streams(void) {
+    for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++)
+        if (fcntl(stream, F_GETFD) < 0)
+            open("/dev/null", stream == STDIN_FILENO ? O_WRONLY : O_RDONLY);
+}
+
 int main(int argc, char **argv) {
+    hold_closed_streams();
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
     session run = {.out = output_open(STDOUT_FILENO), .messages = output_open(STDERR_FILENO)};
@@ -58,6 +68,7 @@ int main(int argc, char **argv) {
     output_flush(&run.messages);
     output_clear(&run.out);
     output_clear(&run.messages);
+    creak_output_free(run.report_file);
     remote_free(run.remote);
     creak_context_free(run.context);
     free(run.given.settings);

@@ -3,6 +3,7 @@
 #include "findings.h"
 #include "input.h"
 #include "remote.h"
+#include "report_file.h"
 
 #include <creak/filter.h>
 #include <stdlib.h>
@@ -132,6 +133,7 @@ creak_error *session_scan(session *run, int first, int count, creak_scan **out) 
         add_source(run, *out, run->given.sources[i]);
         error = creak_error_copy(creak_scan_error(*out));
     }
+    report_file_protect(run, *out);
     const char *source = run->given.sources[first];
     if (!error && !creak_scan_file_name(*out, 0) && !is_url(source))
         error = creak_error_new(CREAK_REASON_NO_FILES, source,

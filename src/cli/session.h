@@ -5,6 +5,7 @@
 #include "arguments.h"
 #include "output.h"
 
+#include <creak/output.h>
 #include <creak/remote.h>
 
 enum { EXIT_CANNOT_WRITE = 1 };
@@ -13,9 +14,10 @@ typedef struct session {
     arguments given;
     output out, messages; /* standard output and standard error */
     creak_context *context;
-    creak_remote *remote;    /* NULL until the first URL */
-    const char *last_filter; /* the latest that was parsed, which a syntax error points into */
-    const char *first_file;  /* whose schema a format is given */
+    creak_output *report_file; /* see report_file.h */
+    creak_remote *remote;      /* NULL until the first URL */
+    const char *last_filter;   /* the latest that was parsed, which a syntax error points into */
+    const char *first_file;    /* whose schema a format is given */
 } session;
 
 /* Each returns the exit status, and leaves flushing, and a failure to write `out`, to its caller. */

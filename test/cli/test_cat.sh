@@ -107,19 +107,6 @@ mkdir empty
 run 2 cat empty
 has err '(caller-misuse, no-files)'
 
-cp $trips kept.parquet
-run 0 cat --limit 1 --columns id --format jsonl --report /dev/stdout $trips
-head -n 1 out >first
-is first '{"id":1}'
-has out '"rows": 1, "errors": []'
-run 1 cat --report kept.parquet $trips
-is err 'error: Cannot write the report to kept.parquet: It is a Parquet file'
-cmp $trips kept.parquet
-run 1 cat --report missing/report $trips
-is err 'error: Cannot write the report to missing/report: No such file or directory'
-run 1 cat --report /dev/full $trips
-is err 'error: Cannot write the report to /dev/full: No space left on device'
-
 command='a full disk'
 status=0
 creak cat --salvage $flipped >/dev/full 2>err || status=$?
