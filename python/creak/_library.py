@@ -89,7 +89,11 @@ class Library:
     def __init__(self, kind: type[ctypes.CDLL], name: str, prototypes: Prototypes) -> None:
         # libcreak-remote finds the core's symbols in the global scope. All that is exported is named creak_*.
         self._loaded = kind(os.path.join(FOLDER, name), ctypes.RTLD_GLOBAL)
-        self._prototypes = prototypes
+        self._prototypes = dict(prototypes)
+
+    def declare(self, prototypes: Prototypes) -> None:
+        """Lets a module keep the prototypes that only it needs."""
+        self._prototypes |= prototypes
 
     def __getattr__(self, symbol: str) -> Any:
         if symbol not in self._prototypes:
