@@ -14,6 +14,7 @@
 #include <creak/arrow.h>
 #include <creak/audit.h>
 #include <creak/batches.h>
+#include <creak/dataset.h>
 #include <creak/error.h>
 #include <creak/field.h>
 #include <creak/file.h>

@@ -15,6 +15,12 @@ creak_scan *creak_scan_new(creak_context *context) {
     return scan;
 }
 
+static void free_names(name_list *names) {
+    for (size_t i = 0; i < names->count; i++)
+        free(names->items[i]);
+    free(names->items);
+}
+
 void creak_scan_free(creak_scan *scan) {
     if (!scan || scan->is_unallocated)
         return;
@@ -22,10 +28,12 @@ void creak_scan_free(creak_scan *scan) {
         origin_release(scan->files.items[i].origin);
         creak_file_free(scan->files.items[i].open);
     }
-    for (size_t i = 0; i < scan->columns.count; i++)
-        free(scan->columns.items[i]);
     free(scan->files.items);
-    free(scan->columns.items);
+    free_names(&scan->columns);
+    free_names(&scan->excluded);
+    free(scan->hive_base);
+    free(scan->file_column);
+    free(scan->row_column);
     free(scan->row_groups.items);
     filter_release(scan->filter);
     creak_context_free(scan->context);
@@ -110,15 +118,50 @@ void creak_scan_set_metadata_source(creak_scan *scan, creak_metadata_source *sou
         scan->supplier = (footer_supplier){source, self};
 }
 
+/* Sets `*kept` to a copy of `name`, or fails the scan. */
+static bool keep_name(creak_scan *scan, const char *what, const char *name, char **kept) {
+    char *copy = name ? strdup(name) : NULL;
+    if (!copy) {
+        scan->error = name ? error_no_memory(NULL) : MISUSE(BAD_ARGUMENT, "The %s is NULL", what);
+        return false;
+    }
+    free(*kept);
+    *kept = copy;
+    return true;
+}
+
+static bool add_column_path(creak_scan *scan, name_list *paths, const char *path) {
+    char *copy = NULL;
+    if (keep_name(scan, "column's path", path, &copy) && !LIST_PUSH(paths, copy)) {
+        free(copy);
+        scan->error = error_no_memory(NULL);
+    }
+    return !scan->error;
+}
+
 int32_t creak_scan_select(creak_scan *scan, const char *path) {
-    if (!scan_is_usable(scan))
-        return CREAK_UNKNOWN;
-    char *copy = path ? strdup(path) : NULL;
-    if (copy && LIST_PUSH(&scan->columns, copy))
-        return (int32_t)scan->columns.count - 1;
-    free(copy);
-    scan->error = path ? error_no_memory(NULL) : MISUSE(BAD_ARGUMENT, "The column's path is NULL");
-    return CREAK_UNKNOWN;
+    bool is_added = scan_is_usable(scan) && add_column_path(scan, &scan->columns, path);
+    return is_added ? (int32_t)scan->columns.count - 1 : CREAK_UNKNOWN;
+}
+
+void creak_scan_exclude(creak_scan *scan, const char *path) {
+    if (scan_is_usable(scan))
+        add_column_path(scan, &scan->excluded, path);
+}
+
+void creak_scan_set_hive_base(creak_scan *scan, const char *folder) {
+    if (scan_is_usable(scan))
+        keep_name(scan, "base folder", folder, &scan->hive_base);
+}
+
+void creak_scan_set_file_column(creak_scan *scan, const char *name) {
+    if (scan_is_usable(scan))
+        keep_name(scan, "name of the file column", name, &scan->file_column);
+}
+
+void creak_scan_set_row_column(creak_scan *scan, const char *name) {
+    if (scan_is_usable(scan))
+        keep_name(scan, "name of the row column", name, &scan->row_column);
 }
 
 void creak_scan_select_row_group(creak_scan *scan, int64_t number) {
@@ -184,6 +227,7 @@ creak_scan *scan_copy(const creak_scan *scan) {
     if (!scan_is_usable(copy))
         return copy;
     copy->filter = filter_retain(scan->filter);
+    copy->selects_nothing = scan->selects_nothing;
     copy->has_split = scan->has_split;
     copy->split_start = scan->split_start;
     copy->split_end = scan->split_end;
@@ -193,6 +237,14 @@ creak_scan *scan_copy(const creak_scan *scan) {
     }
     for (size_t i = 0; i < scan->columns.count; i++)
         creak_scan_select(copy, scan->columns.items[i]);
+    for (size_t i = 0; i < scan->excluded.count; i++)
+        creak_scan_exclude(copy, scan->excluded.items[i]);
+    if (scan->hive_base)
+        creak_scan_set_hive_base(copy, scan->hive_base);
+    if (scan->file_column)
+        creak_scan_set_file_column(copy, scan->file_column);
+    if (scan->row_column)
+        creak_scan_set_row_column(copy, scan->row_column);
     for (size_t i = 0; i < scan->row_groups.count; i++)
         creak_scan_select_row_group(copy, scan->row_groups.items[i]);
     return copy;
@@ -202,6 +254,8 @@ creak_scan *scan_of_file(const creak_scan *scan, creak_file *file) {
     creak_scan *whole = with_settings_of(scan);
     creak_scan_set(whole, CREAK_SKIP, 0);
     creak_scan_set(whole, CREAK_LIMIT, INT64_MAX);
+    creak_scan_set(whole, CREAK_TAIL, INT64_MAX);
+    creak_scan_set(whole, CREAK_HIVE, 0);
     creak_scan_add_file(whole, file);
     return whole;
 }

@@ -4,10 +4,14 @@
 
 #include "filter/filter.h"
 
+#include <creak/dataset.h>
+
 typedef struct scan_file {
     origin *origin;
     creak_file *open; /* NULL unless it was added already open */
 } scan_file;
+
+typedef LIST(char *) name_list;
 
 struct creak_scan {
     bool is_unallocated; /* the stand-in for a scan that there was no memory for */
@@ -15,8 +19,10 @@ struct creak_scan {
     creak_context *context; /* may be NULL */
     options options;
     LIST(scan_file) files;
-    LIST(char *) columns;
-    LIST(int64_t) row_groups; /* ascending, without repeats */
+    name_list columns, excluded;
+    bool selects_nothing;                       /* where rows are only counted */
+    char *hive_base, *file_column, *row_column; /* each may be NULL */
+    LIST(int64_t) row_groups;                   /* ascending, without repeats */
     bool has_split;
     int64_t split_start, split_end;
     creak_filter *filter; /* may be NULL */
@@ -32,7 +38,7 @@ static inline bool scan_is_usable(const creak_scan *scan) {
 creak_error *scan_check(const creak_scan *scan);
 
 /* Both are never NULL: without memory they give a failed scan. The second has the context, options and metadata source
- * of `scan`, and all of `file`: no selection, skip, limit or filter. */
+ * of `scan`, and all of `file`: no selection, filter or added column. */
 creak_scan *scan_copy(const creak_scan *scan);
 creak_scan *scan_of_file(const creak_scan *scan, creak_file *file);
 
