@@ -35,6 +35,11 @@ CREAK_API bool creak_error_is(const creak_error *error, int32_t code);
 CREAK_API int32_t creak_error_reason(const creak_error *error);
 /* One line of UTF-8: "[file: row group 0, column 'a', page 3] text". Empty for NULL. */
 CREAK_API const char *creak_error_message(const creak_error *error);
+/* What to do about this error: its reason's advice, unless more is known of the cause. Static; NULL for NULL. */
+CREAK_API const char *creak_error_advice(const creak_error *error);
+/* The name of the writer's known bug that explains the error, as in docs/writers.md, or NULL. The file then has the
+ * bytes that were written, and a backup has the same. The string is static. */
+CREAK_API const char *creak_error_writer_bug(const creak_error *error);
 
 /* The place. Parts that are not known are NULL or CREAK_UNKNOWN. Names are raw, not escaped as in the message. */
 CREAK_API const char *creak_error_file(const creak_error *error);

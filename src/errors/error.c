@@ -15,6 +15,7 @@ typedef struct error_facts {
     int32_t flipped_bit;
     bool flipped, lost;
     int64_t first_lost_row, lost_rows;
+    const char *writer_bug, *advice; /* static; NULL unless the cause is known */
 } error_facts;
 
 /* One allocation: the strings follow the struct. */
@@ -160,6 +161,13 @@ creak_error *error_with_identities(creak_error *error, const char *expected, con
     return replace(error, build(facts));
 }
 
+creak_error *error_with_cause(creak_error *error, const char *writer_bug, const char *advice) {
+    error_facts facts = error->facts;
+    facts.writer_bug = writer_bug;
+    facts.advice = advice;
+    return replace(error, build(facts));
+}
+
 void error_keep_first(creak_error **kept, creak_error *error) {
     if (*kept)
         creak_error_free(error);
@@ -207,6 +215,14 @@ bool creak_error_is(const creak_error *error, int32_t code) {
 
 const char *creak_error_message(const creak_error *error) {
     return error ? error->message : "";
+}
+
+const char *creak_error_advice(const creak_error *error) {
+    return error && error->facts.advice ? error->facts.advice : creak_reason_advice(creak_error_reason(error));
+}
+
+const char *creak_error_writer_bug(const creak_error *error) {
+    return error ? error->facts.writer_bug : NULL;
 }
 
 const char *creak_error_file(const creak_error *error) {

@@ -1,7 +1,7 @@
 #include "filter/zone.h"
 
 #include "column/convert.h"
-#include "filter/distrust.h"
+#include "file/writer.h"
 #include "filter/spelling.h"
 
 #include <stdlib.h>
@@ -20,9 +20,6 @@ static zone unknown_zone(const chunk *of) {
 }
 
 static bool is_credible(const chunk *of, const claims *said) {
-    bool has_dictionary = HAS(&of->stored.meta_data, COLUMN_DICTIONARY_PAGE_OFFSET);
-    if (writer_is_unreliable(of->file->metadata->stored.created_by, of->leaf, has_dictionary))
-        return false;
     int64_t nulls = MAX(said->nulls, 0);
     return !said->limits.is_malformed && !said->limits.is_inverted && nulls <= said->rows &&
            said->nans <= said->rows - nulls && (nulls == 0 || of->leaf->field->defined_level > 0);
@@ -43,17 +40,21 @@ static zone zone_of_claims(const chunk *of, const claims *said) {
 
 zone zone_of_chunk(const chunk *of) {
     const statistics *stored = &of->stored.meta_data.statistics;
-    creak_bytes writer = of->file->metadata->stored.created_by;
     bounds_rules rules = bounds_rules_of(of->leaf);
     bool has_current = HAS(stored, STATISTICS_MIN_VALUE) || HAS(stored, STATISTICS_MAX_VALUE);
+    bool has_nulls = HAS(stored, STATISTICS_NULL_COUNT) && !chunk_writer_bug(of, BUG_CHUNK_NULLS_TOO_FEW);
     claims said = {
         .rows = of->rows,
-        .nulls = HAS(stored, STATISTICS_NULL_COUNT) ? stored->null_count : CREAK_UNKNOWN,
+        .nulls = has_nulls ? stored->null_count : CREAK_UNKNOWN,
         .nans = HAS(stored, STATISTICS_NAN_COUNT) && sort_is_floating(rules.order) ? stored->nan_count : CREAK_UNKNOWN,
-        .suggests_values = has_current || HAS(stored, STATISTICS_MIN) || writer_loses_nan_pages(writer, of->leaf),
+        .suggests_values = has_current || HAS(stored, STATISTICS_MIN) ||
+                           chunk_writer_bug(of, BUG_CHUNK_NULLS_TOO_MANY | BUG_CHUNK_BOUNDS_BESIDE_NAN),
     };
-    if (!writer_mismerges_bounds(writer, of->leaf))
+    if (!chunk_writer_bug(of, BUG_CHUNK_BOUNDS | BUG_CHUNK_BOUNDS_BESIDE_NAN))
         said.limits = rules.current && has_current ? bounds_current(&rules, stored) : bounds_deprecated(&rules, stored);
+    /* NaT lies below every minimum. Only a column without nulls stores it as a value. */
+    if (of->leaf->field->defined_level == 0 && chunk_writer_bug(of, BUG_BOUNDS_OMIT_NAT))
+        said.limits.has_min = false;
     return is_credible(of, &said) ? zone_of_claims(of, &said) : unknown_zone(of);
 }
 
@@ -76,6 +77,9 @@ static bool keeps_order(int32_t declared, sort_order order, bounds *before, cons
 static bool fill_zones(const chunk *of, const page_locations *locations, const page_summaries *summaries, zone *out) {
     bounds_rules rules = bounds_rules_of(of->leaf);
     bounds before = {0};
+    if (chunk_writer_bug(of, BUG_PAGE_BOUNDS | BUG_PAGE_NULLS_TOO_FEW))
+        return false;
+    bool mismarks_null_pages = chunk_writer_bug(of, BUG_NAN_PAGE_MARKED_NULL);
     for (int64_t i = 0; i < locations->count; i++) {
         const page_summary *page = &summaries->pages[i];
         claims said = {
@@ -83,8 +87,7 @@ static bool fill_zones(const chunk *of, const page_locations *locations, const p
             .nulls = page->null_count,
             .nans = sort_is_floating(rules.order) ? page->nan_count : CREAK_UNKNOWN,
             .limits = bounds_of_page(&rules, page->is_null_page, page->min, page->max),
-            .suggests_values =
-                !page->is_null_page || writer_loses_nan_pages(of->file->metadata->stored.created_by, of->leaf),
+            .suggests_values = !page->is_null_page || mismarks_null_pages,
         };
         if (!is_credible(of, &said) ||
             !keeps_order(summaries->stored.boundary_order, rules.order, &before, &said.limits))

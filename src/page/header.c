@@ -64,8 +64,7 @@ bool header_check(const leaf *column, page *of, fault *problem) {
 int64_t page_declared_rows(const chunk *in, const page *of) {
     if (in->leaf->field->repetition_level == 0)
         return of->entries;
-    /* Arrow C++ before 12.0.0 let rows span version 2 pages, and gave their num_values as num_rows. */
-    if (of->header.type == PAGE_DATA_V2 && !writer_is_arrow_before_12(in->file->metadata->stored.created_by))
+    if (of->header.type == PAGE_DATA_V2 && !chunk_writer_bug(in, BUG_V2_NUM_ROWS))
         return of->header.data_page_header_v2.num_rows;
     return CREAK_UNKNOWN;
 }

@@ -84,7 +84,8 @@ static void a_report_gives_every_field_and_caps_its_findings(void **state) {
         "\"message\": \"[a\\\": row group 1, column 'x', dictionary page] New; 2\", \"file\": \"a\\\"\", "
         "\"row_group\": 1, "
         "\"column\": \"x\", \"page\": \"dictionary\", \"offset\": 4, \"flipped\": {\"offset\": 30, \"bit\": 7}, "
-        "\"lost\": {\"first_row\": 5, \"rows\": 2}, \"identities\": {\"expected\": \"was\", \"found\": \"is\"}}], "
+        "\"lost\": {\"first_row\": 5, \"rows\": 2}, \"identities\": {\"expected\": \"was\", \"found\": \"is\"}, "
+        "\"writer_bug\": null}], "
         "\"warnings\": [], \"coverage\": {");
     free(json);
     creak_report_free(report);

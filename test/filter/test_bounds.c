@@ -1,4 +1,4 @@
-#include "filter/distrust.h"
+#include "filter/bounds.h"
 #include "support/expect.h"
 
 #define BYTES(string) ((creak_bytes){(const uint8_t *)(string), sizeof(string) - 1})
@@ -53,33 +53,10 @@ static void only_some_bounds_are_defined(void **state) {
     expect_rules(COLUMN(FIXED_LEN_BYTE_ARRAY, ORDER_TYPE_DEFINED, .kind = LOGICAL_INTERVAL), false, false);
 }
 
-static bool is_unreliable(const char *created_by, const leaf *column) {
-    return writer_is_unreliable(bytes_of_text(created_by), column, false);
-}
-
-static void old_writers_are_known_by_their_versions(void **state) {
-    (void)state;
-    const leaf *string = COLUMN(BYTE_ARRAY, ORDER_TYPE_DEFINED, .kind = LOGICAL_STRING);
-    const leaf *decimal = COLUMN(FIXED_LEN_BYTE_ARRAY, ORDER_TYPE_DEFINED, .kind = LOGICAL_DECIMAL);
-    assert_true(is_unreliable("parquet-mr version 1.9.0 (build 38262e2c)", string));
-    assert_false(is_unreliable("parquet-mr version 1.9.0", COLUMN(INT64, ORDER_TYPE_DEFINED, 0)));
-    assert_false(is_unreliable("parquet-mr version 1.10.0", string));
-    assert_false(is_unreliable("parquet-mr version 99999999999999999999.0", string));
-    assert_true(is_unreliable("parquet-cpp version 1.2.0", string));
-    assert_false(is_unreliable("parquet-cpp version 1.5.1-SNAPSHOT", string));
-    assert_true(is_unreliable("parquet-cpp version 1.5.1-SNAPSHOT", decimal));
-    assert_false(is_unreliable("parquet-cpp-arrow version 4.0.0", decimal));
-    assert_false(is_unreliable("", string));
-    assert_false(is_unreliable("parquet-cpp-arrow version 11.0.0", string));
-    assert_true(writer_is_unreliable(bytes_of_text("parquet-cpp-arrow version 11.0.0"), string, true));
-    assert_false(writer_is_unreliable(bytes_of_text("parquet-cpp-arrow version 12.0.0"), string, true));
-}
-
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(values_sort_by_their_logical_type),
         cmocka_unit_test(only_some_bounds_are_defined),
-        cmocka_unit_test(old_writers_are_known_by_their_versions),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
