@@ -158,6 +158,9 @@ static creak_error *prepare(reader *read) {
     if (!read->ledger.report)
         return error_no_memory(NULL);
     ledger_count(&read->ledger, CREAK_COUNT_FILES_NOT_READ, (int64_t)scan->files.count);
+    for (size_t i = 0; i < scan->listing.warnings.count; i++)
+        if (!ledger_warn(&read->ledger, creak_error_copy(scan->listing.warnings.items[i])))
+            return error_no_memory(NULL);
     return NULL;
 }
 

@@ -1,6 +1,7 @@
 #include "reader/scan.h"
 
 #include "reader/context.h"
+#include "source/folder.h"
 
 #include <stdlib.h>
 
@@ -15,12 +16,6 @@ creak_scan *creak_scan_new(creak_context *context) {
     return scan;
 }
 
-static void free_names(name_list *names) {
-    for (size_t i = 0; i < names->count; i++)
-        free(names->items[i]);
-    free(names->items);
-}
-
 void creak_scan_free(creak_scan *scan) {
     if (!scan || scan->is_unallocated)
         return;
@@ -29,8 +24,9 @@ void creak_scan_free(creak_scan *scan) {
         creak_file_free(scan->files.items[i].open);
     }
     free(scan->files.items);
-    free_names(&scan->columns);
-    free_names(&scan->excluded);
+    listing_clear(&scan->listing);
+    names_clear(&scan->columns);
+    names_clear(&scan->excluded);
     free(scan->hive_base);
     free(scan->file_column);
     free(scan->row_column);
@@ -72,7 +68,7 @@ void creak_scan_add_path(creak_scan *scan, const char *path) {
     if (!scan_is_usable(scan))
         return;
     origin_list found = {0};
-    scan->error = origins_of_path(path, &found);
+    scan->error = origins_of_path(path, &scan->listing, scan->options.salvage, &found);
     for (size_t i = 0; i < found.count; i++)
         add_origin(scan, NULL, found.items[i]);
     free(found.items);
@@ -226,6 +222,8 @@ creak_scan *scan_copy(const creak_scan *scan) {
     creak_scan *copy = with_settings_of(scan);
     if (!scan_is_usable(copy))
         return copy;
+    if (!listing_copy(&copy->listing, &scan->listing))
+        copy->error = error_no_memory(NULL);
     copy->filter = filter_retain(scan->filter);
     copy->selects_nothing = scan->selects_nothing;
     copy->has_split = scan->has_split;

@@ -3,6 +3,7 @@
 #define CREAK_READER_SCAN_H
 
 #include "filter/filter.h"
+#include "source/listing.h"
 
 #include <creak/dataset.h>
 
@@ -11,14 +12,13 @@ typedef struct scan_file {
     creak_file *open; /* NULL unless it was added already open */
 } scan_file;
 
-typedef LIST(char *) name_list;
-
 struct creak_scan {
     bool is_unallocated; /* the stand-in for a scan that there was no memory for */
     creak_error *error;
     creak_context *context; /* may be NULL */
     options options;
     LIST(scan_file) files;
+    listing listing;
     name_list columns, excluded;
     bool selects_nothing;                       /* where rows are only counted */
     char *hive_base, *file_column, *row_column; /* each may be NULL */

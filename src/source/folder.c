@@ -1,7 +1,7 @@
-/* Listing a folder. It is walked breadth first, so that one descriptor is open at a time and nothing recurses. */
-#include "source/disk.h"
+/* A folder is walked breadth first, so that one descriptor is open at a time and nothing recurses. */
+#include "source/folder.h"
 
-#include "base/text.h"
+#include "source/disk.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -19,6 +19,11 @@ typedef struct folder {
 typedef struct walk {
     LIST(folder *) queue; /* every folder that was met */
     void *seen;           /* the same folders, in a tree that owns them */
+    listing *rules;
+    bool carries_on;
+    const char *root;
+    size_t root_size; /* of what all paths start with */
+    name_list paths;  /* of the files, and with a '/' at the end, of the folders that are not entered */
     origin_list *files;
 } walk;
 
@@ -45,11 +50,7 @@ static creak_error *queue_folder(walk *state, const char *path, const struct sta
     return first ? NULL : error_no_memory(path);
 }
 
-/* Whatever is not a folder counts as a file, so that a broken link fails the read and is not passed over. */
-static creak_error *add_path(walk *state, const char *path, bool is_regular) {
-    struct stat facts;
-    if (!is_regular && stat(path, &facts) == 0 && S_ISDIR(facts.st_mode))
-        return queue_folder(state, path, &facts);
+static creak_error *add_file(walk *state, const char *path) {
     origin_list *files = state->files;
     if (!LIST_RESERVE(files, files->count + 1))
         return error_no_memory(path);
@@ -58,29 +59,47 @@ static creak_error *add_path(walk *state, const char *path, bool is_regular) {
     return error;
 }
 
+/* Whatever is not a folder counts as a file, so that a broken link fails the read and is not passed over. */
 static creak_error *add_entry(walk *state, const char *parent, const struct dirent *entry) {
-    text joined = {0};
-    text_format(&joined, "%s%s%s", parent, parent[strlen(parent) - 1] == '/' ? "" : "/", entry->d_name);
-    char *path = text_finish(&joined);
-    creak_error *error = path ? add_path(state, path, entry->d_type == DT_REG) : error_no_memory(parent);
-    free(path);
-    return error;
+    text path = {0};
+    text_format(&path, "%s%s%s", parent, parent[strlen(parent) - 1] == '/' ? "" : "/", entry->d_name);
+    struct stat facts;
+    if (!path.failed && entry->d_type != DT_REG && stat(path.data, &facts) == 0 && S_ISDIR(facts.st_mode)) {
+        text_add(&path, "/");
+        if (!path.failed && listing_allows(state->rules, state->root, path.data + state->root_size)) {
+            path.data[path.size - 1] = '\0';
+            creak_error *error = queue_folder(state, path.data, &facts);
+            free(path.data);
+            return error;
+        }
+    }
+    return names_take(&state->paths, text_finish(&path)) ? NULL : error_no_memory(parent);
 }
 
-static int is_listed(const struct dirent *entry) {
-    return entry->d_name[0] != '.' && entry->d_name[0] != '_';
+static int is_entry(const struct dirent *entry) {
+    return strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0;
 }
 
 static int compare_entries(const struct dirent **a, const struct dirent **b) {
     return strcmp((*a)->d_name, (*b)->d_name);
 }
 
+static creak_error *refuse_folder(walk *state, const char *path, int number) {
+    creak_error *error = system_error(path, CREAK_REASON_OPEN_FAILED, "list the folder", number);
+    origin_list *files = state->files;
+    if (!state->carries_on || !error_is_loss(error) || !LIST_RESERVE(files, files->count + 1))
+        return error;
+    error = origin_of_failure(error, &files->items[files->count]);
+    files->count += !error;
+    return error;
+}
+
 /* The entries are sorted so that, of several links to one folder, the same is taken on every file system. */
 static creak_error *list_folder(walk *state, const char *path) {
     struct dirent **entries;
-    int count = scandir(path, &entries, is_listed, compare_entries);
+    int count = scandir(path, &entries, is_entry, compare_entries);
     if (count < 0)
-        return system_error(path, CREAK_REASON_OPEN_FAILED, "list the folder", errno);
+        return refuse_folder(state, path, errno);
     creak_error *error = NULL;
     for (int i = 0; i < count; i++) {
         if (!error)
@@ -95,7 +114,36 @@ static int compare_origins(const void *a, const void *b) {
     return strcmp((*(origin *const *)a)->name, (*(origin *const *)b)->name);
 }
 
-creak_error *origins_of_path(const char *path, origin_list *out) {
+static creak_error *add_chosen(walk *state) {
+    size_t count = state->paths.count;
+    const char **names = malloc((count + 1) * sizeof *names);
+    bool *chosen = malloc(count + 1);
+    if (count)
+        qsort(state->paths.items, count, sizeof(char *), names_compare);
+    for (size_t i = 0; names && i < count; i++)
+        names[i] = state->paths.items[i] + state->root_size;
+    bool has_memory = names && chosen && listing_choose(state->rules, state->root, names, count, chosen);
+    creak_error *error = has_memory ? NULL : error_no_memory(state->root);
+    for (size_t i = 0; has_memory && !error && i < count; i++)
+        error = chosen[i] ? add_file(state, state->paths.items[i]) : NULL;
+    free(names);
+    free(chosen);
+    return error;
+}
+
+static creak_error *walk_from(walk *state, const char *path) {
+    struct stat facts;
+    if (stat(path, &facts) != 0 || !S_ISDIR(facts.st_mode))
+        return names_add(&state->paths, path) ? NULL : error_no_memory(path);
+    state->root = path;
+    state->root_size = strlen(path) + (path[strlen(path) - 1] != '/');
+    creak_error *error = queue_folder(state, path, &facts);
+    for (size_t i = 0; !error && i < state->queue.count; i++)
+        error = list_folder(state, state->queue.items[i]->path);
+    return error;
+}
+
+creak_error *origins_of_path(const char *path, listing *rules, bool carries_on, origin_list *out) {
     if (!path)
         return MISUSE(BAD_ARGUMENT, "The path is NULL");
     /* Only the scheme is named, since the rest of a URL may hold secrets. */
@@ -105,10 +153,10 @@ creak_error *origins_of_path(const char *path, origin_list *out) {
                       "A %.*s:// URL is not a path; creak reads http://, https:// and s3:// through libcreak-remote",
                       scheme, path);
     size_t first = out->count;
-    walk state = {.files = out};
-    creak_error *error = add_path(&state, path, false);
-    for (size_t i = 0; !error && i < state.queue.count; i++)
-        error = list_folder(&state, state.queue.items[i]->path);
+    walk state = {.rules = rules, .carries_on = carries_on, .files = out};
+    creak_error *error = walk_from(&state, path);
+    error = error ? error : add_chosen(&state);
+    names_clear(&state.paths);
     tdestroy(state.seen, free);
     free(state.queue.items);
 

@@ -22,8 +22,8 @@ typedef LIST(origin *) origin_list;
 /* These check their arguments. On failure, origin_of_source has released `self`. */
 creak_error *origin_of_source(const char *name, const creak_source *table, void *self, origin **out);
 creak_error *origin_of_memory(const char *name, const void *bytes, size_t size, origin **out);
-/* Appends the file at `path`, which is not opened yet, or every file under that folder; on failure, none. */
-creak_error *origins_of_path(const char *path, origin_list *out);
+/* A file whose opening fails with `error`, which it consumes. It has the name of the error's file. */
+creak_error *origin_of_failure(creak_error *error, origin **out);
 origin *origin_retain(origin *from);
 void origin_release(origin *from);
 

@@ -11,19 +11,23 @@ static creak_source complete_table(const creak_source *table) {
     return complete;
 }
 
+/* NULL without memory. */
+static origin *origin_allocate(const char *name, creak_source table, void *self) {
+    size_t name_size = strlen(name) + 1;
+    origin *from = malloc(sizeof *from + name_size);
+    if (from)
+        *from = (origin){.references = 1, .name = memcpy(from + 1, name, name_size), .table = table, .self = self};
+    return from;
+}
+
 static creak_error *origin_new(const char *name, creak_source table, void *self, origin **out) {
     if (!name)
         return MISUSE(BAD_ARGUMENT, "The name of a source is NULL");
     if (!table.stat || !table.read_at)
         return ERROR_AT(place_of_file(name), BAD_ARGUMENT, "The source's table of %zu bytes has no '%s' callback",
                         table.size, table.stat ? "read_at" : "stat");
-    size_t name_size = strlen(name) + 1;
-    origin *from = malloc(sizeof *from + name_size);
-    if (!from)
-        return error_no_memory(name);
-    *from = (origin){.references = 1, .name = memcpy(from + 1, name, name_size), .table = table, .self = self};
-    *out = from;
-    return NULL;
+    *out = origin_allocate(name, table, self);
+    return *out ? NULL : error_no_memory(name);
 }
 
 creak_error *origin_of_source(const char *name, const creak_source *table, void *self, origin **out) {
@@ -34,6 +38,25 @@ creak_error *origin_of_source(const char *name, const creak_source *table, void 
     if (error && complete.release)
         complete.release(self);
     return error;
+}
+
+static creak_error *fail_to_open(void *error, void **handle) {
+    (void)handle;
+    return creak_error_copy(error);
+}
+
+static void release_error(void *error) {
+    creak_error_free(error);
+}
+
+creak_error *origin_of_failure(creak_error *error, origin **out) {
+    const char *name = creak_error_file(error);
+    *out = origin_allocate(name, (creak_source){.open = fail_to_open, .release = release_error}, error);
+    if (*out)
+        return NULL;
+    creak_error *failure = error_no_memory(name);
+    creak_error_free(error);
+    return failure;
 }
 
 origin *origin_retain(origin *from) {

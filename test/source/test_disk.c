@@ -1,5 +1,6 @@
 /* Files and folders on disk. */
 #include "source/disk.h"
+#include "source/folder.h"
 #include "support/expect.h"
 #include "support/scratch.h"
 
@@ -15,7 +16,9 @@
 
 static void expect_listing(const char *path, const char *expected) {
     origin_list files = {0};
-    expect_ok(origins_of_path(path, &files));
+    listing rules = {0};
+    expect_ok(origins_of_path(path, &rules, false, &files));
+    listing_clear(&rules);
     text names = {0};
     for (size_t i = 0; i < files.count; i++) {
         text_format(&names, "%s%s", i ? " " : "", files.items[i]->name);
@@ -73,11 +76,12 @@ static void a_folder_that_cannot_be_listed_adds_nothing(void **state) {
     assert_int_equal(getrlimit(RLIMIT_NOFILE, &before), 0);
     assert_int_equal(setrlimit(RLIMIT_NOFILE, &(struct rlimit){0, before.rlim_max}), 0);
     origin_list files = {0};
-    creak_error *error = origins_of_path("t", &files);
+    listing rules = {0};
+    creak_error *error = origins_of_path("t", &rules, false, &files);
     assert_int_equal(setrlimit(RLIMIT_NOFILE, &before), 0);
     expect_error(error, OPEN_FAILED, "[t] Cannot list the folder: Too many open files");
-    expect_error(origins_of_path(NULL, &files), BAD_ARGUMENT, "The path is NULL");
-    expect_error(origins_of_path("gs://key:secret@lake/trips", &files), BAD_URL,
+    expect_error(origins_of_path(NULL, &rules, false, &files), BAD_ARGUMENT, "The path is NULL");
+    expect_error(origins_of_path("gs://key:secret@lake/trips", &rules, false, &files), BAD_URL,
                  "A gs:// URL is not a path; creak reads http://, https:// and s3:// through libcreak-remote");
     assert_int_equal(files.count, 0);
 }

@@ -1,0 +1,31 @@
+/* Which files belong to a scan. docs/sources.md has the rules. As with any call on a scan, the first error is kept. */
+#ifndef CREAK_LISTING_H
+#define CREAK_LISTING_H
+
+#include <creak/scan.h>
+
+CREAK_BEGIN_DECLS
+
+/* Both apply to paths and URLs that are added afterwards. A file is left out if it matches any excluding pattern, or
+ * if there are including patterns and it matches none. Patterns are written as in .gitignore. */
+CREAK_API void creak_scan_include_files(creak_scan *scan, const char *pattern);
+CREAK_API void creak_scan_exclude_files(creak_scan *scan, const char *pattern);
+
+/* For code that lists a store of its own. Given all the names under `folder`, relative to it, sets `chosen` for those
+ * that creak_scan_add_path would take; the caller then adds them, each named as the folder, a '/' and the name. With
+ * NULL for `folder`, the names are sources of their own, and only the patterns apply. */
+CREAK_API void creak_scan_choose_files(creak_scan *scan, const char *folder, const char *const *names, size_t count,
+                                       bool *chosen);
+
+/* Why a listing left something out. */
+#define CREAK_SKIPPED_HIDDEN 0         /* its name starts with '.' or '_' */
+#define CREAK_SKIPPED_BY_PATTERN 1     /* see above */
+#define CREAK_SKIPPED_TABLE_METADATA 2 /* it is one of a Delta, Iceberg or Hudi table's own files */
+
+/* How many names were left out for that cause; a folder on disk that was not entered counts as one. CREAK_UNKNOWN for
+ * a cause that this library does not have. */
+CREAK_API int64_t creak_scan_skipped(const creak_scan *scan, int32_t cause);
+
+CREAK_END_DECLS
+
+#endif

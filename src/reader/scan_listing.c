@@ -1,0 +1,38 @@
+/* The calls on a scan that say which of the files that are listed belong to it. */
+#include "reader/scan.h"
+
+#include <limits.h>
+
+static void add_pattern(creak_scan *scan, name_list *patterns, const char *pattern) {
+    if (!pattern || !*pattern || strlen(pattern) >= PATH_MAX)
+        scan->error = MISUSE(BAD_ARGUMENT, "The pattern is %s", !pattern ? "NULL" : *pattern ? "too long" : "empty");
+    else if (!names_add(patterns, pattern))
+        scan->error = error_no_memory(NULL);
+}
+
+void creak_scan_include_files(creak_scan *scan, const char *pattern) {
+    if (scan_is_usable(scan))
+        add_pattern(scan, &scan->listing.includes, pattern);
+}
+
+void creak_scan_exclude_files(creak_scan *scan, const char *pattern) {
+    if (scan_is_usable(scan))
+        add_pattern(scan, &scan->listing.excludes, pattern);
+}
+
+void creak_scan_choose_files(creak_scan *scan, const char *folder, const char *const *names, size_t count,
+                             bool *chosen) {
+    bool has_null = count && (!names || !chosen);
+    for (size_t i = 0; !has_null && i < count; i++)
+        has_null = !names[i];
+    if (scan_is_usable(scan) && has_null)
+        scan->error = MISUSE(BAD_ARGUMENT, "A name or the result of creak_scan_choose_files is NULL");
+    else if (scan_is_usable(scan) && !listing_choose(&scan->listing, folder, names, count, chosen))
+        scan->error = error_no_memory(folder);
+    if (!scan_is_usable(scan) && chosen)
+        memset(chosen, 0, count);
+}
+
+int64_t creak_scan_skipped(const creak_scan *scan, int32_t cause) {
+    return scan && cause >= 0 && cause < SKIP_CAUSES ? scan->listing.skipped[cause] : CREAK_UNKNOWN;
+}
