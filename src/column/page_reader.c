@@ -18,6 +18,7 @@ creak_error *page_reader_start(page_reader *reader, const column_plan *plan) {
         .reach = REACH_CHUNK,
     };
     walker_start(&reader->walker, &plan->chunk, group->pool);
+    reader->walker.scan.budget = group->budget;
     source_start(&reader->source, plan, reader->tap_state);
     fault problem;
     if (!page_levels_start(&reader->levels, plan, &problem) || (group->tap && !reader->tap_state))
@@ -27,7 +28,7 @@ creak_error *page_reader_start(page_reader *reader, const column_plan *plan) {
 
 void page_reader_clear(page_reader *reader, bool whole) {
     if (reader->tap_state)
-        reader->plan->group->tap->end(reader->tap_state, whole, reader->walker.offset);
+        reader->plan->group->tap->end(reader->tap_state, whole, reader->walker.scan.offset);
     source_clear(&reader->source);
     page_levels_clear(&reader->levels);
     body_loader_clear(&reader->loader);
@@ -79,7 +80,7 @@ static int64_t guide_first_row(const page_reader *reader, int64_t number) {
 static void seek(page_reader *reader, int64_t row) {
     walker *walk = &reader->walker;
     int64_t number = walk->data_pages;
-    if (!reader->plan->locations.count || walk->offset < reader->guide->pages[0].offset)
+    if (!reader->plan->locations.count || walk->scan.offset < reader->guide->pages[0].offset)
         return;
     while (number + 1 < reader->guide->count && guide_first_row(reader, number + 1) <= row)
         number++;
@@ -96,8 +97,8 @@ static void seek(page_reader *reader, int64_t row) {
 static void limit_read_ahead(page_reader *reader) {
     const page_locations *index = &reader->plan->locations;
     walker *walk = &reader->walker;
-    int64_t next = index->count && walk->offset >= index->pages[0].offset ? walk->data_pages + 1 : 0;
-    walk->horizon = next < index->count ? index->pages[next].offset : walk->end;
+    int64_t next = index->count && walk->scan.offset >= index->pages[0].offset ? walk->data_pages + 1 : 0;
+    walk->scan.horizon = next < index->count ? index->pages[next].offset : walk->scan.end;
 }
 
 /* What the header and the guide say of the page's rows, before it is read. */

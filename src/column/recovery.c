@@ -117,7 +117,7 @@ creak_error *recovery_resume(recovery *state, page_reader *reader, bool *cuts_la
     creak_error *error = seek_index(state, &reader->plan->chunk);
     if (error)
         return error;
-    if (resume_by_index(&state->index, reader, on_page ? reader->page.offset : reader->walker.offset,
+    if (resume_by_index(&state->index, reader, on_page ? reader->page.offset : reader->walker.scan.offset,
                         on_page ? counts->first_row : reader->next_row)) {
         *cuts_last_row = false;
         return NULL;

@@ -1,12 +1,11 @@
 #include "inspect/remains.h"
 
 #include "format/thrift.h"
-#include "page/header.h"
 #include "source/fetch.h"
 
 #include <stdlib.h>
 
-enum { HEADER_WINDOW = 16384, FOOTER_SCHEMA = 2 };
+enum { FOOTER_SCHEMA = 2 };
 
 static bool succeeds(remains *of, creak_error *error) {
     bool is_success = !error;
@@ -46,34 +45,22 @@ void remains_gather(origin *from, const options *limits, remains *out) {
         return;
     }
     gather_footer(out, limits);
-    uint8_t magic[MAGIC_SIZE];
-    if (read_bytes(out, 0, magic, MAGIC_SIZE) && memcmp(magic, "PAR1", MAGIC_SIZE) == 0)
-        out->next_page = MAGIC_SIZE;
+    out->memory.limit = limits->max_memory_bytes;
+    scanner_start(&out->pages, &out->input, 0, out->input.size, NULL, &out->memory);
+    out->pages.headers_only = true;
 }
 
 bool remains_next_page(remains *of, page *out) {
-    /* Any page might lie under a list, whose headers have the most freedom. */
-    static const creak_field in_a_list = {.repetition_level = 1};
-    static const leaf any_column = {.field = &in_a_list};
-    uint8_t window[HEADER_WINDOW];
-    int64_t size = MIN(of->input.size - of->next_page, HEADER_WINDOW);
-    if (of->next_page == 0 || size <= 0 || !read_bytes(of, of->next_page, window, size))
-        return false;
-    cursor in = cursor_over((creak_bytes){window, (size_t)size});
-    thrift_fault unparsed;
-    fault unsound;
-    *out = (page){.offset = of->next_page};
-    if (!thrift_parse(&layout_page_header, &in, &out->header, &unparsed) || !header_check(&any_column, out, &unsound))
-        return false;
-    int32_t type = out->header.type;
-    out->header_size = (int32_t)(in.at - window);
-    if (type != PAGE_DATA && type != PAGE_DATA_V2)
-        out->number = type == PAGE_DICTIONARY ? CREAK_DICTIONARY_PAGE : CREAK_UNKNOWN;
-    of->next_page = page_end(out);
-    return of->next_page <= of->input.size;
+    scanned_item item = {.kind = of->input.origin ? ITEM_GAP : ITEM_END};
+    while (item.kind != ITEM_END && (item.kind != ITEM_PAGE || item.is_cut))
+        if (!succeeds(of, scanner_next(&of->pages, &item)))
+            return false;
+    *out = item.page;
+    return item.kind == ITEM_PAGE;
 }
 
 void remains_clear(remains *of) {
+    scanner_clear(&of->pages);
     if (of->input.origin)
         input_close(&of->input);
     schema_clear(&of->schema);

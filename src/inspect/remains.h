@@ -1,4 +1,4 @@
-/* What can be had of a file that does not open: its size, the start of its footer, and the pages at its front. */
+/* What can be had of a file that does not open: its size, the start of its footer, and its pages. */
 #ifndef CREAK_INSPECT_REMAINS_H
 #define CREAK_INSPECT_REMAINS_H
 
@@ -11,13 +11,13 @@ typedef struct remains {
     int64_t footer_size;
     file_meta_data footer; /* as far as it parses */
     schema schema;
-    int64_t next_page;    /* an offset, or 0 if there is none */
+    scanner pages;
+    budget memory;
     creak_error *failure; /* the first of kind CREAK_IO */
 } remains;
 
 /* The error that the file gave stands for all damage that these two meet. */
 void remains_gather(origin *from, const options *limits, remains *out);
-/* The page's statistics are not to be used. */
 bool remains_next_page(remains *of, page *out);
 void remains_clear(remains *of);
 

@@ -130,7 +130,7 @@ static void start_pages(tour *walk) {
     note_fault(walk, page_locations_read(&walk->chunk, &indexes->locations));
     note_fault(walk, page_summaries_read(&walk->chunk, &indexes->locations, &indexes->summaries));
     walker_start(&walk->walker, &walk->chunk, NULL);
-    walk->walker.headers_only = true;
+    walk->walker.scan.headers_only = true;
     walk->step = next_page;
 }
 

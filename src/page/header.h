@@ -1,10 +1,40 @@
-/* What a page header must say of itself, wherever it lies. */
+/* A page header, and what it must say of itself wherever it lies. */
 #ifndef CREAK_PAGE_HEADER_H
 #define CREAK_PAGE_HEADER_H
 
-#include "page/walker.h"
+#include "errors/fault.h"
+#include "format/parquet.h"
 
-/* Checks `of->header`, and fills in `entries` and `encoding`. */
-bool header_check(const leaf *column, page *of, fault *problem);
+#include <creak/error.h>
+
+/* A page whose header has parsed and passed header_check. Its statistics borrow from the scanner until the next page.
+ */
+typedef struct page {
+    page_header header;
+    int64_t offset; /* of the header */
+    int32_t header_size;
+    int64_t number;   /* among the data pages, or CREAK_DICTIONARY_PAGE; for another type, CREAK_UNKNOWN */
+    int32_t entries;  /* its num_values, whatever its type */
+    int32_t encoding; /* likewise */
+} page;
+
+static inline bool page_is_data(const page *checked) {
+    return checked->number >= 0;
+}
+
+static inline int64_t page_payload(const page *checked) {
+    return checked->offset + checked->header_size;
+}
+
+static inline int64_t page_end(const page *checked) {
+    return page_payload(checked) + checked->header.compressed_page_size;
+}
+
+static inline bool page_has_crc(const page *checked) {
+    return HAS(&checked->header, HEADER_CRC);
+}
+
+/* Checks `parsed->header`, and fills in `entries`, `encoding` and `number`, which is 0 for any data page. */
+bool header_check(page *parsed, fault *problem);
 
 #endif

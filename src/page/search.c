@@ -25,13 +25,13 @@ static bool may_be_header(creak_bytes bytes, size_t at) {
 
 /* Walks to the end or the first fault, spending one of `*headers_left` on each page. */
 static creak_error *walk_chain(walker *walk, int64_t *headers_left, page_chain *out) {
-    *out = (page_chain){.start = walk->offset};
-    walk->headers_only = true;
+    *out = (page_chain){.start = walk->scan.offset};
+    walk->scan.headers_only = true;
     creak_error *error = NULL;
     for (bool done = false; !error && !done && *headers_left > 0; --*headers_left) {
         page next;
-        if (!out->crossed && walk->offset > out->start && walk->offset < walk->end)
-            out->crossed = chunk_starting_at(walk->chunk->file->metadata, walk->offset);
+        if (!out->crossed && walk->scan.offset > out->start && walk->scan.offset < walk->scan.end)
+            out->crossed = chunk_starting_at(walk->chunk->file->metadata, walk->scan.offset);
         error = walker_try_next(walk, &next, &done);
         if (error || done || !page_is_data(&next))
             continue;
@@ -40,7 +40,7 @@ static creak_error *walk_chain(walker *walk, int64_t *headers_left, page_chain *
         out->entries += next.entries;
         out->data_pages++;
     }
-    out->end = walk->offset;
+    out->end = walk->scan.offset;
     walker_clear(walk);
     return error;
 }
@@ -48,7 +48,7 @@ static creak_error *walk_chain(walker *walk, int64_t *headers_left, page_chain *
 /* Tries out a chain. A fault only means that it is not one, so the result is NULL or CREAK_IO. */
 static creak_error *try_chain(walker *walk, int64_t *headers_left, page_chain *out, bool *whole) {
     creak_error *error = walk_chain(walk, headers_left, out);
-    *whole = !error && out->end >= walk->end;
+    *whole = !error && out->end >= walk->scan.end;
     return error_only_io(error);
 }
 
@@ -175,8 +175,8 @@ creak_error *search_chain_after(const walker *from, page_chain *out) {
         return error_no_memory(where.file);
     creak_error *error = NULL;
     int64_t headers_left = MAX_HEADERS;
-    for (int64_t next = from->offset + 1; !error && out->start < 0 && next < from->end && headers_left > 0;) {
-        size_t size = (size_t)MIN(from->end - next, SCAN_BLOCK + HEADER_PROBE);
+    for (int64_t next = from->scan.offset + 1; !error && out->start < 0 && next < from->scan.end && headers_left > 0;) {
+        size_t size = (size_t)MIN(from->scan.end - next, SCAN_BLOCK + HEADER_PROBE);
         error = fetch_part(&from->chunk->file->input, PART_UNIDENTIFIED, where, next, block->data, size);
         if (!error)
             error =

@@ -1,32 +1,19 @@
 #include "page/walker.h"
 
-#include "format/thrift.h"
-#include "page/header.h"
+#include "file/writer.h"
 #include "page/search.h"
-#include "source/fetch.h"
-
-enum {
-    HEADER_GUESS = 256,          /* enough for a header without long statistics */
-    READ_AHEAD = 64 << 10,       /* small pages are read many at a time */
-    SMALL_PAGE = 2 << 10,        /* costs less to copy than a read of its header alone */
-    MAX_HEADER_SIZE = 128 << 20, /* statistics may hold two whole values, twice */
-    LEAST_ZERO_RUN = 8,
-};
 
 void walker_start(walker *walk, const chunk *of, buffer_pool *pool) {
-    *walk = (walker){.chunk = of, .pool = pool, .offset = of->start, .end = of->start + of->size};
-    walk->horizon = walk->end;
+    *walk = (walker){.chunk = of, .pool = pool, .memory.limit = of->file->limits.max_memory_bytes};
+    scanner_start(&walk->scan, &of->file->input, of->start, of->start + of->size, pool, &walk->memory);
 }
 
 void walker_clear(walker *walk) {
-    buffer_release(walk->window.owner);
-    buffer_release(walk->header_owner);
-    walk->window = (region){0};
-    walk->header_owner = NULL;
+    scanner_clear(&walk->scan);
 }
 
 void walker_seek(walker *walk, int64_t offset, int64_t number, int64_t entries) {
-    walk->offset = offset;
+    walk->scan.offset = offset;
     walk->data_pages = number;
     walk->entries = entries;
 }
@@ -39,111 +26,40 @@ place page_place(const chunk *in, const page *of) {
 
 /* parquet-mr up to 1.2.8 left the dictionary page's header out of the chunk's size. */
 static int64_t lenient_end(const walker *walk) {
-    return MIN(walk->end + walk->dictionary_header_size, walk->chunk->file->metadata->footer_start);
-}
-
-static region window_from(const walker *walk, int64_t offset) {
-    if (!walk->window.data || !range_within(offset - walk->window_offset, 0, 0, (int64_t)walk->window.size))
-        return (region){0};
-    size_t skipped = (size_t)(offset - walk->window_offset);
-    return (region){walk->window.data + skipped, walk->window.size - skipped, walk->window.owner};
-}
-
-/* Makes the window hold `needed` bytes from `offset` on, and what is likely to be wanted after them. Batches may point
- * into the old window, so it is never written again. */
-static creak_error *fill_window(walker *walk, file_part part, place where, int64_t offset, size_t needed,
-                                size_t padding) {
-    region held = window_from(walk, offset);
-    if (held.data && held.size >= needed)
-        return NULL;
-    bool pages_are_small = walk->data_pages && offset - walk->chunk->start < walk->data_pages * SMALL_PAGE;
-    size_t wanted = walk->headers_only && !pages_are_small ? needed : MAX(needed + HEADER_GUESS, READ_AHEAD);
-    size_t size = MAX(needed, MIN(wanted, (size_t)MAX(walk->horizon - offset, 0)));
-    buffer *fresh = buffer_new(walk->pool, padding + size);
-    if (!fresh)
-        return error_no_memory(where.file);
-    uint8_t *bytes = fresh->data + padding;
-    if (held.data)
-        memcpy(bytes, held.data, held.size);
-    creak_error *error = fetch_part(&walk->chunk->file->input, part, where, offset + (int64_t)held.size,
-                                    bytes + held.size, size - held.size);
-    if (error) {
-        buffer_release(fresh);
-        return error;
-    }
-    buffer_release(walk->window.owner);
-    walk->window = (region){bytes, size, fresh};
-    walk->window_offset = offset;
-    return NULL;
+    return MIN(walk->scan.end + walk->dictionary_header_size, walk->chunk->file->metadata->footer_start);
 }
 
 creak_error *walker_payload(walker *walk, const page *of, size_t aligned_at, region *out) {
-    int64_t offset = of->offset + of->header_size;
-    size_t size = (size_t)of->header.compressed_page_size;
-    const data_page_header_v2 *v2 = &of->header.data_page_header_v2;
-    bool header_is_pointed_into = of->header.data_page_header.statistics.present || v2->statistics.present;
-    if (header_is_pointed_into && window_from(walk, offset).size < size)
-        walk->header_owner = buffer_retain(walk->window.owner);
-    creak_error *error =
-        fill_window(walk, PART_PAGE, page_place(walk->chunk, of), offset, size, padding_to_align(aligned_at));
-    if (!error)
-        *out = (region){window_from(walk, offset).data, size, walk->window.owner};
-    return error;
+    return scanner_payload(&walk->scan, page_place(walk->chunk, of), of, aligned_at, out);
 }
 
 /* Until a header has parsed, the footer says what kind of page should be there. */
 static int64_t expected_number(const walker *walk) {
     const column_meta_data *meta = &walk->chunk->stored.meta_data;
-    bool at_dictionary = walk->offset == meta->dictionary_page_offset && walk->offset < meta->data_page_offset;
+    bool at_dictionary =
+        walk->scan.offset == meta->dictionary_page_offset && walk->scan.offset < meta->data_page_offset;
     return at_dictionary ? CREAK_DICTIONARY_PAGE : walk->data_pages;
 }
 
+static place next_place(const walker *walk) {
+    return page_place(walk->chunk, &(page){.offset = walk->scan.offset, .number = expected_number(walk)});
+}
+
 creak_error *walker_fork(walker *from, walker *out) {
-    place where = page_place(from->chunk, &(page){.offset = from->offset, .number = expected_number(from)});
-    size_t needed = (size_t)MIN(from->end - from->offset, HEADER_GUESS);
-    creak_error *error = needed ? fill_window(from, PART_PAGE_HEADER, where, from->offset, needed, 0) : NULL;
     *out = *from;
-    out->header_owner = NULL;
-    if (!error && out->window.owner)
-        buffer_retain(out->window.owner);
-    return error;
-}
-
-static creak_error *unparsable(place where, creak_bytes bytes, const thrift_fault *problem) {
-    size_t zeros = 0;
-    while (zeros < MIN(bytes.size, LEAST_ZERO_RUN) && bytes.data[zeros] == 0)
-        zeros++;
-    if (zeros == LEAST_ZERO_RUN)
-        return ERROR_AT(where, PAGE_HEADER_INVALID, "There are zeros where the page header should be");
-    return ERROR_AT(where, PAGE_HEADER_INVALID, "The page header does not parse: %s", problem->text);
-}
-
-static creak_error *parse_header(walker *walk, page *out) {
-    place where = page_place(walk->chunk, out);
-    size_t most = MIN((size_t)(lenient_end(walk) - walk->offset), MAX_HEADER_SIZE);
-    for (size_t wanted = HEADER_GUESS;; wanted *= 4) {
-        creak_error *error = fill_window(walk, PART_PAGE_HEADER, where, walk->offset, MIN(wanted, most), 0);
-        if (error)
-            return error;
-        creak_bytes bytes = region_bytes(window_from(walk, walk->offset));
-        bytes.size = MIN(bytes.size, most);
-        cursor in = cursor_over(bytes);
-        thrift_fault problem;
-        if (thrift_parse(&layout_page_header, &in, &out->header, &problem)) {
-            out->header_size = (int32_t)(in.at - bytes.data);
-            return NULL;
-        }
-        if (!problem.ran_out || bytes.size == most)
-            return unparsable(where, bytes, &problem);
-        wanted = MAX(wanted, bytes.size);
-    }
+    return scanner_fork(&from->scan, next_place(from), &out->scan);
 }
 
 static bool check_position(const walker *walk, const page *of, fault *problem) {
-    if (page_end(of) > walk->end && page_end(of) != lenient_end(walk))
+    if (page_end(of) > walk->scan.end && page_end(of) != lenient_end(walk))
         return FAIL(problem, PAGE_OUT_OF_BOUNDS,
                     "The page ends at byte %" PRId64 ", %" PRId64 " bytes past the end that the footer gives its chunk",
-                    page_end(of), page_end(of) - walk->end);
+                    page_end(of), page_end(of) - walk->scan.end);
+    int32_t rows = of->header.data_page_header_v2.num_rows;
+    bool flat = walk->chunk->leaf->field->repetition_level == 0;
+    if (of->header.type == PAGE_DATA_V2 && (flat ? rows != of->entries : rows > of->entries))
+        return FAIL(problem, PAGE_HEADER_INVALID, "The page header gives %" PRId32 " rows for %" PRId32 " values%s",
+                    rows, of->entries, flat ? " of a column without lists" : "");
     if (of->number == CREAK_DICTIONARY_PAGE && (walk->data_pages || walk->dictionary_header_size))
         return FAIL(problem, DICTIONARY_MISPLACED, "A dictionary page follows %s, and must be its chunk's first page",
                     walk->data_pages ? "a data page" : "another");
@@ -156,26 +72,18 @@ static bool check_position(const walker *walk, const page *of, fault *problem) {
 }
 
 static creak_error *read_header(walker *walk, page *out) {
-    out->offset = walk->offset;
-    out->number = expected_number(walk);
-    creak_error *error = parse_header(walk, out);
+    creak_error *error = scanner_header(&walk->scan, next_place(walk), lenient_end(walk), out);
     if (error)
         return error;
+    if (page_is_data(out))
+        out->number = walk->data_pages;
     fault problem;
-    if (!header_check(walk->chunk->leaf, out, &problem))
-        return error_from_fault(page_place(walk->chunk, out), &problem);
-    int32_t type = out->header.type;
-    out->number = type == PAGE_DATA || type == PAGE_DATA_V2 ? walk->data_pages
-                  : type == PAGE_DICTIONARY                 ? CREAK_DICTIONARY_PAGE
-                                                            : CREAK_UNKNOWN;
     return check_position(walk, out, &problem) ? NULL : error_from_fault(page_place(walk->chunk, out), &problem);
 }
 
 creak_error *walker_try_next(walker *walk, page *out, bool *done) {
-    buffer_release(walk->header_owner);
-    walk->header_owner = NULL;
     int64_t expected = walk->chunk->stored.meta_data.num_values;
-    *done = walk->offset >= walk->end;
+    *done = walk->scan.offset >= walk->scan.end;
     if (*done && walk->entries != CREAK_UNKNOWN && walk->entries != expected)
         return ERROR_AT(place_at(chunk_place(walk->chunk), walk->chunk->start), VALUE_COUNT_MISMATCH,
                         "The chunk's %" PRId64 " data pages hold %" PRId64 " values, and the footer gives it %" PRId64,
@@ -192,7 +100,7 @@ creak_error *walker_try_next(walker *walk, page *out, bool *done) {
     }
     if (error)
         return error;
-    walk->offset = page_end(out);
+    walk->scan.offset = page_end(out);
     if (out->number == CREAK_DICTIONARY_PAGE)
         walk->dictionary_header_size = out->header_size;
     if (page_is_data(out)) {
@@ -205,7 +113,15 @@ creak_error *walker_try_next(walker *walk, page *out, bool *done) {
 
 creak_error *walker_next(walker *walk, page *out, bool *done) {
     creak_error *error = walker_try_next(walk, out, done);
-    if (walk->offset == walk->chunk->start && creak_error_is(error, CREAK_READ_INVALID))
+    if (walk->scan.offset == walk->chunk->start && creak_error_is(error, CREAK_READ_INVALID))
         return search_shifted_chunk(walk->chunk, error);
     return error;
+}
+
+int64_t page_declared_rows(const chunk *in, const page *of) {
+    if (in->leaf->field->repetition_level == 0)
+        return of->entries;
+    if (of->header.type == PAGE_DATA_V2 && !chunk_writer_bug(in, BUG_V2_NUM_ROWS))
+        return of->header.data_page_header_v2.num_rows < 0 ? CREAK_UNKNOWN : of->header.data_page_header_v2.num_rows;
+    return CREAK_UNKNOWN;
 }

@@ -1,41 +1,18 @@
-/* The one page walker: a pull iterator over a chunk. Callers choose how deep to go, and what to do after a fault. */
+/* Walks the pages of a chunk: the scanner, and the checks of each header against the chunk's entry in the footer. */
 #ifndef CREAK_PAGE_WALKER_H
 #define CREAK_PAGE_WALKER_H
 
-#include "base/buffer.h"
 #include "file/chunk.h"
-
-/* A page whose header has parsed and whose sizes fit its chunk. Its statistics borrow from the walker until the next
- * page. */
-typedef struct page {
-    page_header header;
-    int64_t offset; /* of the header */
-    int32_t header_size;
-    int64_t number;   /* among the data pages, or CREAK_DICTIONARY_PAGE; for another type, CREAK_UNKNOWN */
-    int32_t entries;  /* its num_values, whatever its type */
-    int32_t encoding; /* likewise */
-} page;
-
-static inline bool page_is_data(const page *of) {
-    return of->number >= 0;
-}
-
-static inline int64_t page_end(const page *of) {
-    return of->offset + of->header_size + of->header.compressed_page_size;
-}
+#include "page/scanner.h"
 
 typedef struct walker {
     const chunk *chunk;
     buffer_pool *pool;
-    bool headers_only;   /* payloads will not be asked for, so little is read ahead */
-    int64_t offset, end; /* of the next header, and of the chunk */
-    int64_t horizon;     /* nothing from here on is read ahead; at first the end */
-    int64_t data_pages;  /* before `offset` */
-    int64_t entries;     /* likewise, or CREAK_UNKNOWN, and then they are not held against the chunk's count */
+    scanner scan;       /* over the chunk; its offset is that of the next header */
+    int64_t data_pages; /* before that offset */
+    int64_t entries;    /* likewise, or CREAK_UNKNOWN, and then they are not compared with the chunk's count */
     int32_t dictionary_header_size;
-    region window; /* file bytes from `window_offset` on; holds a reference */
-    int64_t window_offset;
-    buffer *header_owner; /* holds the latest header's bytes once the window has moved on */
+    budget memory; /* the file's limit; the scanner's budget unless the caller gives it another */
 } walker;
 
 /* The chunk has passed chunk_check. `pool` may be NULL. */
@@ -62,10 +39,5 @@ place page_place(const chunk *in, const page *of);
 
 /* The rows of a data page if its header says, and it begins and ends with a row; otherwise CREAK_UNKNOWN. */
 int64_t page_declared_rows(const chunk *in, const page *of);
-
-/* How many bytes to leave before a page so that its byte `aligned_at` is aligned. */
-static inline size_t padding_to_align(size_t aligned_at) {
-    return (0 - aligned_at) % 64;
-}
 
 #endif
