@@ -2,18 +2,19 @@
 
 #include "base/list.h"
 #include "base/utf8.h"
+#include "base/words.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 
-static bool make_room(text *out, size_t more) {
+bool text_grow(text *out, size_t more) {
     if (!out->failed && !list_reserve(&out->data, &out->capacity, MAX(out->size + more + 1, 64), 1))
         out->failed = true;
     return !out->failed;
 }
 
 void text_add_bytes(text *out, const void *bytes, size_t size) {
-    if (!make_room(out, size))
+    if (!text_room(out, size))
         return;
     if (size)
         memcpy(out->data + out->size, bytes, size);
@@ -29,7 +30,7 @@ void text_vformat(text *out, const char *format, va_list arguments) {
     va_list again;
     va_copy(again, arguments);
     int size = vsnprintf(NULL, 0, format, arguments);
-    if (size >= 0 && make_room(out, (size_t)size))
+    if (size >= 0 && text_room(out, (size_t)size))
         out->size += (size_t)vsnprintf(out->data + out->size, (size_t)size + 1, format, again);
     va_end(again);
 }
@@ -92,10 +93,21 @@ void text_add_escaped(text *out, creak_bytes bytes) {
     add_with_escapes(out, bytes, false);
 }
 
+static inline uint64_t json_special_bytes(uint64_t word, uint8_t unused) {
+    (void)unused;
+    return bytes_outside_printable_ascii(word) | bytes_equal_to(word, '"') | bytes_equal_to(word, '\\');
+}
+
 void text_add_json(text *out, creak_bytes bytes) {
-    text_add(out, "\"");
+    char *at = text_room(out, bytes.size + 2);
+    if (at && copy_unless_any(at + 1, bytes, json_special_bytes, 0)) {
+        at[0] = at[bytes.size + 1] = '"';
+        text_end_at(out, at + bytes.size + 2);
+        return;
+    }
+    text_put(out, '"');
     add_with_escapes(out, bytes, true);
-    text_add(out, "\"");
+    text_put(out, '"');
 }
 
 char *text_finish(text *out) {

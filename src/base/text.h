@@ -12,6 +12,26 @@ typedef struct text {
     bool failed;
 } text;
 
+bool text_grow(text *out, size_t more);
+
+/* Where up to `more` bytes may be written, which text_end_at then adds. NULL without memory. */
+static inline char *text_room(text *out, size_t more) {
+    return more < out->capacity - out->size || text_grow(out, more) ? out->data + out->size : NULL;
+}
+
+static inline void text_end_at(text *out, char *end) {
+    *end = '\0';
+    out->size = (size_t)(end - out->data);
+}
+
+static inline void text_put(text *out, char letter) {
+    char *at = text_room(out, 1);
+    if (at) {
+        *at = letter;
+        text_end_at(out, at + 1);
+    }
+}
+
 void text_add_bytes(text *out, const void *bytes, size_t size);
 void text_add(text *out, const char *string);
 PRINTF_LIKE(2) void text_format(text *out, const char *format, ...);

@@ -64,13 +64,9 @@ void creak_scan_where_f64(creak_scan *scan, const char *column, int32_t comparis
         compare_number(scan, column, comparison, "%.0f", value);
         return;
     }
-    text shortest = {0};
-    text_add_float(&shortest, (creak_bytes){(const uint8_t *)&value, sizeof value});
-    if (!shortest.failed)
-        compare_number(scan, column, comparison, "%s", shortest.data);
-    else if (scan_is_usable(scan))
-        scan->error = error_no_memory(NULL);
-    free(shortest.data);
+    char shortest[SCALAR_ROOM];
+    *put_float(shortest, (creak_bytes){(const uint8_t *)&value, sizeof value}) = '\0';
+    compare_number(scan, column, comparison, "%s", shortest);
 }
 
 void creak_scan_where_bool(creak_scan *scan, const char *column, int32_t comparison, bool value) {

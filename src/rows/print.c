@@ -1,80 +1,6 @@
-/* Values of any type, and whole rows, as text and as JSON. */
+/* The getters that give a value, or the whole row, as text. */
 #include "rows/cursor.h"
-#include "text/put.h"
-#include "variant/rebuild.h"
-
-typedef struct printer {
-    text *out;
-    variant_tree *variants;
-    size_t most; /* printing stops soon after the text passes this length */
-} printer;
-
-static void add_json(const printer *to, const creak_field *field, const array *values, int64_t slot);
-
-static void add_members(const printer *to, const creak_field *group, const array *columns, int64_t slot) {
-    text_put(to->out, '{');
-    for (int32_t i = 0; i < group->child_count; i++) {
-        if (i)
-            text_put(to->out, ',');
-        text_add_json(to->out, bytes_of_text(group->children[i].name));
-        text_put(to->out, ':');
-        add_json(to, &group->children[i], &columns[i], slot);
-    }
-    text_put(to->out, '}');
-}
-
-/* Only a string's text can need escapes. */
-static void add_entry(const printer *to, const creak_field *entries, const array *columns, int64_t slot) {
-    scalar key = scalar_at(entries->children, columns, slot);
-    if (key.type == CREAK_TYPE_STRING) {
-        text_add_json(to->out, key.bytes);
-    } else {
-        text_put(to->out, '"');
-        text_add_scalar(to->out, key);
-        text_put(to->out, '"');
-    }
-    text_put(to->out, ':');
-    add_json(to, &entries->children[1], &columns[1], slot);
-}
-
-/* A map whose keys are nested is a list of its entries: as strings, keys within keys would double their escapes. */
-static void add_elements(const printer *to, const creak_field *field, const array *values, int64_t slot) {
-    const creak_field *element = field->children;
-    bool is_object = field->type == CREAK_TYPE_MAP && element->children->type < CREAK_TYPE_STRUCT;
-    const int32_t *offsets = array_offsets(values) + slot;
-    text_put(to->out, is_object ? '{' : '[');
-    for (int64_t i = offsets[0]; i < offsets[1] && to->out->size <= to->most && !to->out->failed; i++) {
-        if (i > offsets[0])
-            text_put(to->out, ',');
-        if (is_object)
-            add_entry(to, element, values->children->children, i);
-        else
-            add_json(to, element, values->children, i);
-    }
-    text_put(to->out, is_object ? '}' : ']');
-}
-
-static void add_json(const printer *to, const creak_field *field, const array *values, int64_t slot) {
-    if (array_is_null(values, slot))
-        text_add(to->out, "null");
-    else if (field->type < CREAK_TYPE_STRUCT)
-        text_add_scalar_json(to->out, scalar_at(field, values, slot));
-    else if (field->type == CREAK_TYPE_STRUCT)
-        add_members(to, field, values->children, slot);
-    else if (field->type == CREAK_TYPE_VARIANT)
-        text_add_variant(to->out, to->variants, variant_node_of(to->variants, values, slot), to->most);
-    else
-        add_elements(to, field, values, slot);
-}
-
-static void add_text(const printer *to, const creak_field *field, const array *values, int64_t slot) {
-    if (array_is_null(values, slot))
-        return;
-    if (field->type < CREAK_TYPE_STRUCT)
-        text_add_scalar(to->out, scalar_at(field, values, slot));
-    else
-        add_json(to, field, values, slot);
-}
+#include "rows/format.h"
 
 static creak_bytes print(creak_rows *rows, int32_t column, bool as_json, const char *function) {
     if (column == CREAK_WHOLE_ROW ? !cursor_is_ready(rows, function) : !cursor_has_column(rows, column, function))
@@ -84,9 +10,9 @@ static creak_bytes print(creak_rows *rows, int32_t column, bool as_json, const c
     if (!to.out)
         return NO_TEXT;
     if (column == CREAK_WHOLE_ROW)
-        add_members(&to, rows->group, rows->columns, rows->slot);
+        format_members(&to, rows->group, rows->columns, rows->slot);
     else
-        (as_json ? add_json : add_text)(&to, &rows->group->children[column], &rows->columns[column], rows->slot);
+        (as_json ? format_json : format_text)(&to, &rows->group->children[column], &rows->columns[column], rows->slot);
     return store_lend(store, to.out);
 }
 

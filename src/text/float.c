@@ -1,10 +1,9 @@
-/* Shortest digits by Giulietti's Schubfach method. Scaling by a power of ten is exact and needs no table. */
-#include "text/digits.h"
+/* Shortest digits by Giulietti's Schubfach method. Scaling by a power of ten is exact, and needs no table of 128-bit
+ * powers. */
 #include "text/number.h"
 #include "text/wide.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 /* 5^27 is the largest power that fits a limb. */
 enum { LIMB_FIVES = 27, LEAST_PLAIN_EXPONENT = -4, MOST_PLAIN_EXPONENT = 15 };
@@ -23,7 +22,7 @@ typedef struct decimal_float {
     int exponent;
 } decimal_float;
 
-static binary_float unpack(creak_bytes value) {
+static inline binary_float unpack(creak_bytes value) {
     int fraction_bits = value.size == 8 ? 52 : value.size == 4 ? 23 : 10;
     int exponent_bits = (int)value.size * 8 - 1 - fraction_bits;
     int top = (1 << exponent_bits) - 1;
@@ -56,10 +55,9 @@ double double_of(creak_bytes value) {
 }
 
 static uint64_t power_of_five(int exponent) {
-    uint64_t power = 1;
-    for (uint64_t square = 5; exponent; exponent /= 2, square *= square)
-        power *= exponent % 2 ? square : 1;
-    return power;
+    static const uint64_t low[] = {1, 5, 25, 125, 625, 3125, 15625, 78125};
+    static const uint64_t high[] = {1, 390625, 152587890625, 59604644775390625};
+    return low[exponent % 8] * high[exponent / 8];
 }
 
 /* value * 2^twos * 5^fives, which fits 64 bits, rounded down and made odd if that lost anything. */
@@ -97,11 +95,12 @@ static void scale_all_to_odd(uint64_t values[3], int twos, int fives) {
 
 /* With this exponent, the interval that rounds to the float holds at least one whole number, and at most one multiple
  * of ten. */
-static decimal_float shortest(binary_float of) {
-    int exponent = (of.exponent * 1262611 - (of.starts_binade ? 524031 : 0)) >> 22; /* log10 of 2, and of 4/3 */
-    uint64_t quarters[] = {4 * of.significand - 2 + of.starts_binade, 4 * of.significand, 4 * of.significand + 2};
-    scale_all_to_odd(quarters, of.exponent - exponent, -exponent);
-    bool excludes_ends = of.significand % 2;
+static decimal_float shortest(binary_float number) {
+    int exponent = (number.exponent * 1262611 - (number.starts_binade ? 524031 : 0)) >> 22; /* log10 of 2, and of 4/3 */
+    uint64_t quarters[] = {4 * number.significand - 2 + number.starts_binade, 4 * number.significand,
+                           4 * number.significand + 2};
+    scale_all_to_odd(quarters, number.exponent - exponent, -exponent);
+    bool excludes_ends = number.significand % 2;
     uint64_t lower = quarters[0] + excludes_ends;
     uint64_t exact = quarters[1];
     uint64_t upper = quarters[2] - excludes_ends;
@@ -118,43 +117,50 @@ static decimal_float shortest(binary_float of) {
     return (decimal_float){ones + (below_fits != above_fits ? above_fits : above_is_nearer), exponent};
 }
 
-/* Like the next, writes backwards from `end`. `places` is how many digits follow the point. */
-static char *pointed_before(char *end, uint64_t digits, int places) {
-    for (int i = 0; i < places; i++, digits /= 10)
-        *--end = (char)('0' + digits % 10);
-    if (places)
-        *--end = '.';
-    return digits_before(end, digits, 1);
+static inline void drop_zeros(decimal_float *number, uint64_t power, int zeros) {
+    uint64_t shorter = number->digits / power;
+    bool divides = shorter * power == number->digits;
+    number->digits = divides ? shorter : number->digits;
+    number->exponent += divides ? zeros : 0;
 }
 
-static char *float_before(char *end, decimal_float number) {
-    for (; number.digits && number.digits % 10 == 0; number.digits /= 10)
-        number.exponent++;
-    int places = 0;
-    for (uint64_t power = 10; power <= number.digits; power *= 10)
-        places++;
-    int leading = number.exponent + places;
+/* `at` holds `count` digits, at most 17, and the point goes after `whole` of them. */
+static char *insert_point(char *at, int count, int whole) {
+    char fraction[16];
+    memcpy(fraction, at + whole, sizeof fraction);
+    at[whole] = '.';
+    memcpy(at + whole + 1, fraction, sizeof fraction);
+    return at + count + 1;
+}
+
+static char *put_digits(char *at, decimal_float number) {
+    drop_zeros(&number, 100000000, 8);
+    drop_zeros(&number, 100000000, 8);
+    drop_zeros(&number, 10000, 4);
+    drop_zeros(&number, 100, 2);
+    drop_zeros(&number, 10, 1);
+    int count = (int)(put_number(at, number.digits, 1) - at);
+    int leading = number.exponent + count - 1;
     if (leading < LEAST_PLAIN_EXPONENT || leading > MOST_PLAIN_EXPONENT) {
-        end = digits_before(end, (uint64_t)abs(leading), 2);
-        *--end = leading < 0 ? '-' : '+';
-        *--end = 'e';
-        return pointed_before(end, number.digits, places);
+        at = count > 1 ? insert_point(at, count, 1) : at + 1;
+        *at++ = 'e';
+        *at = '+';
+        return put_signed(at + (leading > 0), leading, 2);
     }
-    for (; number.exponent >= 0; number.exponent--)
-        number.digits *= 10;
-    return pointed_before(end, number.digits, -number.exponent);
+    if (leading < 0)
+        return put_number(stpcpy(at, "0."), number.digits, -number.exponent);
+    if (number.exponent < 0)
+        return insert_point(at, count, leading + 1);
+    memset(at + count, '0', MOST_PLAIN_EXPONENT);
+    return stpcpy(at + leading + 1, ".0");
 }
 
-void text_add_float(text *out, creak_bytes value) {
+char *put_float(char *at, creak_bytes value) {
     binary_float number = unpack(value);
-    if (number.is_nan || number.is_infinite) {
-        text_add(out, number.is_nan ? "NaN" : number.negative ? "-Infinity" : "Infinity");
-        return;
-    }
-    char room[32];
-    char *end = room + sizeof room;
-    char *start = float_before(end, number.significand ? shortest(number) : (decimal_float){0});
-    if (number.negative)
-        *--start = '-';
-    text_add_bytes(out, start, (size_t)(end - start));
+    if (number.is_nan)
+        return stpcpy(at, "NaN");
+    at = put_sign(at, number.negative);
+    if (number.is_infinite)
+        return stpcpy(at, "Infinity");
+    return number.significand ? put_digits(at, shortest(number)) : stpcpy(at, "0.0");
 }

@@ -4,7 +4,6 @@
 #include "column/convert.h"
 #include "text/calendar.h"
 #include "text/number.h"
-#include "text/put.h"
 
 #include <math.h>
 
@@ -15,53 +14,56 @@ scalar scalar_of_bool(bool value) {
     return (scalar){.bytes = {&bytes[value], 1}, .type = CREAK_TYPE_BOOLEAN};
 }
 
-static scalar scalar_of_field(const creak_field *field, creak_bytes bytes) {
-    return (scalar){bytes, field->type, (int16_t)field->scale, field->is_utc};
-}
-
-scalar scalar_at(const creak_field *field, const array *values, int64_t slot) {
-    if (field->type == CREAK_TYPE_BOOLEAN)
-        return scalar_of_bool(bit_get(values->values.data, (size_t)slot));
-    return scalar_of_field(field, array_bytes(values, slot));
-}
-
-static void add_hex(text *out, const uint8_t *bytes, size_t size) {
-    char room[256];
-    for (size_t at = 0; at < size;) {
-        size_t filled = 0;
-        for (; at < size && filled < sizeof room; at++) {
-            room[filled++] = "0123456789abcdef"[bytes[at] >> 4];
-            room[filled++] = "0123456789abcdef"[bytes[at] & 15];
-        }
-        text_add_bytes(out, room, filled);
+static char *put_hex(char *at, const uint8_t *bytes, size_t size) {
+    for (size_t i = 0; i < size; i++) {
+        *at++ = "0123456789abcdef"[bytes[i] >> 4];
+        *at++ = "0123456789abcdef"[bytes[i] & 15];
     }
+    return at;
 }
 
-static void add_uuid(text *out, const uint8_t *bytes) {
+static char *put_uuid(char *at, const uint8_t *bytes) {
     static const size_t group_sizes[] = {4, 2, 2, 2, 6};
-    for (size_t i = 0; i < COUNT_OF(group_sizes); bytes += group_sizes[i++]) {
-        text_add_bytes(out, "-", i > 0);
-        add_hex(out, bytes, group_sizes[i]);
+    for (size_t i = 0; i < COUNT_OF(group_sizes); bytes += group_sizes[i++])
+        at = put_hex(put_sign(at, i > 0), bytes, group_sizes[i]);
+    return at;
+}
+
+/* Needs room for twice the value's bytes, beyond SCALAR_ROOM. */
+static inline char *put_scalar(char *at, scalar value) {
+    const uint8_t *data = value.bytes.data;
+    int least = value.keeps_zeros ? value.scale : 0;
+    switch (value.type) {
+    case CREAK_TYPE_NULL: return stpcpy(at, "null");
+    case CREAK_TYPE_BOOLEAN: return *data ? stpcpy(at, "true") : stpcpy(at, "false");
+    case CREAK_TYPE_INT8 ... CREAK_TYPE_INT64: return put_signed(at, signed_of(value.bytes), 1);
+    case CREAK_TYPE_UINT8 ... CREAK_TYPE_UINT64: return put_number(at, unsigned_of(value.bytes), 1);
+    case CREAK_TYPE_FLOAT16 ... CREAK_TYPE_DOUBLE: return put_float(at, value.bytes);
+    case CREAK_TYPE_DECIMAL: return put_decimal(at, value.bytes, value.scale);
+    case CREAK_TYPE_DATE: return put_date(at, (int32_t)load_u32(data));
+    case CREAK_TYPE_TIME: return put_time(at, signed_of(value.bytes), value.scale, least);
+    case CREAK_TYPE_TIMESTAMP: return put_timestamp(at, signed_of(value.bytes), value.scale, least, value.is_utc);
+    case CREAK_TYPE_INTERVAL: return put_interval(at, load_u32(data), load_u32(data + 4), load_u32(data + 8));
+    case CREAK_TYPE_UUID: return put_uuid(at, data);
+    default: return put_hex(stpcpy(at, "0x"), data, value.bytes.size);
     }
+}
+
+static inline void add_in_quotes_if(text *out, scalar value, bool quoted) {
+    char *at = text_room(out, SCALAR_ROOM + 2 * value.bytes.size);
+    if (!at)
+        return;
+    *at = '"';
+    at = put_scalar(at + quoted, value);
+    *at = '"';
+    text_end_at(out, at + quoted);
 }
 
 void text_add_scalar(text *out, scalar value) {
-    const uint8_t *data = value.bytes.data;
-    switch (value.type) {
-    case CREAK_TYPE_NULL: text_add(out, "null"); break;
-    case CREAK_TYPE_BOOLEAN: text_add(out, *data ? "true" : "false"); break;
-    case CREAK_TYPE_INT8 ... CREAK_TYPE_INT64: text_add_signed(out, signed_of(value.bytes)); break;
-    case CREAK_TYPE_UINT8 ... CREAK_TYPE_UINT64: text_add_unsigned(out, unsigned_of(value.bytes)); break;
-    case CREAK_TYPE_FLOAT16 ... CREAK_TYPE_DOUBLE: text_add_float(out, value.bytes); break;
-    case CREAK_TYPE_DECIMAL: text_add_decimal(out, value.bytes, value.scale); break;
-    case CREAK_TYPE_DATE: text_add_date(out, (int32_t)load_u32(data)); break;
-    case CREAK_TYPE_TIME: text_add_time(out, signed_of(value.bytes), value.scale); break;
-    case CREAK_TYPE_TIMESTAMP: text_add_timestamp(out, signed_of(value.bytes), value.scale, value.is_utc); break;
-    case CREAK_TYPE_INTERVAL: text_add_interval(out, load_u32(data), load_u32(data + 4), load_u32(data + 8)); break;
-    case CREAK_TYPE_STRING: text_add_bytes(out, data, value.bytes.size); break;
-    case CREAK_TYPE_UUID: add_uuid(out, data); break;
-    default: text_add(out, "0x"); add_hex(out, data, value.bytes.size);
-    }
+    if (value.type == CREAK_TYPE_STRING)
+        text_add_bytes(out, value.bytes.data, value.bytes.size);
+    else
+        add_in_quotes_if(out, value, false);
 }
 
 static bool is_bare_in_json(scalar value) {
@@ -71,15 +73,10 @@ static bool is_bare_in_json(scalar value) {
 }
 
 void text_add_scalar_json(text *out, scalar value) {
-    if (value.type == CREAK_TYPE_STRING) {
+    if (value.type == CREAK_TYPE_STRING)
         text_add_json(out, value.bytes);
-    } else if (is_bare_in_json(value)) {
-        text_add_scalar(out, value);
-    } else {
-        text_put(out, '"');
-        text_add_scalar(out, value);
-        text_put(out, '"');
-    }
+    else
+        add_in_quotes_if(out, value, !is_bare_in_json(value));
 }
 
 /* The kernels may read past a block, which `stored` does not allow for. */

@@ -11,6 +11,7 @@ typedef struct scalar {
     int32_t type;
     int16_t scale;
     bool is_utc;
+    bool keeps_zeros; /* a time prints every digit of its unit */
 } scalar;
 
 /* Sets of types. */
@@ -18,8 +19,17 @@ typedef struct scalar {
 #define TYPE_RANGE(first, last) (2 * TYPE_BIT(last) - TYPE_BIT(first))
 
 scalar scalar_of_bool(bool value);
+
+static inline scalar scalar_of_field(const creak_field *field, creak_bytes bytes) {
+    return (scalar){bytes, field->type, (int16_t)field->scale, field->is_utc};
+}
+
 /* A slot that is not null. */
-scalar scalar_at(const creak_field *field, const array *values, int64_t slot);
+static inline scalar scalar_at(const creak_field *field, const array *values, int64_t slot) {
+    if (field->type == CREAK_TYPE_BOOLEAN)
+        return scalar_of_bool(bit_get(values->values.data, (size_t)slot));
+    return scalar_of_field(field, array_bytes(values, slot));
+}
 
 /* A string is added as it is, without escapes. */
 void text_add_scalar(text *out, scalar value);

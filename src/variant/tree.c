@@ -1,7 +1,5 @@
 #include "variant/tree.h"
 
-#include "text/put.h"
-
 #include <stdlib.h>
 
 enum { LONGEST_KEY_SHOWN = 100 };

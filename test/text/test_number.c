@@ -1,5 +1,6 @@
 #include "support/expect.h"
 #include "text/number.h"
+#include "text/scalar.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -13,21 +14,37 @@ static void expect_text(text *made, const char *expected) {
     free(string);
 }
 
+static void add(text *out, int32_t type, creak_bytes value, int32_t scale) {
+    text_add_scalar(out, (scalar){value, type, (int16_t)scale});
+}
+
 static char *float_text(creak_bytes value) {
     text out = {0};
-    text_add_float(&out, value);
+    add(&out, CREAK_TYPE_DOUBLE, value, 0);
     return text_finish(&out);
 }
 
 static void integers_are_exact(void **state) {
     (void)state;
-    text out = {0};
-    text_add_signed(&out, INT64_MIN);
-    expect_text(&out, "-9223372036854775808");
-    text_add_signed(&out, 0);
-    expect_text(&out, "0");
-    text_add_unsigned(&out, UINT64_MAX);
-    expect_text(&out, "18446744073709551615");
+    char made[SCALAR_ROOM], expected[SCALAR_ROOM];
+    *put_signed(made, INT64_MIN, 1) = '\0';
+    assert_string_equal(made, "-9223372036854775808");
+    *put_number(made, UINT64_MAX, 1) = '\0';
+    assert_string_equal(made, "18446744073709551615");
+    for (uint64_t power = 1, zeros = 0; zeros < 20; power *= 10, zeros++) {
+        for (int least = 1; least <= 24; least++) {
+            for (uint64_t value = power - 1; value <= power; value++) {
+                *put_number(made, value, least) = '\0';
+                snprintf(expected, sizeof expected, "%0*ju", least, (uintmax_t)value);
+                assert_string_equal(made, expected);
+            }
+        }
+    }
+    for (uint32_t half = 0; half < 10000; half++) {
+        *put_number(made, half * 10000 + 9999 - half, 8) = '\0';
+        snprintf(expected, sizeof expected, "%04u%04u", half, 9999 - half);
+        assert_string_equal(made, expected);
+    }
 }
 
 static void decimals_keep_every_digit(void **state) {
@@ -53,7 +70,7 @@ static void decimals_keep_every_digit(void **state) {
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         text out = {0};
-        text_add_decimal(&out, (creak_bytes){(const uint8_t *)cases[i].limbs, cases[i].size}, cases[i].scale);
+        add(&out, CREAK_TYPE_DECIMAL, (creak_bytes){(const uint8_t *)cases[i].limbs, cases[i].size}, cases[i].scale);
         expect_text(&out, cases[i].expected);
     }
 }
@@ -84,7 +101,7 @@ static void doubles_have_their_usual_form(void **state) {
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         double value = strtod(cases[i], NULL);
         text out = {0};
-        text_add_float(&out, BYTES_OF(value));
+        add(&out, CREAK_TYPE_DOUBLE, BYTES_OF(value), 0);
         expect_text(&out, cases[i]);
     }
 }

@@ -1,6 +1,7 @@
 #include "file/metadata.h"
 #include "support/expect.h"
 #include "text/calendar.h"
+#include "text/digits.h"
 #include "text/scalar.h"
 
 #include <creak/file.h>
@@ -38,26 +39,22 @@ static void times_follow_iso_8601(void **state) {
         assert_string_equal(out.data, cases[i].expected);
         free(out.data);
     }
-    text out = {0};
-    text_add_interval(&out, UINT32_MAX, UINT32_MAX, UINT32_MAX);
-    text_add_interval(&out, 0, 0, 0);
-    assert_string_equal(out.data, "P4294967295M4294967295DT4294967.295SP0M0DT0S");
-    free(out.data);
+    char made[SCALAR_ROOM];
+    *put_interval(put_interval(made, UINT32_MAX, UINT32_MAX, UINT32_MAX), 0, 0, 0) = '\0';
+    assert_string_equal(made, "P4294967295M4294967295DT4294967.295SP0M0DT0S");
 }
 
 /* The calendar repeats every 400 years, and this covers each day of them at some time of day. */
 static void the_c_library_agrees_on_a_whole_cycle(void **state) {
     (void)state;
-    text out = {0};
+    char made[SCALAR_ROOM];
     for (time_t second = -6400000000; second < 6400000000; second += 86399) {
         struct tm parts;
         char expected[32];
         strftime(expected, sizeof expected, "%Y-%m-%dT%H:%M:%S", gmtime_r(&second, &parts));
-        out.size = 0;
-        text_add_timestamp(&out, second * 1000, 3, false);
-        assert_string_equal(out.data, expected);
+        *put_timestamp(made, second * 1000, 3, 0, false) = '\0';
+        assert_string_equal(made, expected);
     }
-    free(out.data);
 }
 
 static void long_binaries_are_whole(void **state) {
