@@ -62,7 +62,9 @@ static void check_map_keys(logbook *book, const creak_field *field) {
 static void check_legacy_types(logbook *book) {
     const schema *columns = &book->file->metadata->schema;
     for (const leaf *column = columns->leaves; column < columns->leaves + columns->leaf_count; column++) {
-        creak_error *warning = rival_warning(column->node, book->file->input.name);
+        creak_error *warning = type_conflict_warning(column->node, book->file->input.name);
+        if (!warning)
+            warning = repetition_warning(column->node, book->file->input.name);
         if (warning)
             logbook_warn(book, WARN_LEGACY_TYPE, column, warning);
     }

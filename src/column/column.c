@@ -1,5 +1,6 @@
 #include "column/column.h"
 
+#include "column/caveats.h"
 #include "column/chain_builder.h"
 #include "column/recovery.h"
 
@@ -278,5 +279,5 @@ void column_next(column *reading, codec_workspace *workspace, piece *out) {
     out->is_last = out->is_last || is_finished(reading);
     out->coverage = reading->pages.loader.coverage;
     reading->pages.loader.coverage = (page_coverage){0};
-    out->dropped_nanos = reading->pages.source.dropped_nanos;
+    out->caveats = reading->pages.source.caveats | calendar_caveat(reading->pages.plan, &out->chain);
 }

@@ -13,7 +13,7 @@ typedef struct piece {
     size_t size; /* of the chain in bytes, roughly */
     bool is_lost;
     bool is_last;
-    bool dropped_nanos;
+    unsigned caveats;       /* see caveats.h */
     creak_error *error;     /* of a lost piece; NULL where the loss follows from an earlier one */
     page_coverage coverage; /* of the pages that were met since the piece before */
 } piece;

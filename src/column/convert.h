@@ -10,9 +10,9 @@
 /* Whether the stored values of `column` need convert_values: decimals, INT96, and integers of 8 and 16 bits. */
 bool convert_is_needed(const leaf *column);
 
-/* Writes `stored->count` values of `as->width` bytes. `as` is the leaf's field, or the output field made from it. Sets
- * `*dropped_nanos` when an INT96 loses some, and never clears it. */
+/* Writes `stored->count` values of `as->width` bytes. `as` is the leaf's field, or the output field made from it. Adds
+ * to the set `*caveats`. */
 bool convert_values(const leaf *column, const creak_field *as, const value_block *stored, uint8_t *out,
-                    bool *dropped_nanos, fault *problem);
+                    unsigned *caveats, fault *problem);
 
 #endif

@@ -74,7 +74,7 @@ static bool start_decoder(const value_source *source, value_decoder *decoder, si
 }
 
 static bool convert(value_source *source, const value_block *stored, uint8_t *out, fault *problem) {
-    return convert_values(stored_as(source), source->plan->output, stored, out, &source->dropped_nanos, problem);
+    return convert_values(stored_as(source), source->plan->output, stored, out, &source->caveats, problem);
 }
 
 static bool allocate_output(value_source *source, fault *problem) {
@@ -246,12 +246,12 @@ bool source_discard(value_source *source, size_t count, fault *problem) {
         return take_by_indices(source, NULL, count, problem);
     uint8_t converted[SCRATCH_SIZE + BUFFER_SLACK];
     size_t most = source->converts ? SCRATCH_SIZE / MAX_CONVERTED_WIDTH : count;
-    bool dropped_before = source->dropped_nanos;
+    unsigned caveats_before = source->caveats;
     value_block stored;
     for (size_t done = 0; done < count; done += stored.count)
         if (!take_stored(source, MIN(count - done, most), &stored, problem) ||
             (source->converts && !convert(source, &stored, converted, problem)))
             return false;
-    source->dropped_nanos = dropped_before;
+    source->caveats = caveats_before;
     return true;
 }

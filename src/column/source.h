@@ -24,8 +24,8 @@ typedef struct value_source {
     size_t width; /* of a value as source_take_fixed gives it; 0 if it gives none */
     dictionary *dictionary;
     value_decoder decoder;
-    bool indexed; /* the page holds indices */
-    bool dropped_nanos;
+    bool indexed;     /* the page holds indices */
+    unsigned caveats; /* see caveats.h */
     buffer *scratch;
     size_t memory_mark;
 } value_source;

@@ -66,6 +66,7 @@ static creak_error *parse_footer(const input *in, creak_bytes tail, const option
     if (error)
         metadata->schema = (schema){0};
     metadata->memory += metadata->schema.memory;
+    metadata->calendar = calendar_marks_read(metadata->stored.key_value_metadata);
     /* Without columns no byte backs a count of rows, and delivering them could take for ever. */
     if (!error && metadata->schema.leaf_count == 0 && metadata->rows > INT32_MAX)
         return ERROR_AT(place_at(place_of_file(in->name), metadata->footer_start), FOOTER_INVALID,

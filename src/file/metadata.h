@@ -2,6 +2,7 @@
 #ifndef CREAK_FILE_METADATA_H
 #define CREAK_FILE_METADATA_H
 
+#include "file/calendar.h"
 #include "schema/schema.h"
 #include "source/input.h"
 
@@ -29,6 +30,7 @@ struct creak_metadata {
     char identity[CREAK_IDENTITY_SIZE];
     file_meta_data stored;
     schema schema;
+    calendar_marks calendar;
     group_entry *groups;
     int64_t group_count;
     chunk_entry *chunks; /* of all row groups, in order */

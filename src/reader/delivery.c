@@ -1,5 +1,6 @@
 #include "reader/delivery.h"
 
+#include "column/caveats.h"
 #include "column/select.h"
 #include "reader/assembly.h"
 
@@ -9,18 +10,18 @@ bool delivery_start(delivery *state) {
     size_t count = state->projection->tracks.count + 1;
     state->chains = calloc(count, sizeof *state->chains);
     state->slices = calloc(count, sizeof *state->slices);
-    state->warned_of_nanos = calloc(count, sizeof *state->warned_of_nanos);
-    return state->chains && state->slices && state->warned_of_nanos;
+    state->caveats_warned = calloc(count, sizeof *state->caveats_warned);
+    return state->chains && state->slices && state->caveats_warned;
 }
 
 void delivery_clear(delivery *state) {
     free(state->chains);
     free(state->slices);
-    free(state->warned_of_nanos);
+    free(state->caveats_warned);
 }
 
 void delivery_enter_file(delivery *state) {
-    memset(state->warned_of_nanos, 0, state->projection->tracks.count * sizeof *state->warned_of_nanos);
+    memset(state->caveats_warned, 0, state->projection->tracks.count * sizeof *state->caveats_warned);
     state->has_begun = false;
 }
 
@@ -63,15 +64,14 @@ static void count_coverage(delivery *state, track *of) {
         ledger_count(book, CREAK_COUNT_CHUNKS_PARTLY_READ, -1);
 }
 
-static bool warn_of_nanos(delivery *state, const track *of) {
-    bool *warned = &state->warned_of_nanos[of - head(state)->tracks];
-    if (!of->current.dropped_nanos || *warned)
-        return true;
-    *warned = true;
-    creak_error *warning =
-        ERROR_AT(chunk_place(&of->plan.chunk), NANOSECONDS_DROPPED,
-                 "INT96 timestamps were cut to microseconds; --int96-nanos (CREAK_INT96_NANOS) keeps them whole");
-    return ledger_warn(state->ledger, warning) || stop_for_memory(state);
+static bool warn_of_caveats(delivery *state, const track *from) {
+    unsigned *warned = &state->caveats_warned[from - head(state)->tracks];
+    unsigned news = from->current.caveats & ~*warned;
+    *warned |= news;
+    while (news)
+        if (!ledger_warn(state->ledger, caveat_take_warning(&from->plan.chunk, &news)))
+            return stop_for_memory(state);
+    return true;
 }
 
 /* Coverage and errors are taken down here, and nowhere else, so they do not depend on how far workers have run ahead.
@@ -91,7 +91,7 @@ static bool next_piece(delivery *state, track *of) {
     latest->error = NULL;
     if (error && !ledger_add_loss(state->ledger, error, head(state)->first_row + latest->first_row, latest->rows))
         return false;
-    return !state->ledger->gave_up_file && warn_of_nanos(state, of);
+    return !state->ledger->gave_up_file && warn_of_caveats(state, of);
 }
 
 /* Sets `*end` to where the shortest piece at the position ends, or the longest lost one. */

@@ -15,7 +15,7 @@ typedef struct delivery {
     ledger *ledger;
     const array **chains; /* these three have an entry for each track */
     array *slices;
-    bool *warned_of_nanos;
+    unsigned *caveats_warned;
 
     /* For the head lane. */
     bool has_begun;

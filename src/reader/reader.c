@@ -3,7 +3,7 @@
 
 #include "reader/delivery.h"
 #include "reader/planner.h"
-#include "schema/annotation.h"
+#include "schema/warnings.h"
 
 #include <stdlib.h>
 
@@ -64,12 +64,15 @@ static creak_error *open_next_file(reader *read) {
 
 static creak_error *begin_file(reader *read) {
     delivery_enter_file(&read->delivery);
-    const leaf *leaves = read->file->metadata->schema.leaves;
-    for (size_t i = 0; i < read->projection.tracks.count; i++) {
-        const node *column_node = leaves[read->leaf_map[read->projection.tracks.items[i].index]].node;
-        if (!ledger_warn(&read->ledger, rival_warning(column_node, read->file->input.name)))
-            return error_no_memory(read->file->input.name);
-    }
+    const schema *columns = &read->file->metadata->schema;
+    schema_review review = {.finder.root = columns->root, .file = read->file->input.name};
+    bool has_memory = true;
+    for (size_t i = 0; has_memory && i < read->projection.tracks.count; i++)
+        has_memory = schema_warn(&review, &columns->leaves[read->leaf_map[read->projection.tracks.items[i].index]],
+                                 read->ledger.report);
+    field_finder_clear(&review.finder);
+    if (!has_memory)
+        return error_no_memory(review.file);
     return planner_enter_file(&read->planner, read->file, read->leaf_map);
 }
 

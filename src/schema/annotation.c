@@ -2,6 +2,8 @@
 
 #include <stdio.h>
 
+#define IGNORED_PREFIX "IGNORED("
+
 enum { DECIMAL128_DIGITS = 38, DECIMAL256_DIGITS = 76 };
 enum { CONVERTED_MAP_KEY_VALUE = 2, CONVERTED_DECIMAL = 5, CONVERTED_INTERVAL = 21 };
 
@@ -154,7 +156,8 @@ static const char *name_of(const annotation *said, int32_t converted_type, char 
 }
 
 /* A local time must be marked UTC for older readers, so that is no contradiction. */
-static annotation rival_of(const node *of, const schema_element *element, const annotation *said, bool is_ignored) {
+static annotation conflicting_type(const node *of, const schema_element *element, const annotation *said,
+                                   bool is_ignored) {
     if (!HAS(element, ELEMENT_CONVERTED_TYPE) || node_is_group(of))
         return (annotation){0};
     annotation old = from_converted_type(of, element);
@@ -162,28 +165,43 @@ static annotation rival_of(const node *of, const schema_element *element, const 
     return (is_ignored || (old.kind == said->kind && numbers_differ)) && fits(&old, of) ? old : (annotation){0};
 }
 
-creak_error *rival_warning(const node *of, const char *file) {
-    if (of->rival.kind == LOGICAL_NONE)
+creak_error *type_conflict_warning(const node *column, const char *file) {
+    if (column->conflicting.kind == LOGICAL_NONE)
         return NULL;
     char room[LOGICAL_NAME_SIZE];
-    place where = place_of_file(file);
-    where.column = of->path;
-    return ERROR_AT(where, WRITER_ODDITY,
+    return ERROR_AT(node_place(column, file), WRITER_ODDITY,
                     "The logical type is %s, but the converted type is %s, so older readers see other values",
-                    of->logical_name, name_of(&of->rival, 0, room, sizeof room));
+                    column->logical_name, name_of(&column->conflicting, 0, room, sizeof room));
+}
+
+creak_error *annotation_warning(const node *column, const char *file) {
+    if (column->conflicting.kind != LOGICAL_NONE || !column->annotation.ignored)
+        return type_conflict_warning(column, file);
+    const char *name = column->logical_name + strlen(IGNORED_PREFIX);
+    return ERROR_AT(node_place(column, file), ANNOTATION_IGNORED,
+                    "The annotation %.*s is unknown, out of range or unfit for the column, which is read as a plain %s",
+                    (int)strlen(name) - 1, name,
+                    node_is_group(column) ? "group" : physical_type_name(column->physical));
+}
+
+creak_error *repetition_warning(const node *column, const char *file) {
+    if (!column->lacks_repetition)
+        return NULL;
+    return ERROR_AT(node_place(column, file), WRITER_ODDITY, "The field has no repetition, and is read as required");
 }
 
 const char *annotate(node *of, const schema_element *element, char room[LOGICAL_NAME_SIZE]) {
     annotation said = as_said(of, element);
     bool is_fit = fits(&said, of);
-    of->rival = rival_of(of, element, &said, !is_fit);
+    of->conflicting = conflicting_type(of, element, &said, !is_fit);
     if (is_fit) {
         of->annotation = said;
         return said.kind == LOGICAL_NONE ? NULL : name_of(&said, element->converted_type, room, LOGICAL_NAME_SIZE);
     }
     of->annotation = (annotation){.ignored = true};
-    char inner[LOGICAL_NAME_SIZE - sizeof "IGNORED()"];
-    snprintf(room, LOGICAL_NAME_SIZE, "IGNORED(%s)", name_of(&said, element->converted_type, inner, sizeof inner));
+    char inner[LOGICAL_NAME_SIZE - sizeof IGNORED_PREFIX ")"];
+    snprintf(room, LOGICAL_NAME_SIZE, IGNORED_PREFIX "%s)",
+             name_of(&said, element->converted_type, inner, sizeof inner));
     return room;
 }
 

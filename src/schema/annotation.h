@@ -11,8 +11,12 @@ enum { LOGICAL_NAME_SIZE = 48 };
  * The name is a constant, or is written to `room`. */
 const char *annotate(node *of, const schema_element *element, char room[LOGICAL_NAME_SIZE]);
 
-/* NULL unless the node has a rival. The LogicalType wins, but no CRC shows which of the two a writer meant. */
-creak_error *rival_warning(const node *of, const char *file);
+/* Each is NULL for a node without the oddity, and names the node's path. The first is for a ConvertedType that
+ * contradicts the LogicalType, which wins, though no CRC shows which of the two a writer meant. The second gives that,
+ * or else warns of an annotation that is ignored. */
+creak_error *type_conflict_warning(const node *column, const char *file);
+creak_error *annotation_warning(const node *column, const char *file);
+creak_error *repetition_warning(const node *column, const char *file);
 
 /* Sets type, width, precision, scale and is_utc from the field's node, which is a primitive. */
 void field_set_primitive_type(creak_field *field);

@@ -248,6 +248,20 @@ const creak_field *field_finder_child(field_finder *finder, const creak_field *g
     return child_named(finder, group, name);
 }
 
+int32_t field_finder_count_namesakes(field_finder *finder, const creak_field *field) {
+    count_lookup(finder);
+    candidates left = candidates_of(finder, field->parent, hash_name(field->parent, field->name));
+    int32_t count = 0;
+    for (const creak_field *child; (child = next_candidate(&left));) {
+        if (strcmp(child->name, field->name) != 0)
+            continue;
+        if (child < field)
+            return 0;
+        count++;
+    }
+    return count;
+}
+
 creak_error *field_find(const creak_field *root, const char *path, const char *file, const creak_field **out) {
     return field_finder_find(&(field_finder){.root = root}, path, file, out);
 }

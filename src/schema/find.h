@@ -19,5 +19,7 @@ void field_finder_clear(field_finder *finder);
 creak_error *field_finder_find(field_finder *finder, const char *path, const char *file, const creak_field **out);
 /* The first child of `group` that has this very name, or NULL. `group` is the root or lies beneath it. */
 const creak_field *field_finder_child(field_finder *finder, const creak_field *group, const char *name);
+/* How many children of its group have the name of `field`, if it is the first of them; otherwise 0. */
+int32_t field_finder_count_namesakes(field_finder *finder, const creak_field *field);
 
 #endif

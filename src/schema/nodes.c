@@ -25,8 +25,8 @@ typedef struct parser {
 
 /* The root is a group whatever it says, and its repetition means nothing. */
 static bool describe_below_root(parser *in, node *of, const schema_element *element) {
-    if (!HAS(element, ELEMENT_REPETITION_TYPE))
-        return FAIL_ELEMENT(in, of, "has no %s", "repetition");
+    /* Files by hyparquet can lack it. Thrift's default, and so that of other readers, is REQUIRED. */
+    of->lacks_repetition = !HAS(element, ELEMENT_REPETITION_TYPE);
     if (element->repetition_type < REPETITION_REQUIRED || element->repetition_type > REPETITION_REPEATED)
         return FAIL_ELEMENT(in, of, "has repetition %" PRId32 ", outside 0 to 2", element->repetition_type);
     if (!HAS(element, ELEMENT_TYPE) && !HAS(element, ELEMENT_NUM_CHILDREN))

@@ -30,13 +30,21 @@ typedef struct node {
     int32_t child_count, descendants;
     int32_t field_id;
     bool has_field_id;
+    bool lacks_repetition; /* and is taken as required */
     annotation annotation;
-    annotation rival;         /* what the ConvertedType says, if that would give other values; otherwise LOGICAL_NONE */
+    /* What the ConvertedType says, if that would give other values; otherwise LOGICAL_NONE. */
+    annotation conflicting;
     const char *logical_name; /* what creak_field_logical_type gives */
 } node;
 
 static inline bool node_is_group(const node *of) {
     return of->physical < 0;
+}
+
+static inline place node_place(const node *column, const char *file) {
+    place where = place_of_file(file);
+    where.column = column->path;
+    return where;
 }
 
 static inline bool unit_is_known(int32_t unit) {

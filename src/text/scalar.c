@@ -1,6 +1,7 @@
 #include "text/scalar.h"
 
 #include "base/utf8.h"
+#include "column/caveats.h"
 #include "column/convert.h"
 #include "text/calendar.h"
 #include "text/number.h"
@@ -88,7 +89,10 @@ static bool convert(const leaf *column, const creak_field *as, creak_bytes store
     uint32_t starts[] = {0, (uint32_t)stored.size};
     value_block block = {.count = 1, .data = padded, .starts = column->width ? NULL : starts};
     fault unused;
-    return convert_values(column, as, &block, out, is_cut, &unused);
+    unsigned caveats = 0;
+    bool fits = convert_values(column, as, &block, out, &caveats, &unused);
+    *is_cut |= (caveats & CAVEAT_NANOS_DROPPED) != 0;
+    return fits;
 }
 
 static scalar scalar_of_stored(const leaf *column, creak_bytes stored, uint8_t *room) {

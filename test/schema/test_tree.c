@@ -113,7 +113,6 @@ static void expect_invalid(const char *source, const char *message) {
 
 static void malformed_trees_are_refused(void **state) {
     (void)state;
-    expect_invalid("- int32 a ;", "[f] Element 1 of the schema, 'a', has no repetition");
     expect_invalid("3 int32 a ;", "[f] Element 1 of the schema, 'a', has repetition 3, outside 0 to 2");
     expect_invalid("required - a ;", "[f] Element 1 of the schema, 'a', has no type and no count of children");
     expect_invalid("required 8 a ;", "[f] Element 1 of the schema, 'a', has physical type 8, outside 0 to 7");
