@@ -20,10 +20,12 @@ CREAK_BEGIN_DECLS
 #define CREAK_COUNT_FINDINGS_DROPPED 10      /* errors and warnings past CREAK_MAX_FINDINGS */
 #define CREAK_COUNT_REQUESTS 11              /* as the sources count them; may vary with the number of threads */
 #define CREAK_COUNT_BYTES_FETCHED 12         /* likewise */
-#define CREAK_COUNT_STATISTICS_CHECKED 13    /* audits only: chunks whose statistics were held against their values */
+#define CREAK_COUNT_STATISTICS_CHECKED 13    /* audits only: chunks whose statistics were compared with their values */
 #define CREAK_COUNT_PAGE_INDEXES_CHECKED 14  /* audits only: column and offset indexes */
 #define CREAK_COUNT_BLOOM_FILTERS_CHECKED 15 /* audits only */
 #define CREAK_COUNT_SORT_ORDERS_CHECKED 16   /* audits only: row groups that declare one */
+#define CREAK_COUNT_FILES_MATCHING_BASELINE 17 /* audits only: had not one byte changed */
+#define CREAK_COUNT_FILES_NEW_TO_BASELINE 18   /* audits only: were not in the baseline that is read or saved */
 
 /* A snapshot. Functions that give one return NULL only without memory. */
 typedef struct creak_report creak_report;
@@ -38,6 +40,18 @@ CREAK_API const char *creak_report_file(const creak_report *report);
 CREAK_API int64_t creak_report_rows(const creak_report *report);
 /* CREAK_UNKNOWN for a counter that this library does not have. */
 CREAK_API int64_t creak_report_count(const creak_report *report, int32_t counter);
+/* What an audit makes of its file, from best to worst. docs/verify.md has the rules. */
+#define CREAK_VERDICT_OK 0           /* no error */
+#define CREAK_VERDICT_MISLEADING 1   /* the rows are right, and a claim about them is false */
+#define CREAK_VERDICT_NOT_VERIFIED 2 /* not all could be read, and there is no sign of damage */
+#define CREAK_VERDICT_SUSPECT 3      /* values and a claim disagree, and nothing says which is wrong */
+#define CREAK_VERDICT_DAMAGED 4      /* rows are lost or changed */
+/* It counts the errors past CREAK_MAX_FINDINGS too. CREAK_UNKNOWN for a report that is not an audit's. */
+CREAK_API int32_t creak_report_verdict(const creak_report *report);
+/* The verdict that the report's file would have if this were its only error. */
+CREAK_API int32_t creak_report_error_verdict(const creak_report *report, int64_t index);
+/* Such as "not-verified". NULL for a number that has none. */
+CREAK_API const char *creak_verdict_name(int32_t verdict);
 /* In file order, and NULL past the last. */
 CREAK_API const creak_error *creak_report_error(const creak_report *report, int64_t index);
 CREAK_API const creak_error *creak_report_warning(const creak_report *report, int64_t index);

@@ -31,6 +31,8 @@ class Coverage:
     page_indexes_checked: int = 0
     bloom_filters_checked: int = 0
     sort_orders_checked: int = 0
+    files_matching_baseline: int = 0
+    files_new_to_baseline: int = 0
 
 
 COUNTERS = [counter.name for counter in fields(Coverage)]

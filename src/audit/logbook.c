@@ -74,6 +74,7 @@ static void add_capped(logbook *book, finding_list *list, finding found) {
     if (!found.error)
         return;
     pthread_mutex_lock(&book->lock);
+    book->evidence |= list == &book->errors ? error_evidence(found.error) : 0;
     book->out_of_memory |= !findings_push(list, found);
     if ((int64_t)list->kept.count / 2 > book->max_findings) {
         findings_sort(list);

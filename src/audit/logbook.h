@@ -74,6 +74,7 @@ typedef struct logbook {
     LIST(extent) extents;
     int64_t chunks_mapped; /* all of whose bytes are in `extents` */
     group_sums *groups;
+    uint32_t evidence; /* of the errors, also of those past the cap */
     bool out_of_memory;
 } logbook;
 

@@ -184,6 +184,7 @@ bool verdict_write(logbook *book, creak_report *report) {
     bool is_capped = report->counts[CREAK_COUNT_FINDINGS_DROPPED] > 0;
     for (size_t i = 0; i < COUNTER_COUNT; i++)
         report->counts[i] += book->counts[i];
+    report->evidence |= book->evidence;
     if (book->out_of_memory || !take_read_errors(book, report))
         return false;
     findings_sort(&book->errors);

@@ -15,6 +15,8 @@ creak_report *report_new(const char *file, int64_t max_findings) {
 }
 
 bool report_add(creak_report *report, error_list *findings, creak_error *finding) {
+    if (findings == &report->errors)
+        report->evidence |= error_evidence(finding);
     bool full = (int64_t)findings->count >= report->max_findings;
     if (!full && LIST_PUSH(findings, finding))
         return true;
@@ -46,6 +48,7 @@ creak_report *report_copy(const creak_report *report) {
         return NULL;
     }
     copy->rows = report->rows;
+    copy->evidence = report->evidence;
     memcpy(copy->counts, report->counts, sizeof copy->counts);
     return copy;
 }

@@ -8,7 +8,7 @@
 
 #include <creak/report.h>
 
-enum { COUNTER_COUNT = CREAK_COUNT_SORT_ORDERS_CHECKED + 1 };
+enum { COUNTER_COUNT = CREAK_COUNT_FILES_NEW_TO_BASELINE + 1 };
 
 typedef LIST(creak_error *) error_list;
 
@@ -18,6 +18,8 @@ struct creak_report {
     int64_t counts[COUNTER_COUNT];
     int64_t max_findings;
     error_list errors, warnings;
+    bool is_audit;
+    uint32_t evidence; /* error_evidence of every error, also of those past the cap */
 };
 
 /* `file` may be NULL. Both give NULL without memory. */
@@ -26,6 +28,9 @@ creak_report *report_copy(const creak_report *report);
 
 /* Consumes `finding`, and adds it to the report's errors or warnings, or counts it as dropped. False without memory. */
 bool report_add(creak_report *report, error_list *findings, creak_error *finding);
+
+/* What an error says of its file, as one bit of a set from which the verdict follows. */
+uint32_t error_evidence(const creak_error *error);
 
 /* Adds `, "name": [...]`, with each finding as creak_report_json gives it. */
 void text_add_findings(text *out, const char *name, const error_list *findings);

@@ -1,6 +1,9 @@
 /* A report as JSON. Field names are part of the API. */
 #include "base/text.h"
+#include "base/utf8.h"
 #include "errors/report.h"
+
+#include <stdlib.h>
 
 static const char *const counter_names[COUNTER_COUNT] = {
     [CREAK_COUNT_PAGES_VERIFIED] = "pages_verified",
@@ -20,6 +23,8 @@ static const char *const counter_names[COUNTER_COUNT] = {
     [CREAK_COUNT_PAGE_INDEXES_CHECKED] = "page_indexes_checked",
     [CREAK_COUNT_BLOOM_FILTERS_CHECKED] = "bloom_filters_checked",
     [CREAK_COUNT_SORT_ORDERS_CHECKED] = "sort_orders_checked",
+    [CREAK_COUNT_FILES_MATCHING_BASELINE] = "files_matching_baseline",
+    [CREAK_COUNT_FILES_NEW_TO_BASELINE] = "files_new_to_baseline",
 };
 
 /* `before` is the punctuation and name that lead up to the value. */
@@ -29,6 +34,22 @@ static void add_string(text *out, const char *before, const char *value) {
         text_add_json(out, bytes_of_text(value));
     else
         text_add(out, "null");
+}
+
+/* JSON cannot hold a name that is not UTF-8. It is escaped as in messages, and its bytes follow in hex. */
+static void add_file(text *out, const char *before, const char *name) {
+    if (!name || utf8_valid_prefix(bytes_of_text(name)) == strlen(name)) {
+        add_string(out, before, name);
+        return;
+    }
+    char *escaped = creak_escape(bytes_of_text(name));
+    out->failed |= !escaped;
+    add_string(out, before, escaped);
+    free(escaped);
+    text_add(out, ", \"file_hex\": \"");
+    for (; *name; name++)
+        text_format(out, "%02x", (uint8_t)*name);
+    text_add(out, "\"");
 }
 
 static void add_number(text *out, const char *before, int64_t value) {
@@ -69,7 +90,7 @@ static void add_finding(text *out, const creak_error *error) {
     add_string(out, ", \"reason\": ", creak_reason_name(creak_error_reason(error)));
     text_add(out, creak_error_is(error, CREAK_IO) ? ", \"retryable\": true" : ", \"retryable\": false");
     add_string(out, ", \"message\": ", creak_error_message(error));
-    add_string(out, ", \"file\": ", where.file);
+    add_file(out, ", \"file\": ", where.file);
     add_number(out, ", \"row_group\": ", where.row_group);
     add_string(out, ", \"column\": ", where.column);
     if (where.page == CREAK_DICTIONARY_PAGE)
@@ -95,8 +116,10 @@ char *creak_report_json(const creak_report *report) {
     if (!report)
         return NULL;
     text out = {0};
-    add_string(&out, "{\"file\": ", report->file);
+    add_file(&out, "{\"file\": ", report->file);
     add_number(&out, ", \"rows\": ", report->rows);
+    if (report->is_audit)
+        add_string(&out, ", \"verdict\": ", creak_verdict_name(creak_report_verdict(report)));
     text_add_findings(&out, "errors", &report->errors);
     text_add_findings(&out, "warnings", &report->warnings);
     text_add(&out, ", \"coverage\": {");

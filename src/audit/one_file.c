@@ -1,0 +1,141 @@
+#include "audit/one_file.h"
+
+#include "audit/chunks.h"
+#include "audit/envelope.h"
+#include "audit/sorting.h"
+#include "audit/verdict.h"
+#include "variant/rebuild.h"
+
+#include <stdlib.h>
+
+static void check_variants(logbook *book, const reader *read, const batch *next) {
+    const creak_field *root = reader_schema(read);
+    for (int32_t i = 0; i < root->child_count; i++) {
+        const creak_field *field = &root->children[i];
+        if (!field->leaf_count || !field_holds_variant(field))
+            continue;
+        const leaf *column = &book->file->metadata->schema.leaves[field->first_leaf];
+        place where = place_of_file(next->file);
+        where.row_group = next->row_group;
+        bool is_unsorted = false;
+        logbook_error(book, column,
+                      variant_check_column(field, &next->columns.children[i], reader_options(read), where,
+                                           next->first_row, &is_unsorted));
+        where.column = field->node->path;
+        if (is_unsorted)
+            logbook_warn(book, WARN_UNSORTED_KEYS, column,
+                         ERROR_AT(where, WRITER_ODDITY,
+                                  "The keys of a Variant object are out of order, so a binary search may miss them"));
+    }
+}
+
+/* The report of a read that got no further than `error`, which it consumes. NULL without memory. */
+static creak_report *report_failure(const char *name, int64_t max_findings, creak_error *error) {
+    creak_report *report =
+        creak_error_reason(error) == CREAK_REASON_OUT_OF_MEMORY ? NULL : report_new(name, max_findings);
+    if (!report) {
+        creak_error_free(error);
+    } else if (report_add(report, &report->errors, error)) {
+        report->counts[CREAK_COUNT_FILES_NOT_READ] = 1;
+        return report;
+    }
+    creak_report_free(report);
+    return NULL;
+}
+
+static creak_report *read_through(const file_audit *job, logbook *book, reader *read) {
+    sort_audit order = {.book = book, .root = reader_schema(read), .group = CREAK_UNKNOWN};
+    int64_t rows = book->file->metadata->rows;
+    bool goes_on = job->progress(job->self, 0, rows);
+    for (batch next; goes_on && reader_next(read, &next);) {
+        int64_t rows_done = next.first_row + next.columns.length;
+        check_variants(book, read, &next);
+        sorting_check(&order, &next);
+        goes_on = rows_done == rows || job->progress(job->self, rows_done, rows);
+    }
+    sorting_clear(&order);
+    return reader_report(read);
+}
+
+/* A source may tell of a change only once, in a read. */
+static creak_error *change_in(const creak_report *report) {
+    for (size_t i = 0; i < report->errors.count; i++)
+        if (creak_error_reason(report->errors.items[i]) == CREAK_REASON_FILE_CHANGED)
+            return creak_error_copy(report->errors.items[i]);
+    return NULL;
+}
+
+static void check_same_schema(const file_audit *job, logbook *book) {
+    if (!job->reference)
+        return;
+    const schema *first = &job->reference->schema;
+    size_t count = (size_t)first->leaf_count + 1;
+    bool *needed = malloc(count);
+    int32_t *map = malloc(count * sizeof *map);
+    if (needed && map)
+        logbook_error(book, NULL,
+                      schema_match(first, job->reference_name, &book->file->metadata->schema, book->file->input.name,
+                                   memset(needed, true, count), map));
+    else
+        logbook_no_memory(book);
+    free(needed);
+    free(map);
+}
+
+static creak_report *audit_file(const file_audit *job, logbook *book, creak_file *file) {
+    chunk_tap tap = chunks_tap(book);
+    creak_scan *scan = scan_of_file(job->scan, file);
+    reader *read;
+    creak_error *error = reader_open(scan, &tap, &read);
+    creak_scan_free(scan);
+    if (error)
+        return report_failure(file->input.name, book->max_findings, error);
+    creak_report *report = read_through(job, book, read);
+    reader_close(read);
+    if (!report)
+        return NULL;
+    envelope_check(book);
+    byte_map_check(book);
+    check_same_schema(job, book);
+    job->progress(job->self, file->metadata->rows, file->metadata->rows);
+    /* Nothing that was found says anything of a file that changed meanwhile. */
+    error = change_in(report);
+    error = error ? error : input_check_unchanged(&file->input);
+    if (!error && verdict_write(book, report))
+        return report;
+    creak_report_free(report);
+    return error ? report_failure(file->input.name, book->max_findings, error) : NULL;
+}
+
+/* The report counts what the source has cost since `requests` and `bytes`, the footer and the indexes included. */
+static creak_report *audit_entered(const file_audit *job, creak_file *file, int64_t requests, int64_t bytes) {
+    logbook book;
+    if (!logbook_start(&book, file, job->scan->options.max_findings))
+        return NULL;
+    creak_report *report = audit_file(job, &book, file);
+    logbook_clear(&book);
+    if (report) {
+        input_traffic(&file->input, &report->counts[CREAK_COUNT_REQUESTS], &report->counts[CREAK_COUNT_BYTES_FETCHED]);
+        report->counts[CREAK_COUNT_REQUESTS] -= requests;
+        report->counts[CREAK_COUNT_BYTES_FETCHED] -= bytes;
+    }
+    return report;
+}
+
+creak_report *audit_one_file(const file_audit *job) {
+    scan_file next = job->file;
+    const creak_scan *scan = job->scan;
+    creak_file *file = next.open;
+    creak_error *error = file ? file_enter(file) : file_open(next.origin, &scan->options, scan->supplier, &file);
+    if (error)
+        return report_failure(next.origin->name, scan->options.max_findings, error);
+    int64_t requests = 0, bytes = 0;
+    if (next.open)
+        input_traffic(&file->input, &requests, &bytes);
+    creak_report *report = audit_entered(job, file, requests, bytes);
+    if (next.open)
+        file_leave(file);
+    else
+        creak_file_free(file);
+    return report;
+}

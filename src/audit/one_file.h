@@ -1,0 +1,22 @@
+/* The audit of one file: a salvaging read with a tap on its chunks, checks on its batches, and checks on the file as a
+ * whole. */
+#ifndef CREAK_AUDIT_ONE_FILE_H
+#define CREAK_AUDIT_ONE_FILE_H
+
+#include "errors/report.h"
+#include "reader/scan.h"
+
+typedef struct file_audit {
+    const creak_scan *scan; /* for its settings */
+    scan_file file;
+    const creak_metadata *reference; /* whose schema the file must agree with; may be NULL */
+    const char *reference_name;
+    /* Told how far the read has come. If it gives false, the read stops, and the report is of no use. */
+    bool (*progress)(void *self, int64_t rows_done, int64_t rows);
+    void *self;
+} file_audit;
+
+/* NULL without memory. */
+creak_report *audit_one_file(const file_audit *job);
+
+#endif
