@@ -6,11 +6,12 @@ _creak_flags() {
     local decoding='--checksums --threads --batch-rows --max-page-bytes --max-memory-bytes'
     case $1 in
     cat)
-        echo "$decoding" --format --escape-formulas --report --columns --row-groups --split --where --no-pruning \
+        echo "$decoding" --format --fit --vertical --delimiter --null --no-header --fixed-times \
+            --escape-formulas --report --columns --row-groups --split --where --no-pruning \
             --skip --limit --salvage --strings-as-binary --int96-nanos
         ;;
     verify) echo "$decoding" --json --strict ;;
-    inspect) echo --json --pages --columns --row-groups ;;
+    inspect) echo --json --pages --summary --columns --row-groups ;;
     esac
 }
 
@@ -30,7 +31,7 @@ _creak() {
         --format) choices='table jsonl csv avro none' ;;
         --checksums) choices='verify require off' ;;
         --columns | --row-groups | --split | --where | --skip | --limit | --threads | --batch-rows | --max-* | \
-            --retry-delay | --*-timeout | --read-ahead | --region | --endpoint | --profile)
+            --delimiter | --null | --retry-delay | --*-timeout | --read-ahead | --region | --endpoint | --profile)
             compopt +o default 2>/dev/null
             ;;
         *) [[ $word == -* ]] && choices=$(_creak_flags "${COMP_WORDS[1]}") ;;

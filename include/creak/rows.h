@@ -84,6 +84,22 @@ CREAK_API creak_bytes creak_rows_text(creak_rows *rows, int32_t column);
 /* One line, with every control character escaped. */
 CREAK_API creak_bytes creak_rows_json(creak_rows *rows, int32_t column);
 
+/* Flags for creak_rows_print. Without the first, each row is a line of JSON, as creak_rows_json gives it. */
+#define CREAK_PRINT_CSV 1             /* RFC 4180, with a header and CRLF */
+#define CREAK_PRINT_NO_HEADER 2       /* CSV */
+#define CREAK_PRINT_ESCAPE_FORMULAS 4 /* CSV: puts ' before text that a spreadsheet would run */
+#define CREAK_PRINT_FOR_TERMINAL 8    /* CSV: escapes control characters, as creak_escape does */
+#define CREAK_PRINT_FIXED_TIMES 16    /* times and timestamps have every digit of their unit, and so one width */
+
+/* Takes whole lines, in order, on the calling thread. Returns false to stop. */
+typedef bool creak_text_sink(void *self, creak_bytes lines);
+
+/* Prints all rows of a reader that has not moved yet, formatting them on the context's threads. A failure is kept, as
+ * by the getters, and the rows before it are printed. `delimiter` and `null_text` (NULL for none) are those of CSV.
+ * Returns how many fields of the CSV a spreadsheet would take for formulas. */
+CREAK_API int64_t creak_rows_print(creak_rows *rows, uint32_t style, char delimiter, const char *null_text,
+                                   creak_text_sink *sink, void *self);
+
 CREAK_END_DECLS
 
 #endif

@@ -50,15 +50,36 @@ static creak_report *decode_all(session *run, const creak_scan *scan) {
     return needs_rows ? print_all(run, scan, print_nothing) : report;
 }
 
+/* A flag that the format would ignore is a mistake, such as --delimiter without --format csv. */
+static creak_error *check_format_flags(const session *run, int64_t format) {
+    static const struct {
+        flag_id id;
+        unsigned formats;
+        const char *names;
+    } needs[] = {
+        {FLAG_FIT, 1 << FORMAT_TABLE, "table"},
+        {FLAG_VERTICAL, 1 << FORMAT_TABLE, "table"},
+        {FLAG_DELIMITER, 1 << FORMAT_CSV, "csv"},
+        {FLAG_NULL, 1 << FORMAT_CSV, "csv"},
+        {FLAG_NO_HEADER, 1 << FORMAT_CSV, "csv"},
+        {FLAG_FIXED_TIMES, 1 << FORMAT_CSV | 1 << FORMAT_JSONL, "csv or jsonl"},
+    };
+    for (size_t i = 0; i < COUNT_OF(needs); i++)
+        if (has_flag(run, needs[i].id) && !(needs[i].formats >> format & 1))
+            return usage_error("Flag --%s needs --format %s", flags[needs[i].id].name, needs[i].names);
+    return NULL;
+}
+
 static creak_report *read_all(session *run) {
     static row_format *const formats[] = {print_table, print_jsonl, print_csv, print_avro};
     const setting *chosen = setting_of(&run->given, FLAG_FORMAT);
-    int64_t format = chosen ? chosen->number : run->out.is_terminal ? FORMAT_TABLE : FORMAT_JSONL;
+    bool is_for_people = run->out.is_terminal || has_flag(run, FLAG_FIT) || has_flag(run, FLAG_VERTICAL);
+    int64_t format = chosen ? chosen->number : is_for_people ? FORMAT_TABLE : FORMAT_JSONL;
     if (format == FORMAT_AVRO && run->out.is_terminal)
         return report_of_error(usage_error("Avro is binary, and is not written to a terminal; redirect it to a file"));
     creak_scan *scan = NULL;
-    creak_error *error = session_start(run);
-    if (error || (error = session_scan(run, 0, run->given.source_count, &scan)))
+    creak_error *error = check_format_flags(run, format);
+    if (error || (error = session_start(run)) || (error = session_scan(run, 0, run->given.source_count, &scan)))
         return report_of_error(error);
     creak_report *report = format == FORMAT_NONE ? decode_all(run, scan) : print_all(run, scan, formats[format]);
     creak_scan_free(scan);

@@ -1,7 +1,7 @@
 #include "grid.h"
 
 /* A cell over WIDEST pushes the rest of its own row aside, rather than widen every row. */
-enum { WIDEST = 60, BLOCK_BYTES = 256 * 1024, GAP = 2 };
+enum { WIDEST = 60, BLOCK_BYTES = 256 * 1024, GAP = 2, NARROWEST = 10 };
 
 typedef struct cell {
     size_t start, size, width;
@@ -28,21 +28,48 @@ static void widen(grid *table, const cell *cells, size_t count) {
     }
 }
 
+/* Numbers are never cut, since part of one reads as another. */
+static size_t width_within(const grid_column *column, size_t most) {
+    return column->to_right || column->width < most ? column->width : most;
+}
+
+static size_t line_width(const grid *table, size_t count, size_t most) {
+    size_t width = 0;
+    for (size_t i = 0; i < count; i++)
+        width += width_within(&table->columns[i], most) + (i ? GAP : 0);
+    return width;
+}
+
+/* Keeps as many columns as fit at their narrowest, and then narrows only the widest. */
+static size_t fit_columns(grid *table) {
+    size_t count = 1, most = WIDEST;
+    while (count < table->column_count && line_width(table, count + 1, NARROWEST) <= table->most_width)
+        count++;
+    while (most > NARROWEST && line_width(table, count, most) > table->most_width)
+        most--;
+    table->left_out = table->column_count - count;
+    return most;
+}
+
 /* Spaces are owed until text follows them, so that no line ends in any. */
-static void print_row(const grid *table, const cell *row) {
+static void print_row(const grid *table, const cell *row, size_t most) {
     output *out = table->out;
     size_t owed = 0;
     output_text(out, table->indent);
-    for (size_t i = 0; i < table->column_count; i++) {
+    for (size_t i = 0; i < table->column_count - table->left_out; i++) {
         const grid_column *column = &table->columns[i];
-        size_t spare = column->width > row[i].width ? column->width - row[i].width : 0;
+        size_t width = width_within(column, most), spare = width > row[i].width ? width - row[i].width : 0;
         owed += column->to_right ? spare : 0;
         if (row[i].size) {
+            creak_bytes text = {(const uint8_t *)table->texts.data + row[i].start, row[i].size};
             output_repeat(out, " ", owed);
             owed = 0;
             if (row[i].colour)
                 output_colour(out, row[i].colour);
-            output_bytes(out, table->texts.data + row[i].start, row[i].size);
+            if (table->most_width && !column->to_right && row[i].width > width)
+                output_shortened(out, text, width);
+            else
+                output_bytes(out, text.data, text.size);
             if (row[i].colour)
                 output_colour(out, PLAIN);
         }
@@ -51,12 +78,12 @@ static void print_row(const grid *table, const cell *row) {
     output_text(out, "\n");
 }
 
-static void print_titles(grid *table, const cell *titles) {
-    print_row(table, titles);
+static void print_titles(grid *table, const cell *titles, size_t most) {
+    print_row(table, titles, most);
     output_text(table->out, table->indent);
-    for (size_t i = 0; i < table->column_count; i++) {
+    for (size_t i = 0; i < table->column_count - table->left_out; i++) {
         output_repeat(table->out, " ", i ? GAP : 0);
-        output_repeat(table->out, "-", table->columns[i].width);
+        output_repeat(table->out, "-", width_within(&table->columns[i], most));
     }
     output_text(table->out, "\n");
     table->has_titles = true;
@@ -73,10 +100,11 @@ static void print_block(grid *table) {
         return;
     const cell *cells = (const cell *)table->cells.data;
     widen(table, cells, count + table->column_count);
+    size_t most = table->most_width ? fit_columns(table) : WIDEST;
     if (!table->has_titles)
-        print_titles(table, cells + count);
+        print_titles(table, cells + count, most);
     for (size_t i = 0; i < count; i += table->column_count)
-        print_row(table, cells + i);
+        print_row(table, cells + i, most);
     table->texts.size = table->cells.size = table->rows_size = 0;
 }
 

@@ -1,4 +1,4 @@
-/* Text in aligned columns. Rows are held back a block at a time, so memory is bounded and nothing is cut short. */
+/* Text in aligned columns. Rows are held back a block at a time, so memory is bounded. */
 #ifndef CREAK_CLI_GRID_H
 #define CREAK_CLI_GRID_H
 
@@ -10,12 +10,14 @@ typedef struct grid_column {
     size_t width; /* the grid's own; it only grows */
 } grid_column;
 
-/* Set the first four members, and zero the rest. */
+/* Set the first four or five members, and zero the rest. */
 typedef struct grid {
     output *out;
     grid_column *columns;
     size_t column_count;
     const char *indent;
+    size_t most_width;   /* of a line, which cells are cut and columns left out to keep; 0 for none */
+    size_t left_out;     /* the last columns, which did not fit */
     output texts, cells; /* of the rows that are held back */
     size_t rows_size;    /* the part of `cells` that is whole rows */
     bool has_titles;     /* printed, for the present widths */

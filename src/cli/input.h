@@ -1,12 +1,13 @@
-/* Standard input as a source. */
+/* Standard input and other pipes as sources. */
 #ifndef CREAK_CLI_INPUT_H
 #define CREAK_CLI_INPUT_H
 
-#include <creak/error.h>
+#include <creak/scan.h>
 
 #define INPUT_PATH "/dev/stdin"
 
-/* Parquet is read from its end, so a pipe is drained into a temporary file, which takes its place. */
-creak_error *make_input_a_file(void);
+bool is_pipe(const char *path);
+/* Parquet is read from its end, so the pipe is first copied to a temporary file without a name. */
+creak_error *add_pipe(creak_scan *scan, const char *path);
 
 #endif

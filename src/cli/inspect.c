@@ -20,15 +20,21 @@ static int inspect_source(session *run, outline *text, int source) {
             outline_item(text, inspection, kind);
     }
     outline_finish(text);
+    output_clear(&text->summary.totals); /* of a file that was not finished */
     int own_status = fail_with(run, creak_inspect_close(inspection));
     return status ? status : own_status;
 }
 
 int run_inspect(session *run) {
+    if (has_flag(run, FLAG_SUMMARY) && (has_flag(run, FLAG_JSON) || has_flag(run, FLAG_PAGES)))
+        return fail_with(run, usage_error("Flag --summary cannot be combined with --json or --pages"));
     int status = fail_with(run, session_start(run));
     if (status)
         return status;
-    outline text = {.out = &run->out, .messages = &run->messages, .pages = has_flag(run, FLAG_PAGES)};
+    outline text = {.out = &run->out,
+                    .messages = &run->messages,
+                    .pages = has_flag(run, FLAG_PAGES),
+                    .summarizes = has_flag(run, FLAG_SUMMARY)};
     for (int source = 0; source < run->given.source_count && !run->out.failure; source++) {
         int source_status = inspect_source(run, &text, source);
         status = status ? status : source_status;

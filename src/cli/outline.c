@@ -184,8 +184,6 @@ static void print_file(output *out, const creak_inspection *item) {
     const char *version = creak_inspect_text(item, "version"), *writer = creak_inspect_text(item, "created_by");
     if (version)
         output_format(out, "Format version %s%s%s\n", version, writer ? ", written by " : "", writer ? writer : "");
-    if (creak_inspect_field(item))
-        print_schema(out, creak_inspect_field(item));
 }
 
 static void print_row_group(output *out, const creak_inspection *item) {
@@ -203,6 +201,9 @@ static void print_row_group(output *out, const creak_inspection *item) {
 void outline_item(outline *page, const creak_inspection *inspection, int32_t kind) {
     if (kind == CREAK_ITEM_FAULT) {
         print_error(page->messages, creak_inspect_error(inspection));
+    } else if (page->summarizes && kind != CREAK_ITEM_FILE && kind != CREAK_ITEM_END) {
+        if (kind == CREAK_ITEM_CHUNK)
+            column_summary_add(&page->summary, inspection);
     } else if (kind == CREAK_ITEM_PROPERTY) {
         add_row(page, inspection, kind, property_facts, "  ");
     } else if (kind == CREAK_ITEM_PAGE) {
@@ -210,11 +211,16 @@ void outline_item(outline *page, const creak_inspection *inspection, int32_t kin
     } else if (kind == CREAK_ITEM_CHUNK && !page->pages) {
         add_row(page, inspection, kind, chunk_facts, "  ");
     } else {
+        column_summary_finish(&page->summary, page->out);
         outline_finish(page);
         if (kind == CREAK_ITEM_FILE) {
             output_text(page->out, page->has_begun ? "\n" : "");
             page->has_begun = true;
             print_file(page->out, inspection);
+            if (page->summarizes)
+                column_summary_start(&page->summary, creak_inspect_field(inspection));
+            else if (creak_inspect_field(inspection))
+                print_schema(page->out, creak_inspect_field(inspection));
         } else if (kind == CREAK_ITEM_ROW_GROUP) {
             print_row_group(page->out, inspection);
         } else if (kind == CREAK_ITEM_CHUNK) {

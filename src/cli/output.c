@@ -101,9 +101,9 @@ void output_coloured(output *out, const char *colour, const char *text) {
     output_colour(out, PLAIN);
 }
 
-bool output_flush(output *out) {
-    for (size_t done = 0; done < out->size && !out->failure;) {
-        ssize_t written = write(out->descriptor, out->data + done, out->size - done);
+static void write_all(output *out, creak_bytes bytes) {
+    for (size_t done = 0; done < bytes.size && !out->failure;) {
+        ssize_t written = write(out->descriptor, bytes.data + done, bytes.size - done);
         if (written >= 0)
             done += (size_t)written;
         else if (errno == EAGAIN)
@@ -111,8 +111,17 @@ bool output_flush(output *out) {
         else if (errno != EINTR)
             output_fail(out, errno);
     }
+}
+
+bool output_write(output *out, creak_bytes bytes) {
+    write_all(out, output_held(out));
     out->size = 0;
+    write_all(out, bytes);
     return !out->failure;
+}
+
+bool output_flush(output *out) {
+    return output_write(out, (creak_bytes){0});
 }
 
 bool output_drain(output *out) {

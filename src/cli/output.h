@@ -62,9 +62,12 @@ void output_count(output *out, int64_t count, const char *noun);
 void output_colour(output *out, const char *colour);
 void output_coloured(output *out, const char *colour, const char *text);
 
-/* Nothing is written but by these two, which are false after any failure. The second waits for enough to have come. */
+/* Nothing is written but by these three, which are false after any failure. The second waits for enough to have come.
+ */
 bool output_flush(output *out);
 bool output_drain(output *out);
+/* Flushes, and then writes the bytes without a copy. */
+bool output_write(output *out, creak_bytes bytes);
 
 /* The terminal's columns, or 80. */
 size_t output_width(const output *out);

@@ -115,12 +115,14 @@ static void release_error(void *error) {
 static void add_source(session *run, creak_scan *scan, const char *source) {
     static const creak_source failure = {
         .size = sizeof failure, .stat = fail_to_stat, .read_at = fail_to_read, .release = release_error};
-    bool is_input = strcmp(source, "-") == 0;
-    creak_error *error = is_input ? make_input_a_file() : NULL;
+    const char *path = strcmp(source, "-") == 0 ? INPUT_PATH : source;
+    creak_error *error = NULL;
     if (is_url(source))
         error = remote_add(&run->remote, &run->given, scan, source);
-    else if (!error)
-        creak_scan_add_path(scan, is_input ? INPUT_PATH : source);
+    else if (is_pipe(path))
+        error = add_pipe(scan, path);
+    else
+        creak_scan_add_path(scan, path);
     /* A URL itself is no name, as it may hold secrets. */
     if (error)
         creak_scan_add_source(scan, creak_error_file(error) ? creak_error_file(error) : "URL", &failure, error);

@@ -19,6 +19,10 @@ static row_reader *reader_of(const creak_rows *rows) {
     return (row_reader *)((char *)rows->at - offsetof(row_reader, at));
 }
 
+bool cursor_knows_row_numbers(const creak_rows *rows) {
+    return reader_of(rows)->knows_row_numbers;
+}
+
 static bool is_usable(const creak_rows *rows) {
     return rows && rows->at && !rows->at->store.error;
 }

@@ -20,6 +20,9 @@ struct creak_rows {
     creak_rows *first_live, *next_live; /* the list of those of `entered` that are not stale */
 };
 
+/* Whether the rows of a batch follow its first without a gap. */
+bool cursor_knows_row_numbers(const creak_rows *rows);
+
 /* Whether the cursor stands on a row. Like the next two, keeps the misuse if not. */
 bool cursor_is_ready(creak_rows *rows, const char *function);
 /* Whether it also has the column. */

@@ -5,6 +5,7 @@
 void position_open(position *at, const creak_scan *scan) {
     at->store.error = reader_open(scan, NULL, &at->read);
     if (!at->store.error) {
+        at->context = scan->context;
         at->store.file = reader_file_name(at->read);
         at->names.root = reader_schema(at->read);
         at->store.tree.limits = *reader_options(at->read);

@@ -9,7 +9,8 @@
 typedef enum cursor_state { STATE_BEFORE_FIRST, STATE_CURRENT, STATE_PAST_LAST, STATE_STALE } cursor_state;
 
 typedef struct position {
-    reader *read; /* NULL if it did not open */
+    reader *read;           /* NULL if it did not open */
+    creak_context *context; /* the scan's, which the reader keeps alive; NULL for none */
     batch current;
     field_finder names; /* over the reader's schema */
     value_store store;  /* its error is the handle's */

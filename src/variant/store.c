@@ -33,17 +33,18 @@ text *store_begin_text(value_store *store) {
     return empty;
 }
 
+creak_error *text_refusal(const text *made, size_t start, const options *limits, const char *file) {
+    if (made->failed)
+        return error_no_memory(file);
+    fault problem;
+    fault_set_limit(&problem, "The length of a value's text so far", (int64_t)(made->size - start),
+                    limits->max_memory_bytes, CREAK_MAX_MEMORY_BYTES);
+    return error_from_fault(place_of_file(file), &problem);
+}
+
 creak_bytes store_lend(value_store *store, text *filled) {
-    if (filled->failed) {
-        error_keep_first(&store->error, error_no_memory(store->file));
-        return NO_TEXT;
-    }
-    if (filled->size > store_longest_text(store)) {
-        fault problem;
-        fault_set_limit(&problem, "The length of a value's text so far", (int64_t)filled->size,
-                        store->tree.limits.max_memory_bytes, CREAK_MAX_MEMORY_BYTES);
-        error_keep_first(&store->error, error_from_fault(place_of_file(store->file), &problem));
-        return NO_TEXT;
-    }
-    return (creak_bytes){(const uint8_t *)filled->data, filled->size};
+    if (!filled->failed && filled->size <= store_longest_text(store))
+        return (creak_bytes){(const uint8_t *)filled->data, filled->size};
+    error_keep_first(&store->error, text_refusal(filled, 0, &store->tree.limits, store->file));
+    return NO_TEXT;
 }

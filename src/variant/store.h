@@ -28,6 +28,9 @@ text *store_begin_text(value_store *store);
 /* NO_TEXT if it ran out of memory or is over the limit, which is kept as the error. */
 creak_bytes store_lend(value_store *store, text *filled);
 
+/* The error of a text that ran out of memory, or whose part from `start` on is over the limit. */
+COLD creak_error *text_refusal(const text *made, size_t start, const options *limits, const char *file);
+
 #define NO_TEXT ((creak_bytes){(const uint8_t *)"", 0})
 
 static inline size_t store_longest_text(const value_store *store) {
