@@ -47,7 +47,7 @@ $(CORE_OBJECTS): $(BUILD)/obj/%.o: %.c $(FLAGS_STAMP)
 	$(COMPILE) $(CORE_CFLAGS) -c $< -o $@
 
 $(BUILD)/libcreak.so.$(VERSION): $(CORE_OBJECTS) src/libcreak.map
-	$(LINK) -shared -Wl,-soname,$(SONAME) -Wl,--version-script,src/libcreak.map $(CORE_OBJECTS) $(SHIPPED_LIBS) -o $@
+	$(LINK) -shared -Wl,-soname,$(SONAME) -Wl,--version-script,src/libcreak.map $(CORE_OBJECTS) $(CORE_LIBS) -o $@
 
 $(BUILD)/libcreak.so: $(BUILD)/libcreak.so.$(VERSION)
 	ln -sf $(<F) $(BUILD)/$(SONAME)

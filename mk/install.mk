@@ -9,7 +9,7 @@ DATADIR ?= $(PREFIX)/share
 STATIC_LIBS = $(CORE_LIBS) $(if $(filter 1,$(WITH_BROTLI)),-lbrotlicommon) -lstdc++ -lm -pthread
 INSTALL_ENV = BUILD='$(BUILD)' VERSION=$(VERSION) SONAME=$(SONAME) WITH_CURL=$(WITH_CURL) STATIC_LIBS='$(strip $(STATIC_LIBS))' \
     DESTDIR="$(DESTDIR)" PREFIX="$(PREFIX)" BINDIR="$(BINDIR)" LIBDIR="$(LIBDIR)" INCLUDEDIR="$(INCLUDEDIR)" \
-    DATADIR="$(DATADIR)" SNAPPY_NOTICE='$(SNAPPY_NOTICE)'
+    DATADIR="$(DATADIR)"
 
 .PHONY: install uninstall dist deb install-test
 install: all

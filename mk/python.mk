@@ -17,4 +17,3 @@ python-test: all
 python-libraries: all
 	for name in libcreak.so libcreak-python.so $(if $(filter 1,$(WITH_CURL)),libcreak-remote.so); do \
 	    $(OBJCOPY) --strip-debug $(BUILD)/$$name "$(PYTHON_LIBRARIES)/$$name" || exit; done
-	$(if $(SNAPPY_NOTICE),cp $(SNAPPY_NOTICE) "$(PYTHON_LIBRARIES)/snappy-copyright")

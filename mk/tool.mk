@@ -13,7 +13,7 @@ $(TOOL_OBJECTS): $(BUILD)/obj/%.o: %.c $(FLAGS_STAMP)
 	$(COMPILE) $(TOOL_CFLAGS) -c $< -o $@
 
 $(BUILD)/creak: $(TOOL_OBJECTS) $(BUILD)/libcreak.a
-	$(LINK) -Wl,--export-dynamic-symbol='creak_*' $(TOOL_OBJECTS) $(BUILD)/libcreak.a $(TOOL_LIBS) $(SHIPPED_LIBS) -ldl -o $@
+	$(LINK) -Wl,--export-dynamic-symbol='creak_*' $(TOOL_OBJECTS) $(BUILD)/libcreak.a $(TOOL_LIBS) $(CORE_LIBS) -ldl -o $@
 
 $(BUILD)/test/cli/test_terminal: $(BUILD)/obj/src/cli/output.o $(BUILD)/obj/src/cli/progress.o | $(BUILD)/creak
 $(BUILD)/test/cli/test_memory: $(filter-out %/main.o,$(TOOL_OBJECTS))

@@ -64,6 +64,9 @@ void avx2_sum_deltas32(delta_reader *deltas, uint8_t *out, size_t count);
 void avx2_sum_deltas64(delta_reader *deltas, uint8_t *out, size_t count);
 void avx2_join_streams(const uint8_t *streams, size_t stride, size_t width, uint8_t *out, size_t count);
 
+/* avx2_snappy.c */
+bool avx2_expand_snappy(creak_bytes compressed, uint8_t *out, size_t size);
+
 /* avx2_strings.c */
 void avx2_copy_strings(const value_block *strings, uint8_t *data, int32_t start, int32_t *ends);
 int32_t avx2_gather_strings(const value_block *dictionary, const uint32_t *indices, size_t count, uint8_t *data,

@@ -23,6 +23,7 @@ static const kernels avx2_kernels = {
     .join_prefixes = avx2_join_prefixes,
     .classify_text = avx2_classify_text,
     .checksum = avx2_checksum,
+    .expand_snappy = avx2_expand_snappy,
 };
 #endif
 

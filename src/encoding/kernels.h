@@ -101,6 +101,9 @@ typedef struct kernels {
     text_kind (*classify_text)(creak_bytes bytes);
     /* gzip's CRC-32. It needs no slack. */
     uint32_t (*checksum)(creak_bytes bytes);
+    /* A raw Snappy block that starts with a valid length, which is `size`. False if it is corrupt. It needs no slack.
+     */
+    bool (*expand_snappy)(creak_bytes compressed, uint8_t *out, size_t size);
 } kernels;
 
 extern const kernels portable_kernels;

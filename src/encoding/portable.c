@@ -5,6 +5,7 @@
 #include "base/utf8.h"
 
 #include <isa-l/crc.h>
+#include <snappy-c.h>
 
 enum { SHORT_COPY = 32 };
 
@@ -278,6 +279,10 @@ uint32_t portable_checksum(creak_bytes bytes) {
     return bytes.size ? crc32_gzip_refl(0, bytes.data, bytes.size) : 0;
 }
 
+static bool expand_snappy(creak_bytes compressed, uint8_t *out, size_t size) {
+    return snappy_uncompress((const char *)compressed.data, compressed.size, (char *)out, &size) == SNAPPY_OK;
+}
+
 const kernels portable_kernels = {
     .count_at_least = count_at_least,
     .find_zero = find_zero,
@@ -300,4 +305,5 @@ const kernels portable_kernels = {
     .join_prefixes = join_prefixes,
     .classify_text = classify_text,
     .checksum = portable_checksum,
+    .expand_snappy = expand_snappy,
 };

@@ -2,7 +2,7 @@
 #include "fuzz/targets.h"
 
 #include "base/utf8.h"
-#include "codec/codec.h"
+#include "codec/job.h"
 #include "encoding/levels.h"
 #include "encoding/values.h"
 #include "format/parquet.h"
@@ -127,8 +127,21 @@ void fuzz_values(knobs with, creak_bytes bytes, int32_t encoding) {
 }
 
 /* `kind` is the codec, and `size` what the bytes should come to. */
+/* The output has no slack, so that the sanitizer sees any step past it. */
+static void compare_snappy_decoders(creak_bytes compressed) {
+    size_t size;
+    if (!stated_size_snappy(compressed, &size) || size > MAX_STORY)
+        return;
+    uint8_t *ours = malloc(MAX(size, 1)), *theirs = malloc(MAX(size, 1));
+    if (kernels_best()->expand_snappy(compressed, ours, size))
+        REQUIRE(portable_kernels.expand_snappy(compressed, theirs, size) && memcmp(ours, theirs, size) == 0);
+    free(ours);
+    free(theirs);
+}
+
 void fuzz_codec(knobs with, creak_bytes compressed, int32_t encoding) {
     (void)encoding;
+    compare_snappy_decoders(compressed);
     codec_workspace workspace = {0};
     fault problem;
     if (with.kind == CODEC_UNCOMPRESSED || !codec_check_available(with.kind, &problem))
