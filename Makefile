@@ -62,6 +62,7 @@ $(BUILD)/libcreak.a: $(CORE_OBJECTS)
 generated:
 	scripts/generate-reasons header > include/creak/reasons.h
 	scripts/generate-reasons docs > docs/errors.md.new && mv docs/errors.md.new docs/errors.md
+	scripts/generate-writers > docs/writers.md.new && mv docs/writers.md.new docs/writers.md
 
 clean:
 	rm -rf $(BUILD)

@@ -46,6 +46,8 @@ CREAK_API const char *creak_error_file(const creak_error *error);
 CREAK_API int64_t creak_error_row_group(const creak_error *error);
 CREAK_API const char *creak_error_column(const creak_error *error);
 CREAK_API int64_t creak_error_page(const creak_error *error);
+/* Of a fault in one row, counted from the file's first. */
+CREAK_API int64_t creak_error_row(const creak_error *error);
 /* The byte offset in the file; for `filter-syntax`, in the filter's text. */
 CREAK_API int64_t creak_error_offset(const creak_error *error);
 

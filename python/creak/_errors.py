@@ -3,10 +3,18 @@
 from __future__ import annotations
 
 import os
-from ctypes import byref, c_char_p, c_int32, c_int64
+from ctypes import byref, c_char_p, c_int32, c_int64, c_void_p
 from typing import ClassVar, Literal, NamedTuple
 
 from ._library import core
+
+core.declare(
+    {
+        "creak_error_advice": (c_char_p, c_void_p),
+        "creak_error_writer_bug": (c_char_p, c_void_p),
+        "creak_error_row": (c_int64, c_void_p),
+    }
+)
 
 UNKNOWN, DICTIONARY_PAGE = -1, -2
 REASON_BAD_ARGUMENT, REASON_BEFORE_FIRST, REASON_OUT_OF_MEMORY, REASON_FEATURE_NOT_BUILT = 201, 207, 305, 706
@@ -44,10 +52,12 @@ class Error(Exception):
     row_group: int | None = None
     column: str | None = None
     page: int | Literal["dictionary"] | None = None
+    row: int | None = None
     offset: int | None = None
     flipped: Flip | None = None
     lost: Loss | None = None
     identities: Identities | None = None
+    writer_bug: str | None = None
 
     @property
     def message(self) -> str:
@@ -128,12 +138,14 @@ def borrow_error(pointer: int) -> Error:
     error = CLASSES[code](core.creak_error_message(pointer).decode())
     reason, page = core.creak_error_reason(pointer), core.creak_error_page(pointer)
     error.reason = core.creak_reason_name(reason).decode()
-    error.advice = core.creak_reason_advice(reason).decode()
+    error.advice = core.creak_error_advice(pointer).decode()
+    error.writer_bug = name_of(core.creak_error_writer_bug(pointer))
     error.file = name_of(core.creak_error_file(pointer))
     error.row_group = known(core.creak_error_row_group(pointer))
     column = core.creak_error_column(pointer)
     error.column = None if column is None else column.decode(errors="surrogateescape")
     error.page = "dictionary" if page == DICTIONARY_PAGE else known(page)
+    error.row = known(core.creak_error_row(pointer))
     error.offset = known(core.creak_error_offset(pointer))
     add_particulars(error, pointer)
     return error

@@ -5,6 +5,11 @@
 
 #define WARN(about, kind, ...) logbook_warn((about)->book, kind, (about)->column, ERROR_AT((about)->where, __VA_ARGS__))
 
+#define WARN_OF_BUG(about, kind, symptoms, ...)                                              \
+    logbook_warn((about)->book, kind, (about)->column,                                       \
+                 error_with_writer_bug(ERROR_AT((about)->where, WRITER_ODDITY, __VA_ARGS__), \
+                                       chunk_writer_bug((about)->chunk, symptoms)))
+
 enum { MOST_DIGITS = 38 }; /* of a decimal that fits 128 bits */
 
 void tally_page(page_tally *tally, const page *of) {
@@ -19,14 +24,17 @@ void tally_page(page_tally *tally, const page *of) {
 
 static void check_version_2(const subject *about, const data_page_header_v2 *header, const page_counts *counts) {
     if (counts->starts_inside_row || header->num_rows != counts->rows)
-        WARN(about, WARN_SPLIT_ROW, WRITER_ODDITY, "The version 2 page %s, as Arrow C++ wrote before 12.0",
-             counts->starts_inside_row ? "starts inside a row" : "has a wrong count of rows");
+        WARN_OF_BUG(about, WARN_SPLIT_ROW, counts->starts_inside_row ? BUG_ROW_SPANS_PAGES : BUG_V2_NUM_ROWS,
+                    "The version 2 page %s",
+                    counts->starts_inside_row ? "starts inside a row" : "has a wrong count of rows");
     int64_t nulls = header->num_values - counts->values;
     if (header->num_nulls == nulls)
         return;
     creak_error *error =
         ERROR_AT(about->where, NULL_COUNT_MISMATCH,
                  "The page header gives %" PRId32 " nulls, but the levels have %" PRId64, header->num_nulls, nulls);
+    error = error_with_writer_bug(
+        error, chunk_writer_bug(about->chunk, header->num_nulls == -1 ? BUG_V2_NULLS_UNSET : BUG_V2_NUM_NULLS));
     if (about->column->field->repetition_level > 0) /* pyarrow gets these wrong */
         logbook_warn(about->book, WARN_NULLS_IN_LIST, about->column, error);
     else
@@ -35,12 +43,12 @@ static void check_version_2(const subject *about, const data_page_header_v2 *hea
 
 void bookkeeping_check_page(const subject *about, const page *of, const page_counts *counts) {
     if (counts->oddities & ODDITY_ZERO_PADDING)
-        WARN(about, WARN_ZERO_PADDING, WRITER_ODDITY, "Zero bytes follow the page's values");
+        WARN_OF_BUG(about, WARN_ZERO_PADDING, BUG_PAGE_PADDING, "Zero bytes follow the page's values");
     if (counts->oddities & ODDITY_LEFTOVER_BYTES)
-        WARN(about, WARN_LEFTOVER_BYTES, WRITER_ODDITY, "Bytes that encode nothing follow the page's values");
+        WARN_OF_BUG(about, WARN_LEFTOVER_BYTES, BUG_PAGE_PADDING, "Bytes that encode nothing follow the page's values");
     if (counts->oddities & ODDITY_WIDE_DELTAS)
-        WARN(about, WARN_WIDE_DELTAS, WRITER_ODDITY,
-             "The page has deltas that are wider than its type, which some readers refuse");
+        WARN_OF_BUG(about, WARN_WIDE_DELTAS, BUG_WIDE_DELTAS,
+                    "The page has deltas that are wider than its type, which some readers refuse");
     if (of->header.type == PAGE_DATA_V2)
         check_version_2(about, &of->header.data_page_header_v2, counts);
 }
@@ -48,10 +56,10 @@ void bookkeeping_check_page(const subject *about, const page *of, const page_cou
 static void check_sizes(const subject *about, const chunk *of, const page_tally *tally, int64_t pages_end) {
     const column_meta_data *meta = &of->stored.meta_data;
     if (pages_end > of->start + of->size)
-        WARN(about, WARN_SHORT_CHUNK, WRITER_ODDITY,
-             "The footer gives the chunk %" PRId64 " bytes of its %" PRId64
-             ", leaving out the dictionary page's header",
-             of->size, pages_end - of->start);
+        WARN_OF_BUG(about, WARN_SHORT_CHUNK, BUG_SHORT_CHUNK,
+                    "The footer gives the chunk %" PRId64 " bytes of its %" PRId64
+                    ", leaving out the dictionary page's header",
+                    of->size, pages_end - of->start);
     else if (meta->total_uncompressed_size != tally->uncompressed_size)
         WARN(about, WARN_UNCOMPRESSED_SIZE, BOOKKEEPING_MISMATCH,
              "The chunk's total_uncompressed_size is %" PRId64 ", but its pages come to %" PRId64,

@@ -49,6 +49,8 @@ static void *begin(void *self, const chunk *of) {
     audit->page.order = audit->all.order = audit->rules.order;
     audit->about = (subject){
         .book = self,
+        .chunk = of,
+        .scope = CLAIM_ON_CHUNK,
         .column = of->leaf,
         .rules = &audit->rules,
         .is_total_order = of->leaf->order == ORDER_IEEE_754_TOTAL,
@@ -114,7 +116,8 @@ static void report_denial(chunk_audit *audit, const subject *about) {
 }
 
 /* Where no CRC vouches for a page's values, they may be what is wrong. The first claim that they contradict is then
- * the only one reported, as the others may follow from the same damage. */
+ * the only one reported, as the others may follow from the same damage. A claim that a writer's bug explains casts no
+ * doubt. */
 static void judge_page(chunk_audit *audit, subject about, const page *of, const page_counts *counts,
                        bool follows_last) {
     bool is_vouched = HAS(&of->header, HEADER_CRC) && (!audit->dictionary.count || audit->dictionary_has_crc);
@@ -122,7 +125,7 @@ static void judge_page(chunk_audit *audit, subject about, const page *of, const 
                                                           : &of->header.data_page_header_v2.statistics;
     bookkeeping_check_page(&about, of, counts);
     creak_error *error = claims_check_statistics(&about, said);
-    about.is_partial = error && !is_vouched;
+    about.is_partial = error && !is_vouched && !creak_error_writer_bug(error);
     logbook_error(about.book, about.column, streak_next(&audit->false_headers, error));
     bool index_agrees = indexes_check_page(&audit->indexes, about, of, counts, follows_last);
     if (about.is_partial || (!index_agrees && !is_vouched)) {
@@ -143,6 +146,7 @@ static void see_page(void *state, const page *of, const page_counts *counts) {
     about.where = page_place(audit->chunk, of);
     about.source = "the page header's statistics";
     about.found = &audit->page;
+    about.scope = CLAIM_ON_PAGE;
     if (counts) {
         audit->page.entries = of->entries;
         audit->page.slots = counts->slots;

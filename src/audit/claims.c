@@ -19,7 +19,23 @@ int bound_compare(const subject *of, creak_bytes a, creak_bytes b) {
     return (of->is_total_order ? total_compare : stored_compare)(of->rules->order, a, b);
 }
 
+creak_error *graver_finding(creak_error *first, creak_error *second) {
+    bool keeps_first = first && (!creak_error_writer_bug(first) || !second || creak_error_writer_bug(second));
+    creak_error_free(keeps_first ? second : first);
+    return keeps_first ? first : second;
+}
+
+/* A reader takes -1 in a UINT8 as 255, but bounds compare all 32 bits. */
+static bool is_wider_than_type(const leaf *column, creak_bytes value) {
+    int32_t type = column->field->type;
+    return (type == CREAK_TYPE_UINT8 || type == CREAK_TYPE_UINT16) && value.size == sizeof(uint32_t) &&
+           load_u32(value.data) >> 8 * column->field->width != 0;
+}
+
 creak_error *error_with_value(creak_error *error, const leaf *column, creak_bytes value) {
+    if (is_wider_than_type(column, value))
+        return error_with_more(error, "%" PRIu32 " (stored in more than the type's %" PRId32 " bits)",
+                               load_u32(value.data), 8 * column->field->width);
     creak_bytes shown = {value.data, MIN(value.size, LONGEST_SHOWN)};
     if (shown.size < value.size && column->field->type == CREAK_TYPE_STRING)
         shown.size = MAX(utf8_valid_prefix(shown), LONGEST_SHOWN - 3);
@@ -50,18 +66,25 @@ static int overshoot(const subject *of, const bound_end *end) {
 static creak_error *false_bound(const subject *of, const bound_end *end, int32_t reason, const char *complaint) {
     creak_error *error = error_at(of->where, reason, "The %s in %s is ", end->name, of->source);
     error = error_with_more(error_with_value(error, of->column, end->bound), "%s", complaint);
-    return error_with_value(error, of->column, end->value);
+    error = error_with_value(error, of->column, end->value);
+    return error_with_writer_bug(error, reason == CREAK_REASON_WRITER_ODDITY
+                                            ? chunk_writer_bug(of->chunk, BUG_UNUSED_EXACT_BOUND)
+                                            : bug_behind_bounds(of->chunk, of->scope, end->value, of->found->nans > 0));
 }
 
 static creak_error *check_ends(const subject *of, const bound_end ends[2]) {
+    creak_error *exclusion = NULL;
     for (const bound_end *end = ends; end < ends + 2; end++) {
         if (end->is_given && of->column->field->type == CREAK_TYPE_STRING &&
             utf8_valid_prefix(end->bound) < end->bound.size)
             logbook_warn(of->book, WARN_BOUND_TEXT, of->column,
                          ERROR_AT(of->where, WRITER_ODDITY, "The %s in %s is not UTF-8", end->name, of->source));
         if (overshoot(of, end) > 0)
-            return false_bound(of, end, CREAK_REASON_STATISTICS_MISMATCH, ", which excludes the value ");
+            exclusion = graver_finding(
+                exclusion, false_bound(of, end, CREAK_REASON_STATISTICS_MISMATCH, ", which excludes the value "));
     }
+    if (exclusion)
+        return exclusion;
     for (const bound_end *end = ends; end < ends + 2; end++) {
         if (!end->is_exact || of->is_partial || overshoot(of, end) >= 0)
             continue;
@@ -114,18 +137,20 @@ static creak_error *check_nulls(const subject *of, int64_t nulls) {
     creak_error *error =
         ERROR_AT(of->where, STATISTICS_MISMATCH,
                  "The count of nulls in %s is %" PRId64 ", but the levels have %" PRId64, of->source, nulls, least);
-    return least == most ? error : error_with_more(error, ", or %" PRId64 " with empty and null lists", most);
+    if (least != most)
+        error = error_with_more(error, ", or %" PRId64 " with empty and null lists", most);
+    return error_with_writer_bug(error, bug_behind_null_count(of->chunk, of->scope, nulls, least));
 }
 
 creak_error *claims_check_counts(const subject *of, int64_t nulls, int64_t nans) {
     if (of->is_partial)
         return NULL;
     creak_error *error = check_nulls(of, nulls);
-    if (error || nans == CREAK_UNKNOWN || nans == of->found->nans || !sort_is_floating(of->rules->order))
+    if (nans == CREAK_UNKNOWN || nans == of->found->nans || !sort_is_floating(of->rules->order))
         return error;
-    return ERROR_AT(of->where, STATISTICS_MISMATCH,
-                    "The count of NaNs in %s is %" PRId64 ", but the values have %" PRId64, of->source, nans,
-                    of->found->nans);
+    return graver_finding(error, ERROR_AT(of->where, STATISTICS_MISMATCH,
+                                          "The count of NaNs in %s is %" PRId64 ", but the values have %" PRId64,
+                                          of->source, nans, of->found->nans));
 }
 
 creak_error *claims_check_statistics(const subject *of, const statistics *said) {
@@ -137,16 +162,13 @@ creak_error *claims_check_statistics(const subject *of, const statistics *said) 
         logbook_warn(of->book, WARN_BOUND_NAN, of->column,
                      ERROR_AT(of->where, WRITER_ODDITY, "A bound in %s is NaN, though NaNs are counted", of->source));
     creak_error *error = claims_check_bounds(of, current, said->is_min_value_exact, said->is_max_value_exact);
-    if (!error) {
-        /* The deprecated pair was never in total order. */
-        subject old = *of;
-        old.is_total_order = false;
-        error = claims_check_bounds(&old, bounds_deprecated(of->rules, said), false, false);
-    }
-    if (!error)
-        error = claims_check_counts(of, HAS(said, STATISTICS_NULL_COUNT) ? said->null_count : CREAK_UNKNOWN,
-                                    counts_nans ? said->nan_count : CREAK_UNKNOWN);
-    return error;
+    /* The deprecated pair was never in total order. */
+    subject old = *of;
+    old.is_total_order = false;
+    error = graver_finding(error, claims_check_bounds(&old, bounds_deprecated(of->rules, said), false, false));
+    return graver_finding(error,
+                          claims_check_counts(of, HAS(said, STATISTICS_NULL_COUNT) ? said->null_count : CREAK_UNKNOWN,
+                                              counts_nans ? said->nan_count : CREAK_UNKNOWN));
 }
 
 /* What a histogram says of one level: the entries there and above. */

@@ -3,11 +3,14 @@
 #define CREAK_AUDIT_CLAIMS_H
 
 #include "audit/logbook.h"
+#include "file/writer.h"
 #include "statistics/summary.h"
 
 /* A page or chunk, and what was found in it. */
 typedef struct subject {
     logbook *book; /* takes the warnings */
+    const chunk *chunk;
+    claim_scope scope;
     const leaf *column;
     const bounds_rules *rules;
     bool is_total_order; /* of floats, in which -0 is below +0 */
@@ -24,7 +27,11 @@ bounds_rules audit_rules_of(const leaf *column);
 /* Compares as the column's ColumnOrder does. */
 int bound_compare(const subject *of, creak_bytes a, creak_bytes b);
 
-/* Each gives the first claim that is false, or NULL. Counts that are not claimed are CREAK_UNKNOWN. */
+/* Of two findings, either of which may be NULL, gives the first that no writer's bug explains, or else the first, and
+ * frees the other. So a known bug hides no damage. */
+creak_error *graver_finding(creak_error *first, creak_error *second);
+
+/* Each gives the gravest claim that is false, or NULL. Counts that are not claimed are CREAK_UNKNOWN. */
 creak_error *claims_check_statistics(const subject *of, const statistics *said);
 creak_error *claims_check_bounds(const subject *of, bounds said, bool min_is_exact, bool max_is_exact);
 creak_error *claims_check_counts(const subject *of, int64_t nulls, int64_t nans);

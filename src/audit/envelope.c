@@ -1,5 +1,6 @@
 #include "audit/envelope.h"
 
+#include "file/writer.h"
 #include "schema/annotation.h"
 #include "source/fetch.h"
 
@@ -64,7 +65,9 @@ static void check_legacy_types(logbook *book) {
     for (const leaf *column = columns->leaves; column < columns->leaves + columns->leaf_count; column++) {
         creak_error *warning = type_conflict_warning(column->node, book->file->input.name);
         if (!warning)
-            warning = repetition_warning(column->node, book->file->input.name);
+            warning =
+                error_with_writer_bug(repetition_warning(column->node, book->file->input.name),
+                                      file_writer_bug(book->file->metadata->stored.created_by, BUG_NO_REPETITION));
         if (warning)
             logbook_warn(book, WARN_LEGACY_TYPE, column, warning);
     }
@@ -74,10 +77,12 @@ static void check_footer(logbook *book, place where) {
     const creak_metadata *metadata = book->file->metadata;
     const file_meta_data *stored = &metadata->stored;
     if (stored->num_rows != metadata->rows)
-        logbook_error(book, NULL,
-                      ERROR_AT(where, TOTAL_ROWS_MISMATCH,
-                               "The footer's total is %" PRId64 " rows, but its row groups hold %" PRId64,
-                               stored->num_rows, metadata->rows));
+        logbook_error(
+            book, NULL,
+            error_with_writer_bug(ERROR_AT(where, TOTAL_ROWS_MISMATCH,
+                                           "The footer's total is %" PRId64 " rows, but its row groups hold %" PRId64,
+                                           stored->num_rows, metadata->rows),
+                                  file_writer_bug(stored->created_by, BUG_TOTAL_ROWS)));
     if (stored->column_orders.count && stored->column_orders.count != metadata->schema.leaf_count)
         logbook_error(book, NULL,
                       ERROR_AT(where, FOOTER_INVALID,

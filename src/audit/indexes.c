@@ -82,16 +82,19 @@ static creak_error *check_location(index_audit *indexes, const page_location *sa
 
 static creak_error *check_entry(const page_summary *said, const subject *about) {
     int64_t values = about->found->values;
+    creak_error *error = NULL;
     if (said->is_null_page && values > 0)
-        return ERROR_AT(about->where, STATISTICS_MISMATCH,
-                        "The column index says that the page has only nulls, but it has %" PRId64 " values", values);
+        error = error_with_writer_bug(
+            ERROR_AT(about->where, STATISTICS_MISMATCH,
+                     "The column index says that the page has only nulls, but it has %" PRId64 " values", values),
+            chunk_writer_bug(about->chunk, BUG_FALSE_NULL_PAGE | (about->found->nans ? BUG_NAN_PAGE_MARKED_NULL : 0)));
     if (!said->is_null_page && values == 0 && about->found->entries > 0)
         logbook_warn(about->book, WARN_UNMARKED_NULL_PAGE, about->column,
                      ERROR_AT(about->where, BOOKKEEPING_MISMATCH,
                               "The page has only nulls, and the column index does not say so"));
-    creak_error *error = claims_check_bounds(
-        about, bounds_of_page(about->rules, said->is_null_page, said->min, said->max), false, false);
-    return error ? error : claims_check_counts(about, said->null_count, said->nan_count);
+    bounds limits = bounds_of_page(about->rules, said->is_null_page, said->min, said->max);
+    error = graver_finding(error, claims_check_bounds(about, limits, false, false));
+    return graver_finding(error, claims_check_counts(about, said->null_count, said->nan_count));
 }
 
 bool indexes_check_page(index_audit *indexes, subject about, const page *of, const page_counts *counts,
@@ -110,7 +113,7 @@ bool indexes_check_page(index_audit *indexes, subject about, const page *of, con
     if (location && !indexes->is_misplaced) {
         creak_error *error = check_location(indexes, location, about.where, of, counts);
         indexes->is_misplaced = error != NULL;
-        hold(indexes, about.book, error);
+        hold(indexes, about.book, error_with_writer_bug(error, chunk_writer_bug(about.chunk, BUG_OFFSET_INDEX)));
     }
     if (of->number >= indexes->summaries.count)
         return true;
@@ -119,7 +122,7 @@ bool indexes_check_page(index_audit *indexes, subject about, const page *of, con
     claims_check_histograms(&about, &lists->repetition_level_histograms, &lists->definition_level_histograms);
     creak_error *error = about.is_partial ? NULL : check_entry(&indexes->summaries.pages[of->number], &about);
     indexes->has_false_entry |= error != NULL;
-    bool agrees = !error;
+    bool agrees = !error || creak_error_writer_bug(error);
     hold(indexes, about.book, streak_next(&indexes->false_entries, error));
     return agrees;
 }
@@ -137,6 +140,7 @@ static creak_error *check_lengths(const index_audit *indexes, const chunk *of, i
     if (indexes->locations.count)
         error = check_length(place_at(chunk_place(of), of->stored.offset_index_offset), "offset index",
                              indexes->locations.count, pages);
+    error = error_with_writer_bug(error, chunk_writer_bug(of, BUG_OFFSET_INDEX));
     if (!error && indexes->summaries.pages)
         error = check_length(place_at(chunk_place(of), of->stored.column_index_offset), "column index",
                              indexes->summaries.count, pages);

@@ -136,11 +136,13 @@ static void report(sort_audit *audit, const sort_key *key, const array *before, 
     else
         logbook_error(
             audit->book, key->column,
-            ERROR_AT(where, SORT_ORDER_MISMATCH,
-                     "The row group is said to be sorted by this column, %s with nulls %s, but in row %" PRId64
-                     " of the file %.80s follows %.80s",
-                     key->descending ? "descending" : "ascending", key->nulls_first ? "first" : "last", first_row + row,
-                     later.data, earlier.data));
+            error_with_row(
+                ERROR_AT(where, SORT_ORDER_MISMATCH,
+                         "The row group is said to be sorted by this column, %s with nulls %s, but in row %" PRId64
+                         " of the file %.80s follows %.80s",
+                         key->descending ? "descending" : "ascending", key->nulls_first ? "first" : "last",
+                         first_row + row, later.data, earlier.data),
+                first_row + row));
     free(earlier.data);
     free(later.data);
     audit->keys.count = 0;

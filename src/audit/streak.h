@@ -15,6 +15,9 @@ typedef struct streak {
 /* Consumes each page's finding in turn, which is NULL for a page without one and after the last page. Gives what is now
  * to be reported, or NULL. */
 static inline creak_error *streak_next(streak *of, creak_error *found) {
+    /* A known bug must not stand for what may be damage. */
+    if (found && of->held && creak_error_writer_bug(found) != creak_error_writer_bug(of->held))
+        return found;
     if (found && ++of->length < STREAK_SHOWN)
         return found;
     if (found) {

@@ -13,7 +13,8 @@ typedef struct error_facts {
     const char *expected_identity, *found_identity;
     int64_t flipped_offset;
     int32_t flipped_bit;
-    bool flipped, lost;
+    bool flipped, lost, has_row;
+    int64_t row;
     int64_t first_lost_row, lost_rows;
     const char *writer_bug, *advice; /* static; NULL unless the cause is known */
 } error_facts;
@@ -146,6 +147,13 @@ creak_error *error_with_flip(creak_error *error, int64_t offset, int32_t bit) {
     return replace(error, build(facts));
 }
 
+creak_error *error_with_row(creak_error *error, int64_t row) {
+    error_facts facts = error->facts;
+    facts.has_row = true;
+    facts.row = row;
+    return replace(error, build(facts));
+}
+
 creak_error *error_with_lost_rows(creak_error *error, int64_t first_row, int64_t rows) {
     error_facts facts = error->facts;
     facts.lost = true;
@@ -239,6 +247,10 @@ const char *creak_error_column(const creak_error *error) {
 
 int64_t creak_error_page(const creak_error *error) {
     return error_place(error).page;
+}
+
+int64_t creak_error_row(const creak_error *error) {
+    return error && error->facts.has_row ? error->facts.row : CREAK_UNKNOWN;
 }
 
 int64_t creak_error_offset(const creak_error *error) {

@@ -100,6 +100,7 @@ static void add_finding(text *out, const creak_error *error) {
     add_number(out, ", \"offset\": ", where.offset);
     add_particulars(out, error);
     add_string(out, ", \"writer_bug\": ", creak_error_writer_bug(error));
+    add_number(out, ", \"row\": ", creak_error_row(error));
     text_add(out, "}");
 }
 

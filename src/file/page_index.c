@@ -1,5 +1,6 @@
 #include "file/page_index.h"
 
+#include "file/writer.h"
 #include "format/thrift.h"
 
 #include <stdlib.h>
@@ -63,18 +64,20 @@ static creak_error *check_location(const chunk *of, side_data part, const page_l
     const page_location *page = &pages[index];
     int64_t start = index ? page[-1].offset + page[-1].compressed_page_size : of->start;
     int64_t end = of->start + of->size;
+    place where = place_at(chunk_place(of), part.offset);
+    where.page = index;
     if (page->compressed_page_size <= 0 || !range_within(page->offset, page->compressed_page_size, start, end))
-        return INDEX_ERROR(of, part,
-                           "The offset index gives page %" PRId64 " %" PRId32 " bytes at offset %" PRId64
-                           ", but it must lie between offsets %" PRId64 " and %" PRId64,
-                           index, page->compressed_page_size, page->offset, start, end);
+        return ERROR_AT(where, PAGE_INDEX_INVALID,
+                        "The offset index gives the page %" PRId32 " bytes at offset %" PRId64
+                        ", but it must lie between offsets %" PRId64 " and %" PRId64,
+                        page->compressed_page_size, page->offset, start, end);
     int64_t least = index ? page[-1].first_row_index : 0;
     int64_t most = index ? of->rows : 0;
     if (page->first_row_index < least || page->first_row_index > most)
-        return INDEX_ERROR(of, part,
-                           "The offset index starts page %" PRId64 " at row %" PRId64 ", but only %" PRId64
-                           " to %" PRId64 " is possible",
-                           index, page->first_row_index, least, most);
+        return ERROR_AT(where, PAGE_INDEX_INVALID,
+                        "The offset index starts the page at row %" PRId64 ", but only %" PRId64 " to %" PRId64
+                        " is possible",
+                        page->first_row_index, least, most);
     return NULL;
 }
 
@@ -111,6 +114,8 @@ creak_error *page_locations_read(const chunk *of, page_locations *out) {
     creak_error *error = read_struct(of, part, &layout_offset_index, &bytes, &stored);
     if (!error)
         error = take_locations(of, part, stored.page_locations, out);
+    if (creak_error_reason(error) == CREAK_REASON_PAGE_INDEX_INVALID)
+        error = error_with_writer_bug(error, chunk_writer_bug(of, BUG_OFFSET_INDEX));
     free(bytes);
     return error;
 }

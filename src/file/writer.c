@@ -12,6 +12,8 @@ enum {
     IN_FLOATS = 1 << 5,
     IN_DECIMALS = 1 << 6,
     IN_TIMES = 1 << 7, /* TIME and TIMESTAMP in an INT64 */
+    IN_VARYING_LENGTH = 1 << 8,
+    WITHOUT_DICTIONARY_OFFSET = 1 << 9, /* tells early files by Polars, which gives no version, from later ones */
 };
 
 enum {
@@ -114,7 +116,9 @@ static uint32_t traits_of(const chunk *written) {
            (is_in_list && field->parent->type == CREAK_TYPE_STRUCT ? IN_STRUCT_IN_LIST : 0) |
            (column->physical >= PHYSICAL_BYTE_ARRAY ? IN_BYTE_ARRAYS : 0) |
            (type->kind == LOGICAL_INTEGER && !type->is_signed ? IN_UNSIGNED : 0) | (is_float ? IN_FLOATS : 0) |
-           (type->kind == LOGICAL_DECIMAL ? IN_DECIMALS : 0) | (is_time ? IN_TIMES : 0);
+           (type->kind == LOGICAL_DECIMAL ? IN_DECIMALS : 0) | (is_time ? IN_TIMES : 0) |
+           (column->physical == PHYSICAL_BYTE_ARRAY ? IN_VARYING_LENGTH : 0) |
+           (HAS(&written->stored.meta_data, COLUMN_DICTIONARY_PAGE_OFFSET) ? 0 : WITHOUT_DICTIONARY_OFFSET);
 }
 
 const writer_bug *chunk_writer_bug(const chunk *written, uint32_t symptoms) {

@@ -20,15 +20,16 @@ enum {
     BUG_V2_NUM_ROWS = 1 << 10,     /* its num_rows is wrong */
     BUG_ROW_SPANS_PAGES = 1 << 11, /* a version 2 page, or a page in an offset index, starts inside a row */
     BUG_SECOND_DICTIONARY = 1 << 12,
-    BUG_SHORT_CHUNK = 1 << 13,        /* total_compressed_size leaves out the dictionary page's header */
-    BUG_TOTAL_ROWS = 1 << 14,         /* the footer's num_rows is not the sum over the row groups */
-    BUG_OFFSET_INDEX = 1 << 15,       /* it does not describe the pages */
-    BUG_BLOOM_FILTER = 1 << 16,       /* it denies a value that its chunk holds */
-    BUG_BOUNDARY_ORDER = 1 << 17,     /* the column index is not in the order that it declares */
-    BUG_NO_REPETITION = 1 << 18,      /* a field of the schema has no repetition */
-    BUG_PAGE_PADDING = 1 << 19,       /* bytes follow a page's values */
-    BUG_WIDE_DELTAS = 1 << 20,        /* DELTA_BINARY_PACKED deltas are wider than their type */
-    BUG_UNUSED_EXACT_BOUND = 1 << 21, /* a bound is marked exact, and no row has it */
+    BUG_SHORT_CHUNK = 1 << 13,           /* total_compressed_size leaves out the dictionary page's header */
+    BUG_TOTAL_ROWS = 1 << 14,            /* the footer's num_rows is not the sum over the row groups */
+    BUG_OFFSET_INDEX = 1 << 15,          /* it does not describe the pages */
+    BUG_FALSE_NULL_PAGE = 1 << 16,       /* the column index calls a page that has values a null page */
+    BUG_PREFIX_FROM_LAST_PAGE = 1 << 17, /* the first value of a DELTA_BYTE_ARRAY page has a prefix */
+    BUG_NO_REPETITION = 1 << 18,         /* a field of the schema has no repetition */
+    BUG_PAGE_PADDING = 1 << 19,          /* bytes follow a page's values */
+    BUG_WIDE_DELTAS = 1 << 20,           /* DELTA_BINARY_PACKED deltas are wider than their type */
+    BUG_UNUSED_EXACT_BOUND = 1 << 21,    /* a bound is marked exact, and no row has it */
+    BUG_V2_NULLS_UNSET = 1 << 22,        /* a version 2 page header's num_nulls is -1 */
 };
 
 typedef struct writer_bug {

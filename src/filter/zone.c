@@ -42,7 +42,9 @@ zone zone_of_chunk(const chunk *of) {
     const statistics *stored = &of->stored.meta_data.statistics;
     bounds_rules rules = bounds_rules_of(of->leaf);
     bool has_current = HAS(stored, STATISTICS_MIN_VALUE) || HAS(stored, STATISTICS_MAX_VALUE);
-    bool has_nulls = HAS(stored, STATISTICS_NULL_COUNT) && !chunk_writer_bug(of, BUG_CHUNK_NULLS_TOO_FEW);
+    /* The early writers that misbound even a page are not trusted with counts either. */
+    bool has_nulls =
+        HAS(stored, STATISTICS_NULL_COUNT) && !chunk_writer_bug(of, BUG_CHUNK_NULLS_TOO_FEW | BUG_PAGE_BOUNDS);
     claims said = {
         .rows = of->rows,
         .nulls = has_nulls ? stored->null_count : CREAK_UNKNOWN,
@@ -77,7 +79,7 @@ static bool keeps_order(int32_t declared, sort_order order, bounds *before, cons
 static bool fill_zones(const chunk *of, const page_locations *locations, const page_summaries *summaries, zone *out) {
     bounds_rules rules = bounds_rules_of(of->leaf);
     bounds before = {0};
-    if (chunk_writer_bug(of, BUG_PAGE_BOUNDS | BUG_PAGE_NULLS_TOO_FEW))
+    if (chunk_writer_bug(of, BUG_PAGE_BOUNDS | BUG_PAGE_NULLS_TOO_FEW | BUG_FALSE_NULL_PAGE | BUG_OFFSET_INDEX))
         return false;
     bool mismarks_null_pages = chunk_writer_bug(of, BUG_NAN_PAGE_MARKED_NULL);
     for (int64_t i = 0; i < locations->count; i++) {

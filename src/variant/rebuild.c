@@ -161,7 +161,7 @@ creak_error *variant_rebuild_row(variant_tree *tree, const creak_field *field, c
         return error_no_memory(where.file);
     where.column = job.culprit->node->path;
     creak_error *error = error_from_fault(where, &job.problem);
-    return file_row < 0 ? error : error_with_more(error, " (row %" PRId64 ")", file_row);
+    return file_row < 0 ? error : error_with_row(error_with_more(error, " (row %" PRId64 ")", file_row), file_row);
 }
 
 /* Columns are mostly asked for in their own order, so the search starts where the last one ended. */

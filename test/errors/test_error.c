@@ -85,7 +85,7 @@ static void a_report_gives_every_field_and_caps_its_findings(void **state) {
         "\"row_group\": 1, "
         "\"column\": \"x\", \"page\": \"dictionary\", \"offset\": 4, \"flipped\": {\"offset\": 30, \"bit\": 7}, "
         "\"lost\": {\"first_row\": 5, \"rows\": 2}, \"identities\": {\"expected\": \"was\", \"found\": \"is\"}, "
-        "\"writer_bug\": null}], "
+        "\"writer_bug\": null, \"row\": null}], "
         "\"warnings\": [], \"coverage\": {");
     free(json);
     creak_report_free(report);

@@ -42,16 +42,18 @@ static creak_error *locations_error(chunk of) {
 #define EXPECT_INVALID(error, ...) expect_claim_error(error, CREAK_REASON_PAGE_INDEX_INVALID, __VA_ARGS__)
 
 static void an_offset_index_must_fit_its_chunk(void **state) {
-    EXPECT_INVALID(locations_error(claims_chunk(state, "location_rows")), "location_rows",
-                   "The offset index starts page 1 at row 5, but only 0 to 4 is possible");
+    expect_error(locations_error(claims_chunk(state, "location_rows")), PAGE_INDEX_INVALID,
+                 "[testdata/filters/claims.parquet: row group 0, column 'location_rows', page 1] "
+                 "The offset index starts the page at row 5, but only 0 to 4 is possible");
     EXPECT_INVALID(locations_error(claims_chunk(state, "location_none")), "location_none",
                    "The offset index has no page for 4 rows");
     EXPECT_INVALID(locations_error(claims_chunk(state, "location_unparsed")), "location_unparsed",
                    "The offset index does not parse: the required field PageLocation.first_row_index is missing");
     chunk first = claims_chunk(state, "narrow");
     first.size = 10;
-    EXPECT_INVALID(locations_error(first), "narrow",
-                   "The offset index gives page 0 37 bytes at offset 4, but it must lie between offsets 4 and 14");
+    expect_error(locations_error(first), PAGE_INDEX_INVALID,
+                 "[testdata/filters/claims.parquet: row group 0, column 'narrow', page 0] "
+                 "The offset index gives the page 37 bytes at offset 4, but it must lie between offsets 4 and 14");
     first.stored.offset_index_offset = 2;
     first.stored.offset_index_length = 8;
     EXPECT_INVALID(

@@ -1,0 +1,108 @@
+/* What a read or an audit says of files that are as their writers left them. */
+#include "support/expect.h"
+#include "support/reading.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#define WRITERS "testdata/writers/"
+
+/* Frees the scan. `expected` has "reason column row-group" of each warning, each with a comma after it. */
+static void expect_warnings(creak_scan *scan, const char *expected) {
+    reading done = read_scan(scan);
+    expect_ok(creak_error_copy(done.error));
+    char found[512] = "";
+    const creak_error *warning;
+    for (int64_t i = 0; (warning = creak_report_warning(done.report, i)); i++) {
+        note_provoked(creak_error_reason(warning));
+        size_t used = strlen(found);
+        snprintf(found + used, sizeof found - used, "%s %s %d,", creak_reason_name(creak_error_reason(warning)),
+                 creak_error_column(warning), (int)creak_error_row_group(warning));
+    }
+    assert_string_equal(found, expected);
+    reading_clear(&done);
+    creak_scan_free(scan);
+}
+
+static creak_scan *selecting(const char *path, const char *column) {
+    creak_scan *scan = scan_of_path(NULL, path);
+    creak_scan_select(scan, column);
+    return scan;
+}
+
+static creak_scan *filtered(creak_scan *scan, const char *filter) {
+    creak_scan_where(scan, filter);
+    return scan;
+}
+
+static void old_dates_warn_only_where_spark_marks_them(void **state) {
+    (void)state;
+    expect_warnings(scan_of_path(NULL, WRITERS "spark-2.4.parquet"),
+                    "julian-calendar old 0,julian-calendar instant 0,julian-calendar day 2,");
+    expect_warnings(scan_of_path(NULL, WRITERS "spark-3.0.parquet"), "julian-calendar old 0,");
+    expect_warnings(scan_of_path(NULL, WRITERS "spark-4.1.parquet"), "");
+    expect_warnings(scan_of_path(NULL, WRITERS "spark-legacy.parquet"),
+                    "julian-calendar day 2,julian-calendar instant 2,");
+    creak_scan *scan = scan_with_option(WRITERS "spark-2.4.parquet", CREAK_SKIP, 1);
+    creak_scan_set(scan, CREAK_LIMIT, 1);
+    expect_warnings(scan, "");
+}
+
+static void a_decimal_warns_beyond_its_precision(void **state) {
+    (void)state;
+    expect_warnings(scan_of_path(NULL, WRITERS "decimals-too-wide.parquet"),
+                    "precision-exceeded d4 1,precision-exceeded d12 1,precision-exceeded d19 1,"
+                    "precision-exceeded d40 1,precision-exceeded d2 1,");
+}
+
+static void the_schema_warns_of_the_columns_that_are_touched(void **state) {
+    (void)state;
+    expect_warnings(scan_of_path(NULL, WRITERS "decimal-of-77-digits.parquet"), "annotation-ignored wide -1,");
+    expect_warnings(selecting(WRITERS "decimal-of-77-digits.parquet", "plain"), "");
+    expect_warnings(scan_of_path(NULL, WRITERS "twin-names.parquet"), "duplicate-name twin -1,");
+    expect_warnings(selecting(WRITERS "twin-names.parquet", "twin.y"), "duplicate-name twin -1,");
+    expect_warnings(selecting(WRITERS "twin-names.parquet", "single"), "");
+    expect_warnings(filtered(selecting(WRITERS "twin-names.parquet", "single"), "twin.x = 1"),
+                    "duplicate-name twin -1,");
+    expect_warnings(scan_of_path(NULL, "testdata/tolerated/no-repetition.parquet"), "writer-oddity value -1,");
+}
+
+static void pruning_keeps_the_rows_that_hold_nat(void **state) {
+    (void)state;
+    expect_rows(filtered(scan_of_path(NULL, WRITERS "fastparquet-nat.parquet"), "value < '2000-01-01'"),
+                "{-9223372036854775808}\n");
+}
+
+static void expect_bugs(const char *path, const char *first, const char *second) {
+    creak_scan *scan = scan_of_path(NULL, path);
+    reading done = audit_scan(scan);
+    const char *expected[] = {first, second};
+    for (int i = 0; i < 2; i++) {
+        const creak_error *error = reading_error(&done, i);
+        const char *bug = creak_error_writer_bug(error);
+        assert_string_equal(bug ? bug : error ? "unexplained" : "", expected[i]);
+        assert_false(bug && strstr(creak_error_advice(error), "estore"));
+    }
+    reading_clear(&done);
+    creak_scan_free(scan);
+}
+
+static void an_audit_names_the_bug_and_sees_past_it(void **state) {
+    (void)state;
+    expect_bugs(WRITERS "polars-nan.parquet", "polars-nan-pages", "polars-nan-pages");
+    expect_bugs(WRITERS "polars-nulls.parquet", "polars-dictionary-nulls", "");
+    expect_bugs(WRITERS "polars-nulls-and-damage.parquet", "polars-dictionary-nulls", "unexplained");
+    expect_bugs(WRITERS "duckdb-null-struct.parquet", "duckdb-null-structs", "");
+    expect_bugs(WRITERS "fastparquet-nat.parquet", "fastparquet-nat", "");
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(old_dates_warn_only_where_spark_marks_them),
+        cmocka_unit_test(a_decimal_warns_beyond_its_precision),
+        cmocka_unit_test(the_schema_warns_of_the_columns_that_are_touched),
+        cmocka_unit_test(pruning_keeps_the_rows_that_hold_nat),
+        cmocka_unit_test(an_audit_names_the_bug_and_sees_past_it),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
