@@ -30,6 +30,21 @@ typedef struct creak_source {
     void (*will_read)(void *handle, int64_t offset, int64_t length);
     /* What the handle has cost so far, for the report. */
     void (*traffic)(void *handle, int64_t *requests, int64_t *bytes);
+
+    /* The rest are for sources that fetch in the background, and none of them may wait for that. */
+
+    /* How many bytes it is worth announcing before they are needed. With more than 0, readers announce that far ahead,
+     * across row groups and files, and announce page indexes and Bloom filters too. */
+    int64_t (*read_ahead)(void *self);
+    /* A hint that `open` is about to be called or, with false, that it is not after all. */
+    void (*will_open)(void *self, bool is_expected);
+    /* The announced ranges that start inside this one are no longer needed. Until then they may be read twice. */
+    void (*done_reading)(void *handle, int64_t offset, int64_t length);
+    /* While this is on, `read_at` should fail rather than wait. A reader turns it on to stop its workers. */
+    void (*interrupt)(void *handle, bool is_interrupted);
+    /* What tells this file from others of the same name, such as a URL's query; or NULL. It is never shown. Files that
+     * differ in it share a footer only if their identities are equal, and do not start with "W/" as weak ETags do. */
+    const char *(*query)(void *self);
 } creak_source;
 
 CREAK_END_DECLS

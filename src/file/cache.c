@@ -1,6 +1,8 @@
-/* Footers by file name: a hash table whose entries are also linked in order of use. */
+/* Footers by file name: a hash table whose entries are also linked in order of use. URLs that differ only in
+ * their query have one name, so a name may have several entries. */
 #include "base/hash.h"
 #include "file/file.h"
+#include "file/supplied.h"
 
 #include <pthread.h>
 #include <stdlib.h>
@@ -23,31 +25,45 @@ struct creak_cache {
 
 enum { INITIAL_BUCKETS = 16 };
 
-/* The link that points to the entry of that name, or the NULL that ends its bucket. */
-static entry **find(creak_cache *cache, const char *name) {
-    entry **link = &cache->buckets[hash_bytes(bytes_of_text(name), 0) & (cache->bucket_count - 1)];
-    while (*link && strcmp((*link)->name, name) != 0)
-        link = &(*link)->next_in_bucket;
-    return link;
+static entry **bucket_of(creak_cache *cache, const char *name) {
+    return &cache->buckets[hash_bytes(bytes_of_text(name), 0) & (cache->bucket_count - 1)];
 }
 
-static bool evict(creak_cache *cache, const char *name) {
-    entry **link = find(cache, name);
-    entry *old = *link;
-    if (!old)
-        return false;
+/* The first entry of that name from `first` on in its bucket, or NULL. */
+static entry *next_named(entry *first, const char *name) {
+    while (first && strcmp(first->name, name) != 0)
+        first = first->next_in_bucket;
+    return first;
+}
+
+/* The entry of the file's own name and query, even if it is stale; else one that is proved to be of the same file. */
+static entry *find(creak_cache *cache, const input *in) {
+    entry *same_file = NULL;
+    for (entry *each = *bucket_of(cache, in->name); (each = next_named(each, in->name)); each = each->next_in_bucket) {
+        if (each->metadata->query_hash == in->query_hash)
+            return each;
+        if (identity_proves_same(each->metadata, in))
+            same_file = each;
+    }
+    return same_file;
+}
+
+static void evict(creak_cache *cache, entry *old) {
+    entry **link = bucket_of(cache, old->name);
+    while (*link != old)
+        link = &(*link)->next_in_bucket;
     *link = old->next_in_bucket;
     TAILQ_REMOVE(&cache->by_use, old, by_use);
     cache->entry_count--;
     cache->bytes -= old->metadata->memory;
     creak_metadata_free(old->metadata);
     free(old);
-    return true;
 }
 
 static void link_by_name(creak_cache *cache, entry *added) {
-    added->next_in_bucket = NULL;
-    *find(cache, added->name) = added;
+    entry **bucket = bucket_of(cache, added->name);
+    added->next_in_bucket = *bucket;
+    *bucket = added;
 }
 
 /* Keeps the buckets at least as many as the entries, with one more of those. False without memory. */
@@ -67,8 +83,11 @@ static bool reserve_bucket(creak_cache *cache) {
 }
 
 /* A footer that is larger than the whole cache is not kept, and displaces no other file's. False without memory. */
-static bool keep(creak_cache *cache, const char *name, const creak_metadata *metadata) {
-    evict(cache, name); /* another thread missed at the same time */
+static bool keep(creak_cache *cache, const input *in, const creak_metadata *metadata) {
+    const char *name = in->name;
+    entry *earlier = find(cache, in); /* another thread missed at the same time */
+    if (earlier)
+        evict(cache, earlier);
     if (metadata->memory > cache->max_bytes)
         return true;
     size_t name_size = strlen(name) + 1;
@@ -76,7 +95,7 @@ static bool keep(creak_cache *cache, const char *name, const creak_metadata *met
     if (!added)
         return false;
     while (metadata->memory > cache->max_bytes - cache->bytes)
-        evict(cache, TAILQ_FIRST(&cache->by_use)->name);
+        evict(cache, TAILQ_FIRST(&cache->by_use));
     memcpy(added->name, name, name_size);
     added->metadata = creak_metadata_copy(metadata);
     link_by_name(cache, added);
@@ -86,8 +105,8 @@ static bool keep(creak_cache *cache, const char *name, const creak_metadata *met
     return true;
 }
 
-static creak_metadata *use(creak_cache *cache, const char *name) {
-    entry *found = *find(cache, name);
+static creak_metadata *use(creak_cache *cache, const input *in) {
+    entry *found = find(cache, in);
     if (!found)
         return NULL;
     TAILQ_REMOVE(&cache->by_use, found, by_use);
@@ -133,7 +152,7 @@ creak_error *creak_cache_supply(void *self, creak_file *file, creak_metadata **o
     if (!cache || !file || !out)
         return ERROR_AT(place_of_file(name), BAD_ARGUMENT, "The cache, file or result of creak_cache_supply is NULL");
     pthread_mutex_lock(&cache->lock);
-    *out = use(cache, name);
+    *out = use(cache, &file->input);
     pthread_mutex_unlock(&cache->lock);
     if (*out)
         return NULL;
@@ -143,7 +162,7 @@ creak_error *creak_cache_supply(void *self, creak_file *file, creak_metadata **o
     if (error)
         return error;
     pthread_mutex_lock(&cache->lock);
-    bool kept = keep(cache, name, *out);
+    bool kept = keep(cache, &file->input, *out);
     pthread_mutex_unlock(&cache->lock);
     if (kept)
         return NULL;
@@ -156,7 +175,9 @@ bool creak_cache_evict(creak_cache *cache, const char *name) {
     if (!cache || !name)
         return false;
     pthread_mutex_lock(&cache->lock);
-    bool evicted = evict(cache, name);
+    bool evicted = false;
+    for (entry *old; (old = next_named(*bucket_of(cache, name), name)); evicted = true)
+        evict(cache, old);
     pthread_mutex_unlock(&cache->lock);
     return evicted;
 }

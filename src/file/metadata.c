@@ -88,6 +88,7 @@ creak_error *metadata_read(const input *in, const options *limits, creak_metadat
     }
     *metadata = (creak_metadata){.references = 1, .file_size = in->size, .memory = sizeof *metadata};
     memcpy(metadata->identity, in->identity, sizeof metadata->identity);
+    metadata->query_hash = in->query_hash;
     creak_error *error =
         fetch_part(in, PART_ENVELOPE, place_of_file(in->name), in->size - (int64_t)tail_size, tail, tail_size);
     if (!error)

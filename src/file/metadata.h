@@ -28,6 +28,7 @@ struct creak_metadata {
     size_t footer_spare; /* its bytes after the FileMetaData, unless they are a signature */
     int64_t footer_start, file_size;
     char identity[CREAK_IDENTITY_SIZE];
+    uint64_t query_hash; /* of the input that it was read from */
     file_meta_data stored;
     schema schema;
     calendar_marks calendar;

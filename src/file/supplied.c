@@ -54,9 +54,19 @@ static bool within_limits(const creak_metadata *supplied, const options *limits,
     return true;
 }
 
+/* A weak ETag promises the same meaning, and not the same bytes (RFC 9110, 8.8.1). */
+bool identity_proves_same(const creak_metadata *supplied, const input *in) {
+    return *in->identity && strncmp(in->identity, "W/", 2) != 0 && strcmp(supplied->identity, in->identity) == 0 &&
+           supplied->file_size == in->size;
+}
+
 creak_error *supplied_footer_check(const creak_metadata *supplied, const input *in, const options *limits) {
     if (identities_differ(supplied->identity, in->identity))
         return stale(in, CREAK_REASON_STALE_IDENTITY, "identity", supplied->identity, in->identity);
+    bool queries_differ = supplied->query_hash && in->query_hash && supplied->query_hash != in->query_hash;
+    if (queries_differ && !identity_proves_same(supplied, in))
+        return stale(in, CREAK_REASON_STALE_IDENTITY, "identity", "a URL with another query",
+                     "not shown to be the same by a strong ETag");
     creak_error *error = check_trailer(supplied, in);
     fault problem;
     if (!error && !within_limits(supplied, limits, &problem))

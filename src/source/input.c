@@ -1,5 +1,7 @@
 #include "source/input.h"
 
+#include "base/hash.h"
+
 #include <inttypes.h>
 #include <stdio.h>
 
@@ -24,6 +26,8 @@ creak_error *input_open(origin *from, input *out) {
     if (error)
         return error_moved_to(error, place_of_file(from->name));
     origin_retain(from);
+    const char *query = from->table.query ? from->table.query(from->self) : NULL;
+    out->query_hash = query ? hash_bytes(bytes_of_text(query), 0) | 1 : 0;
     error = stat_source(out, &out->size, out->identity);
     if (error)
         input_close(out);
@@ -91,6 +95,16 @@ creak_error *input_read(const input *in, place where, int64_t offset, void *byte
 void input_will_read(const input *in, int64_t offset, int64_t length) {
     if (in->origin->table.will_read && length > 0 && range_within(offset, length, 0, in->size))
         in->origin->table.will_read(in->handle, offset, length);
+}
+
+void input_done_reading(const input *in, int64_t offset, int64_t length) {
+    if (in->origin->table.done_reading && length > 0 && range_within(offset, length, 0, in->size))
+        in->origin->table.done_reading(in->handle, offset, length);
+}
+
+void input_interrupt(const input *in, bool is_interrupted) {
+    if (in->origin->table.interrupt)
+        in->origin->table.interrupt(in->handle, is_interrupted);
 }
 
 void input_traffic(const input *in, int64_t *requests, int64_t *bytes) {

@@ -26,6 +26,10 @@ creak_error *origin_of_memory(const char *name, const void *bytes, size_t size, 
 creak_error *origin_of_failure(creak_error *error, origin **out);
 origin *origin_retain(origin *from);
 void origin_release(origin *from);
+/* The bytes that the source wants announced ahead; 0 unless it fetches in the background. */
+int64_t origin_read_ahead(const origin *from);
+/* A hint that it is about to be opened or, with false, that it is not after all. Neither waits. */
+void origin_will_open(const origin *from, bool is_expected);
 
 /* An open source, which several threads may read at once. */
 typedef struct input {
@@ -34,6 +38,7 @@ typedef struct input {
     void *handle;
     int64_t size;
     char identity[CREAK_IDENTITY_SIZE]; /* as it was at open; empty if there is none */
+    uint64_t query_hash;                /* tells files of one name apart; 0 if the source has no query */
 } input;
 
 /* An absent identity differs from none. */
@@ -50,6 +55,10 @@ creak_error *input_read(const input *in, place where, int64_t offset, void *byte
 /* `file-changed` if the size or identity is no longer what it was at open. */
 creak_error *input_check_unchanged(const input *in);
 void input_will_read(const input *in, int64_t offset, int64_t length);
+/* Ends the announcements that start inside the range. */
+void input_done_reading(const input *in, int64_t offset, int64_t length);
+/* While this is on, reads that would wait fail, whichever thread makes them. */
+void input_interrupt(const input *in, bool is_interrupted);
 /* What the source has cost so far; zeros if it does not count. */
 void input_traffic(const input *in, int64_t *requests, int64_t *bytes);
 

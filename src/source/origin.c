@@ -64,6 +64,15 @@ origin *origin_retain(origin *from) {
     return from;
 }
 
+int64_t origin_read_ahead(const origin *from) {
+    return from->table.read_ahead ? from->table.read_ahead(from->self) : 0;
+}
+
+void origin_will_open(const origin *from, bool is_expected) {
+    if (from->table.will_open)
+        from->table.will_open(from->self, is_expected);
+}
+
 void origin_release(origin *from) {
     if (!from || !count_release(&from->references))
         return;
