@@ -2,16 +2,17 @@
 #ifndef CREAK_ARROW_EXPORT_H
 #define CREAK_ARROW_EXPORT_H
 
-#include "column/array.h"
-#include "schema/schema.h"
+#include "reader/reader.h"
 
 #include <creak/arrow.h>
 
-/* Both return false without memory, and then leave `out` released. What they give depends on none of their arguments,
+/* All return false without memory, and then leave `out` released. What they give depends on none of their arguments,
  * and may be released on any thread. */
 
 /* `strings` is the value of CREAK_STRINGS. */
 bool export_schema(const creak_field *field, int64_t strings, struct ArrowSchema *out);
+/* The schema of a reader's batches, which under CREAK_KEY_VALUES has the first footer's key-value metadata. */
+bool export_reader_schema(const reader *read, struct ArrowSchema *out);
 /* `values` is laid out as `field` says. Nothing is copied: each node takes references to its own buffers. */
 bool export_array(const creak_field *field, const array *values, struct ArrowArray *out);
 

@@ -1,11 +1,14 @@
 #include "arrow/export.h"
 
+#include "format/thrift.h"
+
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 
 /* All that one ArrowSchema points to, in one block: this, then the children, the pointers to them, and the name. */
 typedef struct schema_block {
+    char *key_values; /* the root's metadata, in a block of its own, or NULL */
     char format[32];
     _Alignas(int32_t) char metadata[160];
     struct ArrowSchema nodes[];
@@ -98,7 +101,10 @@ static void release_schema(struct ArrowSchema *exported) {
             exported->children[i]->release(exported->children[i]);
     if (exported->dictionary && exported->dictionary->release)
         exported->dictionary->release(exported->dictionary);
-    free(exported->private_data);
+    schema_block *block = exported->private_data;
+    if (block)
+        free(block->key_values);
+    free(block);
     exported->release = NULL;
 }
 
@@ -110,6 +116,7 @@ static bool export_field(const creak_field *field, const char *name, int64_t str
     *out = (struct ArrowSchema){0};
     if (!block)
         return false;
+    block->key_values = NULL;
     struct ArrowSchema **pointers = (struct ArrowSchema **)(block->nodes + nodes);
     *out = (struct ArrowSchema){
         .format = format_of(field, strings, block->format, sizeof block->format),
@@ -138,4 +145,40 @@ static bool export_field(const creak_field *field, const char *name, int64_t str
 
 bool export_schema(const creak_field *field, int64_t strings, struct ArrowSchema *out) {
     return export_field(field, field->parent ? field->name : "", strings, out);
+}
+
+static void add_sized(text *out, creak_bytes bytes) {
+    text_add_bytes(out, &(int32_t){(int32_t)bytes.size}, sizeof(int32_t));
+    if (bytes.size)
+        text_add_bytes(out, bytes.data, bytes.size);
+}
+
+/* A key without a value gets an empty one, as in Arrow C++. NULL without memory. */
+static char *encode_key_values(thrift_list stored) {
+    text out = {0};
+    int32_t count = 0;
+    text_add_bytes(&out, &count, sizeof count);
+    key_value pair;
+    for (thrift_fault unused; stored.count && thrift_next_struct(&stored, &layout_key_value, &pair, &unused);)
+        if (pair.key.size <= INT32_MAX && pair.value.size <= INT32_MAX) {
+            add_sized(&out, pair.key);
+            add_sized(&out, pair.value);
+            count++;
+        }
+    if (!out.failed)
+        memcpy(out.data, &count, sizeof count);
+    return text_finish(&out);
+}
+
+bool export_reader_schema(const reader *read, struct ArrowSchema *out) {
+    const options *with = reader_options(read);
+    thrift_list stored = reader_first_metadata(read)->stored.key_value_metadata;
+    if (!export_schema(reader_schema(read), with->strings, out))
+        return false;
+    if (!with->key_values || stored.count == 0)
+        return true;
+    schema_block *block = out->private_data;
+    if (!(out->metadata = block->key_values = encode_key_values(stored)))
+        release_schema(out);
+    return out->release != NULL;
 }

@@ -41,7 +41,7 @@ static int get_schema(struct ArrowArrayStream *exported, struct ArrowSchema *out
     pthread_mutex_lock(&stream->lock);
     if (!out)
         return leave(stream, MISUSE(BAD_ARGUMENT, "The result of get_schema is NULL"));
-    bool done = export_schema(reader_schema(stream->read), reader_options(stream->read)->strings, out);
+    bool done = export_reader_schema(stream->read, out);
     return leave(stream, done ? NULL : error_no_memory(reader_file_name(stream->read)));
 }
 

@@ -50,7 +50,7 @@ static void run_next(file_queue *queue, bool on_caller) {
     pthread_cond_signal(&queue->file_ended);
 }
 
-static bool run_on_worker(employer *self, codec_workspace *workspace) {
+static bool run_on_worker(task_source *self, codec_workspace *workspace) {
     (void)workspace;
     file_queue *queue = (file_queue *)self;
     bool has_task = next_may_run_early(queue);
@@ -60,7 +60,7 @@ static bool run_on_worker(employer *self, codec_workspace *workspace) {
 }
 
 void queue_start(file_queue *queue, creak_context *context) {
-    queue->employer.run_one = run_on_worker;
+    queue->tasks.run_one = run_on_worker;
     queue->context = context;
     queue->file_ended = (pthread_cond_t)PTHREAD_COND_INITIALIZER;
 }
@@ -71,7 +71,7 @@ void queue_clear(file_queue *queue) {
     while (queue->running)
         pthread_cond_wait(&queue->file_ended, &queue->context->lock);
     if (queue->is_enlisted)
-        context_dismiss(queue->context, &queue->employer);
+        context_remove_source(queue->context, &queue->tasks);
     pthread_mutex_unlock(&queue->context->lock);
     for (size_t i = queue->first; i < queue->end; i++)
         creak_report_free(file_at(queue, i)->report);
@@ -86,7 +86,7 @@ void queue_add(file_queue *queue, file_audit job) {
     pthread_mutex_lock(&queue->context->lock);
     queue->end++;
     if (!queue->is_enlisted && queue->context->threads > 1 && queue_length(queue) > 1) {
-        context_enlist(queue->context, &queue->employer);
+        context_add_source(queue->context, &queue->tasks);
         queue->is_enlisted = true;
     }
     if (queue->is_enlisted)

@@ -20,7 +20,7 @@ typedef struct queued_file {
 } queued_file;
 
 typedef struct file_queue {
-    employer employer;
+    task_source tasks;
     creak_context *context;
     creak_progress *progress; /* may be NULL */
     void *progress_self;

@@ -10,6 +10,7 @@ typedef struct binder {
     field_finder finder;
     const options *with;
     const char *file;
+    bool allows_unknown; /* columns, whose tests become true */
     const term *const *next, *const *end;
     const uint8_t *latest_name; /* the terms of an IN list share one */
     size_t latest_index;
@@ -159,7 +160,10 @@ static creak_error *bind_group(binder *job, int32_t group, bool is_negated, cond
         condition part = {0};
         creak_error *error = asked->kind == TERM_BEGIN ? bind_group(job, asked->operation, is_negated, &part)
                                                        : bind_test(job, asked, is_negated, &part.test);
-        if (error) {
+        if (job->allows_unknown && creak_error_reason(error) == CREAK_REASON_UNKNOWN_COLUMN) {
+            creak_error_free(error);
+            part.kind = CONDITION_ALL;
+        } else if (error) {
             condition_clear(&part);
             return error;
         }
@@ -199,16 +203,14 @@ static creak_error *bind_terms(binder *job, const creak_filter *filter) {
     return error || prepare(job->out, &job->out->root) ? error : error_no_memory(job->file);
 }
 
-creak_error *filter_bind(const creak_filter *filter, const schema *against, const options *with, const char *file,
-                         bound_filter **out) {
+static creak_error *bind_filter(binder job, const creak_filter *filter, bound_filter **out) {
     *out = NULL;
     if (filter->open_groups)
         return MISUSE(BAD_ARGUMENT, "The filter lacks creak_scan_where_end for %" PRId32 " of its groups",
                       filter->open_groups);
-    binder job = {
-        .out = calloc(1, sizeof **out), .against = against, .finder.root = against->root, .with = with, .file = file};
-    if (!job.out)
-        return error_no_memory(file);
+    job.finder.root = job.against->root;
+    if (!(job.out = calloc(1, sizeof **out)))
+        return error_no_memory(job.file);
     job.out->terms = filter_retain(filter);
     creak_error *error = bind_terms(&job, filter);
     field_finder_clear(&job.finder);
@@ -217,6 +219,16 @@ creak_error *filter_bind(const creak_filter *filter, const schema *against, cons
     else
         *out = job.out;
     return error;
+}
+
+creak_error *filter_bind(const creak_filter *filter, const schema *against, const options *with, const char *file,
+                         bound_filter **out) {
+    return bind_filter((binder){.against = against, .with = with, .file = file}, filter, out);
+}
+
+creak_error *filter_bind_known(const creak_filter *filter, const schema *known, const options *with,
+                               bound_filter **out) {
+    return bind_filter((binder){.against = known, .with = with, .allows_unknown = true}, filter, out);
 }
 
 void bound_filter_free(bound_filter *filter) {

@@ -13,21 +13,32 @@ typedef struct creak_filter creak_filter;
 creak_filter *filter_retain(const creak_filter *filter);
 void filter_release(creak_filter *filter);
 
-/* A predicate whose columns and literals are resolved against the first file's schema, from which it borrows. */
+/* A predicate whose columns and literals are resolved against a scan's schema, from which it borrows. */
 typedef struct bound_filter bound_filter;
 
 creak_error *filter_bind(const creak_filter *filter, const schema *against, const options *with, const char *file,
                          bound_filter **out);
+/* The same, with each test of a column that the schema lacks taken as true. The result is false only for rows that the
+ * whole predicate rejects, whatever those columns hold. */
+creak_error *filter_bind_known(const creak_filter *filter, const schema *known, const options *with,
+                               bound_filter **out);
 void bound_filter_free(bound_filter *filter);
 
 /* The distinct fields that it reads, none of them inside a list or map; NULL past the last. */
 const creak_field *bound_filter_column(const bound_filter *filter, int32_t index);
 
+/* What one file has for each of the filter's columns. */
+typedef struct filter_sources {
+    int32_t count;
+    int32_t *leaves;  /* the leaf whose statistics speak for it, or -1 */
+    array *constants; /* its one value throughout the file, or an empty array */
+} filter_sources;
+
 /* Adds to `out`, which is empty, the rows of a row group that statistics, Bloom filters and the page index do not rule
- * out. `leaf_map` takes the first file's leaves to this one's. Metadata that is damaged rules nothing out, so this
+ * out. Metadata that is damaged rules nothing out, so this
  * fails only with CREAK_IO. */
-creak_error *filter_prune(const bound_filter *filter, const creak_file *file, int64_t group, const int32_t *leaf_map,
-                          row_ranges *out);
+creak_error *filter_prune(const bound_filter *filter, const creak_file *file, int64_t group,
+                          const filter_sources *sources, row_ranges *out);
 
 /* Adds to `out`, which is empty, the rows for which the predicate is true. `columns` has an array of `rows` slots for
  * each of the filter's columns, as selecting it would deliver it. False without memory. */

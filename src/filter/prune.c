@@ -19,6 +19,7 @@ typedef struct evidence {
 typedef struct pruner {
     const bound_filter *filter;
     const creak_file *file;
+    const filter_sources *sources;
     int64_t rows;
     evidence *columns;
     bool may_read;
@@ -60,7 +61,18 @@ static bool has_page_zones(pruner *job, evidence *known) {
     return known->pages != NULL;
 }
 
+static bool constant_passes(pruner *job, const test *asked) {
+    bound_filter alone = *job->filter;
+    alone.root = (condition){.kind = CONDITION_TEST, .test = *asked};
+    row_ranges kept = {0};
+    need_memory(job, filter_evaluate(&alone, job->sources->constants, 1, &kept));
+    free(kept.items);
+    return kept.count > 0;
+}
+
 static void rows_of_test(pruner *job, const test *of, row_ranges *out) {
+    if (job->sources->constants[of->column].length && !constant_passes(job, of))
+        return;
     evidence *known = &job->columns[of->column];
     const filter_column *column = &job->filter->columns.items[of->column];
     outlook whole = known->is_sound ? zone_outlook(&known->whole, of, column) : (outlook){.may_pass = true};
@@ -119,28 +131,28 @@ static void rows_of(pruner *job, const condition *of, row_ranges *out) {
     }
 }
 
-static void open_chunks(pruner *job, int64_t group, const int32_t *leaf_map) {
+static void open_chunks(pruner *job, int64_t group) {
     if (!succeeded(job, group_check(job->file, group)))
         return;
     for (size_t i = 0; i < job->filter->columns.count; i++) {
         const filter_column *column = &job->filter->columns.items[i];
         evidence *known = &job->columns[i];
-        known->is_sound =
-            column->leaf && !column->is_all_null &&
-            succeeded(job, chunk_parse(job->file, group, leaf_map[column->field->first_leaf], &known->chunk)) &&
-            succeeded(job, chunk_check(&known->chunk));
+        known->is_sound = job->sources->leaves[i] >= 0 && !column->is_all_null &&
+                          succeeded(job, chunk_parse(job->file, group, job->sources->leaves[i], &known->chunk)) &&
+                          succeeded(job, chunk_check(&known->chunk));
         if (known->is_sound)
             known->whole = zone_of_chunk(&known->chunk);
     }
 }
 
-creak_error *filter_prune(const bound_filter *filter, const creak_file *file, int64_t group, const int32_t *leaf_map,
-                          row_ranges *out) {
-    pruner job = {.filter = filter, .file = file, .rows = file->metadata->groups[group].stored.num_rows};
+creak_error *filter_prune(const bound_filter *filter, const creak_file *file, int64_t group,
+                          const filter_sources *sources, row_ranges *out) {
+    pruner job = {
+        .filter = filter, .file = file, .sources = sources, .rows = file->metadata->groups[group].stored.num_rows};
     job.columns = calloc(filter->columns.count + 1, sizeof *job.columns);
     if (!job.columns)
         return error_no_memory(file->input.name);
-    open_chunks(&job, group, leaf_map);
+    open_chunks(&job, group);
     rows_of(&job, &filter->root, out);
     if (out->count && !job.error) {
         out->count = 0;

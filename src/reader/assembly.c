@@ -1,7 +1,19 @@
 #include "reader/assembly.h"
 
+#include "column/constant.h"
+#include "column/widen.h"
+#include "schema/types.h"
+
+static const leaf_binding *binding_of(const assembly *parts, const creak_field *field) {
+    return &parts->binding->leaves[field->first_leaf];
+}
+
+static const creak_field *decoded_as(const assembly *parts, const creak_field *field) {
+    return &parts->binding->tracks[binding_of(parts, field)->track].output;
+}
+
 static const array *chain_of(const assembly *parts, const creak_field *field) {
-    return parts->chains[parts->projection->track_of[field->first_leaf]];
+    return parts->chains[binding_of(parts, field)->track];
 }
 
 static int32_t link_of(const assembly *parts, const creak_field *field) {
@@ -9,7 +21,7 @@ static int32_t link_of(const assembly *parts, const creak_field *field) {
 }
 
 static const char *first_leaf_path(const assembly *parts, const creak_field *field) {
-    return parts->projection->schema->leaves[field->first_leaf].node->path;
+    return decoded_as(parts, field)->node->path;
 }
 
 static place place_of(const assembly *parts, const creak_field *field) {
@@ -49,7 +61,7 @@ static creak_error *check_siblings(const assembly *parts, const creak_field *gro
 
 /* No column records anything about a group without leaves, so it is taken to be there, and empty. */
 static bool make_leafless(const assembly *parts, const creak_field *field, int64_t length, array *out) {
-    bool is_list = field->type == CREAK_TYPE_LIST || field->type == CREAK_TYPE_MAP;
+    bool is_list = type_is_repeated(field->type);
     *out = (array){.layout = is_list ? LAYOUT_LIST : LAYOUT_STRUCT, .length = length};
     if (!is_list)
         return true;
@@ -60,6 +72,24 @@ static bool make_leafless(const assembly *parts, const creak_field *field, int64
     memset(offsets->data, 0, size);
     out->values = region_take(&offsets, size);
     return true;
+}
+
+/* Replaces the values of `out`, which are as they were decoded. */
+static creak_error *widen(const assembly *parts, const creak_field *field, array *out) {
+    region narrow = out->values;
+    size_t count = (size_t)out->length;
+    out->values = (region){0};
+    out->width = field->width;
+    bool has_memory = region_allocate(&out->values, parts->pool, count * (size_t)field->width);
+    size_t done = has_memory ? widen_values(decoded_as(parts, field), field, narrow.data, count, out->values.data) : 0;
+    buffer_release(narrow.owner);
+    if (!has_memory)
+        return error_no_memory(parts->where.file);
+    if (done == count)
+        return NULL;
+    return ERROR_AT(place_of(parts, field), COLUMN_DIFFERS,
+                    "A value does not fit %s, to which the column widens for %s", field->node->logical_name,
+                    schema_union_history(&parts->projection->schema->all, field).file);
 }
 
 static creak_error *assemble_field(const assembly *parts, const creak_field *field, int64_t length, array *out);
@@ -80,13 +110,21 @@ static creak_error *assemble_field(const assembly *parts, const creak_field *fie
     if (field->leaf_count == 0)
         return make_leafless(parts, field, length, out) ? assemble_children(parts, field, out)
                                                         : error_no_memory(parts->where.file);
+    const leaf_binding *bound = binding_of(parts, field);
+    if (link_of(parts, field) >= bound->links)
+        return binding_make_values(parts->binding, field, &parts->projection->schema->scan->options, parts->first_row,
+                                   length, parts->pool, out)
+                   ? NULL
+                   : error_no_memory(parts->where.file);
     const array *link = chain_of(parts, field);
     for (int32_t i = link_of(parts, field); i > 0; i--)
         link = link->children;
     if (!(field->child_count ? array_share_top : array_share)(link, out))
         return error_no_memory(parts->where.file);
+    if (field->child_count == 0)
+        return bound->kind == BOUND_TO_NARROWER_CHUNK ? widen(parts, field, out) : NULL;
     creak_error *error = check_siblings(parts, field);
-    return error || field->child_count == 0 ? error : assemble_children(parts, field, out);
+    return error ? error : assemble_children(parts, field, out);
 }
 
 creak_error *assemble(const assembly *parts, const creak_field *root, int64_t rows, array *out) {

@@ -62,10 +62,10 @@ static void *work(void *argument) {
     codec_workspace workspace = {0};
     pthread_mutex_lock(&context->lock);
     while (!context->is_stopping) {
-        employer *who = context->employers;
-        while (who && !who->run_one(who, &workspace))
-            who = who->next;
-        if (!who)
+        task_source *source = context->sources;
+        while (source && !source->run_one(source, &workspace))
+            source = source->next;
+        if (!source)
             pthread_cond_wait(&context->has_work, &context->lock);
     }
     pthread_mutex_unlock(&context->lock);
@@ -86,17 +86,17 @@ static void start_workers(creak_context *context) {
     pthread_sigmask(SIG_SETMASK, &before, NULL);
 }
 
-void context_enlist(creak_context *context, employer *who) {
+void context_add_source(creak_context *context, task_source *source) {
     if (!context->has_started)
         start_workers(context);
     context->has_started = true;
-    who->next = context->employers;
-    context->employers = who;
+    source->next = context->sources;
+    context->sources = source;
 }
 
-void context_dismiss(creak_context *context, employer *who) {
-    employer **link = &context->employers;
-    while (*link != who)
+void context_remove_source(creak_context *context, task_source *source) {
+    task_source **link = &context->sources;
+    while (*link != source)
         link = &(*link)->next;
-    *link = who->next;
+    *link = source->next;
 }

@@ -9,20 +9,20 @@
 #include <creak/scan.h>
 #include <pthread.h>
 
-/* Something that has tasks for the workers. */
-typedef struct employer {
+/* Something that has tasks for the workers, which ask each source in turn. */
+typedef struct task_source {
     /* Called with the lock held, which it lets go while a task runs. False if it had none. */
-    bool (*run_one)(struct employer *self, codec_workspace *workspace);
-    struct employer *next;
-} employer;
+    bool (*run_one)(struct task_source *self, codec_workspace *workspace);
+    struct task_source *next;
+} task_source;
 
 struct creak_context {
     reference_count references;
     int32_t threads;
     buffer_pool *pool;
-    pthread_mutex_t lock; /* guards what follows, and what employers share with the workers */
+    pthread_mutex_t lock; /* guards what follows, and what sources share with the workers */
     pthread_cond_t has_work;
-    employer *employers;
+    task_source *sources;
     LIST(pthread_t) workers;
     bool has_started, is_stopping;
 };
@@ -31,7 +31,7 @@ struct creak_context {
 creak_context *context_retain(creak_context *context);
 
 /* Both need the lock. The first starts the workers if that has not happened. */
-void context_enlist(creak_context *context, employer *who);
-void context_dismiss(creak_context *context, employer *who);
+void context_add_source(creak_context *context, task_source *source);
+void context_remove_source(creak_context *context, task_source *source);
 
 #endif

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 
 bool delivery_start(delivery *state) {
-    size_t count = state->projection->tracks.count + 1;
+    size_t count = state->projection->leaves.count + 1;
     state->chains = calloc(count, sizeof *state->chains);
     state->slices = calloc(count, sizeof *state->slices);
     state->caveats_warned = calloc(count, sizeof *state->caveats_warned);
@@ -21,7 +21,7 @@ void delivery_clear(delivery *state) {
 }
 
 void delivery_enter_file(delivery *state) {
-    memset(state->caveats_warned, 0, state->projection->tracks.count * sizeof *state->caveats_warned);
+    memset(state->caveats_warned, 0, state->projection->leaves.count * sizeof *state->caveats_warned);
     state->has_begun = false;
 }
 
@@ -155,7 +155,12 @@ static creak_error *apply_filter(const delivery *state, const assembly *parts, i
 
 static creak_error *build_columns(delivery *state, int64_t end, int64_t most, array *out) {
     lane *in = head(state);
-    assembly parts = {state->projection, state->chains, in->plan.pool, place_of_file(file_name(state))};
+    assembly parts = {.projection = state->projection,
+                      .binding = &in->file->binding,
+                      .chains = state->chains,
+                      .pool = in->plan.pool,
+                      .where = place_of_file(file_name(state)),
+                      .first_row = in->first_row + state->position};
     parts.where.row_group = in->row_group;
     *out = (array){0};
     creak_error *error = cut_chains(state, end)
@@ -189,6 +194,7 @@ static void lose_up_to(delivery *state, int64_t end) {
 static bool deliver(delivery *state, int64_t end, int64_t most, batch *out) {
     lane *in = head(state);
     int64_t rows = MIN(end - state->position, state->filter ? state->stride : MIN(state->stride, most));
+    rows = MIN(rows, in->file->binding.max_batch_rows);
     *out = (batch){.file = file_name(state), .row_group = in->row_group, .first_row = in->first_row + state->position};
     creak_error *error = build_columns(state, state->position + rows, most, &out->columns);
     if (creak_error_reason(error) == CREAK_REASON_MAP_KEY_NULL && state->ledger->salvages && !in->plan.tap &&

@@ -3,6 +3,7 @@
 #define CREAK_READER_LANE_H
 
 #include "column/column.h"
+#include "reader/file_queue.h"
 
 typedef struct queued_piece {
     piece piece;
@@ -26,11 +27,13 @@ typedef struct track {
 } track;
 
 typedef struct lane {
+    const queued_file *file;
     int64_t row_group;
     int64_t first_row, rows; /* of the whole row group */
     int64_t pruned_rows;
     creak_error *error; /* met while planning, and parked until the lane's turn */
-    bool is_serial;     /* not worth the workers' while, or near its memory limit */
+    bool is_serial;     /* not worth waking the workers for, or near its memory limit */
+    bool is_small;
     group_plan plan;
     budget budget;
 
@@ -41,7 +44,7 @@ typedef struct lane {
     int32_t running;
     bool is_cancelled;
 
-    size_t track_count; /* 0 if no row is to be read */
+    size_t track_count; /* those of the file's binding, or 0 if no row is to be read */
     track tracks[];
 } lane;
 

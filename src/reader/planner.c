@@ -2,21 +2,10 @@
 
 #include <stdlib.h>
 
-/* Below both of these, waking a worker costs more than the row group does. */
+/* Below both of these, waking a worker costs more than the row group does, unless the workers are busy opening files.
+ */
 enum { SMALL_GROUP_BYTES = 64 << 10, SMALL_GROUP_VALUES = 64 << 10 };
 #define MOST_PIECES_SIZE (4.0 * (1 << 30))
-
-creak_error *planner_enter_file(planner *plan, const creak_file *file, const int32_t *leaf_map) {
-    plan->file = file;
-    plan->leaf_map = leaf_map;
-    plan->next_choice = 0;
-    size_t chosen = plan->scan->row_groups.count;
-    if (chosen && plan->scan->row_groups.items[chosen - 1] >= file->metadata->group_count)
-        return ERROR_AT(place_of_file(file->input.name), INDEX_OUT_OF_RANGE,
-                        "There is no row group %" PRId64 ": the file has %" PRId64,
-                        plan->scan->row_groups.items[chosen - 1], file->metadata->group_count);
-    return NULL;
-}
 
 /* Always a byte of the file, so that even a row group with wild offsets falls in some split, and fails there. */
 static int64_t middle_byte(const creak_metadata *metadata, const group_entry *group) {
@@ -34,7 +23,7 @@ static int64_t middle_byte(const creak_metadata *metadata, const group_entry *gr
 /* The next row group that the scan chooses and does not skip whole, or CREAK_UNKNOWN. */
 static int64_t next_group(planner *plan) {
     const creak_scan *scan = plan->scan;
-    const creak_metadata *metadata = plan->file->metadata;
+    const creak_metadata *metadata = plan->current->file->metadata;
     int64_t choices = scan->row_groups.count ? (int64_t)scan->row_groups.count : metadata->group_count;
     while (plan->next_choice < choices && plan->rows_to_plan > 0) {
         int64_t number = scan->row_groups.count ? scan->row_groups.items[plan->next_choice] : plan->next_choice;
@@ -63,7 +52,8 @@ static row_range chosen_rows(planner *plan, int64_t rows) {
 
 static creak_error *prune(const planner *plan, lane *of, row_range chosen) {
     row_ranges possible = {0};
-    creak_error *error = filter_prune(plan->filter, plan->file, of->row_group, plan->leaf_map, &possible);
+    creak_error *error =
+        filter_prune(plan->filter, plan->current->file, of->row_group, &plan->current->binding.filter, &possible);
     if (error) {
         free(possible.items);
         return error;
@@ -83,10 +73,10 @@ static creak_error *prune(const planner *plan, lane *of, row_range chosen) {
     return NULL;
 }
 
-static creak_error *plan_track(const planner *plan, lane *of, needed_leaf needed, track *out) {
-    *out = (track){.plan = {.group = &of->plan, .output = needed.output}};
+static creak_error *plan_track(const planner *plan, lane *of, const track_source *source, track *out) {
+    *out = (track){.plan = {.group = &of->plan, .output = &source->output}};
     chunk *parsed = &out->plan.chunk;
-    creak_error *error = chunk_parse(plan->file, of->row_group, plan->leaf_map[needed.index], parsed);
+    creak_error *error = chunk_parse(plan->current->file, of->row_group, source->leaf, parsed);
     if (!error)
         error = chunk_check(parsed);
     if (error && plan->scan->options.salvage) {
@@ -132,7 +122,7 @@ static double most_piece_size(const column_plan *of) {
 
 /* Near its memory limit a row group is read in one order only, so that the limit strikes at the same place. The worst
  * case counts only so far, or a wide table of strings would never get threads. */
-static bool should_be_serial(const lane *of) {
+static void weigh(const planner *plan, lane *of) {
     double stored = 0, expanded = 0, pieces = 0;
     for (const track *each = of->tracks; each < of->tracks + of->track_count; each++) {
         if (each->refusal)
@@ -142,43 +132,87 @@ static bool should_be_serial(const lane *of) {
         pieces += most_piece_size(&each->plan);
     }
     double values = (double)of->rows * (double)of->track_count;
-    return (stored < SMALL_GROUP_BYTES && values < SMALL_GROUP_VALUES) ||
-           stored + 2 * expanded + MIN(pieces, MOST_PIECES_SIZE) > (double)of->budget.limit;
+    of->is_small = stored < SMALL_GROUP_BYTES && values < SMALL_GROUP_VALUES;
+    of->is_serial = (of->is_small && !plan->files->has_workers) ||
+                    stored + 2 * expanded + MIN(pieces, MOST_PIECES_SIZE) > (double)of->budget.limit;
+}
+
+/* Where no chunk is read, the first one's metadata is all that can contradict the row group's count. */
+static creak_error *check_row_count(const creak_file *file, int64_t group) {
+    if (file->metadata->schema.leaf_count == 0)
+        return NULL;
+    chunk first;
+    creak_error *error = chunk_parse(file, group, 0, &first);
+    if (!error)
+        error = chunk_check(&first);
+    int32_t reason = creak_error_reason(error);
+    return reason == CREAK_REASON_VALUE_COUNT_MISMATCH || reason == CREAK_REASON_ROW_COUNT_MISMATCH
+               ? error
+               : error_only_io(error);
 }
 
 static creak_error *plan_lane(const planner *plan, lane *of, row_range chosen) {
     if (!ranges_add(&of->plan.wanted, chosen.start, chosen.end))
-        return error_no_memory(plan->file->input.name);
-    if (plan->only_counts)
+        return error_no_memory(plan->current->file->input.name);
+    if (plan->current->is_given_up)
         return NULL;
-    creak_error *error = group_check(plan->file, of->row_group);
+    creak_error *error = group_check(plan->current->file, of->row_group);
     if (!error && plan->filter && plan->scan->options.pruning && of->rows)
         error = prune(plan, of, chosen);
     if (of->rows && of->plan.wanted.count == 0)
         return error;
-    while (!error && of->track_count < plan->projection->tracks.count) {
+    const file_binding *binding = &plan->current->binding;
+    if (!error && binding->track_count == 0)
+        error = check_row_count(plan->current->file, of->row_group);
+    while (!error && of->track_count < binding->track_count) {
         size_t index = of->track_count++;
-        error = plan_track(plan, of, plan->projection->tracks.items[index], &of->tracks[index]);
+        error = plan_track(plan, of, &binding->tracks[index], &of->tracks[index]);
     }
     for (size_t i = 0; !error && i < of->track_count; i++)
         if (!of->tracks[i].refusal)
             announce(&of->tracks[i].plan);
-    of->is_serial = error || should_be_serial(of);
+    if (!error)
+        weigh(plan, of);
     return error;
+}
+
+static void move_to_file(planner *plan, size_t position) {
+    plan->position = position;
+    plan->current = NULL;
+    plan->next_choice = 0;
+}
+
+void planner_catch_up(planner *plan) {
+    if (plan->position < plan->files->head)
+        move_to_file(plan, plan->files->head);
+}
+
+static int64_t next_group_of_any_file(planner *plan) {
+    while (plan->rows_to_plan > 0 && (plan->current || file_queue_may_open(plan->files, plan->position))) {
+        if (!plan->current && !(plan->current = file_queue_get(plan->files, plan->position)))
+            break;
+        int64_t number = plan->current->error ? CREAK_UNKNOWN : next_group(plan);
+        if (number != CREAK_UNKNOWN)
+            return number;
+        move_to_file(plan, plan->position + 1);
+    }
+    return CREAK_UNKNOWN;
 }
 
 bool planner_next(planner *plan, lane **out) {
     *out = NULL;
-    int64_t number = next_group(plan);
+    int64_t number = next_group_of_any_file(plan);
     if (number == CREAK_UNKNOWN)
         return true;
-    lane *made = *out = malloc(sizeof *made + plan->projection->tracks.count * sizeof(track));
+    lane *made = *out = malloc(sizeof *made + plan->current->binding.track_count * sizeof(track));
     if (!made)
         return false;
-    const group_entry *group = &plan->file->metadata->groups[number];
+    const group_entry *group = &plan->current->file->metadata->groups[number];
     const options *with = &plan->scan->options;
     *made = (lane){
+        .file = plan->current,
         .row_group = number,
+        .is_serial = true,
         .first_row = group->first_row,
         .rows = group->stored.num_rows,
         .plan =

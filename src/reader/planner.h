@@ -8,23 +8,23 @@
 typedef struct planner {
     /* For the whole read. */
     const creak_scan *scan;
-    const projection *projection;
+    file_queue *files;
     const bound_filter *filter; /* may be NULL */
     const chunk_tap *tap;
     buffer_pool *pool;
     int64_t rows_to_skip, rows_to_plan;
 
-    /* For the current file. */
-    const creak_file *file;
-    const int32_t *leaf_map;
+    /* Where it is: at or after the head of the queue. */
+    size_t position;
+    const queued_file *current; /* NULL until the file at `position` is open */
     int64_t next_choice;
-    bool only_counts; /* its other rows are lost, so lanes need no tracks */
 } planner;
 
-/* Fails if the scan chooses a row group that the file lacks. */
-creak_error *planner_enter_file(planner *plan, const creak_file *file, const int32_t *leaf_map);
-
-/* Sets `*out` to the file's next lane, or to NULL after its last. False without memory. */
+/* Sets `*out` to the next lane, or to NULL if the files that may be open now have no more. A file with an error has no
+ * lanes. False without memory. */
 bool planner_next(planner *plan, lane **out);
+
+/* Moves on from a file that has left the queue. */
+void planner_catch_up(planner *plan);
 
 #endif

@@ -1,31 +1,26 @@
-/* The columns that a read delivers and filters on, and the leaves that they need. Made once, from the first file. */
+/* The columns that a read delivers and filters on, and the leaves of the scan's schema that they need. */
 #ifndef CREAK_READER_PROJECTION_H
 #define CREAK_READER_PROJECTION_H
 
 #include "errors/report.h"
-#include "reader/scan.h"
-
-/* A leaf that is read. */
-typedef struct needed_leaf {
-    int32_t index; /* in the first file */
-    const creak_field *output;
-} needed_leaf;
+#include "reader/scan_schema.h"
 
 typedef struct projection {
-    const schema *schema;
-    creak_field columns, filter_columns; /* roots; their fields keep the first file's leaf numbers and levels */
+    const scan_schema *schema;
+    const bound_filter *filter;          /* may be NULL */
+    creak_field columns, filter_columns; /* roots; their fields keep the scan's leaf numbers and levels */
     creak_field *fields;                 /* all that lie beneath the two */
     int32_t *links;                      /* for each of them, its place in the chains of its leaves */
     size_t field_count;
-    bool *is_needed;          /* for each leaf */
-    int32_t *track_of;        /* for each leaf that is needed, its index in `tracks` */
-    LIST(needed_leaf) tracks; /* in the file's order */
+    bool *is_excluded;    /* for each node of the scan's schema; NULL if none is */
+    bool *is_needed;      /* for each leaf */
+    LIST(int32_t) leaves; /* those that are needed, in order */
 } projection;
 
-/* `filter` may be NULL. With a report in `unreadable`, a column that cannot be read is reported there and left out.
- * The projection borrows from all its arguments, and is cleared by the caller after a failure too. */
-creak_error *projection_build(const creak_scan *scan, const creak_file *first, const bound_filter *filter,
-                              creak_report *unreadable, projection *out);
-void projection_clear(projection *of);
+/* With a report in `unreadable`, a column that cannot be read is reported there and left out. The projection borrows
+ * from all its arguments, and is cleared by the caller after a failure too. */
+creak_error *projection_build(const scan_schema *columns, const bound_filter *filter, creak_report *unreadable,
+                              projection *out);
+void projection_clear(projection *wanted);
 
 #endif

@@ -1,6 +1,10 @@
-/* A read from file to file. One file is a read of many files of length one, so there is one path. */
+/* A read from file to file. One file is a read of many files of length one, so there is one path.
+ *
+ * Three cursors move through the files, each at or behind the one before: the queue opens them, the planner turns their
+ * row groups into lanes, and delivery turns the lanes into batches. Only delivery writes to the report. */
 #include "reader/reader.h"
 
+#include "column/select.h"
 #include "reader/delivery.h"
 #include "reader/planner.h"
 #include "schema/warnings.h"
@@ -10,134 +14,203 @@
 struct reader {
     creak_scan *scan; /* its own copy, which has a context */
     size_t entered;   /* of the scan's first this many files, it holds a use of those that were added open */
-    size_t next_file;
-    creak_file *file;                      /* holds a use; NULL between files */
-    int64_t requests_before, bytes_before; /* what the file's source had cost others */
-    creak_metadata *first_metadata;
-    const char *first_name;
+    file_indices chosen_files;
+    scan_schema schema;
     bound_filter *filter;
     projection projection;
-    int32_t *leaf_map;
+    file_queue files;
+    queued_file *current; /* the head of `files` once it is in the report, or NULL */
     ledger ledger;
     planner planner;
     schedule schedule;
     delivery delivery;
-    bool has_schedule;
+    int64_t rows_before_tail; /* that are still to be dropped, where the planner cannot skip them */
+    bool has_schedule, warned_of_left_out;
 };
 
-static void add_traffic(const reader *read, creak_report *report) {
-    int64_t requests, bytes;
-    input_traffic(&read->file->input, &requests, &bytes);
-    report->counts[CREAK_COUNT_REQUESTS] += requests - read->requests_before;
-    report->counts[CREAK_COUNT_BYTES_FETCHED] += bytes - read->bytes_before;
+/* Makes the head of the queue the current file, and gives its error. */
+static creak_error *reach_file(reader *read) {
+    queued_file *head = read->current = file_queue_get(&read->files, read->files.head);
+    read->ledger.file = head->file;
+    read->ledger.gave_up_file = false;
+    if (head->file) {
+        ledger_count(&read->ledger, CREAK_COUNT_FILES_NOT_READ, -1);
+        ledger_count(&read->ledger, CREAK_COUNT_CHUNKS_NOT_READ, head->file->metadata->chunk_count);
+    }
+    return creak_error_copy(head->error);
 }
 
 static void leave_file(reader *read) {
-    if (!read->file)
-        return;
-    schedule_drop_all(&read->schedule);
-    add_traffic(read, read->ledger.report);
-    if (!read->scan->files.items[read->next_file - 1].open)
-        creak_file_free(read->file);
-    read->ledger.file = read->file = NULL;
+    while (read->schedule.head && read->schedule.head->file == read->current)
+        schedule_drop_head(&read->schedule);
+    file_queue_pop(&read->files, read->ledger.report);
+    planner_catch_up(&read->planner);
+    read->ledger.file = NULL;
+    read->current = NULL;
 }
 
-static creak_error *open_next_file(reader *read) {
-    scan_file next = read->scan->files.items[read->next_file++];
-    read->requests_before = read->bytes_before = 0;
-    read->file = next.open;
-    if (next.open) {
-        input_traffic(&next.open->input, &read->requests_before, &read->bytes_before);
-    } else {
-        creak_error *error = file_open(next.origin, &read->scan->options, read->scan->supplier, &read->file);
-        if (error) {
-            read->file = NULL;
-            return error;
-        }
-    }
-    read->ledger.file = read->file;
-    read->ledger.gave_up_file = false;
-    ledger_count(&read->ledger, CREAK_COUNT_FILES_NOT_READ, -1);
-    ledger_count(&read->ledger, CREAK_COUNT_CHUNKS_NOT_READ, read->file->metadata->chunk_count);
-    return NULL;
+static void close_files(reader *read) {
+    if (read->has_schedule)
+        schedule_drop_all(&read->schedule);
+    file_queue_clear(&read->files, read->ledger.report);
+    read->ledger.file = NULL;
+    read->current = NULL;
+}
+
+static creak_error *left_out_warning(reader *read) {
+    const creak_field *field = read->current->binding.left_out;
+    if (!field || read->warned_of_left_out)
+        return NULL;
+    read->warned_of_left_out = true;
+    return ERROR_AT(node_place(field->node, read->current->file->input.name), COLUMN_LEFT_OUT,
+                    "The column is left out, because %s lacks it; --union (CREAK_UNION) reads the columns of all files",
+                    reader_file_name(read));
 }
 
 static creak_error *begin_file(reader *read) {
     delivery_enter_file(&read->delivery);
-    const schema *columns = &read->file->metadata->schema;
-    schema_review review = {.finder.root = columns->root, .file = read->file->input.name};
-    bool has_memory = true;
-    for (size_t i = 0; has_memory && i < read->projection.tracks.count; i++)
-        has_memory = schema_warn(&review, &columns->leaves[read->leaf_map[read->projection.tracks.items[i].index]],
-                                 read->ledger.report);
+    const file_binding *binding = &read->current->binding;
+    const schema *stored = &read->current->file->metadata->schema;
+    schema_review review = {.finder.root = stored->root, .file = read->current->file->input.name};
+    bool has_memory = ledger_warn(&read->ledger, left_out_warning(read));
+    for (size_t i = 0; has_memory && i < binding->track_count; i++)
+        has_memory = schema_warn(&review, &stored->leaves[binding->tracks[i].leaf], read->ledger.report);
     field_finder_clear(&review.finder);
-    if (!has_memory)
-        return error_no_memory(review.file);
-    return planner_enter_file(&read->planner, read->file, read->leaf_map);
+    return has_memory ? NULL : error_no_memory(review.file);
 }
 
-/* Under salvage, a file that cannot be opened or matched is lost whole. */
-static void enter_later_file(reader *read) {
-    creak_error *error = open_next_file(read);
-    if (!error)
-        error = schema_match(&read->first_metadata->schema, read->first_name, &read->file->metadata->schema,
-                             read->file->input.name, read->projection.is_needed, read->leaf_map);
-    if (!error)
-        error = begin_file(read);
-    if (!error)
-        return;
-    int64_t rows = read->file ? read->file->metadata->rows : CREAK_UNKNOWN;
+/* Under salvage, a file that cannot be opened or bound is lost whole. */
+static void lose_file(reader *read, creak_error *error) {
+    const creak_file *file = read->current->file;
+    int64_t rows = file ? file->metadata->rows : CREAK_UNKNOWN;
     if (ledger_add_loss(&read->ledger, error, 0, rows))
         ledger_count(&read->ledger, CREAK_COUNT_ROWS_LOST, MAX(rows, 0));
     leave_file(read);
 }
 
+static void enter_later_file(reader *read) {
+    file_queue_look_ahead(&read->files);
+    creak_error *error = reach_file(read);
+    if (error || (error = begin_file(read)))
+        lose_file(read, error);
+}
+
 static void finish_file(reader *read) {
-    schedule_drop_all(&read->schedule);
-    creak_error *error = read->ledger.gave_up_file ? NULL : input_check_unchanged(&read->file->input);
+    creak_error *error = read->ledger.gave_up_file ? NULL : input_check_unchanged(&read->current->file->input);
     if (error)
         ledger_add_loss(&read->ledger, error, 0, CREAK_UNKNOWN);
     leave_file(read);
 }
 
-static creak_error *enter_first_file(reader *read) {
-    while (!read->file && !read->ledger.failure && read->next_file < read->scan->files.count) {
-        creak_error *error = open_next_file(read);
-        if (error)
-            ledger_add_loss(&read->ledger, error, 0, CREAK_UNKNOWN);
+/* Opens the files after the current one for their schemas. Under salvage, one that does not open is reported in its
+ * turn. */
+static creak_error *unite_later_files(reader *read) {
+    size_t next = read->files.head + 1;
+    file_queue later;
+    if (!file_queue_start(&later, read->scan, read->files.order + next, read->files.count - next))
+        return error_no_memory(NULL);
+    creak_error *error = NULL;
+    while (!error && later.head < later.count) {
+        file_queue_look_ahead(&later);
+        const queued_file *head = file_queue_get(&later, later.head);
+        if (head->file)
+            error = scan_schema_add_file(&read->schema, head->file);
+        else if (!read->scan->options.salvage || !error_is_loss(head->error))
+            error = creak_error_copy(head->error);
+        file_queue_pop(&later, read->ledger.report);
     }
-    if (!read->file)
-        return creak_error_copy(read->ledger.failure ? read->ledger.failure : reader_error(read));
-    read->first_metadata = creak_metadata_copy(read->file->metadata);
-    read->first_name = read->file->input.name;
-    return NULL;
+    file_queue_clear(&later, read->ledger.report);
+    return error;
 }
 
-/* Everything that follows from the first file's schema. */
+static creak_error *open_first_file(reader *read) {
+    while (!read->current && !read->ledger.failure && read->files.head < read->files.count) {
+        creak_error *error = reach_file(read);
+        if (error)
+            lose_file(read, error);
+    }
+    if (!read->current)
+        return creak_error_copy(read->ledger.failure ? read->ledger.failure : reader_error(read));
+    creak_error *error = scan_schema_add_file(&read->schema, read->current->file);
+    return error || !read->scan->options.unites ? error : unite_later_files(read);
+}
+
+/* Where the filter rules out every file by its name, the schema is that of the first one that is not damaged. */
+static creak_error *borrow_schema(reader *read) {
+    creak_error *error = NULL;
+    for (size_t i = 0; i < read->scan->files.count && (!error || creak_error_is(error, CREAK_READ_INVALID)); i++) {
+        creak_error_free(error);
+        creak_file *file = read->scan->files.items[i].open;
+        error = file ? NULL : creak_file_open(read->scan, (int64_t)i, &file);
+        if (error)
+            continue;
+        error = scan_schema_add_file(&read->schema, file);
+        if (!read->scan->files.items[i].open)
+            creak_file_free(file);
+        break;
+    }
+    return error;
+}
+
+static creak_error *find_schema(reader *read) {
+    const creak_scan *scan = read->scan;
+    file_indices *chosen = &read->chosen_files;
+    creak_error *error = scan_schema_start(scan, &read->schema);
+    if (error || (error = scan_schema_choose_files(&read->schema, chosen)))
+        return error;
+    ledger_count(&read->ledger, CREAK_COUNT_FILES_NOT_READ, (int64_t)scan->files.count);
+    if (!file_queue_start(&read->files, scan, chosen->items, chosen->count))
+        return error_no_memory(NULL);
+    error = chosen->count ? open_first_file(read) : borrow_schema(read);
+    return error ? error : scan_schema_finish(&read->schema);
+}
+
+/* Everything that follows from the scan's schema. */
 static creak_error *resolve(reader *read, const chunk_tap *tap) {
     const creak_scan *scan = read->scan;
-    const schema *first = &read->first_metadata->schema;
+    const char *name = reader_file_name(read);
     creak_error *error =
-        scan->filter ? filter_bind(scan->filter, first, &scan->options, read->first_name, &read->filter) : NULL;
+        scan->filter ? filter_bind(scan->filter, &read->schema.all.schema, &scan->options, name, &read->filter) : NULL;
     if (!error)
-        error = projection_build(scan, read->file, read->filter, tap ? read->ledger.report : NULL, &read->projection);
+        error = projection_build(&read->schema, read->filter, tap ? read->ledger.report : NULL, &read->projection);
     if (error)
-        return error;
-    read->planner = (planner){.scan = scan,
-                              .projection = &read->projection,
-                              .filter = read->filter,
-                              .tap = tap,
-                              .pool = scan->context->pool,
-                              .rows_to_skip = scan->options.skip,
-                              .rows_to_plan = scan->options.limit};
+        return scan_schema_explain(&read->schema, error);
+    read->planner.filter = read->filter;
+    read->planner.tap = tap;
     read->delivery = (delivery){
         .projection = &read->projection, .filter = read->filter, .schedule = &read->schedule, .ledger = &read->ledger};
-    read->leaf_map = malloc(((size_t)first->leaf_count + 1) * sizeof *read->leaf_map);
-    if (!read->leaf_map || !delivery_start(&read->delivery))
-        return error_no_memory(read->first_name);
-    for (int32_t i = 0; i < first->leaf_count; i++)
-        read->leaf_map[i] = i;
-    return begin_file(read);
+    bool expects_keys = !tap && scan_reads_all_columns(scan);
+    if (!delivery_start(&read->delivery) ||
+        !ledger_warn(&read->ledger, expects_keys ? scan_schema_warning(&read->schema) : NULL))
+        return error_no_memory(name);
+    if (!read->current)
+        return NULL;
+    file_queue_bind(&read->files, &read->projection);
+    return read->current->error ? creak_error_copy(read->current->error) : begin_file(read);
+}
+
+/* The tail is found by a first pass that counts. Its rows can be planned for unless a filter or a loss drops some. */
+static creak_error *find_tail(reader *read) {
+    options *with = &read->scan->options;
+    int64_t tail = with->tail, limit = with->limit;
+    if (tail == INT64_MAX)
+        return NULL;
+    with->tail = with->limit = INT64_MAX;
+    creak_report *counted = creak_scan_count(read->scan);
+    with->limit = limit;
+    if (!counted)
+        return error_no_memory(NULL);
+    creak_error *error = NULL;
+    for (size_t i = 0; i < counted->errors.count; i++)
+        if (!with->salvage || !error_is_loss(counted->errors.items[i]))
+            error_keep_first(&error, creak_error_copy(counted->errors.items[i]));
+    int64_t before = MAX(counted->rows - tail, 0);
+    if (read->scan->filter || with->salvage)
+        read->rows_before_tail = before;
+    else
+        with->skip += MIN(before, INT64_MAX - with->skip);
+    creak_report_free(counted);
+    return error;
 }
 
 /* Files that were added open are entered at once, so that closing one later cannot cut the read short. */
@@ -146,21 +219,27 @@ static creak_error *prepare(reader *read) {
     creak_error *error = scan_check(scan);
     if (!error && scan->files.count == 0)
         error = MISUSE(NO_FILES, "There is no file to read: none was given, or the folder holds none");
+    if (!error && scan->options.strings_as_binary && scan->options.binary_as_strings)
+        error = MISUSE(BAD_ARGUMENT, "Strings are to be read as binary, and binary as strings; choose one");
     if (!error && !scan->context)
         error = creak_context_new(1, &scan->context);
     for (; !error && read->entered < scan->files.count; read->entered += !error)
         if (scan->files.items[read->entered].open)
             error = file_enter(scan->files.items[read->entered].open);
-    if (error)
+    if (error || (error = find_tail(read)))
         return error;
     schedule_start(&read->schedule, scan->context);
     read->has_schedule = true;
+    read->planner = (planner){.scan = scan,
+                              .files = &read->files,
+                              .pool = scan->context->pool,
+                              .rows_to_skip = scan->options.skip,
+                              .rows_to_plan = scan->options.limit};
     read->ledger.salvages = scan->options.salvage;
     read->ledger.report =
         report_new(scan->files.count == 1 ? creak_scan_file_name(scan, 0) : NULL, scan->options.max_findings);
     if (!read->ledger.report)
         return error_no_memory(NULL);
-    ledger_count(&read->ledger, CREAK_COUNT_FILES_NOT_READ, (int64_t)scan->files.count);
     for (size_t i = 0; i < scan->listing.warnings.count; i++)
         if (!ledger_warn(&read->ledger, creak_error_copy(scan->listing.warnings.items[i])))
             return error_no_memory(NULL);
@@ -178,9 +257,9 @@ creak_error *reader_open(const creak_scan *scan, const chunk_tap *tap, reader **
     read->scan = scan_copy(scan);
     error = prepare(read);
     if (!error)
-        error = enter_first_file(read);
-    if (!error)
-        error = file_verdict(read->file, resolve(read, tap));
+        error = find_schema(read);
+    if (!error && (error = resolve(read, tap)) && read->current)
+        error = file_verdict(read->current->file, error);
     if (error)
         reader_close(read);
     else
@@ -191,36 +270,37 @@ creak_error *reader_open(const creak_scan *scan, const chunk_tap *tap, reader **
 void reader_close(reader *read) {
     if (!read)
         return;
-    leave_file(read);
+    close_files(read);
     if (read->has_schedule)
         schedule_clear(&read->schedule);
     for (size_t i = 0; i < read->entered; i++)
         if (read->scan->files.items[i].open)
             file_leave(read->scan->files.items[i].open);
     delivery_clear(&read->delivery);
-    free(read->leaf_map);
     projection_clear(&read->projection);
     bound_filter_free(read->filter);
-    creak_metadata_free(read->first_metadata);
+    scan_schema_clear(&read->schema);
+    free(read->chosen_files.items);
     creak_error_free(read->ledger.failure);
     creak_report_free(read->ledger.report);
     creak_scan_free(read->scan);
     free(read);
 }
 
-/* Workers read ahead within a file, never into the next: that is opened by the call that reaches it. */
 static void plan_ahead(reader *read) {
-    read->planner.only_counts = read->ledger.gave_up_file;
+    read->current->is_given_up = read->ledger.gave_up_file;
+    file_queue_look_ahead(&read->files);
     for (lane *next; schedule_has_room(&read->schedule); schedule_add(&read->schedule, next)) {
         if (!planner_next(&read->planner, &next))
-            ledger_stop(&read->ledger, error_no_memory(read->file->input.name));
+            ledger_stop(&read->ledger, error_no_memory(read->current->file->input.name));
         if (!next)
             return;
     }
 }
 
 static bool next_in_file(reader *read, int64_t most, batch *out) {
-    for (plan_ahead(read); !read->ledger.failure && read->schedule.head; plan_ahead(read)) {
+    const schedule *work = &read->schedule;
+    for (plan_ahead(read); !read->ledger.failure && work->head && work->head->file == read->current; plan_ahead(read)) {
         if (delivery_next(&read->delivery, most, out))
             return true;
         if (read->ledger.failure)
@@ -230,21 +310,43 @@ static bool next_in_file(reader *read, int64_t most, batch *out) {
     return false;
 }
 
-bool reader_next(reader *read, batch *out) {
+static bool next_batch(reader *read, int64_t most, batch *out) {
     *out = (batch){0};
+    while (!read->ledger.failure && (read->current || (most > 0 && read->files.head < read->files.count))) {
+        if (!read->current)
+            enter_later_file(read);
+        else if (most > 0 && next_in_file(read, most, out))
+            return true;
+        else if (!read->ledger.failure)
+            finish_file(read);
+    }
+    close_files(read);
+    return false;
+}
+
+/* Drops the rows of a batch that come before the tail, and returns whether any are left. */
+static bool cut_to_tail(reader *read, batch *out) {
+    row_range kept = {MIN(read->rows_before_tail, out->columns.length), out->columns.length};
+    if (kept.start == 0)
+        return true;
+    read->rows_before_tail -= kept.start;
+    array rest = {0};
+    if (kept.start < kept.end && !array_select(&out->columns, &(row_ranges){&kept, 1, 1}, read->planner.pool, &rest))
+        ledger_stop(&read->ledger, error_no_memory(out->file));
+    array_clear(&out->columns);
+    out->columns = rest;
+    out->first_row += kept.start;
+    return rest.length > 0;
+}
+
+bool reader_next(reader *read, batch *out) {
     creak_report *report = read->ledger.report;
     int64_t most = read->scan->options.limit - report->rows;
-    while (!read->ledger.failure && (read->file || (most > 0 && read->next_file < read->scan->files.count))) {
-        if (!read->file) {
-            enter_later_file(read);
-        } else if (most > 0 && next_in_file(read, most, out)) {
+    while (next_batch(read, most ? most + MIN(read->rows_before_tail, INT64_MAX - most) : 0, out))
+        if (cut_to_tail(read, out)) {
             report->rows += out->columns.length;
             return true;
-        } else if (!read->ledger.failure) {
-            finish_file(read);
         }
-    }
-    leave_file(read);
     return false;
 }
 
@@ -261,11 +363,15 @@ const creak_field *reader_schema(const reader *read) {
 }
 
 const creak_field *reader_file_schema(const reader *read) {
-    return read->first_metadata->schema.root;
+    return read->schema.all.schema.root;
+}
+
+const creak_metadata *reader_first_metadata(const reader *read) {
+    return read->schema.first_metadata;
 }
 
 const char *reader_file_name(const reader *read) {
-    return read->first_name;
+    return read->schema.all.first_file;
 }
 
 const options *reader_options(const reader *read) {
@@ -284,8 +390,8 @@ const creak_error *reader_error(const reader *read) {
 /* The error that stopped the read is listed however many came before it. */
 creak_report *reader_report(const reader *read) {
     creak_report *report = report_copy(read->ledger.report);
-    if (report && read->file)
-        add_traffic(read, report);
+    if (report && read->current)
+        queued_file_add_traffic(read->current, report);
     if (!report || !read->ledger.failure)
         return report;
     if (!LIST_RESERVE(&report->errors, report->errors.count + 1)) {

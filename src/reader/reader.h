@@ -16,17 +16,19 @@ typedef struct batch {
     int64_t first_row; /* counted from the file's first; the rest follow it without a gap unless there is a filter */
 } batch;
 
-/* Checks the scan, which may be NULL or failed, and opens its first file; under salvage, the first that opens. `tap`
+/* Checks the scan, which may be NULL or failed, and opens its first file; under salvage, the first that opens; under
+ * CREAK_UNION, each in turn. `tap`
  * is NULL except in an audit, which also sets CREAK_SALVAGE, and must outlive the reader. */
 creak_error *reader_open(const creak_scan *scan, const chunk_tap *tap, reader **out);
 /* Waits for work that is under way. Accepts NULL. */
 void reader_close(reader *read);
 
-/* The root of the output columns. CREAK_STRINGS_AS_BINARY and CREAK_INT96_NANOS have had their effect on it. */
+/* The root of the output columns. The options that change types have had their effect on it. */
 const creak_field *reader_schema(const reader *read);
-/* The root of the first file's schema, and that file's name. */
+/* The root of the scan's schema, from which those are selected; and the first file's name and footer. */
 const creak_field *reader_file_schema(const reader *read);
 const char *reader_file_name(const reader *read);
+const creak_metadata *reader_first_metadata(const reader *read);
 const options *reader_options(const reader *read);
 
 /* Fills `out`, whose columns the caller frees with array_clear at any time. False at the end and after a failure. */

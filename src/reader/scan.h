@@ -34,6 +34,10 @@ static inline bool scan_is_usable(const creak_scan *scan) {
     return scan && !scan->is_unallocated && !scan->error;
 }
 
+static inline bool scan_reads_all_columns(const creak_scan *scan) {
+    return scan->columns.count == 0 && !scan->selects_nothing;
+}
+
 /* A copy of the scan's error, or `bad-argument` for a NULL scan, or NULL. */
 creak_error *scan_check(const creak_scan *scan);
 

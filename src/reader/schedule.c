@@ -68,7 +68,7 @@ static void run(schedule *work, lane *in, track *of, codec_workspace *workspace)
 }
 
 /* The head comes first. Later lanes get only the time that would be idle, and a bounded amount of memory. */
-static bool run_one(employer *self, codec_workspace *workspace) {
+static bool run_one(task_source *self, codec_workspace *workspace) {
     schedule *work = (schedule *)self;
     size_t bytes_ahead = 0;
     for (const lane *later = work->head ? work->head->next : NULL; later; later = later->next)
@@ -87,12 +87,14 @@ static bool run_one(employer *self, codec_workspace *workspace) {
 }
 
 void schedule_start(schedule *work, creak_context *context) {
-    *work = (schedule){.employer.run_one = run_one, .context = context, .task_ended = PTHREAD_COND_INITIALIZER};
+    *work = (schedule){.tasks.run_one = run_one, .context = context, .task_ended = PTHREAD_COND_INITIALIZER};
 }
 
 bool schedule_has_room(const schedule *work) {
     int32_t threads = work->context->threads;
-    return work->lane_count < (threads == 1 ? 1 : MIN(threads + 1, MAX_LANES));
+    if (threads == 1)
+        return work->lane_count == 0;
+    return work->lane_count < (work->head && work->tail->is_small ? MAX_LANES : MIN(threads + 1, MAX_LANES));
 }
 
 void schedule_add(schedule *work, lane *next) {
@@ -101,9 +103,9 @@ void schedule_add(schedule *work, lane *next) {
     *(work->head ? &work->tail->next : &work->head) = next;
     work->tail = next;
     work->lane_count++;
-    if (!next->is_serial && !work->is_enlisted) {
-        context_enlist(work->context, &work->employer);
-        work->is_enlisted = true;
+    if (!next->is_serial && !work->has_workers) {
+        context_add_source(work->context, &work->tasks);
+        work->has_workers = true;
     }
     for (size_t i = 0; i < next->track_count; i++)
         offer(work, next, &next->tracks[i]);
@@ -136,8 +138,8 @@ void schedule_drop_all(schedule *work) {
 void schedule_clear(schedule *work) {
     schedule_drop_all(work);
     pthread_mutex_lock(&work->context->lock);
-    if (work->is_enlisted)
-        context_dismiss(work->context, &work->employer);
+    if (work->has_workers)
+        context_remove_source(work->context, &work->tasks);
     pthread_mutex_unlock(&work->context->lock);
     pthread_cond_destroy(&work->task_ended);
     codec_workspace_clear(&work->workspace);
@@ -149,7 +151,7 @@ bool schedule_take(schedule *work, track *from, piece *out) {
     while (!from->first && !from->is_finished) {
         if (!from->is_running)
             run(work, in, from, &work->workspace);
-        else if (!run_one(&work->employer, &work->workspace))
+        else if (!run_one(&work->tasks, &work->workspace))
             pthread_cond_wait(&work->task_ended, &work->context->lock);
     }
     queued_piece *taken = from->first;

@@ -7,11 +7,11 @@
 #include "reader/lane.h"
 
 typedef struct schedule {
-    employer employer;
+    task_source tasks;
     creak_context *context;
     pthread_cond_t task_ended;
     codec_workspace workspace; /* of the delivering thread */
-    bool is_enlisted;
+    bool has_workers;
     lane *head, *tail; /* the head is being delivered, and the rest read ahead */
     int32_t lane_count;
 } schedule;

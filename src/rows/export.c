@@ -4,7 +4,7 @@
 
 static bool export_both(const position *at, struct ArrowSchema *schema_out, struct ArrowArray *array_out) {
     const creak_field *root = reader_schema(at->read);
-    if (schema_out && !export_schema(root, reader_options(at->read)->strings, schema_out))
+    if (schema_out && !export_reader_schema(at->read, schema_out))
         return false;
     if (!array_out || export_array(root, &at->current.columns, array_out))
         return true;

@@ -25,7 +25,7 @@ typedef struct slice {
 } slice;
 
 typedef struct printing {
-    employer employer;
+    task_source tasks;
     creak_context *context;
     position *at;
     line_format format;
@@ -79,7 +79,7 @@ static void format_slice(const printing *job, slice *part) {
     }
 }
 
-static bool format_next_slice(employer *self, codec_workspace *unused) {
+static bool format_next_slice(task_source *self, codec_workspace *unused) {
     (void)unused;
     printing *job = (printing *)self;
     if (job->taken == job->cut)
@@ -131,7 +131,7 @@ static bool cut_slice(printing *job) {
     pthread_mutex_lock(&job->context->lock);
     part->is_done = false;
     if (++job->cut == 2 && job->capacity > 1) /* a few rows start no thread */
-        context_enlist(job->context, &job->employer);
+        context_add_source(job->context, &job->tasks);
     pthread_cond_signal(&job->context->has_work);
     pthread_mutex_unlock(&job->context->lock);
     return true;
@@ -141,7 +141,7 @@ static slice *wait_for_oldest(printing *job) {
     slice *part = &job->slices[job->written % job->capacity];
     pthread_mutex_lock(&job->context->lock);
     while (!part->is_done)
-        if (!format_next_slice(&job->employer, NULL))
+        if (!format_next_slice(&job->tasks, NULL))
             pthread_cond_wait(&job->slice_done, &job->context->lock);
     pthread_mutex_unlock(&job->context->lock);
     return part;
@@ -217,7 +217,7 @@ static int64_t stop(printing *job) {
     }
     pthread_mutex_lock(&job->context->lock);
     if (job->cut >= 2 && job->capacity > 1)
-        context_dismiss(job->context, &job->employer);
+        context_remove_source(job->context, &job->tasks);
     pthread_mutex_unlock(&job->context->lock);
     for (size_t i = 0; job->slices && i < job->capacity; i++) {
         free(job->slices[i].lines.data);
@@ -256,7 +256,7 @@ int64_t creak_rows_print(creak_rows *rows, uint32_t style, char delimiter, const
     if (!rows || !rows->at || rows->at->store.error)
         return 0;
     creak_context alone = {.threads = 1, .lock = PTHREAD_MUTEX_INITIALIZER, .has_work = PTHREAD_COND_INITIALIZER};
-    printing job = {.employer = {format_next_slice},
+    printing job = {.tasks = {format_next_slice},
                     .context = rows->at->context ? rows->at->context : &alone,
                     .at = rows->at,
                     .format = {rows->group, style, delimiter, bytes_of_text(null_text ? null_text : "")},

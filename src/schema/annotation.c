@@ -1,10 +1,11 @@
 #include "schema/annotation.h"
 
+#include "schema/types.h"
+
 #include <stdio.h>
 
 #define IGNORED_PREFIX "IGNORED("
 
-enum { DECIMAL128_DIGITS = 38, DECIMAL256_DIGITS = 76 };
 enum { CONVERTED_MAP_KEY_VALUE = 2, CONVERTED_DECIMAL = 5, CONVERTED_INTERVAL = 21 };
 
 /* By ConvertedType. A legacy time or timestamp alone means UTC. */
@@ -259,4 +260,44 @@ void field_set_primitive_type(creak_field *field) {
         field->scale = unit_is_known(said->unit) ? 3 * said->unit : 0;
         field->is_utc = said->is_utc;
     }
+}
+
+void node_set_type(node *primitive, const creak_field *field) {
+    annotation said = {0};
+    int32_t physical = field->width == 8 ? PHYSICAL_INT64 : PHYSICAL_INT32;
+    switch (field->type) {
+    case CREAK_TYPE_INT32:
+    case CREAK_TYPE_INT64: break;
+    case CREAK_TYPE_DATE: said.kind = LOGICAL_DATE; break;
+    case CREAK_TYPE_FLOAT: physical = PHYSICAL_FLOAT; break;
+    case CREAK_TYPE_DOUBLE: physical = PHYSICAL_DOUBLE; break;
+    case CREAK_TYPE_STRING:
+    case CREAK_TYPE_BINARY:
+        physical = PHYSICAL_BYTE_ARRAY;
+        said.kind = field->type == CREAK_TYPE_STRING ? LOGICAL_STRING : LOGICAL_NONE;
+        break;
+    case CREAK_TYPE_DECIMAL:
+        physical = PHYSICAL_FIXED_LEN_BYTE_ARRAY;
+        said = (annotation){.kind = LOGICAL_DECIMAL, .precision = field->precision, .scale = field->scale};
+        break;
+    case CREAK_TYPE_TIME:
+    case CREAK_TYPE_TIMESTAMP:
+        said = (annotation){.kind = field->type == CREAK_TYPE_TIME ? LOGICAL_TIME : LOGICAL_TIMESTAMP,
+                            .unit = field->scale / 3,
+                            .is_utc = field->is_utc};
+        break;
+    default:
+        said = (annotation){
+            .kind = LOGICAL_INTEGER, .bit_width = 8 * field->width, .is_signed = type_is_signed_integer(field->type)};
+    }
+    primitive->physical = physical;
+    primitive->type_length = physical == PHYSICAL_FIXED_LEN_BYTE_ARRAY ? field->width : 0;
+    primitive->annotation = said;
+}
+
+const char *node_logical_name(const node *named, char room[LOGICAL_NAME_SIZE]) {
+    if (!named->annotation.ignored)
+        return named->annotation.kind == LOGICAL_NONE ? NULL : name_of(&named->annotation, 0, room, LOGICAL_NAME_SIZE);
+    snprintf(room, LOGICAL_NAME_SIZE, "%s", named->logical_name);
+    return room;
 }

@@ -21,6 +21,11 @@ creak_error *repetition_warning(const node *column, const char *file);
 /* Sets type, width, precision, scale and is_utc from the field's node, which is a primitive. */
 void field_set_primitive_type(creak_field *field);
 
+/* The reverse, for a number, date, time, timestamp, string or binary: gives the node types that deliver as `field`. */
+void node_set_type(node *primitive, const creak_field *field);
+/* The name of a node's annotation, as `annotate` gives it. */
+const char *node_logical_name(const node *named, char room[LOGICAL_NAME_SIZE]);
+
 /* As in `leaf.width`. */
 int32_t stored_width(const node *primitive);
 

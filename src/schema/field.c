@@ -74,3 +74,8 @@ bool field_check_readable(const creak_field *field, fault *problem) {
                     of->annotation.unit);
     return true;
 }
+
+creak_error *field_check_alone(const creak_field *field, const char *file) {
+    fault problem;
+    return field_check_readable(field, &problem) ? NULL : error_from_fault(node_place(field->node, file), &problem);
+}

@@ -1,153 +1,127 @@
-/* Agreement between the schemas of two files. */
-#include "schema/schema.h"
+#include "schema/match.h"
 
-#include <stdio.h>
+#include "schema/members.h"
+#include "schema/types.h"
+
 #include <stdlib.h>
 
-enum { DESCRIPTION_SIZE = 128 };
-
-typedef struct matcher {
-    const schema *first;
-    const char *first_file, *later_file;
-    const bool *needed;
-    int32_t *map;
-} matcher;
-
-/* The first leaf beneath `field` whose mark is `wanted`, or -1. */
-static int32_t first_marked(const matcher *with, const creak_field *field, bool wanted) {
-    for (int32_t i = field->first_leaf; i < field->first_leaf + field->leaf_count; i++) {
-        if (with->needed[i] == wanted)
+/* The first leaf beneath `field` that is read, or that is not; -1 if there is none. */
+static int32_t first_leaf_where(const schema_matcher *job, const creak_field *field, bool is_read) {
+    for (int32_t i = field->first_leaf; i < field->first_leaf + field->leaf_count; i++)
+        if ((job->rules[i] != MATCH_NOTHING) == is_read)
             return i;
-    }
     return -1;
 }
 
-static const char *describe(const creak_field *field, char room[DESCRIPTION_SIZE]) {
-    const char *repetition = field->nullable ? "optional" : "required";
-    const char *physical = creak_field_physical_type(field);
-    const char *logical = creak_field_logical_type(field);
-    char width[16] = "";
-    if (field->node->physical == PHYSICAL_FIXED_LEN_BYTE_ARRAY)
-        snprintf(width, sizeof width, "(%" PRId32 ")", field->node->type_length);
-    if (physical)
-        snprintf(room, DESCRIPTION_SIZE, "%s %s%s%s%s", repetition, physical, width, logical ? " " : "",
-                 logical ? logical : "");
-    else if (field->type == CREAK_TYPE_VARIANT)
-        snprintf(room, DESCRIPTION_SIZE, "%s VARIANT of %" PRId32 " columns", repetition, field->leaf_count);
-    else
-        snprintf(room, DESCRIPTION_SIZE, "%s %s", repetition,
-                 field->type == CREAK_TYPE_STRUCT ? "struct" : (field->type == CREAK_TYPE_MAP ? "MAP" : "LIST"));
-    return room;
-}
-
-/* `later` is NULL if it is missing. */
-static creak_error *mismatch(const matcher *with, const creak_field *first, const creak_field *later) {
-    place where = place_of_file(with->later_file);
-    where.column = with->first->leaves[first_marked(with, first, true)].node->path;
-    char ours[DESCRIPTION_SIZE], theirs[DESCRIPTION_SIZE];
-    return error_at(where, later ? CREAK_REASON_COLUMN_DIFFERS : CREAK_REASON_COLUMN_MISSING,
-                    "Field '%s' is %s here, but %s in %s", first->node->path,
-                    later ? describe(later, theirs) : "missing", describe(first, ours), with->first_file);
-}
-
-/* An integer's annotation shows in its type, which makes INT32 the same as INT(32,signed). */
-static int32_t telling_kind(const node *primitive) {
-    return primitive->annotation.kind == LOGICAL_INTEGER ? LOGICAL_NONE : primitive->annotation.kind;
-}
-
-static bool same_primitive(const creak_field *a, const creak_field *b) {
-    const node *x = a->node, *y = b->node;
-    return x->physical == y->physical && telling_kind(x) == telling_kind(y) && a->precision == b->precision &&
-           a->scale == b->scale && a->is_utc == b->is_utc &&
-           (x->physical != PHYSICAL_FIXED_LEN_BYTE_ARRAY || x->type_length == y->type_length);
+static bool is_read_whole(const schema_matcher *job, const creak_field *group) {
+    return group->parent ? first_leaf_where(job, group, false) < 0 : job->reads_all_columns;
 }
 
 /* A Variant that is read whole must have no further shredded parts, whose values would go missing. */
-static bool same_variant(const matcher *with, const creak_field *first, const creak_field *later) {
-    return first_marked(with, first, false) >= 0 ||
-           (first->leaf_count == later->leaf_count &&
-            MAX(first->node->annotation.version, 1) == MAX(later->node->annotation.version, 1));
+static bool has_same_storage(const schema_matcher *job, const creak_field *wanted, const creak_field *stored) {
+    if (!type_is_nested(wanted->type) || wanted->type != stored->type)
+        return fields_have_same_storage(wanted, stored);
+    return wanted->type != CREAK_TYPE_VARIANT || !is_read_whole(job, wanted) ||
+           (wanted->leaf_count == stored->leaf_count &&
+            MAX(wanted->node->annotation.version, 1) == MAX(stored->node->annotation.version, 1));
 }
 
-static int compare_names(const creak_field *a, const creak_field *b) {
-    creak_bytes x = a->node->stored_name, y = b->node->stored_name;
-    if (x.size != y.size)
-        return x.size < y.size ? -1 : 1;
-    return x.size ? memcmp(x.data, y.data, x.size) : 0;
+static bool holds_values(const schema_matcher *job, const creak_field *wanted, const creak_field *stored) {
+    if (type_is_nested(wanted->type) || type_is_nested(stored->type))
+        return wanted->type == stored->type && fields_can_unite(wanted, stored, job->with);
+    creak_field ours = field_as_delivered(wanted, job->with), theirs = field_as_delivered(stored, job->with);
+    creak_field wide = ours;
+    return field_widen(&wide, &theirs) && fields_have_same_type(&wide, &ours);
 }
 
-static int by_name_then_position(const void *left, const void *right) {
-    const creak_field *a = *(const creak_field *const *)left, *b = *(const creak_field *const *)right;
-    int order = compare_names(a, b);
-    return order ? order : (a > b) - (a < b);
+static bool has_only_nulls(const creak_field *wanted, const creak_field *stored) {
+    return !stored || (stored->type == CREAK_TYPE_NULL && wanted->type != CREAK_TYPE_NULL);
 }
 
-static void sort_members(const creak_field *group, const creak_field **sorted) {
-    for (int32_t i = 0; i < group->child_count; i++)
-        sorted[i] = &group->children[i];
-    qsort(sorted, (size_t)group->child_count, sizeof *sorted, by_name_then_position);
-}
-
-/* For each member of `first`, its namesake in `later` or NULL; namesakes pair up in order. NULL without memory. */
-static const creak_field **pair_members(const creak_field *first, const creak_field *later) {
-    size_t count = (size_t)first->child_count, later_count = (size_t)later->child_count;
-    const creak_field **partners = calloc(2 * count + later_count, sizeof *partners);
-    if (!partners)
+static creak_error *check_field(const schema_matcher *job, const creak_field *wanted, const creak_field *stored,
+                                int32_t leaf_read) {
+    bool is_strict = job->rules[leaf_read] == MATCH_STORAGE;
+    bool fits = has_only_nulls(wanted, stored) ? !is_strict && wanted->nullable
+                                               : wanted->nullable >= stored->nullable &&
+                                                     (is_strict ? has_same_storage : holds_values)(job, wanted, stored);
+    if (fits)
         return NULL;
-    const creak_field **ours = partners + count, **theirs = ours + count;
-    sort_members(first, ours);
-    sort_members(later, theirs);
-    for (size_t i = 0, j = 0; i < count && j < later_count;) {
-        int order = compare_names(ours[i], theirs[j]);
-        if (order == 0)
-            partners[ours[i] - first->children] = theirs[j];
-        i += order <= 0;
-        j += order >= 0;
-    }
-    return partners;
-}
-
-static bool members_line_up(const creak_field *first, const creak_field *later) {
-    for (int32_t i = 0; i < first->child_count; i++) {
-        if (i == later->child_count || compare_names(&first->children[i], &later->children[i]) != 0)
-            return false;
-    }
-    return true;
-}
-
-static creak_error *match_field(const matcher *with, const creak_field *first, const creak_field *later);
-
-static creak_error *match_children(const matcher *with, const creak_field *first, const creak_field *later) {
-    bool by_position = first->type == CREAK_TYPE_LIST || first->type == CREAK_TYPE_MAP ||
-                       (first->parent && first->parent->type == CREAK_TYPE_MAP) || members_line_up(first, later);
-    const creak_field **partners = by_position ? NULL : pair_members(first, later);
-    if (!by_position && !partners)
-        return error_no_memory(with->later_file);
-    creak_error *error = NULL;
-    for (int32_t i = 0; i < first->child_count && !error; i++)
-        error = match_field(with, &first->children[i], partners ? partners[i] : &later->children[i]);
-    free(partners);
+    creak_error *error = fields_differ(wanted, schema_union_history(job->scan, wanted).file, stored, job->file,
+                                       job->scan->schema.leaves[leaf_read].node->path);
+    if (is_strict && (!stored || fields_can_unite(wanted, stored, job->with)))
+        return error_with_more(error, "; --union (CREAK_UNION) reads both");
     return error;
 }
 
-static creak_error *match_field(const matcher *with, const creak_field *first, const creak_field *later) {
-    if (first_marked(with, first, true) < 0)
-        return NULL;
-    if (!later || first->type != later->type || first->nullable != later->nullable ||
-        (first->type == CREAK_TYPE_VARIANT && !same_variant(with, first, later)))
-        return mismatch(with, first, later);
-    if (first->child_count > 0)
-        return match_children(with, first, later);
-    if (!same_primitive(first, later))
-        return mismatch(with, first, later);
-    with->map[first->first_leaf] = later->first_leaf;
-    return NULL;
+/* A leaf that is read anyway costs nothing more. */
+static void give_shape_to_absent_members(schema_matcher *job, const creak_field *wanted, const creak_field *stored) {
+    int32_t start = wanted->first_leaf, end = start + wanted->leaf_count, shape = -1;
+    for (int32_t i = start; i < end && shape < 0; i++)
+        shape = job->rules[i] == MATCH_NOTHING ? -1 : job->matches[i].leaf;
+    for (int32_t i = start; i < end; i++)
+        if (job->rules[i] != MATCH_NOTHING && job->matches[i].leaf < 0)
+            job->matches[i].leaf = shape < 0 ? stored->first_leaf : shape;
+}
+
+static creak_error *match_field(schema_matcher *job, const creak_field *wanted, const creak_field *stored,
+                                int32_t link);
+
+static creak_error *match_members(schema_matcher *job, const creak_field *wanted, const creak_field *stored,
+                                  int32_t link) {
+    member_pairs pairs;
+    if (!member_pairs_find(wanted, stored, &pairs))
+        return error_no_memory(job->file);
+    creak_error *error = NULL;
+    for (int32_t i = 0; !error && i < wanted->child_count; i++)
+        error = match_field(job, &wanted->children[i], partner_in_later(&pairs, i), link);
+    bool is_whole = is_read_whole(job, wanted);
+    for (int32_t i = 0; is_whole && !job->left_out && i < stored->child_count; i++)
+        if (!partner_in_first(&pairs, i))
+            job->left_out = &stored->children[i];
+    member_pairs_clear(&pairs);
+    return error;
+}
+
+static creak_error *match_field(schema_matcher *job, const creak_field *wanted, const creak_field *stored,
+                                int32_t link) {
+    int32_t leaf_read = first_leaf_where(job, wanted, true);
+    creak_error *error = leaf_read < 0 ? NULL : check_field(job, wanted, stored, leaf_read);
+    if (leaf_read < 0 || error)
+        return error;
+    /* No column records anything about a group without leaves. */
+    if (has_only_nulls(wanted, stored) || (stored->leaf_count == 0 && job->rules[leaf_read] == MATCH_VALUES)) {
+        for (int32_t i = 0; i < wanted->leaf_count; i++)
+            job->matches[wanted->first_leaf + i] = (leaf_match){-1, link};
+    } else if (!type_is_nested(wanted->type)) {
+        job->matches[wanted->first_leaf] = (leaf_match){stored->first_leaf, ALL_LINKS};
+    } else if (!(error = match_members(job, wanted, stored, link + 1))) {
+        give_shape_to_absent_members(job, wanted, stored);
+    }
+    return error;
+}
+
+creak_error *schema_match_file(schema_matcher *job, const schema *stored) {
+    return match_members(job, job->scan->schema.root, stored->root, 0);
 }
 
 creak_error *schema_match(const schema *first, const char *first_file, const schema *later, const char *later_file,
                           const bool *needed, int32_t *map) {
-    for (int32_t i = 0; i < first->leaf_count; i++)
-        map[i] = -1;
-    matcher with = {first, first_file, later_file, needed, map};
-    return match_field(&with, first->root, later->root);
+    size_t count = (size_t)first->leaf_count;
+    leaf_match *matches = calloc(count + 1, sizeof *matches + 1);
+    if (!matches)
+        return error_no_memory(later_file);
+    uint8_t *rules = (uint8_t *)(matches + count);
+    for (size_t i = 0; i < count; i++)
+        rules[i] = needed[i] ? MATCH_STORAGE : MATCH_NOTHING;
+    options defaults = options_default();
+    schema_matcher job = {.scan = &(schema_union){*first, first_file, NULL},
+                          .rules = rules,
+                          .with = &defaults,
+                          .file = later_file,
+                          .matches = matches};
+    creak_error *error = schema_match_file(&job, later);
+    for (size_t i = 0; i < count; i++)
+        map[i] = needed[i] ? matches[i].leaf : -1;
+    free(matches);
+    return error;
 }

@@ -149,6 +149,43 @@ bool nodes_parse(thrift_list elements, const options *limits, node_tree *out, fa
     return parsed;
 }
 
+/* Like parse_subtree. The names take room for the path, the stored name and the logical name. */
+static void link_subtree(const node *given, node_tree *tree, const node *parent, size_t prefix_size) {
+    int32_t index = tree->count++;
+    node *linked = &tree->nodes[index];
+    *linked = given[index];
+    linked->parent = parent;
+    linked->depth = parent ? parent->depth + 1 : 0;
+    tree->depth = MAX(tree->depth, linked->depth);
+    tree->leaf_count += !node_is_group(linked);
+    tree->repeated_count += linked->repetition == REPETITION_REPEATED;
+    size_t path_size = prefix_size + linked->stored_name.size + 1;
+    tree->names_size += path_size + linked->stored_name.size + LOGICAL_NAME_SIZE;
+    for (int32_t i = 0; i < linked->child_count; i++)
+        link_subtree(given, tree, linked, parent ? path_size : 0);
+    linked->descendants = tree->count - 1 - index;
+}
+
+bool nodes_link(const node *given, size_t count, node_tree *out) {
+    *out = (node_tree){.nodes = malloc(count * sizeof *out->nodes)};
+    if (out->nodes)
+        link_subtree(given, out, NULL, 0);
+    char *at = out->names = out->nodes ? malloc(out->names_size) : NULL;
+    if (!at) {
+        nodes_clear(out);
+        return false;
+    }
+    for (node *each = out->nodes; each < out->nodes + out->count; each++) {
+        at = write_path(each, at);
+        if (each->stored_name.size)
+            each->stored_name.data = memcpy(at, each->stored_name.data, each->stored_name.size);
+        at += each->stored_name.size;
+        each->logical_name = node_logical_name(each, at);
+        at += LOGICAL_NAME_SIZE;
+    }
+    return true;
+}
+
 void nodes_clear(node_tree *tree) {
     free(tree->nodes);
     free(tree->names);

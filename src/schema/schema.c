@@ -124,6 +124,26 @@ static void read_column_orders(storage *into, thrift_list orders) {
         into->leaves[i].order = order.kind;
 }
 
+bool schema_of_nodes(node_tree tree, schema *out) {
+    size_t most_fields = (size_t)tree.count + (size_t)tree.repeated_count;
+    size_t size = sizeof(storage) + most_fields * sizeof(creak_field) + (size_t)tree.leaf_count * sizeof(leaf);
+    storage *into = malloc(size);
+    if (!into) {
+        nodes_clear(&tree);
+        return false;
+    }
+    *into = (storage){.tree = tree, .leaves = (leaf *)&into->fields[most_fields], .field_count = 1};
+    into->fields[0] = (creak_field){.name = tree.nodes->name, .node = tree.nodes};
+    build(into, into->fields, build_struct);
+    *out = (schema){.root = into->fields,
+                    .leaves = into->leaves,
+                    .leaf_count = into->leaf_count,
+                    .depth = tree.depth,
+                    .memory = size + (size_t)tree.count * sizeof(node) + tree.names_size,
+                    .storage = into};
+    return true;
+}
+
 creak_error *schema_build(const file_meta_data *footer, const options *limits, const char *file, schema *out) {
     *out = (schema){0};
     node_tree tree;
@@ -132,23 +152,9 @@ creak_error *schema_build(const file_meta_data *footer, const options *limits, c
         nodes_clear(&tree);
         return error_from_fault(place_of_file(file), &problem);
     }
-    size_t most_fields = (size_t)tree.count + (size_t)tree.repeated_count;
-    size_t size = sizeof(storage) + most_fields * sizeof(creak_field) + (size_t)tree.leaf_count * sizeof(leaf);
-    storage *into = malloc(size);
-    if (!into) {
-        nodes_clear(&tree);
+    if (!schema_of_nodes(tree, out))
         return error_no_memory(file);
-    }
-    *into = (storage){.tree = tree, .leaves = (leaf *)&into->fields[most_fields], .field_count = 1};
-    into->fields[0] = (creak_field){.name = tree.nodes->name, .node = tree.nodes};
-    build(into, into->fields, build_struct);
-    read_column_orders(into, footer->column_orders);
-    *out = (schema){.root = into->fields,
-                    .leaves = into->leaves,
-                    .leaf_count = into->leaf_count,
-                    .depth = tree.depth,
-                    .memory = size + (size_t)tree.count * sizeof(node) + tree.names_size,
-                    .storage = into};
+    read_column_orders(out->storage, footer->column_orders);
     return NULL;
 }
 

@@ -90,13 +90,15 @@ void schema_clear(schema *built);
 /* What stops a field from being read, though not its file from opening: a fixed width that is not positive, an unknown
  * time unit, or a name that is not UTF-8 or holds a NUL. Looks at `field` alone, not beneath it. */
 bool field_check_readable(const creak_field *field, fault *problem);
+/* The same as an error in `file`, or NULL. */
+creak_error *field_check_alone(const creak_field *field, const char *file);
 
 /* Finds a field by the `path` of creak_scan_select: by its whole name first, then by parts, with or without the inner
  * names of lists and maps. Fails with `unknown-column`, which names `file` and suggests a near name. */
 creak_error *field_find(const creak_field *root, const char *path, const char *file, const creak_field **out);
 
 /* For each of `first`'s leaves that `needed` marks, sets `map` to the index of the same leaf in `later`, and the rest
- * to -1. The inner names of lists and maps do not matter; leaves that match have the same levels. Fails with
+ * to -1. The inner names of lists and maps do not matter; a required field matches an optional one. Fails with
  * `column-missing` or `column-differs`. */
 creak_error *schema_match(const schema *first, const char *first_file, const schema *later, const char *later_file,
                           const bool *needed, int32_t *map);

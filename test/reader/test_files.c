@@ -18,6 +18,8 @@ static creak_scan *scan_of_paths(const char *const *paths) {
     return scan;
 }
 
+#define UNION_ADVICE "; --union (CREAK_UNION) reads both"
+
 static void files_need_agree_only_on_what_is_read(void **state) {
     (void)state;
     creak_scan *scan = SCAN_OF(TRIPS, BOARDS);
@@ -28,9 +30,11 @@ static void files_need_agree_only_on_what_is_read(void **state) {
     scan = SCAN_OF(TRIPS, BOARDS);
     creak_scan_select(scan, "fare");
     expect_error(error_of_scan(scan), COLUMN_MISSING,
-                 "[" BOARDS ": column 'fare'] Field 'fare' is missing here, but optional DOUBLE in " TRIPS);
+                 "[" BOARDS
+                 ": column 'fare'] Field 'fare' is missing here, but optional DOUBLE in " TRIPS UNION_ADVICE);
     expect_error(error_of_scan(SCAN_OF(TRIPS, NUMBERS)), COLUMN_DIFFERS,
-                 "[" NUMBERS ": column 'id'] Field 'id' is required INT32 here, but required INT64 in " TRIPS);
+                 "[" NUMBERS
+                 ": column 'id'] Field 'id' is required INT32 here, but required INT64 in " TRIPS UNION_ADVICE);
 }
 
 static void a_bad_file_stops_a_read_that_reaches_it(void **state) {

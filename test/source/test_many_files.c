@@ -12,6 +12,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#define UNION_ADVICE "; --union (CREAK_UNION) reads both"
+
 static creak_context *context;
 
 static void ten_thousand_files_need_a_handful_of_descriptors(void **state) {
@@ -94,13 +96,11 @@ static void a_difference_counts_only_in_a_column_that_is_projected_or_filtered_o
         const char *message;
     } cases[] = {
         {"narrow-id", "id > 0", "place.x", "{7}\n{7}\n{7}\n{7}\n", CREAK_REASON_COLUMN_DIFFERS,
-         "[t/b: column 'id'] Field 'id' is required INT32 here, but required INT64 in t/a"},
+         "[t/b: column 'id'] Field 'id' is required INT32 here, but required INT64 in t/a" UNION_ADVICE},
         {"binary-name", "name != ''", "id", "{1}\n{2}\n{1}\n{2}\n", CREAK_REASON_COLUMN_DIFFERS,
          "[t/b: column 'name'] Field 'name' is required BYTE_ARRAY here, but required BYTE_ARRAY STRING in t/a"},
-        {"required-place", "place.x = 7", "id", "{1}\n{2}\n{1}\n{2}\n", CREAK_REASON_COLUMN_DIFFERS,
-         "[t/b: column 'place.x'] Field 'place' is required struct here, but optional struct in t/a"},
         {"no-name", "name != ''", "id", "{1}\n{2}\n{1}\n{2}\n", CREAK_REASON_COLUMN_MISSING,
-         "[t/b: column 'name'] Field 'name' is missing here, but required BYTE_ARRAY STRING in t/a"},
+         "[t/b: column 'name'] Field 'name' is missing here, but required BYTE_ARRAY STRING in t/a" UNION_ADVICE},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         creak_scan *scan = first_then(cases[i].table);

@@ -1,0 +1,180 @@
+#include "reader/binding.h"
+
+#include "column/constant.h"
+#include "schema/match.h"
+#include "schema/types.h"
+
+#include <stdlib.h>
+
+typedef struct binder {
+    const projection *wanted;
+    const scan_schema *columns;
+    const options *with;
+    const creak_file *file;
+    uint8_t *rules;      /* for each leaf of the scan */
+    leaf_match *matches; /* likewise */
+    int32_t *tracks;     /* for each leaf of the file, 1 + its track or 0 */
+    file_binding *out;
+} binder;
+
+/* A file outside the folders of a partition key may store that column itself. */
+static bool bind_added_columns(binder *job) {
+    file_binding *out = job->out;
+    for (size_t i = 0; i < job->columns->added.count; i++) {
+        if (!LIST_PUSH(&out->constants, (text){0}))
+            return false;
+        int32_t index = job->columns->added.items[i].leaf;
+        if (job->rules[index] == MATCH_NOTHING)
+            continue;
+        partition_presence presence =
+            scan_schema_value(job->columns, i, job->file->input.name, &out->constants.items[i]);
+        if (out->constants.items[i].failed)
+            return false;
+        bool is_row_column = scan_schema_is_row_column(job->columns, i);
+        job->rules[index] = presence == PARTITION_ABSENT && !is_row_column ? MATCH_VALUES : MATCH_NOTHING;
+        if (is_row_column || presence == PARTITION_PRESENT)
+            out->leaves[index] =
+                (leaf_binding){.kind = is_row_column ? BOUND_TO_ROW_NUMBER : BOUND_TO_CONSTANT, .added = (int32_t)i};
+    }
+    return true;
+}
+
+static creak_error *bind_leaf(binder *job, int32_t index) {
+    file_binding *out = job->out;
+    leaf_match match = job->matches[index];
+    if (job->rules[index] == MATCH_NOTHING || match.leaf < 0)
+        return NULL;
+    const creak_field *stored = job->file->metadata->schema.leaves[match.leaf].field;
+    if (job->tracks[match.leaf] == 0) {
+        out->tracks[out->track_count++] = (track_source){match.leaf, field_as_delivered(stored, job->with)};
+        job->tracks[match.leaf] = (int32_t)out->track_count;
+    }
+    leaf_binding *bound = &out->leaves[index];
+    *bound = (leaf_binding){.kind = BOUND_TO_NULLS, .links = match.links, .track = job->tracks[match.leaf] - 1};
+    if (match.links != ALL_LINKS)
+        return field_check_alone(stored, job->file->input.name);
+    creak_field *decoded = &out->tracks[bound->track].output;
+    creak_field delivered = field_as_delivered(job->columns->all.schema.leaves[index].field, job->with);
+    /* An INT96 goes straight to nanoseconds, so that it loses none on the way. */
+    if (stored->node->physical == PHYSICAL_INT96)
+        decoded->scale = delivered.scale;
+    bool is_same = decoded->width == delivered.width && decoded->scale == delivered.scale;
+    bound->kind = is_same ? BOUND_TO_CHUNK : BOUND_TO_NARROWER_CHUNK;
+    return NULL;
+}
+
+static int32_t link_count(const creak_field *field) {
+    int32_t count = 0;
+    for (; field->parent; field = field->parent)
+        count++;
+    return count;
+}
+
+static bool bind_filter(binder *job) {
+    const creak_field *root = &job->wanted->filter_columns;
+    filter_sources *sources = &job->out->filter;
+    if (root->child_count == 0)
+        return true;
+    sources->leaves = malloc((size_t)root->child_count * sizeof *sources->leaves);
+    sources->constants = sources->leaves ? calloc((size_t)root->child_count, sizeof *sources->constants) : NULL;
+    if (!sources->constants)
+        return false;
+    sources->count = root->child_count;
+    for (int32_t i = 0; i < root->child_count; i++) {
+        const creak_field *field = bound_filter_column(job->wanted->filter, i);
+        sources->leaves[i] = -1;
+        if (field->leaf_count == 0)
+            continue;
+        const leaf_binding *bound = &job->out->leaves[field->first_leaf];
+        if (bound->links == ALL_LINKS && !type_is_nested(field->type)) {
+            int32_t index = job->out->tracks[bound->track].leaf;
+            if (fields_have_same_storage(field, job->file->metadata->schema.leaves[index].field))
+                sources->leaves[i] = index;
+        }
+        bool is_constant = bound->links < link_count(field) && bound->kind != BOUND_TO_ROW_NUMBER;
+        if (is_constant &&
+            !binding_make_values(job->out, &root->children[i], job->with, 0, 1, NULL, &sources->constants[i]))
+            return false;
+    }
+    return true;
+}
+
+static int64_t max_batch_rows(const binder *job) {
+    size_t widest = 0;
+    for (size_t i = 0; i < job->wanted->leaves.count; i++) {
+        int32_t index = job->wanted->leaves.items[i];
+        const leaf_binding *bound = &job->out->leaves[index];
+        size_t width = bound->kind == BOUND_TO_CONSTANT ? job->out->constants.items[bound->added].size
+                                                        : (size_t)job->columns->all.schema.leaves[index].field->width;
+        if (bound->links != ALL_LINKS)
+            widest = MAX(widest, MAX(width, VIEW_SIZE));
+    }
+    return widest ? (int64_t)(FULL_PIECE_SIZE / widest) + 1 : INT64_MAX;
+}
+
+static creak_error *bind_leaves(binder *job) {
+    const projection *wanted = job->wanted;
+    const char *name = job->file->input.name;
+    for (size_t i = 0; i < wanted->leaves.count; i++)
+        job->rules[wanted->leaves.items[i]] = job->with->unites ? MATCH_VALUES : MATCH_STORAGE;
+    if (!bind_added_columns(job))
+        return error_no_memory(name);
+    schema_matcher matcher = {.scan = &job->columns->all,
+                              .rules = job->rules,
+                              .with = job->with,
+                              .reads_all_columns = scan_reads_all_columns(job->columns->scan),
+                              .file = name,
+                              .matches = job->matches};
+    creak_error *error = schema_match_file(&matcher, &job->file->metadata->schema);
+    for (size_t i = 0; !error && i < wanted->leaves.count; i++)
+        error = bind_leaf(job, wanted->leaves.items[i]);
+    if (error)
+        return error;
+    job->out->left_out = matcher.left_out;
+    job->out->max_batch_rows = max_batch_rows(job);
+    return bind_filter(job) ? NULL : error_no_memory(name);
+}
+
+creak_error *file_bind(const projection *wanted, const creak_file *file, file_binding *out) {
+    const scan_schema *columns = wanted->schema;
+    size_t leaves = (size_t)columns->all.schema.leaf_count + 1;
+    *out = (file_binding){.leaves = calloc(leaves, sizeof *out->leaves),
+                          .tracks = malloc((wanted->leaves.count + 1) * sizeof *out->tracks)};
+    binder job = {.wanted = wanted,
+                  .columns = columns,
+                  .with = &columns->scan->options,
+                  .file = file,
+                  .rules = calloc(leaves, sizeof *job.rules),
+                  .matches = calloc(leaves, sizeof *job.matches),
+                  .tracks = calloc((size_t)file->metadata->schema.leaf_count + 1, sizeof *job.tracks),
+                  .out = out};
+    bool has_memory = out->leaves && out->tracks && job.rules && job.matches && job.tracks;
+    creak_error *error = has_memory ? bind_leaves(&job) : error_no_memory(file->input.name);
+    free(job.rules);
+    free(job.matches);
+    free(job.tracks);
+    return error;
+}
+
+void file_binding_clear(file_binding *binding) {
+    for (size_t i = 0; i < binding->constants.count; i++)
+        free(binding->constants.items[i].data);
+    for (int32_t i = 0; i < binding->filter.count; i++)
+        array_clear(&binding->filter.constants[i]);
+    free(binding->constants.items);
+    free(binding->filter.constants);
+    free(binding->filter.leaves);
+    free(binding->leaves);
+    free(binding->tracks);
+}
+
+bool binding_make_values(const file_binding *binding, const creak_field *field, const options *with, int64_t first_row,
+                         int64_t length, buffer_pool *pool, array *out) {
+    const leaf_binding *bound = &binding->leaves[field->first_leaf];
+    if (bound->kind == BOUND_TO_ROW_NUMBER)
+        return array_of_sequence(first_row, length, pool, out);
+    if (bound->kind != BOUND_TO_CONSTANT)
+        return array_of_nulls(field, with, length, pool, out);
+    const text *value = &binding->constants.items[bound->added];
+    return array_of_value(field, with, (creak_bytes){(const uint8_t *)value->data, value->size}, length, pool, out);
+}

@@ -1,0 +1,176 @@
+#include "reader/scan_schema.h"
+
+#include "base/utf8.h"
+#include "column/constant.h"
+
+#include <stdlib.h>
+
+static const char *file_name(const creak_scan *scan, size_t index) {
+    return scan->files.items[index].origin->name;
+}
+
+/* The end of a file's name, where its partition keys are. */
+static const char *below_base(const creak_scan *scan, const char *name) {
+    size_t size = scan->hive_base ? strlen(scan->hive_base) : 0;
+    if (size == 0 || strncmp(name, scan->hive_base, size) != 0)
+        return name;
+    return name[size - 1] == '/' || name[size] == '/' || name[size] == '\0' ? name + size : name;
+}
+
+static creak_bytes key_name(const partition_key *key) {
+    return (creak_bytes){(const uint8_t *)key->name, key->name_size};
+}
+
+static bool has_column(const creak_field *root, creak_bytes name) {
+    for (int32_t i = 0; i < root->child_count; i++)
+        if (bytes_equal(root->children[i].node->stored_name, name))
+            return true;
+    return false;
+}
+
+creak_error *scan_schema_start(const creak_scan *scan, scan_schema *out) {
+    *out = (scan_schema){.scan = scan};
+    bool ok = true, names_are_text = true;
+    for (size_t i = 0; ok && i < scan->files.count; i++) {
+        creak_bytes name = bytes_of_text(file_name(scan, i));
+        names_are_text &= !scan->file_column || utf8_valid_prefix(name) == name.size;
+        ok = partition_keys_add(&out->keys, below_base(scan, file_name(scan, i)));
+    }
+    out->key_columns = scan->options.hive ? out->keys.count : 0;
+    for (size_t i = 0; ok && i < out->key_columns; i++) {
+        const partition_key *key = &out->keys.items[i];
+        ok = LIST_PUSH(&out->added, (added_column){key_name(key), partition_key_type(key), .nullable = true});
+    }
+    int32_t name_type = names_are_text ? CREAK_TYPE_STRING : CREAK_TYPE_BINARY;
+    if (ok && scan->file_column)
+        ok = LIST_PUSH(&out->added, (added_column){.name = bytes_of_text(scan->file_column), .type = name_type});
+    if (ok && scan->row_column)
+        ok = LIST_PUSH(&out->added, (added_column){.name = bytes_of_text(scan->row_column), .type = CREAK_TYPE_INT64});
+    return ok ? NULL : error_no_memory(NULL);
+}
+
+bool scan_schema_is_row_column(const scan_schema *columns, size_t added) {
+    return columns->scan->row_column && added + 1 == columns->added.count;
+}
+
+partition_presence scan_schema_value(const scan_schema *columns, size_t added, const char *file, text *out) {
+    if (added < columns->key_columns)
+        return partition_value(&columns->keys.items[added], below_base(columns->scan, file), out);
+    if (scan_schema_is_row_column(columns, added))
+        return PARTITION_ABSENT;
+    text_add(out, file);
+    return PARTITION_PRESENT;
+}
+
+/* `filter` is bound to a schema of added columns alone, and `operands` has room for them. A file without a folder for
+ * some key may store that column itself, so it may match. False without memory. */
+static bool name_may_match(const scan_schema *columns, const bound_filter *filter, const char *file, array *operands,
+                           bool *may_match) {
+    const options *with = &columns->scan->options;
+    bool ok = true, is_known = true;
+    int32_t count = 0;
+    for (const creak_field *field; ok && is_known && (field = bound_filter_column(filter, count)); count++) {
+        text value = {0};
+        partition_presence presence = scan_schema_value(columns, (size_t)field->first_leaf, file, &value);
+        creak_bytes bytes = {(const uint8_t *)value.data, value.size};
+        is_known = presence != PARTITION_ABSENT;
+        ok = !value.failed &&
+             (presence == PARTITION_PRESENT ? array_of_value(field, with, bytes, 1, NULL, &operands[count])
+                                            : array_of_nulls(field, with, 1, NULL, &operands[count]));
+        free(value.data);
+    }
+    row_ranges kept = {0};
+    ok = ok && (!is_known || filter_evaluate(filter, operands, 1, &kept));
+    *may_match = !is_known || kept.count;
+    free(kept.items);
+    while (count > 0)
+        array_clear(&operands[--count]);
+    return ok;
+}
+
+/* Rows are skipped before they are filtered, so a skip needs the row count of every file. */
+creak_error *scan_schema_choose_files(scan_schema *columns, file_indices *out) {
+    const creak_scan *scan = columns->scan;
+    size_t constants = columns->added.count - (scan->row_column != NULL);
+    schema_union known = {0};
+    bound_filter *filter = NULL;
+    array *operands = NULL;
+    creak_error *error = NULL;
+    bool ok = LIST_RESERVE(out, scan->files.count);
+    if (ok && scan->filter && constants && !scan->options.skip) {
+        ok = (operands = calloc(constants, sizeof *operands)) &&
+             schema_union_add_columns(&known, columns->added.items, constants);
+        error = ok ? filter_bind_known(scan->filter, &known.schema, &scan->options, &filter) : NULL;
+    }
+    for (size_t i = 0; ok && i < scan->files.count; i++) {
+        bool may_match = true;
+        ok = !filter || name_may_match(columns, filter, file_name(scan, i), operands, &may_match);
+        if (may_match)
+            out->items[out->count++] = i;
+    }
+    free(operands);
+    bound_filter_free(filter);
+    schema_union_clear(&known);
+    return ok ? error : error_no_memory(NULL);
+}
+
+creak_error *scan_schema_add_file(scan_schema *columns, const creak_file *file) {
+    const schema *stored = &file->metadata->schema;
+    if (columns->first_metadata)
+        return schema_union_add_file(&columns->all, stored, file->input.name, &columns->scan->options)
+                   ? NULL
+                   : error_no_memory(file->input.name);
+    columns->first_metadata = creak_metadata_copy(file->metadata);
+    columns->all = (schema_union){.schema = *stored, .first_file = file->input.name};
+    return NULL;
+}
+
+creak_error *scan_schema_finish(scan_schema *columns) {
+    added_column *added = columns->added.items;
+    const char *file = columns->all.first_file;
+    for (size_t i = columns->key_columns; i < columns->added.count; i++) {
+        bool is_taken = has_column(columns->all.schema.root, added[i].name);
+        for (size_t before = 0; before < i; before++)
+            is_taken |= bytes_equal(added[before].name, added[i].name);
+        if (is_taken)
+            return ERROR_AT(place_of_file(file), BAD_ARGUMENT,
+                            "The %s column cannot be named '%s', because another column is",
+                            scan_schema_is_row_column(columns, i) ? "row" : "file", (const char *)added[i].name.data);
+    }
+    return !added || schema_union_add_columns(&columns->all, added, columns->added.count) ? NULL
+                                                                                          : error_no_memory(file);
+}
+
+void scan_schema_clear(scan_schema *columns) {
+    schema_union_clear(&columns->all);
+    creak_metadata_free(columns->first_metadata);
+    partition_keys_clear(&columns->keys);
+    free(columns->added.items);
+}
+
+static const partition_key *key_left_out(const scan_schema *columns) {
+    for (size_t i = columns->key_columns; i < columns->keys.count; i++)
+        if (!has_column(columns->all.schema.root, key_name(&columns->keys.items[i])))
+            return &columns->keys.items[i];
+    return NULL;
+}
+
+#define HIVE_ADVICE "--hive (CREAK_HIVE) makes columns of folders such as '%s=...'"
+
+creak_error *scan_schema_warning(const scan_schema *columns) {
+    const partition_key *key = key_left_out(columns);
+    return key ? ERROR_AT(place_of_file(NULL), COLUMN_LEFT_OUT, "The partition keys are left out; " HIVE_ADVICE,
+                          key->name)
+               : NULL;
+}
+
+creak_error *scan_schema_explain(const scan_schema *columns, creak_error *error) {
+    if (creak_error_reason(error) != CREAK_REASON_UNKNOWN_COLUMN)
+        return error;
+    const partition_key *key = key_left_out(columns);
+    if (key)
+        return error_with_more(error, "; " HIVE_ADVICE, key->name);
+    if (columns->scan->files.count > 1 && !columns->scan->options.unites)
+        return error_with_more(error, "; --union (CREAK_UNION) also looks in the other files");
+    return error;
+}

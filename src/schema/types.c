@@ -1,0 +1,114 @@
+#include "schema/types.h"
+
+enum trait { SIGNED = 1, UNSIGNED = 2, FLOATING = 4, NESTED = 8, REPEATED = 16 };
+
+static const uint8_t traits[] = {
+    [CREAK_TYPE_INT8] = SIGNED,
+    [CREAK_TYPE_INT16] = SIGNED,
+    [CREAK_TYPE_INT32] = SIGNED,
+    [CREAK_TYPE_INT64] = SIGNED,
+    [CREAK_TYPE_UINT8] = UNSIGNED,
+    [CREAK_TYPE_UINT16] = UNSIGNED,
+    [CREAK_TYPE_UINT32] = UNSIGNED,
+    [CREAK_TYPE_UINT64] = UNSIGNED,
+    [CREAK_TYPE_FLOAT16] = FLOATING,
+    [CREAK_TYPE_FLOAT] = FLOATING,
+    [CREAK_TYPE_DOUBLE] = FLOATING,
+    [CREAK_TYPE_STRUCT] = NESTED,
+    [CREAK_TYPE_LIST] = NESTED | REPEATED,
+    [CREAK_TYPE_MAP] = NESTED | REPEATED,
+    [CREAK_TYPE_VARIANT] = NESTED,
+};
+
+bool type_is_nested(int32_t type) {
+    return traits[type] & NESTED;
+}
+
+bool type_is_repeated(int32_t type) {
+    return traits[type] & REPEATED;
+}
+
+bool type_is_signed_integer(int32_t type) {
+    return traits[type] & SIGNED;
+}
+
+bool type_is_float(int32_t type) {
+    return traits[type] & FLOATING;
+}
+
+/* The parts of a Variant have no annotation either, and are never text. */
+static bool may_be_text(const creak_field *field) {
+    const annotation *said = &field->node->annotation;
+    bool is_bare = field->type == CREAK_TYPE_BINARY && said->kind == LOGICAL_NONE && !said->ignored;
+    while (is_bare && (field = field->parent))
+        is_bare = field->type != CREAK_TYPE_VARIANT;
+    return is_bare;
+}
+
+creak_field field_as_delivered(const creak_field *stored, const options *with) {
+    creak_field field = *stored;
+    if (with->strings_as_binary && field.type == CREAK_TYPE_STRING)
+        field.type = CREAK_TYPE_BINARY;
+    if (with->binary_as_strings && may_be_text(stored))
+        field.type = CREAK_TYPE_STRING;
+    if (with->int96_nanos && field.type == CREAK_TYPE_TIMESTAMP && field.node->physical == PHYSICAL_INT96)
+        field.scale = 9;
+    return field;
+}
+
+bool fields_have_same_type(const creak_field *a, const creak_field *b) {
+    return a->type == b->type && a->width == b->width && a->precision == b->precision && a->scale == b->scale &&
+           a->is_utc == b->is_utc;
+}
+
+/* An integer's annotation shows in its type, which makes INT32 the same as INT(32,signed). */
+static int32_t kind_beyond_type(const node *primitive) {
+    return primitive->annotation.kind == LOGICAL_INTEGER ? LOGICAL_NONE : primitive->annotation.kind;
+}
+
+bool fields_have_same_storage(const creak_field *a, const creak_field *b) {
+    const node *x = a->node, *y = b->node;
+    return fields_have_same_type(a, b) && x->physical == y->physical && kind_beyond_type(x) == kind_beyond_type(y) &&
+           (x->physical != PHYSICAL_FIXED_LEN_BYTE_ARRAY || x->type_length == y->type_length);
+}
+
+/* A signed type needs twice the width to hold an unsigned one. */
+static bool widen_integer(creak_field *wide, const creak_field *other) {
+    bool is_signed = (traits[wide->type] | traits[other->type]) & SIGNED;
+    int32_t width = MAX(wide->width << (is_signed && traits[wide->type] & UNSIGNED),
+                        other->width << (is_signed && traits[other->type] & UNSIGNED));
+    if (width > 8)
+        return false;
+    wide->type = (is_signed ? CREAK_TYPE_INT8 : CREAK_TYPE_UINT8) + __builtin_ctz((unsigned)width);
+    wide->width = width;
+    return true;
+}
+
+static bool widen_decimal(creak_field *wide, const creak_field *other) {
+    int32_t scale = MAX(wide->scale, other->scale);
+    int32_t precision = scale + MAX(wide->precision - wide->scale, other->precision - other->scale);
+    if (precision > DECIMAL256_DIGITS)
+        return false;
+    wide->scale = scale;
+    wide->precision = precision;
+    wide->width = precision > DECIMAL128_DIGITS ? 32 : 16;
+    return true;
+}
+
+bool field_widen(creak_field *wide, const creak_field *other) {
+    if (traits[wide->type] & (SIGNED | UNSIGNED) && traits[other->type] & (SIGNED | UNSIGNED))
+        return widen_integer(wide, other);
+    if (wide->type == CREAK_TYPE_DECIMAL && other->type == CREAK_TYPE_DECIMAL)
+        return widen_decimal(wide, other);
+    /* A scale of 0 stands for a time unit that is unknown. */
+    bool are_times = (wide->type == CREAK_TYPE_TIME || wide->type == CREAK_TYPE_TIMESTAMP) &&
+                     wide->type == other->type && wide->is_utc == other->is_utc && wide->scale && other->scale;
+    if (!are_times && !(type_is_float(wide->type) && type_is_float(other->type)))
+        return fields_have_same_type(wide, other);
+    if (other->width > wide->width || other->scale > wide->scale) {
+        wide->type = other->type;
+        wide->width = other->width;
+        wide->scale = other->scale;
+    }
+    return true;
+}
