@@ -2,12 +2,6 @@
 
 #include "variant/rebuild.h"
 
-static inline scalar printed_scalar(const printer *to, const creak_field *field, const array *values, int64_t slot) {
-    scalar value = scalar_at(field, values, slot);
-    value.keeps_zeros = to->keeps_zeros;
-    return value;
-}
-
 void format_members(const printer *to, const creak_field *group, const array *columns, int64_t slot) {
     text_put(to->out, '{');
     for (int32_t i = 0; i < group->child_count; i++) {
@@ -22,20 +16,21 @@ void format_members(const printer *to, const creak_field *group, const array *co
 
 /* Only a string's text can need escapes. */
 static void add_entry(const printer *to, const creak_field *entries, const array *columns, int64_t slot) {
-    scalar key = printed_scalar(to, entries->children, columns, slot);
-    if (key.type == CREAK_TYPE_STRING) {
-        text_add_json(to->out, key.bytes);
+    if (entries->children->type == CREAK_TYPE_STRING) {
+        text_add_json(to->out, array_bytes(columns, slot));
     } else {
         text_put(to->out, '"');
-        text_add_scalar(to->out, key);
+        text_add_slot(to->out, entries->children, columns, slot, to->keeps_zeros);
         text_put(to->out, '"');
     }
     text_put(to->out, ':');
     format_json(to, &entries->children[1], &columns[1], slot);
 }
 
-/* A map whose keys are nested is a list of its entries: as strings, keys within keys would double their escapes. */
-static void add_elements(const printer *to, const creak_field *field, const array *values, int64_t slot) {
+/* A map whose keys are nested is a list of its entries: as strings, keys within keys would double their escapes.
+ * It is not inlined, so that a flat value does not pay for its registers. */
+__attribute__((noinline)) static void add_elements(const printer *to, const creak_field *field, const array *values,
+                                                   int64_t slot) {
     const creak_field *element = field->children;
     bool is_object = field->type == CREAK_TYPE_MAP && element->children->type < CREAK_TYPE_STRUCT;
     const int32_t *offsets = array_offsets(values) + slot;
@@ -55,7 +50,7 @@ void format_json(const printer *to, const creak_field *field, const array *value
     if (array_is_null(values, slot))
         text_add(to->out, "null");
     else if (field->type < CREAK_TYPE_STRUCT)
-        text_add_scalar_json(to->out, printed_scalar(to, field, values, slot));
+        text_add_slot_json(to->out, field, values, slot, to->keeps_zeros);
     else if (field->type == CREAK_TYPE_STRUCT)
         format_members(to, field, values->children, slot);
     else if (field->type == CREAK_TYPE_VARIANT)
@@ -68,7 +63,7 @@ void format_text(const printer *to, const creak_field *field, const array *value
     if (array_is_null(values, slot))
         return;
     if (field->type < CREAK_TYPE_STRUCT)
-        text_add_scalar(to->out, printed_scalar(to, field, values, slot));
+        text_add_slot(to->out, field, values, slot, to->keeps_zeros);
     else
         format_json(to, field, values, slot);
 }

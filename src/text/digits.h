@@ -30,7 +30,7 @@ static inline char *put_short_number(char *at, uint32_t value, int least) {
 }
 
 /* At least `least` digits, from 1 to 24. */
-static inline char *put_number(char *at, uint64_t value, int least) {
+static inline __attribute__((always_inline)) char *put_number(char *at, uint64_t value, int least) {
     const uint64_t eight = 100000000;
     if (value < eight && least <= 8)
         return put_short_number(at, (uint32_t)value, least);

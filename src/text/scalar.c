@@ -80,6 +80,23 @@ void text_add_scalar_json(text *out, scalar value) {
         add_in_quotes_if(out, value, !is_bare_in_json(value));
 }
 
+static inline scalar slot_to_print(const creak_field *field, const array *values, int64_t slot, bool keeps_zeros) {
+    scalar value = scalar_at(field, values, slot);
+    value.keeps_zeros = keeps_zeros;
+    return value;
+}
+
+/* Flattened, so that the scalar stays in registers. */
+__attribute__((flatten)) void text_add_slot(text *out, const creak_field *field, const array *values, int64_t slot,
+                                            bool keeps_zeros) {
+    text_add_scalar(out, slot_to_print(field, values, slot, keeps_zeros));
+}
+
+__attribute__((flatten)) void text_add_slot_json(text *out, const creak_field *field, const array *values, int64_t slot,
+                                                 bool keeps_zeros) {
+    text_add_scalar_json(out, slot_to_print(field, values, slot, keeps_zeros));
+}
+
 /* The kernels may read past a block, which `stored` does not allow for. */
 static bool convert(const leaf *column, const creak_field *as, creak_bytes stored, uint8_t *out, bool *is_cut) {
     uint8_t padded[2 * WIDEST_CONVERTED + BUFFER_SLACK] = {0};

@@ -36,6 +36,10 @@ void text_add_scalar(text *out, scalar value);
 /* Whatever JSON has no number or word for is a string, NaN and the infinities too. */
 void text_add_scalar_json(text *out, scalar value);
 
+/* The same two for a slot that is not null. */
+void text_add_slot(text *out, const creak_field *field, const array *values, int64_t slot, bool keeps_zeros);
+void text_add_slot_json(text *out, const creak_field *field, const array *values, int64_t slot, bool keeps_zeros);
+
 /* One value of `column` as a page or a bound stores it: a BOOLEAN is a byte, and a BYTE_ARRAY has no length in front.
  * Any bytes will do: what is not a value of the column, or not UTF-8 in a string, is shown in hex as a binary is. */
 void text_add_stored(text *out, const leaf *column, creak_bytes stored, bool json);
