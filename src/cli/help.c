@@ -26,6 +26,15 @@ static const command commands[] = {
 static const char sources[] =
     "A SOURCE is a file, a folder, an http://, https:// or s3:// URL, or - for\nstandard input.\n";
 
+static const char conditions[] = "An EXPR is made of these tests, with AND, OR, NOT and parentheses:\n"
+                                 "  fare >= 10.5             also =, !=, <, <= and >\n"
+                                 "  city IN ('Oslo', 'Lima')\n"
+                                 "  day BETWEEN '2024-01-01' AND '2024-01-31'\n"
+                                 "  name LIKE 'A_a%'         % is any run of characters, and _ is one\n"
+                                 "  tip IS NULL              also IS TRUE, IS FALSE and IS DISTINCT FROM 1\n"
+                                 "NOT may precede IN, BETWEEN and LIKE, and follow IS. A struct's field is a.b,\n"
+                                 "and a name with a space is \"first name\". There are no functions.\n";
+
 static const char statuses[] = "Exit status, which is that of the first error:\n"
                                "  0  success\n"
                                "  1  the output could not be written\n"
@@ -79,5 +88,7 @@ void print_command_help(output *out, const command *of) {
             output_format(out, "\n%s:\n", section = one->section);
         print_flag(out, one);
     }
+    if (flags[FLAG_WHERE].commands & of->bit)
+        output_format(out, "\n%s", conditions);
     output_format(out, "\nExamples:\n%s\n%s", of->examples, statuses);
 }

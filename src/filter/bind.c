@@ -12,6 +12,7 @@ typedef struct binder {
     const char *file;
     bool allows_unknown; /* columns, whose tests become true */
     const term *const *next, *const *end;
+    bool is_complemented;       /* what is being bound will be, so a test that is to count as true must be false now */
     const uint8_t *latest_name; /* the terms of an IN list share one */
     size_t latest_index;
     filter_column latest_column;
@@ -69,21 +70,50 @@ static creak_error *find_column(binder *job, creak_bytes name) {
     return is_listed ? NULL : error_no_memory(job->file);
 }
 
-static creak_error *bind_test(binder *job, const term *asked, bool is_negated, test *out) {
+/* Makes it hold for just the rows for which it did not, so also for those where it was unknown. */
+static void complement(condition *of) {
+    of->kind = of->kind == CONDITION_TEST ? CONDITION_TEST : of->kind == CONDITION_ALL ? CONDITION_ANY : CONDITION_ALL;
+    of->test.passes_null ^= true;
+    *(of->test.pattern ? &of->test.passes_mismatch : &of->test.passing.starts_inside) ^= true;
+    for (size_t i = 0; i < of->parts.count; i++)
+        complement(&of->parts.items[i]);
+}
+
+/* A pattern is two tests: of its prefix, which prunes and merges as any other, and of the whole. */
+static creak_error *bind_like(binder *job, const term *asked, bool is_negated, condition *out) {
+    const like_pattern *pattern = NULL;
+    creak_error *error = like_bind(job->out, &job->latest_column, asked, job->file, &out->test.passing, &pattern);
+    out->test.passing.starts_inside ^= is_negated;
+    if (error || !pattern)
+        return error;
+    if (!LIST_RESERVE(&out->parts, 2))
+        return error_no_memory(job->file);
+    test whole = {out->test.column, .passing.starts_inside = true, .pattern = pattern, .passes_mismatch = is_negated};
+    out->parts.items[out->parts.count++] = (condition){.test = out->test};
+    out->parts.items[out->parts.count++] = (condition){.test = whole};
+    out->test = (test){0};
+    out->kind = is_negated ? CONDITION_ANY : CONDITION_ALL;
+    return NULL;
+}
+
+static creak_error *bind_test(binder *job, const term *asked, bool is_negated, condition *out) {
     creak_error *error = find_column(job, asked->column);
     if (error)
         return error;
-    out->column = job->latest_index;
+    test *made = &out->test;
+    made->column = job->latest_index;
     if (asked->kind == TERM_IS_NULL) {
-        out->passes_null = (asked->operation == CREAK_EQ) != is_negated;
-        out->passing.starts_inside = !out->passes_null;
+        made->passes_null = (asked->operation == CREAK_EQ) != is_negated;
+        made->passing.starts_inside = !made->passes_null;
         return NULL;
     }
     /* A comparison with null is unknown, and so is its negation. */
     if (asked->value.kind == LITERAL_NULL || job->latest_column.is_all_null)
         return NULL;
-    error = comparison_bind(job->out, &job->latest_column, asked, job->file, &out->passing);
-    out->passing.starts_inside ^= is_negated;
+    if (asked->kind == TERM_LIKE)
+        return bind_like(job, asked, is_negated, out);
+    error = comparison_bind(job->out, &job->latest_column, asked, job->file, &made->passing);
+    made->passing.starts_inside ^= is_negated;
     return error;
 }
 
@@ -101,8 +131,9 @@ static bool adopt(condition *group, condition *part) {
     return ok;
 }
 
+/* Tests of keys come first, by column. SIZE_MAX is for what cannot be merged. */
 static size_t merge_order(const condition *part) {
-    return part->kind == CONDITION_TEST ? part->test.column : SIZE_MAX;
+    return part->kind == CONDITION_TEST && !part->test.pattern ? part->test.column : SIZE_MAX;
 }
 
 static int compare_parts(const void *a, const void *b) {
@@ -134,11 +165,9 @@ static bool merge_tests(condition *group) {
     if (count > 1)
         qsort(parts, count, sizeof *parts, compare_parts);
     for (size_t start = 0, end; start < count; start = end) {
-        for (end = start + 1; end < count && parts[end].kind == CONDITION_TEST;) {
-            if (parts[end].test.column != parts[start].test.column)
-                break;
+        size_t order = merge_order(&parts[start]);
+        for (end = start + 1; end < count && order != SIZE_MAX && merge_order(&parts[end]) == order;)
             end++;
-        }
         if (end - start > 1 && !merge_run(&parts[start], end - start, group->kind == CONDITION_ALL))
             return false;
         condition moved = parts[start];
@@ -151,6 +180,14 @@ static bool merge_tests(condition *group) {
 
 /* Binds the terms up to the end of the group. `out` is the caller's to clear, also after a failure. */
 static creak_error *bind_group(binder *job, int32_t group, bool is_negated, condition *out) {
+    if (group == WHERE_IS_TRUE) {
+        job->is_complemented ^= is_negated;
+        creak_error *error = bind_group(job, CREAK_WHERE_ALL, false, out);
+        job->is_complemented ^= is_negated;
+        if (is_negated)
+            complement(out);
+        return error;
+    }
     out->kind = (group == CREAK_WHERE_ANY) == is_negated ? CONDITION_ALL : CONDITION_ANY;
     is_negated ^= group == CREAK_WHERE_NONE;
     while (job->next != job->end) {
@@ -159,10 +196,10 @@ static creak_error *bind_group(binder *job, int32_t group, bool is_negated, cond
             break;
         condition part = {0};
         creak_error *error = asked->kind == TERM_BEGIN ? bind_group(job, asked->operation, is_negated, &part)
-                                                       : bind_test(job, asked, is_negated, &part.test);
+                                                       : bind_test(job, asked, is_negated, &part);
         if (job->allows_unknown && creak_error_reason(error) == CREAK_REASON_UNKNOWN_COLUMN) {
             creak_error_free(error);
-            part.kind = CONDITION_ALL;
+            part.kind = job->is_complemented ? CONDITION_ANY : CONDITION_ALL;
         } else if (error) {
             condition_clear(&part);
             return error;

@@ -1,5 +1,6 @@
 /* From a literal to its place among the keys of a column. */
 #include "filter/condition.h"
+#include "filter/hints.h"
 #include "filter/spelling.h"
 
 #include <locale.h>
@@ -31,6 +32,13 @@ static uint8_t *allocate(bound_filter *owner, size_t size) {
     return NULL;
 }
 
+static const char *type_name(const filter_column *column) {
+    const creak_field *field = column->field;
+    if (!column->leaf)
+        return "nested";
+    return field->node->annotation.kind ? creak_field_logical_type(field) : creak_field_physical_type(field);
+}
+
 static creak_error *wrong_type(const placing *job, const char *needed) {
     static const char *const kinds[] = {
         [LITERAL_BOOLEAN] = "the boolean ",   [LITERAL_NUMBER] = "the number ",
@@ -38,16 +46,12 @@ static creak_error *wrong_type(const placing *job, const char *needed) {
         [LITERAL_UUID] = "the UUID '",        [LITERAL_INSTANT] = "the date or timestamp '",
         [LITERAL_TIME_OF_DAY] = "the time '", [LITERAL_SECONDS] = "a time",
     };
-    const creak_field *field = job->column->field;
-    const char *type =
-        field->node->annotation.kind ? creak_field_logical_type(field) : creak_field_physical_type(field);
-    if (!job->column->leaf)
-        type = "nested";
     const char *kind = kinds[job->value->kind];
     int shown = job->value->kind == LITERAL_BYTES ? 0 : LONGEST_QUOTED;
     return ERROR_AT(place_of_file(job->file), WRONG_TYPE,
-                    "The filter compares column '%s', which is %s, with %s%.*s%s; it needs %s", field->node->path, type,
-                    kind, shown, (const char *)job->value->bytes.data, strchr(kind, '\'') ? "'" : "", needed);
+                    "The filter compares column '%s', which is %s, with %s%.*s%s; it needs %s",
+                    job->column->field->node->path, type_name(job->column), kind, shown,
+                    (const char *)job->value->bytes.data, strchr(kind, '\'') ? "'" : "", needed);
 }
 
 /* The key after a string is that string and a NUL. */
@@ -138,7 +142,8 @@ static creak_error *place_time(placing *job) {
     if (value->kind == LITERAL_STRING)
         fits = (is_time_of_day ? spelt_time_of_day : spelt_instant)(value->bytes, &nanos);
     if (!fits)
-        return wrong_type(job, is_time_of_day ? TIME_SPELLING : INSTANT_SPELLING);
+        return is_time_of_day ? wrong_type(job, TIME_SPELLING)
+                              : hint_for_instant(wrong_type(job, INSTANT_SPELLING), value->bytes);
     int64_t unit = type == CREAK_TYPE_DATE ? NANOS_A_DAY : NANOS_A_SECOND;
     for (int32_t i = 0; i < job->column->scale; i++)
         unit /= 10;
@@ -200,4 +205,36 @@ creak_error *comparison_bind(bound_filter *owner, const filter_column *column, c
     if (error)
         return error;
     return keys_that_pass(&job.found, comparison->operation, out) ? NULL : error_no_memory(file);
+}
+
+/* The least key above all that start with `prefix`; without data if there is none. `room` has the prefix's size. */
+static creak_bytes key_after_prefix(creak_bytes prefix, uint8_t *room) {
+    while (prefix.size && prefix.data[prefix.size - 1] == UINT8_MAX)
+        prefix.size--;
+    if (prefix.size == 0)
+        return (creak_bytes){0};
+    memcpy(room, prefix.data, prefix.size);
+    room[prefix.size - 1]++;
+    return (creak_bytes){room, prefix.size};
+}
+
+creak_error *like_bind(bound_filter *owner, const filter_column *column, const term *like, const char *file,
+                       key_set *out, const like_pattern **pattern) {
+    if (column->keys != KEYS_OF_BYTES || column->field->type == CREAK_TYPE_UUID)
+        return ERROR_AT(place_of_file(file), WRONG_TYPE,
+                        "The filter uses LIKE on column '%s', which is %s; it needs a column of strings or binaries",
+                        column->field->node->path, type_name(column));
+    size_t size = like->value.bytes.size + 1;
+    like_pattern *compiled = (like_pattern *)allocate(owner, sizeof *compiled + 3 * size);
+    if (!compiled)
+        return error_no_memory(file);
+    uint8_t *room = (uint8_t *)(compiled + 1);
+    *compiled = like_compile(like->value.bytes, like->operation, column->field->type == CREAK_TYPE_STRING, room);
+    creak_bytes prefix = {compiled->bytes, compiled->prefix};
+    bool is_exact = prefix.size == compiled->size;
+    bool is_only_prefix = prefix.size + 1 == compiled->size && compiled->roles[prefix.size] == LIKE_ANY;
+    *pattern = is_exact || is_only_prefix ? NULL : compiled;
+    creak_bytes from = is_exact || prefix.size ? prefix : (creak_bytes){0};
+    creak_bytes to = is_exact ? (creak_bytes){prefix.data, prefix.size + 1} : key_after_prefix(prefix, room + 2 * size);
+    return key_set_of_span(from, to, out) ? NULL : error_no_memory(file);
 }

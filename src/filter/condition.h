@@ -4,6 +4,7 @@
 #define CREAK_FILTER_CONDITION_H
 
 #include "filter/key_set.h"
+#include "filter/like.h"
 #include "filter/terms.h"
 
 /* What the keys of a column are. */
@@ -22,6 +23,9 @@ typedef struct test {
     size_t column;
     bool passes_null;
     key_set passing;
+    /* With a pattern, `passing` holds every key, and the pattern decides. */
+    const like_pattern *pattern;
+    bool passes_mismatch;
 
     /* For a column of numbers, the part of `passing` that fits 64 bits. Unsigned 64-bit values are less 2^63. */
     LIST(int64_t) narrow_cuts;
@@ -32,7 +36,7 @@ typedef struct test {
 
 typedef enum condition_kind { CONDITION_TEST, CONDITION_ALL, CONDITION_ANY } condition_kind;
 
-/* No group has exactly one part, or two tests of one column. */
+/* No group has exactly one part, or two tests of one column without a pattern. */
 typedef struct condition {
     condition_kind kind;
     test test;
@@ -49,6 +53,11 @@ struct bound_filter {
 /* The values of `column` for which the comparison is true. Fails with `wrong-type`, which names `file`. */
 creak_error *comparison_bind(bound_filter *owner, const filter_column *column, const term *comparison, const char *file,
                              key_set *out);
+
+/* The values that start as a LIKE pattern does, which is what prunes. `*pattern` is NULL if they all match, and
+ * otherwise belongs to `owner`. Fails with `wrong-type`. */
+creak_error *like_bind(bound_filter *owner, const filter_column *column, const term *like, const char *file,
+                       key_set *out, const like_pattern **pattern);
 
 /* Fills in what follows from `passing`. False without memory. */
 bool test_prepare(test *of, const filter_column *column);

@@ -103,6 +103,11 @@ static uint64_t test_numbers(const test *of, int32_t type, const array *column, 
 static uint64_t test_bytes(const test *of, const filter_column *about, const array *column, size_t start,
                            size_t count) {
     uint64_t passed = 0;
+    if (of->pattern) {
+        for (size_t i = start + count; i-- > start;)
+            passed = 2 * passed + like_matches(of->pattern, array_bytes(column, (int64_t)i));
+        return passed ^ word_of(of->passes_mismatch);
+    }
     if (of->passing.count == 2 && test_span_is_single(of, about, 0)) {
         creak_bytes only = of->passing.cuts[0];
         for (size_t i = start + count; i-- > start;)
@@ -130,11 +135,12 @@ static bool test_by_dictionary(const test *of, const filter_column *about, const
 
 /* Without regard to nulls. */
 static bool test_values(const test *of, const filter_column *about, const array *column, size_t rows, uint64_t *mask) {
-    if (of->passing.count && column->layout == LAYOUT_DICTIONARY && (size_t)column->children->length <= rows)
+    bool needs_values = of->passing.count || of->pattern;
+    if (needs_values && column->layout == LAYOUT_DICTIONARY && (size_t)column->children->length <= rows)
         return test_by_dictionary(of, about, column, rows, mask);
     for (size_t start = 0; start < rows; start += WORD_BITS) {
         size_t count = MIN(rows - start, WORD_BITS);
-        if (of->passing.count == 0)
+        if (!needs_values)
             *mask++ = word_of(of->passing.starts_inside);
         else if (about->keys == KEYS_OF_BYTES)
             *mask++ = test_bytes(of, about, column, start, count);

@@ -36,15 +36,35 @@ static int64_t days_before(int64_t year, int64_t month) {
     return (year - 1970) * 365 + leap_days - LEAP_DAYS_BEFORE_1970 + before_month[month - 1];
 }
 
-static bool take_date(cursor *in, int64_t *days) {
+typedef struct date {
+    int64_t month_start, month_days, day;
+} date;
+
+/* The day may be past the end of the month. */
+static bool take_date_parts(cursor *in, date *out) {
     bool is_negative = take_sign(in) < 0;
-    int64_t year, month, day;
+    int64_t year, month;
     if (take_digits(in, 9, &year) < 4 || !take(in, '-') || !take_pair(in, 1, 12, &month) || !take(in, '-') ||
-        !take_pair(in, 1, 31, &day))
+        !take_pair(in, 1, 99, &out->day))
         return false;
     year = is_negative ? -year : year;
-    *days = days_before(year, month) + day - 1;
-    return *days < days_before(year, month + 1);
+    out->month_start = days_before(year, month);
+    out->month_days = days_before(year, month + 1) - out->month_start;
+    return true;
+}
+
+static bool take_date(cursor *in, int64_t *days) {
+    date parts;
+    if (!take_date_parts(in, &parts))
+        return false;
+    *days = parts.month_start + parts.day - 1;
+    return parts.day <= parts.month_days;
+}
+
+int spelt_days_of_short_month(creak_bytes text) {
+    cursor in = cursor_over(text);
+    date parts;
+    return take_date_parts(&in, &parts) && parts.day > parts.month_days ? (int)parts.month_days : 0;
 }
 
 static bool take_fraction(cursor *in, int64_t *nanos) {

@@ -17,6 +17,8 @@ enum { UUID_SIZE = 16 };
 /* ISO 8601, with a space or a T before any time. An offset is taken away, and none means UTC. */
 bool spelt_instant(creak_bytes text, int128 *nanos);
 bool spelt_time_of_day(creak_bytes text, int128 *nanos);
+/* If the text starts with a date whose day is past the end of its month, the days of that month; otherwise 0. */
+int spelt_days_of_short_month(creak_bytes text);
 /* With all of its hyphens or none. */
 bool spelt_uuid(creak_bytes text, uint8_t out[UUID_SIZE]);
 /* Writes a byte for each two digits. `out` may be the text itself. */

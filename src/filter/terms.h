@@ -28,11 +28,14 @@ typedef struct literal {
     int128 integer;    /* 0 or 1, or nanoseconds */
 } literal;
 
-typedef enum term_kind { TERM_COMPARISON, TERM_IS_NULL, TERM_BEGIN, TERM_END } term_kind;
+typedef enum term_kind { TERM_COMPARISON, TERM_LIKE, TERM_IS_NULL, TERM_BEGIN, TERM_END } term_kind;
+
+/* A group that only text can make: as CREAK_WHERE_ALL, but false where that would be unknown. */
+enum { WHERE_IS_TRUE = CREAK_WHERE_NONE + 1 };
 
 typedef struct term {
     term_kind kind;
-    int32_t operation;  /* CREAK_EQ and so on, for IS NULL also CREAK_NE; or CREAK_WHERE_ALL and so on */
+    int32_t operation;  /* CREAK_EQ and so on, for IS NULL also CREAK_NE; LIKE's escape; or a kind of group */
     creak_bytes column; /* in a filter it is followed by a NUL; no data stands for the column of the term before */
     literal value;
 } term;

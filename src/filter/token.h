@@ -2,7 +2,7 @@
 #ifndef CREAK_FILTER_TOKEN_H
 #define CREAK_FILTER_TOKEN_H
 
-#include <creak/base.h>
+#include "filter/spelling.h"
 
 typedef enum token_kind {
     TOKEN_END,
@@ -28,6 +28,11 @@ token token_at(const char *text);
 
 static inline creak_bytes token_bytes(token word) {
     return (creak_bytes){(const uint8_t *)word.start, (size_t)(word.end - word.start)};
+}
+
+/* `keyword` is in capitals. */
+static inline bool token_is_keyword(token word, const char *keyword) {
+    return word.kind == TOKEN_NAME && spelt_word(token_bytes(word), keyword);
 }
 
 #endif

@@ -171,6 +171,6 @@ outlook zone_outlook(const zone *rows, const test *of, const filter_column *colu
     size_t last = has_max ? key_set_cuts_up_to(&of->passing, max) : of->passing.count;
     bool lowest_passes = first % 2 != of->passing.starts_inside;
     allow(&out, rows->may_hold_other, lowest_passes);
-    allow(&out, rows->may_hold_other && first != last, !lowest_passes);
+    allow(&out, rows->may_hold_other && (first != last || of->pattern), !lowest_passes);
     return out;
 }

@@ -243,7 +243,7 @@ static creak_error *prepare(reader *read) {
     for (size_t i = 0; i < scan->listing.warnings.count; i++)
         if (!ledger_warn(&read->ledger, creak_error_copy(scan->listing.warnings.items[i])))
             return error_no_memory(NULL);
-    return NULL;
+    return ledger_warn(&read->ledger, filter_warning(scan->filter)) ? NULL : error_no_memory(NULL);
 }
 
 creak_error *reader_open(const creak_scan *scan, const chunk_tap *tap, reader **out) {

@@ -89,8 +89,7 @@ static void expands_every_kind_of_tag(void **state) {
     for (long round = rounds(); round > 0; round--) {
         text plain, compressed = sample_block(&plain);
         uint8_t *out = expanded(tested, &compressed, plain.size);
-        assert_non_null(out);
-        assert_true(bytes_equal((creak_bytes){out, plain.size}, (creak_bytes){(uint8_t *)plain.data, plain.size}));
+        assert_true(out && (!plain.data || memcmp(out, plain.data, plain.size) == 0));
         free(out);
         free(plain.data);
         free(compressed.data);
@@ -106,7 +105,7 @@ static void damage(text *compressed) {
     else if (choice == 2)
         compressed->data[at] = 0;
     else
-        compressed->data[choice == 3 ? at % 2 : at] ^= (char)(1 << sample_under(8));
+        ((uint8_t *)compressed->data)[choice == 3 ? at % 2 : at] ^= 1 << sample_under(8);
 }
 
 static void judges_damage_as_the_library_does(void **state) {
@@ -123,7 +122,7 @@ static void judges_damage_as_the_library_does(void **state) {
             uint8_t *ours = expanded(tested, &compressed, size),
                     *theirs = expanded(&portable_kernels, &compressed, size);
             assert_int_equal(ours != NULL, theirs != NULL);
-            assert_true(!ours || memcmp(ours, theirs, size) == 0);
+            assert_true(!ours || !theirs || memcmp(ours, theirs, size) == 0);
             *(ours ? &accepted : &refused) += 1;
             free(ours);
             free(theirs);

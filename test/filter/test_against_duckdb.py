@@ -56,8 +56,16 @@ def literal(rng, name):
 def make_filter(rng, names, depth):
     if depth and rng.random() < 0.7:
         parts = [make_filter(rng, names, depth - 1) for _ in range(2)]
-        return rng.choice(["({} AND {})", "({} OR {})", "NOT ({} OR {})", "({} AND NOT {})"]).format(*parts)
-    name = rng.choice(names)
+        groups = ["({} AND {})", "({} OR {})", "NOT ({} OR {})", "({} AND NOT {})"]
+        return rng.choice([*groups, "(({} OR {}) IS NOT TRUE)", "(({} AND {}) IS FALSE)"]).format(*parts)
+    name = rng.choice([*names, "name", "late"])
+    if name == "name" and rng.random() < 0.6:
+        pattern = "".join(rng.choice([c, c, c, "_", "%", c + "%"]) for c in literal(rng, name).strip("'"))
+        return f"name {rng.choice(['', 'NOT'])} LIKE '{pattern}'"
+    if name == "late" and rng.random() < 0.6:
+        return f"(late IS {rng.choice(['', 'NOT'])} {rng.choice(['TRUE', 'FALSE', 'UNKNOWN'])})"
+    if rng.random() < 0.1:
+        return f"({name} IS {rng.choice(['', 'NOT'])} DISTINCT FROM {literal(rng, name)})"
     forms = ["= {}", "!= {}", "< {}", "<= {}", "> {}", ">= {}", "IN ({}, {}, {})", "NOT IN ({}, {})", "IS NULL"]
     return f"{name} " + rng.choice([*forms, "BETWEEN {} AND {}"]).format(*(literal(rng, name) for _ in range(3)))
 

@@ -170,8 +170,8 @@ static void a_literal_must_fit_its_column(void **state) {
         "pyarrow", "uuid = 'a'",
         "compares column 'uuid', which is UUID, with the string 'a'; it needs a UUID of 32 hexadecimal digits");
     expect_wrong_type(
-        "pyarrow", "date = '2023-02-29'",
-        "compares column 'date', which is DATE, with the string '2023-02-29'; it needs a date or timestamp "
+        "pyarrow", "date = '2023-13-01'",
+        "compares column 'date', which is DATE, with the string '2023-13-01'; it needs a date or timestamp "
         "such as '2024-01-31' or '2024-01-31 23:59:59.999+01:00'");
     expect_wrong_type(
         "pyarrow", "time_ms = DATE '2024-01-01'",

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #define INSTANT "a date or timestamp such as '2024-01-31' or '2024-01-31 23:59:59.999+01:00'"
+#define TESTS "=, !=, <, <=, >, >=, IN, BETWEEN, LIKE or IS"
 #define QUOTED "a number, or a value in single quotes,"
 
 static creak_error *error_of(const char *expression) {
@@ -16,7 +17,7 @@ static creak_error *error_of(const char *expression) {
 }
 
 static void expect_syntax_error(const char *expression, const char *wanted, int offset, const char *instead) {
-    char message[256];
+    char message[400];
     snprintf(message, sizeof message, "Expected %s at offset %d of the filter, but %s", wanted, offset, instead);
     creak_error *error = error_of(expression);
     int64_t found = creak_error_offset(error);
@@ -38,29 +39,69 @@ static void errors_point_at_their_place(void **state) {
     expect_syntax_error("a = .", QUOTED, 4, "found .");
     expect_syntax_error("a = 'it''s", "a value", 4, "the quote there is never closed");
     expect_syntax_error("s.\"x = 1", "a condition", 2, "the quote there is never closed");
-    expect_syntax_error("a LIKE 'b%'", "=, !=, <, <=, >, >=, IN, BETWEEN or IS", 2, "found LIKE");
-    expect_syntax_error("a NOT = 1", "IN or BETWEEN", 6, "found =");
+    expect_syntax_error("a GLOB 'b*'", TESTS, 2, "found GLOB");
+    expect_syntax_error("a NOT = 1", "IN, BETWEEN or LIKE", 6, "found =");
+    expect_syntax_error("a LIKE b", "a pattern in single quotes", 7, "found b");
+    expect_syntax_error("a LIKE 'b' ESCAPE '!!'", "one ASCII character in single quotes", 18, "found '!!'");
+    expect_syntax_error("a LIKE 'b!' ESCAPE '!'", "a pattern that does not end in its escape character", 7,
+                        "found 'b!'");
+    expect_syntax_error("a IS DISTINCT 1", "FROM", 14, "found 1");
+    expect_syntax_error("(a) IS NOT NULL", "TRUE or FALSE", 11, "found NULL");
     expect_syntax_error("a IN 1", "(", 5, "found 1");
     expect_syntax_error("a IN ()", "a value", 6, "found )");
     expect_syntax_error("a IN (1 2)", "a comma or )", 8, "found 2");
     expect_syntax_error("a BETWEEN 1 OR 2", "AND", 12, "found OR");
-    expect_syntax_error("a IS NOT 1", "NULL", 9, "found 1");
+    expect_syntax_error("a IS NOT 1", "NULL, TRUE, FALSE, UNKNOWN or DISTINCT FROM", 9, "found 1");
     expect_syntax_error("1 IN (1)", "=, !=, <, <=, > or >=", 2, "found IN");
     expect_syntax_error("1 = 1", "a column", 4, "found 1");
     expect_syntax_error("(a = 1", "AND, OR or )", 6, "it ends there");
     expect_syntax_error("a = 1)", "AND, OR or the end", 5, "found )");
-    expect_syntax_error("a = 1 && b", "AND, OR or the end", 6, "found &");
     expect_syntax_error("a = 1 \x1b", "AND, OR or the end", 6, "found \\x1b");
     expect_syntax_error("a = 1 'éééééééééééééééééééééé'", "AND, OR or the end", 6, "found 'ééééééééééééééééééé...");
+}
+
+#define NO_FUNCTIONS \
+    "; a filter has no functions: compare the column itself, as in day >= '2024-01-01' or name LIKE 'A%'"
+#define QUOTE_IT "; a name with a space or a hyphen goes in double quotes: "
+#define NO_SUCH_DAY "; that day does not exist, since its month has "
+
+static void common_slips_get_a_hint(void **state) {
+    (void)state;
+    expect_syntax_error("first name = 'a'", TESTS, 6, "found name" QUOTE_IT "\"first name\"");
+    expect_syntax_error("b AND line 2 text IS NULL", TESTS, 11, "found 2" QUOTE_IT "\"line 2 text\"");
+    expect_syntax_error("user-id IN (1)", TESTS, 4, "found -id" QUOTE_IT "\"user-id\"");
+    expect_syntax_error("a -1 > 2", TESTS, 2, "found -1");
+    expect_syntax_error("\"a\" b > 2", TESTS, 4, "found b");
+    expect_syntax_error("lower(name) = 'a'", TESTS, 5, "found (" NO_FUNCTIONS);
+    expect_syntax_error("day < now()", QUOTED, 6, "found now" NO_FUNCTIONS);
+    expect_syntax_error("a ILIKE 'b'", TESTS, 2, "found ILIKE; there is only LIKE, which minds case");
+    expect_syntax_error("a = 1 && b", "AND, OR or the end", 6,
+                        "found &; conditions are joined by AND and OR, and negated by NOT");
+    expect_syntax_error("a = DATE '2023-02-29'", INSTANT, 9, "found '2023-02-29'" NO_SUCH_DAY "28 days");
+    expect_syntax_error("a = DATE '1900-02-29'", INSTANT, 9, "found '1900-02-29'" NO_SUCH_DAY "28 days");
+    expect_syntax_error("a = DATE '2024-04-31 01:00'", INSTANT, 9, "found '2024-04-31 01:00'" NO_SUCH_DAY "30 days");
+    expect_error(read_where("pyarrow", "row", "date = '2024-02-30'").error, WRONG_TYPE,
+                 "[testdata/filters/pyarrow.parquet] The filter compares column 'date', which is DATE, with the string "
+                 "'2024-02-30'; it needs " INSTANT NO_SUCH_DAY "29 days");
+}
+
+static void a_comparison_with_null_is_warned_of(void **state) {
+    (void)state;
+    creak_scan *scan = filter_scan("shapes", "id");
+    creak_scan_where(scan, "id = 1 OR price != NULL OR id IN (2, NULL)");
+    creak_report *report = creak_scan_count(scan);
+    assert_int_equal(creak_report_rows(report), 2);
+    expect_error(creak_error_copy(creak_report_warning(report, 0)), COMPARED_WITH_NULL,
+                 "The filter compares price with NULL, which is never true; write price IS NOT NULL");
+    assert_null(creak_report_warning(report, 1));
+    creak_report_free(report);
+    creak_scan_free(scan);
 }
 
 static void typed_literals_are_checked(void **state) {
     (void)state;
     static const char *const instants[] = {
-        "2023-02-29",
-        "1900-02-29",
         "2024-13-01",
-        "2024-04-31",
         "24-01-01",
         "2024-01-01x",
         "2024-01-01 24:00:01",
@@ -121,6 +162,16 @@ static void the_grammar_is_that_of_sql(void **state) {
         {"TRUE", "0|1|2"},
         {"FALSE OR id = 1", "1"},
         {"NOT (true)", NULL},
+        {"(a.b = 1) IS TRUE", "0"},
+        {"(a.b = 1) IS NOT TRUE", "1|2"},
+        {"(a.b = 1) IS FALSE", "2"},
+        {"(a.b = 1) is not false", "0|1"},
+        {"NOT (a.b = 1 AND (id < 2)) IS TRUE", "1|2"},
+        {"((a.b = 1 OR id = 2) IS NOT TRUE) IS FALSE", "0|2"},
+        {"(FALSE) IS NOT TRUE AND a.b IS UNKNOWN", "1"},
+        {"a.b IS DISTINCT FROM 1", "1|2"},
+        {"NOT a.b IS NOT DISTINCT FROM 1", "1|2"},
+        {"a.b IS DISTINCT FROM NULL", "0|2"},
         {"a.b = 1 AND \"a.b\" = 1 AND \"null\" = 1", "0"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++)
@@ -130,6 +181,8 @@ static void the_grammar_is_that_of_sql(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(errors_point_at_their_place),
+        cmocka_unit_test(common_slips_get_a_hint),
+        cmocka_unit_test(a_comparison_with_null_is_warned_of),
         cmocka_unit_test(typed_literals_are_checked),
         cmocka_unit_test(nesting_is_bounded),
         cmocka_unit_test(the_grammar_is_that_of_sql),
