@@ -26,8 +26,9 @@ CREAK_API void creak_scan_free(creak_scan *scan);
 /* The error that is kept, or NULL. */
 CREAK_API const creak_error *creak_scan_error(const creak_scan *scan);
 
-/* Adds a file, which is opened when a reader reaches it, or every file under a folder, which is listed now: sorted,
- * recursive, and without names that start with '_' or '.'. */
+/* Adds a file, or every file under a folder, which is listed now: sorted, recursive, and without names that start with
+ * '_' or '.'. A path with '*', '?' or '[' that names nothing is a pattern; see docs/sources.md. A reader opens each
+ * file when it comes near it. */
 CREAK_API void creak_scan_add_path(creak_scan *scan, const char *path);
 /* The bytes are not copied, and must outlive the scan and all that is built from it. Batches never point into them. */
 CREAK_API void creak_scan_add_memory(creak_scan *scan, const char *name, const void *bytes, size_t size);

@@ -2,9 +2,11 @@
 #include "source/folder.h"
 
 #include "source/disk.h"
+#include "source/pattern.h"
 
 #include <dirent.h>
 #include <errno.h>
+#include <limits.h>
 #include <search.h>
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -22,8 +24,9 @@ typedef struct walk {
     listing *rules;
     bool carries_on;
     const char *root;
-    size_t root_size; /* of what all paths start with */
-    name_list paths;  /* of the files, and with a '/' at the end, of the folders that are not entered */
+    size_t root_size;     /* of what all paths start with */
+    size_t unspoken_size; /* of the "./" before the paths of a pattern in the working folder */
+    name_list paths;      /* of the files, and with a '/' at the end, of the folders that are not entered */
     origin_list *files;
 } walk;
 
@@ -125,7 +128,7 @@ static creak_error *add_chosen(walk *state) {
     bool has_memory = names && chosen && listing_choose(state->rules, state->root, names, count, chosen);
     creak_error *error = has_memory ? NULL : error_no_memory(state->root);
     for (size_t i = 0; has_memory && !error && i < count; i++)
-        error = chosen[i] ? add_file(state, state->paths.items[i]) : NULL;
+        error = chosen[i] ? add_file(state, state->paths.items[i] + state->unspoken_size) : NULL;
     free(names);
     free(chosen);
     return error;
@@ -143,6 +146,28 @@ static creak_error *walk_from(walk *state, const char *path) {
     return error;
 }
 
+/* A pattern without a match stands as a file that cannot be opened, as a missing path does. */
+static creak_error *walk_pattern(walk *state, const char *path, size_t folder_size) {
+    char root[PATH_MAX] = "./";
+    if (folder_size)
+        *(char *)mempcpy(root, path, folder_size) = '\0';
+    state->unspoken_size = folder_size ? 0 : strlen(root);
+    state->rules->pattern = path + folder_size;
+    origin_list *files = state->files;
+    size_t before = files->count;
+    creak_error *error = walk_from(state, root);
+    error = error ? error : add_chosen(state);
+    state->rules->pattern = state->root = NULL;
+    if (error || files->count > before)
+        return error;
+    error = ERROR_AT(place_of_file(path), OPEN_FAILED, "No file has this name, or matches it as a pattern");
+    if (!error_is_loss(error) || !LIST_RESERVE(files, before + 1))
+        return error;
+    error = origin_of_failure(error, &files->items[before]);
+    files->count += !error;
+    return error;
+}
+
 creak_error *origins_of_path(const char *path, listing *rules, bool carries_on, origin_list *out) {
     if (!path)
         return MISUSE(BAD_ARGUMENT, "The path is NULL");
@@ -154,8 +179,12 @@ creak_error *origins_of_path(const char *path, listing *rules, bool carries_on, 
                       scheme, path);
     size_t first = out->count;
     walk state = {.rules = rules, .carries_on = carries_on, .files = out};
-    creak_error *error = walk_from(&state, path);
-    error = error ? error : add_chosen(&state);
+    size_t folder_size;
+    creak_error *error = NULL;
+    if (path_is_pattern(path, &folder_size))
+        error = walk_pattern(&state, path, folder_size);
+    else if (!(error = walk_from(&state, path)))
+        error = add_chosen(&state);
     names_clear(&state.paths);
     tdestroy(state.seen, free);
     free(state.queue.items);

@@ -1,6 +1,7 @@
 #include "source/listing.h"
 
 #include "source/glob.h"
+#include "source/pattern.h"
 
 #include <stdlib.h>
 
@@ -27,11 +28,12 @@ static bool ends_with(const char *name, const char *end) {
 }
 
 /* Hadoop's rule, with Spark's exception: a folder named _key=value is a partition. */
-static bool is_hidden(const char *name) {
+static bool is_hidden(const listing *rules, const char *name) {
     for (size_t size; *name; name += size + (name[size] == '/')) {
         size = strcspn(name, "/");
         bool is_partition = name[size] == '/' && memchr(name, '=', size);
-        if (*name == '.' || (*name == '_' && !is_partition))
+        if ((*name == '.' || (*name == '_' && !is_partition)) &&
+            !(rules->pattern && pattern_shows(rules->pattern, name)))
             return true;
     }
     return false;
@@ -56,8 +58,12 @@ static bool is_ruled_out(const listing *rules, const char *folder, const char *n
            (rules->includes.count && !ends_with(name, "/") && !any_matches(&rules->includes, true, folder, name));
 }
 
+static bool is_asked_for(const listing *rules, const char *name) {
+    return !rules->pattern || pattern_matches(rules->pattern, name);
+}
+
 bool listing_allows(const listing *rules, const char *folder, const char *name) {
-    return !(folder && is_hidden(name)) && !is_ruled_out(rules, folder, name);
+    return is_asked_for(rules, name) && !(folder && is_hidden(rules, name)) && !is_ruled_out(rules, folder, name);
 }
 
 typedef struct table_format {
@@ -149,7 +155,7 @@ static bool add_folder(listing *rules, const char *folder) {
 static int cause_of_skip(const listing *rules, const char *folder, const char *name, bool is_metadata) {
     if (is_metadata)
         return CREAK_SKIPPED_TABLE_METADATA;
-    if (folder && is_hidden(name))
+    if (folder && is_hidden(rules, name))
         return CREAK_SKIPPED_HIDDEN;
     return is_ruled_out(rules, folder, name) ? CREAK_SKIPPED_BY_PATTERN : CREAK_UNKNOWN;
 }
@@ -163,6 +169,9 @@ bool listing_choose(listing *rules, const char *folder, const char *const *names
         qsort(tables.items, tables.count, sizeof *tables.items, compare_tables);
     const table *last_warned = NULL;
     for (size_t i = 0; has_memory && i < count; i++) {
+        chosen[i] = false;
+        if (!is_asked_for(rules, names[i]))
+            continue;
         bool is_metadata = false;
         const table *around = table_around(&tables, names[i], &is_metadata);
         int cause = cause_of_skip(rules, folder, names[i], is_metadata);

@@ -12,7 +12,8 @@ enum { SKIP_CAUSES = CREAK_SKIPPED_TABLE_METADATA + 1 };
 /* A scan's patterns, and what its listings have met. A zeroed one is empty. */
 typedef struct listing {
     name_list includes, excludes;
-    name_list folders; /* that were listed as sources; each ends in '/' */
+    name_list folders;   /* that were listed as sources; each ends in '/' */
+    const char *pattern; /* while a source that is one is listed, its part below the folder; see pattern.h */
     int64_t skipped[SKIP_CAUSES];
     error_list warnings; /* for a read: one for each table's folder */
 } listing;
