@@ -1,6 +1,7 @@
 /* Ruling out rows of a row group: by the footer alone first, and only then by what has to be read. */
 #include "filter/bloom.h"
 #include "filter/zone.h"
+#include "schema/types.h"
 
 #include <stdlib.h>
 
@@ -8,6 +9,7 @@
 typedef struct evidence {
     bool is_sound; /* it is a leaf whose chunk passed its checks */
     chunk chunk;
+    filter_column column; /* with this file's leaf, which may be narrower than the scan's */
     zone whole;
     bool sought_bloom, sought_pages;
     bloom_filter bloom;
@@ -39,7 +41,9 @@ static void need_memory(pruner *job, bool had_it) {
 }
 
 static bool bloom_denies(pruner *job, evidence *known, const test *of) {
-    if (of->hashes.count == 0 || (of->passes_null && known->whole.may_hold_null))
+    /* The hashes are of values as the scan's own leaf stores them. */
+    if (of->hashes.count == 0 || !fields_have_same_storage(known->column.field, known->chunk.leaf->field) ||
+        (of->passes_null && known->whole.may_hold_null))
         return false;
     if (!known->sought_bloom)
         succeeded(job, bloom_locate(&known->chunk, &known->bloom));
@@ -74,7 +78,7 @@ static void rows_of_test(pruner *job, const test *of, row_ranges *out) {
     if (job->sources->constants[of->column].length && !constant_passes(job, of))
         return;
     evidence *known = &job->columns[of->column];
-    const filter_column *column = &job->filter->columns.items[of->column];
+    const filter_column *column = &known->column;
     outlook whole = known->is_sound ? zone_outlook(&known->whole, of, column) : (outlook){.may_pass = true};
     bool looks_closer = job->may_read && whole.may_fail;
     if (!whole.may_pass || (looks_closer && bloom_denies(job, known, of)))
@@ -140,8 +144,11 @@ static void open_chunks(pruner *job, int64_t group) {
         known->is_sound = job->sources->leaves[i] >= 0 && !column->is_all_null &&
                           succeeded(job, chunk_parse(job->file, group, job->sources->leaves[i], &known->chunk)) &&
                           succeeded(job, chunk_check(&known->chunk));
-        if (known->is_sound)
-            known->whole = zone_of_chunk(&known->chunk);
+        if (!known->is_sound)
+            continue;
+        known->whole = zone_of_chunk(&known->chunk);
+        known->column = *column;
+        known->column.leaf = known->chunk.leaf;
     }
 }
 

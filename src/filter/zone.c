@@ -1,6 +1,7 @@
 #include "filter/zone.h"
 
 #include "column/convert.h"
+#include "column/widen.h"
 #include "file/writer.h"
 #include "filter/spelling.h"
 
@@ -119,6 +120,27 @@ static bool int96_as_delivered(creak_bytes stored, int32_t scale, int128 *out) {
     return nanos >= 0 && nanos < NANOS_A_DAY && *out == (int64_t)*out;
 }
 
+/* A float's rank depends on its width. */
+static int64_t rank_as_delivered(const filter_column *column, sort_order order, creak_bytes stored) {
+    const creak_field *narrow = column->leaf->field, *wide = column->field;
+    if (narrow->type == wide->type)
+        return stored_float_rank(order, stored);
+    uint8_t value[sizeof(double)];
+    widen_values(narrow, wide, stored.data, 1, value);
+    return stored_float_rank(wide->type == CREAK_TYPE_FLOAT ? SORT_FLOAT : SORT_DOUBLE,
+                             (creak_bytes){value, (size_t)wide->width});
+}
+
+/* Gives a decimal or time the scan's scale. Keys past 2^118 are clamped on their way to an integer, so they are lost.
+ */
+static bool rescale_key(const filter_column *column, number_key *key) {
+    int32_t digits = column->leaf->physical == PHYSICAL_INT96 ? 0 : column->scale - column->leaf->field->scale;
+    int128 value = digits ? key_to_integer(key_bytes(key)) : 0, bound = (int128)1 << 118;
+    for (; digits > 0 && value > -bound && value < bound; digits--)
+        *key = key_of_integer(value *= 10);
+    return digits == 0;
+}
+
 /* False for a bound that has no key. */
 static bool key_of_bound(const filter_column *column, creak_bytes stored, number_key *room, creak_bytes *out) {
     *out = column->keys == KEYS_OF_BYTES ? stored : key_bytes(room);
@@ -132,7 +154,7 @@ static bool key_of_bound(const filter_column *column, creak_bytes stored, number
     case SORT_DECIMAL:
         if (stored.size < KEY_SIZE)
             *room = key_of_big_endian(stored);
-        return stored.size < KEY_SIZE;
+        return stored.size < KEY_SIZE && rescale_key(column, room);
     case SORT_INT96:
         if (!int96_as_delivered(stored, column->scale, &value))
             return false;
@@ -142,13 +164,13 @@ static bool key_of_bound(const filter_column *column, creak_bytes stored, number
             return true;
         value = stored.data[0];
         break;
-    default: value = stored_float_rank(order, stored);
+    default: value = rank_as_delivered(column, order, stored);
     }
     *room = key_of_integer(value);
     /* A narrow unsigned value that was stored sign-extended is out of its place in the order. */
     if (order == SORT_UINT32)
-        return value >> (8 * column->field->width) == 0;
-    return order != SORT_BYTES || value <= 1;
+        return value >> (8 * column->leaf->field->width) == 0;
+    return order == SORT_BYTES ? value <= 1 : rescale_key(column, room);
 }
 
 static void allow(outlook *out, bool is_possible, bool passes) {

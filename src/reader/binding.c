@@ -86,11 +86,8 @@ static bool bind_filter(binder *job) {
         if (field->leaf_count == 0)
             continue;
         const leaf_binding *bound = &job->out->leaves[field->first_leaf];
-        if (bound->links == ALL_LINKS && !type_is_nested(field->type)) {
-            int32_t index = job->out->tracks[bound->track].leaf;
-            if (fields_have_same_storage(field, job->file->metadata->schema.leaves[index].field))
-                sources->leaves[i] = index;
-        }
+        if (bound->links == ALL_LINKS && !type_is_nested(field->type))
+            sources->leaves[i] = job->out->tracks[bound->track].leaf;
         bool is_constant = bound->links < link_count(field) && bound->kind != BOUND_TO_ROW_NUMBER;
         if (is_constant &&
             !binding_make_values(job->out, &root->children[i], job->with, 0, 1, NULL, &sources->constants[i]))
