@@ -12,6 +12,9 @@ _creak_flags() {
         ;;
     verify) echo "$decoding" --json --strict ;;
     inspect) echo --json --pages --summary --columns --row-groups ;;
+    repair)
+        echo --output --force --trust-values --report --columns --threads --max-page-bytes --max-memory-bytes
+        ;;
     esac
 }
 
@@ -25,7 +28,7 @@ _creak() {
         previous=${COMP_WORDS[COMP_CWORD - 2]}
     fi
     if ((COMP_CWORD == 1)); then
-        choices='cat verify inspect --help --version'
+        choices='cat verify inspect repair --help --version'
     else
         case $previous in
         --format) choices='table jsonl csv avro none' ;;

@@ -22,6 +22,7 @@
 #include <creak/inspect.h>
 #include <creak/listing.h>
 #include <creak/output.h>
+#include <creak/repair.h>
 #include <creak/report.h>
 #include <creak/rows.h>
 #include <creak/scan.h>

@@ -2,12 +2,14 @@
 
 #include "audit/bookkeeping.h"
 #include "audit/indexes.h"
+#include "audit/observer.h"
 #include "filter/bloom.h"
 
 #include <stdlib.h>
 
 typedef struct chunk_audit {
     const chunk *chunk;
+    void *observer_state; /* NULL without an observer */
     bounds_rules rules;
     subject about; /* the chunk */
     summary page, all;
@@ -60,6 +62,8 @@ static void *begin(void *self, const chunk *of) {
     };
     indexes_start(&audit->indexes, &audit->about, of);
     start_bloom(audit);
+    const audit_observer *observer = audit->about.book->observer;
+    audit->observer_state = observer ? observer->begin(observer->self, of) : NULL;
     return audit;
 }
 
@@ -83,6 +87,8 @@ static void see_dictionary(void *state, const page *of, const value_block *entri
     audit->dictionary_has_crc = HAS(&of->header, HEADER_CRC);
     value_run run = run_of(audit, entries, NULL, entries->count);
     audit->bloom_holds_dictionary = audit->bloom.bits && first_denied(&audit->bloom, &run) == run.count;
+    if (audit->observer_state)
+        audit->about.book->observer->dictionary(audit->observer_state, of);
 }
 
 static void see_run(chunk_audit *audit, value_run run) {
@@ -125,9 +131,13 @@ static void judge_page(chunk_audit *audit, subject about, const page *of, const 
                                                           : &of->header.data_page_header_v2.statistics;
     bookkeeping_check_page(&about, of, counts);
     creak_error *error = claims_check_statistics(&about, said);
-    about.is_partial = error && !is_vouched && !creak_error_writer_bug(error);
+    bool header_agrees = !error || creak_error_writer_bug(error);
+    about.is_partial = !header_agrees && !is_vouched;
     logbook_error(about.book, about.column, streak_next(&audit->false_headers, error));
     bool index_agrees = indexes_check_page(&audit->indexes, about, of, counts, follows_last);
+    audited_page audited = {of, counts, &audit->page, !header_agrees || !index_agrees, audit->bloom_denies};
+    if (audit->observer_state && !about.book->observer->page(audit->observer_state, audited))
+        logbook_no_memory(about.book);
     if (about.is_partial || (!index_agrees && !is_vouched)) {
         audit->has_doubted_page = true;
         return;

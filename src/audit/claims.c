@@ -129,10 +129,9 @@ creak_error *claims_check_bounds(const subject *of, bounds said, bool min_is_exa
     return check_ends(of, ends);
 }
 
-/* Writers differ on whether an empty or null list is a null of its elements. */
 static creak_error *check_nulls(const subject *of, int64_t nulls) {
     int64_t least = of->found->slots - of->found->values, most = of->found->entries - of->found->values;
-    if (nulls == CREAK_UNKNOWN || (nulls >= least && nulls <= most))
+    if (nulls == CREAK_UNKNOWN || summary_allows_nulls(of->found, nulls))
         return NULL;
     creak_error *error =
         ERROR_AT(of->where, STATISTICS_MISMATCH,

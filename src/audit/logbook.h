@@ -67,6 +67,7 @@ typedef struct group_sums {
 typedef struct logbook {
     const creak_file *file;
     int64_t max_findings;
+    const struct audit_observer *observer; /* may be NULL */
     pthread_mutex_t lock;
     finding_list errors, gaps;
     finding warnings[WARNING_KINDS];

@@ -49,6 +49,8 @@ static creak_report *read_through(const file_audit *job, logbook *book, reader *
     bool goes_on = job->progress(job->self, 0, rows);
     for (batch next; goes_on && reader_next(read, &next);) {
         int64_t rows_done = next.first_row + next.columns.length;
+        if (book->observer && !book->observer->rows(book->observer->self, next.first_row, next.columns.length))
+            logbook_no_memory(book);
         check_variants(book, read, &next);
         sorting_check(&order, &next);
         goes_on = rows_done == rows || job->progress(job->self, rows_done, rows);
@@ -138,4 +140,41 @@ creak_report *audit_one_file(const file_audit *job) {
     else
         creak_file_free(file);
     return report;
+}
+
+static bool always_go_on(void *self, int64_t rows_done, int64_t rows) {
+    (void)self, (void)rows_done, (void)rows;
+    return true;
+}
+
+/* Gives `report` with the findings of `book`, which is cleared. */
+static creak_report *with_findings(creak_report *report, logbook *book) {
+    if (report && !verdict_write(book, report)) {
+        creak_report_free(report);
+        report = NULL;
+    }
+    logbook_clear(book);
+    return report;
+}
+
+creak_report *audit_selection(const creak_scan *scan, const creak_file *file, const audit_observer *observer) {
+    logbook book;
+    if (!scan_is_usable(scan) || !logbook_start(&book, file, scan->options.max_findings))
+        return NULL;
+    book.observer = observer;
+    chunk_tap tap = chunks_tap(&book);
+    reader *read;
+    creak_error *error = reader_open(scan, &tap, &read);
+    creak_report *report = error ? report_failure(file->input.name, book.max_findings, error)
+                                 : read_through(&(file_audit){.progress = always_go_on}, &book, read);
+    reader_close(read);
+    return with_findings(report, &book);
+}
+
+creak_report *audit_envelope(const creak_file *file) {
+    logbook book;
+    if (!logbook_start(&book, file, file->limits.max_findings))
+        return NULL;
+    envelope_check(&book);
+    return with_findings(report_new(file->input.name, book.max_findings), &book);
 }

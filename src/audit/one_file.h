@@ -3,6 +3,7 @@
 #ifndef CREAK_AUDIT_ONE_FILE_H
 #define CREAK_AUDIT_ONE_FILE_H
 
+#include "audit/observer.h"
 #include "errors/report.h"
 #include "reader/scan.h"
 
@@ -18,5 +19,10 @@ typedef struct file_audit {
 
 /* NULL without memory. */
 creak_report *audit_one_file(const file_audit *job);
+
+/* Two parts of an audit, for a repair. Both give NULL without memory. The first audits the chunks that a salvaging
+ * scan selects of `file`, its only one; the second, the magic number and the footer. */
+creak_report *audit_selection(const creak_scan *scan, const creak_file *file, const audit_observer *observer);
+creak_report *audit_envelope(const creak_file *file);
 
 #endif

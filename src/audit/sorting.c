@@ -131,6 +131,7 @@ static void report(sort_audit *audit, const sort_key *key, const array *before, 
     add_slot(&later, key, key->values, row);
     place where = group_place(audit);
     where.column = key->column->node->path;
+    where.leaf = (int32_t)(key->column - audit->book->file->metadata->schema.leaves);
     if (earlier.failed || later.failed)
         logbook_no_memory(audit->book);
     else

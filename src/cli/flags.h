@@ -4,7 +4,7 @@
 
 #include <creak/base.h>
 
-enum command_bit { CAT = 1, VERIFY = 2, INSPECT = 4, ANY_COMMAND = CAT | VERIFY | INSPECT };
+enum command_bit { CAT = 1, VERIFY = 2, INSPECT = 4, REPAIR = 8, ANY_COMMAND = CAT | VERIFY | INSPECT | REPAIR };
 
 typedef enum flag_id {
     FLAG_FORMAT,
@@ -15,6 +15,9 @@ typedef enum flag_id {
     FLAG_NO_HEADER,
     FLAG_ESCAPE_FORMULAS,
     FLAG_FIXED_TIMES,
+    FLAG_OUTPUT,
+    FLAG_FORCE,
+    FLAG_TRUST_VALUES,
     FLAG_REPORT,
     FLAG_JSON,
     FLAG_STRICT,

@@ -21,6 +21,12 @@ static const command commands[] = {
      "  creak inspect trips.parquet\n"
      "  creak inspect --pages --columns fare --row-groups 1 trips.parquet\n"
      "  creak inspect --json trips.parquet | jq '.row_groups[].rows'\n"},
+    {"repair", REPAIR, run_repair, "write the rows that are still whole to a new file",
+     "Writes a new file from one damaged SOURCE, which is never changed. It mends what\n"
+     "it can, leaves out rows in doubt, and gives every page a checksum. The status is\n"
+     "0 if no row was lost, and else that of the first error that cost rows.\n",
+     "  creak repair --output mended.parquet damaged.parquet\n"
+     "  creak repair --output ids.parquet --columns id --report losses.json a.parquet\n"},
 };
 
 static const char sources[] =

@@ -24,6 +24,7 @@ typedef struct session {
 int run_cat(session *run);
 int run_verify(session *run);
 int run_inspect(session *run);
+int run_repair(session *run);
 
 static inline bool has_flag(const session *run, flag_id id) {
     return setting_of(&run->given, id) != NULL;

@@ -156,7 +156,7 @@ creak_error *error_with_row(creak_error *error, int64_t row) {
 
 creak_error *error_with_lost_rows(creak_error *error, int64_t first_row, int64_t rows) {
     error_facts facts = error->facts;
-    facts.lost = true;
+    facts.lost = rows != CREAK_UNKNOWN;
     facts.first_lost_row = first_row;
     facts.lost_rows = rows;
     return replace(error, build(facts));

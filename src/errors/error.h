@@ -46,6 +46,7 @@ creak_error *error_moved_to(creak_error *error, place where);
 PRINTF_LIKE(2) creak_error *error_with_more(creak_error *error, const char *format, ...);
 creak_error *error_with_flip(creak_error *error, int64_t offset, int32_t bit);
 creak_error *error_with_row(creak_error *error, int64_t row);
+/* With CREAK_UNKNOWN for `rows`, the error has no lost rows. */
 creak_error *error_with_lost_rows(creak_error *error, int64_t first_row, int64_t rows);
 /* A writer's bug that explains the error, and what to do about it. Both strings are static. */
 creak_error *error_with_cause(creak_error *error, const char *writer_bug, const char *advice);

@@ -65,6 +65,9 @@ void creak_report_free(creak_report *report) {
         return;
     error_list_clear(&report->errors);
     error_list_clear(&report->warnings);
+    error_list_clear(&report->repair.mended);
+    free(report->repair.lost.items);
+    free(report->repair.output);
     free(report->file);
     free(report);
 }

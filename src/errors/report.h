@@ -2,7 +2,7 @@
 #ifndef CREAK_ERRORS_REPORT_H
 #define CREAK_ERRORS_REPORT_H
 
-#include "base/list.h"
+#include "base/ranges.h"
 #include "base/text.h"
 #include "errors/error.h"
 
@@ -12,12 +12,21 @@ enum { COUNTER_COUNT = CREAK_COUNT_FILES_NEW_TO_BASELINE + 1 };
 
 typedef LIST(creak_error *) error_list;
 
+/* What only the report of a repair has. report_copy leaves it out. */
+typedef struct repair_outcome {
+    bool is_repair;
+    char *output; /* NULL if nothing was written */
+    error_list mended;
+    row_ranges lost;
+} repair_outcome;
+
 struct creak_report {
     char *file;
     int64_t rows;
     int64_t counts[COUNTER_COUNT];
     int64_t max_findings;
     error_list errors, warnings;
+    repair_outcome repair;
     bool is_audit;
     uint32_t evidence; /* error_evidence of every error, also of those past the cap */
 };

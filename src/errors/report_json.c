@@ -113,6 +113,18 @@ void text_add_findings(text *out, const char *name, const error_list *findings) 
     text_add(out, "]");
 }
 
+static void add_repair(text *out, const repair_outcome *repair) {
+    add_string(out, ", \"output\": ", repair->output);
+    text_add_findings(out, "mended", &repair->mended);
+    text_add(out, ", \"lost\": [");
+    for (size_t i = 0; i < repair->lost.count; i++) {
+        row_range lost = repair->lost.items[i];
+        text_format(out, "%s{\"first_row\": %" PRId64 ", \"rows\": %" PRId64 "}", i ? ", " : "", lost.start,
+                    lost.end - lost.start);
+    }
+    text_add(out, "]");
+}
+
 char *creak_report_json(const creak_report *report) {
     if (!report)
         return NULL;
@@ -121,6 +133,8 @@ char *creak_report_json(const creak_report *report) {
     add_number(&out, ", \"rows\": ", report->rows);
     if (report->is_audit)
         add_string(&out, ", \"verdict\": ", creak_verdict_name(creak_report_verdict(report)));
+    if (report->repair.is_repair)
+        add_repair(&out, &report->repair);
     text_add_findings(&out, "errors", &report->errors);
     text_add_findings(&out, "warnings", &report->warnings);
     text_add(&out, ", \"coverage\": {");

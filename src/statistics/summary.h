@@ -39,6 +39,11 @@ typedef struct summary {
     LIST(uint32_t) scratch;
 } summary;
 
+/* Writers differ on whether an empty or null list is a null of its elements, so either count is true. */
+static inline bool summary_allows_nulls(const summary *found, int64_t nulls) {
+    return nulls >= found->slots - found->values && nulls <= found->entries - found->values;
+}
+
 /* As stored_compare, except that -0 is below +0. */
 int total_compare(sort_order order, creak_bytes a, creak_bytes b);
 

@@ -1,0 +1,149 @@
+#include "findings.h"
+#include "progress.h"
+#include "report_file.h"
+
+#include <creak/repair.h>
+#include <inttypes.h>
+
+enum { RANGES_SHOWN = 10 };
+
+static creak_error *repair_source(session *run, creak_report **report) {
+    const setting *path = setting_of(&run->given, FLAG_OUTPUT);
+    if (!path)
+        return usage_error("Give repair the path of the new file, with --output");
+    creak_scan *scan = NULL;
+    creak_error *error = session_start(run);
+    if (error || (error = session_scan(run, 0, run->given.source_count, &scan)))
+        return error;
+    uint32_t how = (has_flag(run, FLAG_FORCE) ? CREAK_REPAIR_FORCE : 0) |
+                   (has_flag(run, FLAG_TRUST_VALUES) ? CREAK_REPAIR_TRUST_VALUES : 0);
+    progress line = progress_start(&run->messages);
+    error = creak_repair(scan, path->text, how, progress_update, &line, report);
+    progress_erase(&line);
+    creak_scan_free(scan);
+    return error;
+}
+
+static void print_mended(output *out, const creak_error *mended) {
+    output_coloured(out, GREEN, "mended:");
+    output_format(out, " %s ", creak_error_message(mended));
+    output_colour(out, FAINT);
+    output_format(out, "(%s)", creak_reason_name(creak_error_reason(mended)));
+    output_coloured(out, PLAIN, "\n");
+}
+
+static const char *kind_of_fault(const creak_error *mended) {
+    switch (creak_error_reason(mended)) {
+    case CREAK_REASON_CRC_MISMATCH: return "flipped bit";
+    case CREAK_REASON_STATISTICS_MISMATCH:
+    case CREAK_REASON_NULL_COUNT_MISMATCH:
+    case CREAK_REASON_TOTAL_ROWS_MISMATCH:
+    case CREAK_REASON_SORT_ORDER_MISMATCH: return "false claim";
+    case CREAK_REASON_PAGE_INDEX_INVALID: return "bad page index";
+    case CREAK_REASON_BLOOM_FILTER_INVALID: return "bad Bloom filter";
+    default: return "layout fault";
+    }
+}
+
+static void print_mended_total(output *out, const creak_report *report) {
+    struct tally {
+        const char *kind;
+        int64_t count;
+    } tallies[5] = {0};
+    const creak_error *mended;
+    for (int64_t i = 0; (mended = creak_report_mended(report, i)); i++) {
+        struct tally *tally = tallies;
+        while (tally->kind && strcmp(tally->kind, kind_of_fault(mended)) != 0)
+            tally++;
+        *tally = (struct tally){kind_of_fault(mended), tally->count + 1};
+    }
+    for (size_t i = 0; i < COUNT_OF(tallies) && tallies[i].kind; i++) {
+        output_text(out, i ? ", " : "Mended ");
+        output_count(out, tallies[i].count, tallies[i].kind);
+    }
+    output_text(out, tallies[0].kind ? ".\n" : "");
+}
+
+static void print_lost_rows(output *out, const creak_report *report) {
+    output_text(out, "Lost ");
+    output_count(out, creak_report_count(report, CREAK_COUNT_ROWS_LOST), "row");
+    int64_t index = 0;
+    for (int64_t first, rows; creak_report_lost_range(report, index, &first, &rows); index++) {
+        if (index < RANGES_SHOWN)
+            output_format(out, "%s%" PRId64, index ? ", " : " of the source: ", first);
+        if (index < RANGES_SHOWN && rows > 1)
+            output_format(out, " to %" PRId64, first + rows - 1);
+    }
+    if (index > RANGES_SHOWN)
+        output_format(out, ", and %" PRId64 " more ranges, which --report lists", index - RANGES_SHOWN);
+    output_text(out, ".\n");
+}
+
+static bool is_end_unknown(const creak_report *report) {
+    const creak_error *error;
+    for (int64_t i = 0; (error = creak_report_error(report, i)); i++)
+        if (creak_error_row_group(error) == CREAK_UNKNOWN)
+            return true;
+    return false;
+}
+
+static void print_closing_words(output *out, const creak_report *report) {
+    const char *path = creak_report_output(report);
+    if (!path) {
+        output_text(out, "No row was saved, so nothing was written.\n");
+        return;
+    }
+    output_text(out, "Saved ");
+    output_count(out, creak_report_rows(report), "row");
+    output_text(out, " in ");
+    output_escaped(out, bytes_of(path));
+    output_text(out, ", with a checksum on every page.\n");
+    print_mended_total(out, report);
+    if (creak_report_count(report, CREAK_COUNT_ROWS_LOST) > 0)
+        print_lost_rows(out, report);
+    if (is_end_unknown(report))
+        output_text(out, "The source may have had more rows, of which no trace is left.\n");
+    else if (!creak_report_error(report, 0))
+        output_text(out, "No row was lost.\n");
+    if (creak_report_count(report, CREAK_COUNT_PAGES_WITHOUT_CRC) > 0)
+        output_text(out, "The source had pages without a checksum, so the new ones vouch only from now on.\n");
+}
+
+static void print_outcome(session *run, const creak_report *report) {
+    output *out = &run->messages;
+    const creak_error *finding;
+    for (int64_t i = 0; (finding = creak_report_mended(report, i)); i++)
+        print_mended(out, finding);
+    print_findings(out, report, true);
+    finding = creak_report_error(report, 0);
+    if (finding && !creak_error_is(finding, CREAK_READ_INVALID))
+        explain_error(run, finding);
+    print_closing_words(out, report);
+}
+
+/* Gives the status. */
+static int print_failure(session *run, const creak_error *error) {
+    int32_t reason = creak_error_reason(error);
+    int status = fail_with(run, creak_error_copy(error));
+    if (reason == CREAK_REASON_OUTPUT_REFUSED && !has_flag(run, FLAG_FORCE)) {
+        start_note(&run->messages);
+        output_text(&run->messages, "--force replaces a file, but never the source.\n");
+    }
+    return reason == CREAK_REASON_WRITE_FAILED ? EXIT_CANNOT_WRITE : status;
+}
+
+int run_repair(session *run) {
+    if (report_file_open(run) != 0)
+        return EXIT_CANNOT_WRITE;
+    creak_report *report = NULL;
+    creak_error *error = repair_source(run, &report);
+    int status = error ? print_failure(run, error) : creak_error_code(creak_report_error(report, 0));
+    if (error)
+        report = report_of_error(error);
+    else
+        print_outcome(run, report);
+    if (run->report_file && report_file_write(run, creak_report_json(report)) != 0)
+        status = EXIT_CANNOT_WRITE;
+    creak_report_free(report);
+    return status;
+}

@@ -1,0 +1,66 @@
+/* Audits consecutive row groups, and keeps what is needed to write them again. */
+#ifndef CREAK_REPAIR_EXAMINE_H
+#define CREAK_REPAIR_EXAMINE_H
+
+#include "base/ranges.h"
+#include "page/walker.h"
+#include "repair/job.h"
+#include "write/page_facts.h"
+
+/* A data page that decodes, and whose rows have a known place. */
+typedef struct found_page {
+    int64_t offset, number;
+    row_range rows; /* of its row group that it holds any part of */
+    page_facts facts;
+    bool has_crc, is_indexed, is_version_2;
+    bool is_portable;     /* common readers accept its encodings */
+    bool has_false_nulls; /* in its header */
+    bool disagrees;       /* with the statistics in its header or the column index */
+    bool is_contradicted; /* by any claim that no bug of its writer explains; see suspects.h */
+} found_page;
+
+typedef struct found_chunk {
+    chunk chunk; /* holds a use of its file, which is NULL if the chunk was not read */
+    bool has_dictionary, dictionary_has_crc;
+    int64_t dictionary_offset;
+    bool has_false_bloom_filter;
+    LIST(found_page) pages;
+} found_chunk;
+
+typedef struct found_group {
+    int64_t number, first_row, rows;
+    row_ranges lost;     /* may overlap and be out of order until examination_settle */
+    found_chunk *chunks; /* one for each leaf */
+    bool has_false_order;
+} found_group;
+
+/* Set the first three members, and zero the rest. */
+typedef struct examination {
+    repair_job *job;
+    int64_t first_group, group_count;
+    found_group *groups;
+    creak_report *report; /* the audit's, with every finding */
+    int64_t next_row;     /* of the file: the one after the latest that is whole */
+} examination;
+
+/* Forgets what an earlier call found. Fails with what no row survives: a lack of memory, a file that changed, a server
+ * that is gone, or a column that cannot be read at all. */
+creak_error *examine(examination *exam);
+void examination_clear(examination *exam);
+
+/* The row group and the chunk that an error names, or NULL. */
+found_group *examined_group(const examination *exam, const creak_error *error);
+found_chunk *examined_chunk(const examination *exam, const creak_error *error);
+
+/* False without memory. */
+bool group_lose_rows(found_group *group, row_range rows);
+/* Sorts and merges the lost rows of each row group. */
+void examination_settle(examination *exam);
+
+/* Starts a walk that is past the chunk's dictionary page, if it has one; `*first` is then that page. The walker is
+ * to be cleared after a failure too. */
+creak_error *found_chunk_walk(const found_chunk *found, buffer_pool *pool, walker *walk, page *first);
+/* Reads the header of a page again. */
+creak_error *found_page_read(const found_page *found, walker *walk, page *out);
+
+#endif

@@ -1,0 +1,215 @@
+#include "repair/flips.h"
+
+#include "base/zeros.h"
+#include "encoding/kernels.h"
+#include "repair/suspects.h"
+#include "source/fetch.h"
+
+#include <stdlib.h>
+
+enum {
+    SECTOR_SIZE = 512,
+    CRC_WITHIN = 32, /* the CRC is a header's fourth field, and so lies in this many of its first bytes */
+};
+
+typedef struct flip {
+    creak_error *mismatch; /* which names the page */
+    int64_t offset;
+    uint8_t mask; /* 0 once the flip has proved wrong */
+} flip;
+
+/* A source over another. `tried` changes only while nothing reads. */
+typedef struct flip_list {
+    input inner;
+    LIST(flip) tried;
+} flip_list;
+
+static creak_error *flipped_stat(void *self, int64_t *size, char identity[CREAK_IDENTITY_SIZE]) {
+    const input *inner = &((flip_list *)self)->inner;
+    return inner->origin->table.stat(inner->handle, size, identity);
+}
+
+static creak_error *flipped_read(void *self, int64_t offset, void *bytes, size_t length, size_t *received) {
+    const flip_list *flips = self;
+    creak_error *error = flips->inner.origin->table.read_at(flips->inner.handle, offset, bytes, length, received);
+    for (size_t i = 0; i < flips->tried.count && !error; i++) {
+        const flip *each = &flips->tried.items[i];
+        if (range_within(each->offset - offset, 1, 0, (int64_t)MIN(*received, length)))
+            ((uint8_t *)bytes)[each->offset - offset] ^= each->mask;
+    }
+    return error;
+}
+
+static void flipped_will_read(void *self, int64_t offset, int64_t length) {
+    input_will_read(&((flip_list *)self)->inner, offset, length);
+}
+
+static void flipped_traffic(void *self, int64_t *requests, int64_t *bytes) {
+    input_traffic(&((flip_list *)self)->inner, requests, bytes);
+}
+
+static void forget_flips(flip_list *flips) {
+    while (flips->tried.count)
+        creak_error_free(flips->tried.items[--flips->tried.count].mismatch);
+}
+
+static void flipped_close(void *self) {
+    flip_list *flips = self;
+    forget_flips(flips);
+    free(flips->tried.items);
+    input_close(&flips->inner);
+}
+
+creak_error *flips_attach(repair_job *job) {
+    static const creak_source table = {
+        .size = sizeof table,
+        .stat = flipped_stat,
+        .read_at = flipped_read,
+        .close = flipped_close,
+        .release = free,
+        .will_read = flipped_will_read,
+        .traffic = flipped_traffic,
+    };
+    input *in = &job->file->input;
+    flip_list *flips = calloc(1, sizeof *flips);
+    origin *flipped = NULL;
+    creak_error *error = flips ? origin_of_source(in->name, &table, flips, &flipped) : job_no_memory(job);
+    if (error)
+        return error;
+    flipped->is_local = in->origin->is_local;
+    flips->inner = *in;
+    job->flips = flips;
+    /* A file holds two references to its origin: one for its input, and one for its name. */
+    origin_release(in->origin);
+    in->origin = origin_retain(flipped);
+    in->name = flipped->name;
+    in->handle = flips;
+    return NULL;
+}
+
+static uint32_t zigzag_encode(uint32_t value) {
+    return value << 1 ^ (0 - (value >> 31));
+}
+
+/* Finds the bit, if one bit of the varint in the header is all that differs from the payload's CRC. */
+static creak_error *locate_in_header(const chunk *in, const page *bad, creak_bytes payload, flip *out) {
+    uint32_t stored = zigzag_encode((uint32_t)bad->header.crc);
+    uint32_t difference = stored ^ zigzag_encode(kernels_best()->checksum(payload));
+    if (__builtin_popcount(difference) != 1)
+        return NULL;
+    uint8_t header[CRC_WITHIN];
+    size_t size = MIN((size_t)bad->header_size, sizeof header);
+    creak_error *error = fetch_part(&in->file->input, PART_PAGE_HEADER, page_place(in, bad), bad->offset, header, size);
+    unsigned bit = (unsigned)__builtin_ctz(difference);
+    for (size_t at = 1; at < size && !error && !out->mask; at++) {
+        cursor rest = cursor_over((creak_bytes){header + at, size - at});
+        uint64_t number;
+        if (cursor_varint(&rest, &number) && number == stored && header + at + bit / 7 < rest.at)
+            *out = (flip){NULL, bad->offset + (int64_t)(at + bit / 7), (uint8_t)(1U << bit % 7)};
+    }
+    return error;
+}
+
+/* By chance, a lost sector can leave the same CRC as one flip does. No compressor writes a sector of zeros. */
+static bool has_lost_sector(const chunk *in, const page *bad, creak_bytes payload) {
+    const data_page_header_v2 *details = &bad->header.data_page_header_v2;
+    bool is_compressed =
+        in->stored.meta_data.codec != CODEC_UNCOMPRESSED && (!HAS(details, V2_IS_COMPRESSED) || details->is_compressed);
+    return is_compressed && longest_zero_run(payload).size >= SECTOR_SIZE;
+}
+
+/* Leaves `out->mask` 0 if no one bit explains the mismatch. */
+static creak_error *locate(const found_chunk *found, const creak_error *mismatch, flip *out) {
+    walker walk;
+    page bad;
+    region payload = {0};
+    found_page named = {.offset = creak_error_offset(mismatch), .number = MAX(creak_error_page(mismatch), 0)};
+    creak_error *error = found_chunk_walk(found, NULL, &walk, &bad);
+    if (!error && !(error = found_page_read(&named, &walk, &bad)))
+        error = walker_payload(&walk, &bad, 0, &payload);
+    int32_t bit;
+    if (!error && !creak_error_flipped(mismatch, &out->offset, &bit))
+        error = locate_in_header(&found->chunk, &bad, region_bytes(payload), out);
+    else if (!error && !has_lost_sector(&found->chunk, &bad, region_bytes(payload)))
+        out->mask = (uint8_t)(1U << bit);
+    walker_clear(&walk);
+    return error_only_io(error);
+}
+
+static bool was_tried(const flip_list *flips, size_t count, const creak_error *mismatch) {
+    for (size_t i = 0; i < count; i++)
+        if (creak_error_offset(flips->tried.items[i].mismatch) == creak_error_offset(mismatch))
+            return true;
+    return false;
+}
+
+static creak_error *add_flips(examination *exam) {
+    flip_list *flips = exam->job->flips;
+    size_t tried_before = flips->tried.count;
+    creak_error *error = NULL;
+    for (size_t i = 0; i < exam->report->errors.count && !error; i++) {
+        const creak_error *mismatch = exam->report->errors.items[i];
+        const found_chunk *found = examined_chunk(exam, mismatch);
+        flip located = {0};
+        if (found && creak_error_reason(mismatch) == CREAK_REASON_CRC_MISMATCH &&
+            !was_tried(flips, tried_before, mismatch))
+            error = locate(found, mismatch, &located);
+        if (error || !located.mask)
+            continue;
+        if (!LIST_PUSH(&flips->tried, located))
+            return job_no_memory(exam->job);
+        flips->tried.items[flips->tried.count - 1].mismatch = creak_error_copy(mismatch);
+    }
+    return error;
+}
+
+static bool has_mended(const examination *exam, const flip *tried) {
+    const found_chunk *found = examined_chunk(exam, tried->mismatch);
+    bool is_dictionary = creak_error_page(tried->mismatch) == CREAK_DICTIONARY_PAGE;
+    bool is_found = found && is_dictionary && found->has_dictionary;
+    for (size_t i = 0; found && i < found->pages.count; i++) {
+        const found_page *each = &found->pages.items[i];
+        bool is_mended = each->offset == creak_error_offset(tried->mismatch);
+        if (each->is_contradicted && (is_mended || (is_dictionary && each->is_indexed)))
+            return false;
+        is_found |= is_mended;
+    }
+    return is_found;
+}
+
+/* Gives whether there was any. */
+static bool undo_wrong_flips(examination *exam) {
+    flip_list *flips = exam->job->flips;
+    bool is_any_wrong = false;
+    for (size_t i = 0; i < flips->tried.count; i++) {
+        flip *each = &flips->tried.items[i];
+        if (each->mask && !has_mended(exam, each)) {
+            each->mask = 0;
+            is_any_wrong = true;
+        }
+    }
+    return is_any_wrong;
+}
+
+/* A page is tried once and undone once at most, so the loop ends. */
+creak_error *examine_with_flips(examination *exam, error_list *mended) {
+    flip_list *flips = exam->job->flips;
+    forget_flips(flips);
+    for (bool has_changed = true; has_changed;) {
+        size_t tried_before = flips->tried.count;
+        creak_error *error = examine(exam);
+        if (error || (error = add_flips(exam)))
+            return error;
+        suspects_mark(exam);
+        has_changed = flips->tried.count > tried_before || undo_wrong_flips(exam);
+    }
+    for (size_t i = 0; i < flips->tried.count; i++) {
+        const flip *each = &flips->tried.items[i];
+        if (!each->mask)
+            continue;
+        if (!LIST_RESERVE(mended, mended->count + 1))
+            return job_no_memory(exam->job);
+        mended->items[mended->count++] = error_with_lost_rows(creak_error_copy(each->mismatch), 0, CREAK_UNKNOWN);
+    }
+    return NULL;
+}

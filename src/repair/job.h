@@ -1,0 +1,49 @@
+/* What the parts of one repair share.
+ *
+ * A repair takes a few row groups at a time, which bounds its memory:
+ *
+ *   examine   an audit tells which rows are whole, and the bounds and counts of each page
+ *   flips     bits that a CRC locates are flipped back as the file is read, and the audit runs again
+ *   suspects  pages that contradict their statistics, and have no CRC, lose their rows too
+ *   copy      pages that keep all their rows are copied, and those that keep some are encoded again (recode)
+ */
+#ifndef CREAK_REPAIR_JOB_H
+#define CREAK_REPAIR_JOB_H
+
+#include "errors/report.h"
+#include "reader/scan.h"
+#include "write/file_writer.h"
+
+#include <creak/repair.h>
+
+typedef struct repair_job {
+    const creak_scan *scan;
+    options options; /* the scan's, with every CRC checked */
+    bool trusts_values;
+    creak_progress *progress; /* may be NULL */
+    void *progress_self;
+    int64_t rows_done;
+
+    creak_file *file;
+    struct flip_list *flips;
+    int32_t *kept_as; /* for each leaf, its number in the output, or CREAK_UNKNOWN */
+    file_writer writer;
+    creak_report *report;
+} repair_job;
+
+static inline const schema *job_schema(const repair_job *job) {
+    return &job->file->metadata->schema;
+}
+
+static inline creak_error *job_no_memory(const repair_job *job) {
+    return error_no_memory(job->report->file);
+}
+
+/* Progress never goes back, though rows may be examined twice. */
+static inline void job_tell_progress(repair_job *job, int64_t rows_done) {
+    job->rows_done = MAX(job->rows_done, rows_done);
+    if (job->progress)
+        job->progress(job->progress_self, job->report->file, job->rows_done, job->file->metadata->rows);
+}
+
+#endif

@@ -1,0 +1,168 @@
+#include "audit/one_file.h"
+#include "repair/copy.h"
+#include "repair/flips.h"
+#include "repair/footer.h"
+#include "repair/outcome.h"
+#include "repair/source.h"
+#include "repair/suspects.h"
+
+#include <stdlib.h>
+
+/* Small row groups are examined together, up to either of these, so that threads have work. */
+enum { EXAMINED_BYTES = 32 << 20, EXAMINED_CHUNKS = 4096 };
+
+static int64_t groups_to_examine(const creak_metadata *metadata, int64_t first) {
+    int64_t count = 0;
+    for (int64_t bytes = 0, chunks = 0;
+         first + count < metadata->group_count && bytes < EXAMINED_BYTES && chunks < EXAMINED_CHUNKS; count++) {
+        const group_entry *group = &metadata->groups[first + count];
+        chunks += metadata->schema.leaf_count + 1;
+        for (int64_t i = 0; i < group->stored.columns.count; i++)
+            bytes += MIN(group->chunks[i].size, EXAMINED_BYTES);
+    }
+    return count;
+}
+
+static creak_error *decide_rows(examination *exam) {
+    repair_job *job = exam->job;
+    error_list mended = {0};
+    creak_error *error = examine_with_flips(exam, &mended);
+    bool had_memory = outcome_take(job->report, &job->report->repair.mended, &mended);
+    if (error)
+        return error;
+    had_memory &= job->trusts_values || suspects_drop(exam);
+    examination_settle(exam);
+    return had_memory && outcome_add(job->report, exam) ? NULL : job_no_memory(job);
+}
+
+/* `stored` starts with the first of these row groups in the footer, and is moved past them. */
+static creak_error *write_groups(const examination *exam, thrift_list *stored) {
+    repair_job *job = exam->job;
+    creak_error *error = NULL;
+    for (const found_group *group = exam->groups; group < exam->groups + exam->group_count && !error; group++) {
+        error = copy_group(job, group, stored->bytes);
+        error_keep_first(&error, creak_error_copy(job->writer.failure));
+        thrift_fault cannot_happen;
+        thrift_next_struct(stored, &layout_row_group, &(row_group){0}, &cannot_happen);
+        job_tell_progress(job, group->first_row + group->rows);
+    }
+    return error;
+}
+
+static creak_error *repair_groups(repair_job *job) {
+    const creak_metadata *metadata = job->file->metadata;
+    thrift_list stored = metadata->stored.row_groups;
+    job->report->counts[CREAK_COUNT_CHUNKS_NOT_READ] = metadata->chunk_count;
+    job_tell_progress(job, 0);
+    creak_error *error = NULL;
+    for (int64_t first = 0; first < metadata->group_count && !error;) {
+        examination exam = {job, first, groups_to_examine(metadata, first)};
+        if (!(error = decide_rows(&exam)))
+            error = write_groups(&exam, &stored);
+        examination_clear(&exam);
+        first += exam.group_count;
+    }
+    return error;
+}
+
+static creak_error *note_envelope(repair_job *job) {
+    creak_report *found = audit_envelope(job->file);
+    bool is_noted = found && outcome_take(job->report, &job->report->repair.mended, &found->errors);
+    creak_report_free(found);
+    return is_noted ? NULL : job_no_memory(job);
+}
+
+static creak_error *commit(repair_job *job, const char *path) {
+    write_footer(job);
+    char *written = strdup(path);
+    file_writer_check_memory(&job->writer, written);
+    creak_error *error = creak_error_copy(job->writer.failure);
+    if (!error) {
+        error = creak_output_commit(job->writer.output);
+        job->writer.output = NULL;
+    }
+    job->report->repair.output = written;
+    job->report->rows = job->writer.rows;
+    return error;
+}
+
+static creak_error *run(repair_job *job, const char *path) {
+    creak_error *error = open_source(job);
+    if (error || (error = choose_columns(job)) || (error = flips_attach(job)) || (error = note_envelope(job)))
+        return error;
+    file_writer_start(&job->writer);
+    error = repair_groups(job);
+    input_traffic(&job->file->input, &job->report->counts[CREAK_COUNT_REQUESTS],
+                  &job->report->counts[CREAK_COUNT_BYTES_FETCHED]);
+    if (error)
+        return file_verdict(job->file, error);
+    if ((error = input_check_unchanged(&job->file->input)))
+        return error;
+    bool is_all_lost = !job->writer.rows && (job->report->errors.count || job->file->metadata->rows);
+    return is_all_lost ? NULL : commit(job, path);
+}
+
+/* Whether the error is the call's own, and not one for the report. */
+static bool is_own_failure(const creak_error *error) {
+    return !error_is_loss(error) || creak_error_reason(error) == CREAK_REASON_WRITE_FAILED;
+}
+
+/* Consumes an error that ended the repair. It has cost every row, so it stands alone in the report. */
+static creak_error *report_instead(repair_job *job, creak_error *error) {
+    creak_report *report = report_new(job->report->file, 1);
+    if (report) {
+        report->repair.is_repair = true;
+        report->counts[CREAK_COUNT_FILES_NOT_READ] = 1;
+    }
+    if (!report)
+        creak_error_free(error);
+    error = report && report_add(report, &report->errors, error) ? NULL : job_no_memory(job);
+    creak_report_free(job->report);
+    job->report = report;
+    return error;
+}
+
+static creak_error *check_arguments(const creak_scan *scan, uint32_t flags, creak_report **report) {
+    creak_error *error = scan_check(scan);
+    if (error)
+        return error;
+    if (!report || flags & ~(uint32_t)(CREAK_REPAIR_FORCE | CREAK_REPAIR_TRUST_VALUES))
+        return MISUSE(BAD_ARGUMENT, "A repair needs a place for its report, and only CREAK_REPAIR_ flags");
+    if (scan->files.count != 1)
+        return MISUSE(BAD_ARGUMENT, "A repair takes one file, and was given %zu", scan->files.count);
+    return NULL;
+}
+
+static creak_error *start(repair_job *job, const char *path, bool replaces) {
+    const char *source = creak_scan_file_name(job->scan, 0);
+    if (!(job->report = report_new(source, job->options.max_findings)))
+        return error_no_memory(source);
+    job->report->repair.is_repair = true;
+    creak_error *error =
+        creak_output_open(path, replaces ? CREAK_REPLACE_ANY : CREAK_REPLACE_NOTHING, &job->writer.output);
+    return error ? error : protect_sources(job);
+}
+
+creak_error *creak_repair(const creak_scan *scan, const char *path, uint32_t flags, creak_progress *progress,
+                          void *self, creak_report **report) {
+    if (report)
+        *report = NULL;
+    creak_error *error = check_arguments(scan, flags, report);
+    if (error)
+        return error;
+    repair_job job = {scan, scan->options, flags & CREAK_REPAIR_TRUST_VALUES, progress, self};
+    job.options.checksums = CREAK_CHECKSUMS_VERIFY;
+    if (!(error = start(&job, path, flags & CREAK_REPAIR_FORCE)))
+        error = run(&job, path);
+    if (error && !is_own_failure(error))
+        error = report_instead(&job, error);
+    creak_output_free(job.writer.output);
+    file_writer_clear(&job.writer);
+    free(job.kept_as);
+    creak_file_free(job.file);
+    if (error)
+        creak_report_free(job.report);
+    else
+        *report = job.report;
+    return error;
+}
