@@ -164,14 +164,14 @@ static void the_grammar_is_that_of_sql(void **state) {
         {"NOT (true)", NULL},
         {"(a.b = 1) IS TRUE", "0"},
         {"(a.b = 1) IS NOT TRUE", "1|2"},
-        {"(a.b = 1) IS FALSE", "2"},
-        {"(a.b = 1) is not false", "0|1"},
+        {"(a.b = 2) IS FALSE", "0"},
+        {"(a.b = 2) is not false", "1|2"},
         {"NOT (a.b = 1 AND (id < 2)) IS TRUE", "1|2"},
         {"((a.b = 1 OR id = 2) IS NOT TRUE) IS FALSE", "0|2"},
-        {"(FALSE) IS NOT TRUE AND a.b IS UNKNOWN", "1"},
+        {"(FALSE) IS NOT TRUE AND a.b IS UNKNOWN", "1|2"},
         {"a.b IS DISTINCT FROM 1", "1|2"},
         {"NOT a.b IS NOT DISTINCT FROM 1", "1|2"},
-        {"a.b IS DISTINCT FROM NULL", "0|2"},
+        {"a.b IS DISTINCT FROM NULL", "0"},
         {"a.b = 1 AND \"a.b\" = 1 AND \"null\" = 1", "0"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++)
