@@ -4,12 +4,14 @@ _creak_flags() {
     echo --help --max-footer-bytes --max-depth --max-findings --max-retries --retry-delay --connect-timeout \
         --stall-timeout --read-ahead --region --endpoint --profile --anonymous --path-style --ca-file
     local decoding='--checksums --threads --batch-rows --max-page-bytes --max-memory-bytes'
+    local filtering='--row-groups --split --where --no-pruning --hive --union --file-column --row-column
+        --strings-as-binary --binary-as-strings --int96-nanos'
     case $1 in
     cat)
-        echo "$decoding" --format --fit --vertical --delimiter --null --no-header --fixed-times \
-            --escape-formulas --report --columns --row-groups --split --where --no-pruning \
-            --skip --limit --salvage --strings-as-binary --int96-nanos
+        echo "$decoding" "$filtering" --format --fit --vertical --delimiter --null --no-header --fixed-times \
+            --escape-formulas --report --columns --exclude-columns --skip --limit --tail --salvage
         ;;
+    count) echo "$filtering" --checksums --threads --max-page-bytes --max-memory-bytes ;;
     verify) echo "$decoding" --json --strict ;;
     inspect) echo --json --pages --summary --columns --row-groups ;;
     repair)
@@ -28,12 +30,13 @@ _creak() {
         previous=${COMP_WORDS[COMP_CWORD - 2]}
     fi
     if ((COMP_CWORD == 1)); then
-        choices='cat verify inspect repair --help --version'
+        choices='cat count verify inspect repair --help --version'
     else
         case $previous in
         --format) choices='table jsonl csv avro none' ;;
         --checksums) choices='verify require off' ;;
         --columns | --row-groups | --split | --where | --skip | --limit | --threads | --batch-rows | --max-* | \
+            --exclude-columns | --tail | --file-column | --row-column | \
             --delimiter | --null | --retry-delay | --*-timeout | --read-ahead | --region | --endpoint | --profile)
             compopt +o default 2>/dev/null
             ;;

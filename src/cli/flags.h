@@ -4,7 +4,14 @@
 
 #include <creak/base.h>
 
-enum command_bit { CAT = 1, VERIFY = 2, INSPECT = 4, REPAIR = 8, ANY_COMMAND = CAT | VERIFY | INSPECT | REPAIR };
+enum command_bit {
+    CAT = 1,
+    VERIFY = 2,
+    INSPECT = 4,
+    REPAIR = 8,
+    COUNT = 16,
+    ANY_COMMAND = CAT | VERIFY | INSPECT | REPAIR | COUNT
+};
 
 typedef enum flag_id {
     FLAG_FORMAT,
@@ -24,15 +31,22 @@ typedef enum flag_id {
     FLAG_PAGES,
     FLAG_SUMMARY,
     FLAG_COLUMNS,
+    FLAG_EXCLUDE_COLUMNS,
     FLAG_ROW_GROUPS,
     FLAG_SPLIT,
     FLAG_WHERE,
     FLAG_NO_PRUNING,
     FLAG_SKIP,
     FLAG_LIMIT,
+    FLAG_TAIL,
+    FLAG_HIVE,
+    FLAG_UNION,
+    FLAG_FILE_COLUMN,
+    FLAG_ROW_COLUMN,
     FLAG_CHECKSUMS,
     FLAG_SALVAGE,
     FLAG_STRINGS_AS_BINARY,
+    FLAG_BINARY_AS_STRINGS,
     FLAG_INT96_NANOS,
     FLAG_THREADS,
     FLAG_BATCH_ROWS,

@@ -9,6 +9,11 @@ static const command commands[] = {
      "  creak cat --columns id,fare --where \"year >= 2024 AND fare > 10\" lake/\n"
      "  creak cat --format csv trips.parquet > trips.csv\n"
      "  creak cat --salvage --report losses.json damaged.parquet > saved.jsonl\n"},
+    {"count", COUNT, run_count, "print the number of rows",
+     "Prints how many rows the sources have, or how many meet a condition. Without\n"
+     "--where it reads only the footers, and checks no page.\n",
+     "  creak count lake/\n"
+     "  creak count --hive --where \"year = 2024 AND fare > 10\" 'lake/**/*.parquet'\n"},
     {"verify", VERIFY, run_verify, "find every fault, and say what was and was not proved",
      "Reads everything, carries on past faults, and holds statistics, indexes and\n"
      "Bloom filters against the values. It ends with what was and was not proved.\n",
@@ -29,8 +34,8 @@ static const command commands[] = {
      "  creak repair --output ids.parquet --columns id --report losses.json a.parquet\n"},
 };
 
-static const char sources[] =
-    "A SOURCE is a file, a folder, an http://, https:// or s3:// URL, or - for\nstandard input.\n";
+static const char sources[] = "A SOURCE is a file, a folder, a pattern such as 'lake/**/*.parquet', an\nhttp://, "
+                              "https:// or s3:// URL, or - for standard input.\n";
 
 static const char conditions[] = "An EXPR is made of these tests, with AND, OR, NOT and parentheses:\n"
                                  "  fare >= 10.5             also =, !=, <, <= and >\n"

@@ -30,7 +30,7 @@ static int dispatch(session *run, int count, char **words) {
         return 0;
     }
     if (strcmp(words[0], "--help") != 0 && strcmp(words[0], "-h") != 0 && strcmp(words[0], "help") != 0)
-        return fail_with(run, usage_error("The first argument must be cat, verify, inspect or repair, not '%s'",
+        return fail_with(run, usage_error("The first argument must be cat, count, verify, inspect or repair, not '%s'",
                                           strstr(words[0], "://") ? "a URL" : words[0]));
     if (count > 1 && (chosen = command_named(words[1])))
         print_command_help(&run->out, chosen);

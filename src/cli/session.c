@@ -5,6 +5,7 @@
 #include "remote.h"
 #include "report_file.h"
 
+#include <creak/dataset.h>
 #include <creak/filter.h>
 #include <stdlib.h>
 
@@ -19,6 +20,10 @@ static size_t item_size(const char *list) {
 static creak_error *select_item(creak_scan *scan, flag_id id, const char *item) {
     if (id == FLAG_COLUMNS) {
         creak_scan_select(scan, item);
+        return NULL;
+    }
+    if (id == FLAG_EXCLUDE_COLUMNS) {
+        creak_scan_exclude(scan, item);
         return NULL;
     }
     int64_t row_group;
@@ -61,12 +66,16 @@ static creak_error *blame_flag(flag_id id, const creak_error *error) {
 }
 
 static creak_error *apply(creak_scan *scan, const setting *given) {
-    if (given->id == FLAG_COLUMNS || given->id == FLAG_ROW_GROUPS)
+    if (given->id == FLAG_COLUMNS || given->id == FLAG_EXCLUDE_COLUMNS || given->id == FLAG_ROW_GROUPS)
         return select_list(scan, given);
     if (given->id == FLAG_SPLIT)
         return select_split(scan, given->text);
     if (given->id == FLAG_WHERE)
         creak_scan_where(scan, given->text);
+    else if (given->id == FLAG_FILE_COLUMN)
+        creak_scan_set_file_column(scan, given->text);
+    else if (given->id == FLAG_ROW_COLUMN)
+        creak_scan_set_row_column(scan, given->text);
     else if (flags[given->id].scan_option)
         creak_scan_set(scan, flags[given->id].scan_option, given->number);
     return creak_scan_error(scan) ? blame_flag(given->id, creak_scan_error(scan)) : NULL;

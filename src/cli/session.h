@@ -22,6 +22,7 @@ typedef struct session {
 
 /* Each returns the exit status, and leaves flushing, and a failure to write `out`, to its caller. */
 int run_cat(session *run);
+int run_count(session *run);
 int run_verify(session *run);
 int run_inspect(session *run);
 int run_repair(session *run);

@@ -12,13 +12,13 @@ completed() {
 }
 
 sed -n 's/^ *\[FLAG_[A-Z0-9_]*\] = {"\([^"]*\)".*/--\1/p' "$root/src/cli/flags.c" | flags_in >table
-for name in cat verify inspect repair; do
+for name in cat count verify inspect repair; do
     run 0 $name --help
     grep '^  --' out | cut -d ' ' -f 3 | flags_in >$name
     completed $name -- | flags_in | holds $name
 done
 command='the documents'
-cat cat verify inspect repair | flags_in | holds table
+cat cat count verify inspect repair | flags_in | holds table
 sed 's/\\-/-/g' "$root/docs/creak.1" | grep -- '^\.B[IR]* --' | flags_in | holds table
 grep '^| `--' "$root/docs/tool.md" | cut -d '|' -f 2 | flags_in | holds table
 

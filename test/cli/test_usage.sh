@@ -30,8 +30,8 @@ refused() {
     is out
     is err "error: $message (caller-misuse, bad-argument)" 'note: See creak --help.'
 }
-refused "The first argument must be cat, verify, inspect or repair, not '$trips'" $trips
-refused "The first argument must be cat, verify, inspect or repair, not 'a URL'" 's3://?secret'
+refused "The first argument must be cat, count, verify, inspect or repair, not '$trips'" $trips
+refused "The first argument must be cat, count, verify, inspect or repair, not 'a URL'" 's3://?secret'
 refused 'Give verify at least one file, folder or URL' verify --json
 refused 'There is no flag --password' cat --password=secret $trips
 refused 'There is no flag -x' cat -x $trips
