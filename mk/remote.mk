@@ -1,10 +1,11 @@
-# libcreak-remote reads URLs, and is built where libcurl is installed; WITH_CURL=0 leaves it out. It names no libcreak
-# as a dependency: its calls bind to the copy that the program has, be it static or shared.
+# libcreak-remote reads URLs, and is built where libcurl, libcrypto, expat and Jansson are installed; WITH_CURL=0 leaves
+# it out. It names no libcreak as a dependency: its calls bind to the copy that the program has, be it static or shared.
 ifndef WITH_CURL
-WITH_CURL := $(call have,libcurl)
+WITH_CURL := $(call have,libcurl libcrypto expat jansson)
 endif
 
 REMOTE_SONAME := libcreak-remote.so.1
+REMOTE_LIBS := -lcurl -lcrypto -lexpat -ljansson
 REMOTE_OBJECTS := $(patsubst %.c,$(BUILD)/obj/%.o,$(sort $(wildcard src/remote/*.c)))
 REMOTE_TESTS := $(patsubst test/%,%,$(basename $(wildcard test/remote/test_*.c test/remote/test_*.sh)))
 REMOTE_TEST_PROGRAMS := $(patsubst %.c,$(BUILD)/%,$(wildcard test/remote/test_*.c))
@@ -19,14 +20,14 @@ $(REMOTE_OBJECTS): $(BUILD)/obj/%.o: %.c $(FLAGS_STAMP)
 	$(COMPILE) -c $< -o $@
 
 $(BUILD)/libcreak-remote.so.$(VERSION): $(REMOTE_OBJECTS) src/libcreak-remote.map
-	$(LINK) -shared -Wl,-soname,$(REMOTE_SONAME) -Wl,--version-script,src/libcreak-remote.map $(REMOTE_OBJECTS) -lcurl -o $@
+	$(LINK) -shared -Wl,-soname,$(REMOTE_SONAME) -Wl,--version-script,src/libcreak-remote.map $(REMOTE_OBJECTS) $(REMOTE_LIBS) -o $@
 
 $(BUILD)/libcreak-remote.so: $(BUILD)/libcreak-remote.so.$(VERSION)
 	ln -sf $(<F) $(BUILD)/$(REMOTE_SONAME)
 	ln -sf $(<F) $@
 
 $(REMOTE_TEST_PROGRAMS): $(REMOTE_OBJECTS) $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard test/remote/support/*.c))
-$(REMOTE_TEST_PROGRAMS): TEST_LIBS += -lcurl
+$(REMOTE_TEST_PROGRAMS): TEST_LIBS += $(REMOTE_LIBS)
 $(BUILD)/test/remote/test_tls: TEST_LIBS += -lssl -lcrypto
 $(BUILD)/test/remote/test_no_memory: $(BUILD)/obj/test/harness/inject.o
 $(BUILD)/test/remote/test_no_memory: TEST_LIBS += $(foreach name,$(INJECTED),-Wl,--wrap=$(name))

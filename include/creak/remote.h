@@ -6,7 +6,8 @@
 
 CREAK_BEGIN_DECLS
 
-/* Settings, and the connections that are kept for reuse. Safe to share between threads. */
+/* Settings, the connections that are kept for reuse, and from the first request on a thread that makes the requests.
+ * Safe to share between threads. */
 typedef struct creak_remote creak_remote;
 
 /* Fails with `bad-argument` or `out-of-memory`. */
@@ -19,9 +20,11 @@ CREAK_API void creak_remote_free(creak_remote *remote);
 #define CREAK_REMOTE_RETRY_DELAY_MS 2     /* 200; the longest wait before the first retry, which doubles for each */
 #define CREAK_REMOTE_CONNECT_TIMEOUT_MS 3 /* 10000 */
 #define CREAK_REMOTE_STALL_TIMEOUT_MS 4   /* 30000 without a byte */
-#define CREAK_REMOTE_READ_AHEAD_BYTES 5   /* 64 MiB for each open file */
+#define CREAK_REMOTE_READ_AHEAD_BYTES 5   /* 64 MiB of memory for the bytes that a reader fetches ahead */
 #define CREAK_REMOTE_ANONYMOUS 6          /* 0; signs nothing, even where there are credentials */
 #define CREAK_REMOTE_PATH_STYLE 7         /* 1 with a custom endpoint, else 0; puts the bucket in the path */
+#define CREAK_REMOTE_MAX_REQUESTS 8       /* 64 in flight, up to 1024, besides those that a thread waits for */
+#define CREAK_REMOTE_MAX_SPOOL_BYTES 9    /* 16 GiB in the temporary file of one object */
 
 /* Options that are text. Each defaults to the usual AWS_ variables, and then to the shared files of AWS. */
 #define CREAK_REMOTE_REGION 101            /* at last "us-east-1" */
@@ -37,11 +40,18 @@ CREAK_API void creak_remote_free(creak_remote *remote);
 CREAK_API CREAK_MUST_USE creak_error *creak_remote_set(creak_remote *remote, int32_t option, int64_t value);
 CREAK_API CREAK_MUST_USE creak_error *creak_remote_set_text(creak_remote *remote, int32_t option, const char *value);
 
-/* Adds an object, or every object under an s3:// prefix, which is listed now as creak_scan_add_path lists a folder.
- * A file's name is its URL without credentials or query. Fails with `bad-url`, `bad-argument`, or a CREAK_IO error of
- * the listing; an object that is missing or refused fails when a reader reaches it. The scan does not keep the error.
- */
+/* Adds an object, or every object that an s3:// prefix or pattern covers, which is listed now as creak_scan_add_path
+ * lists a folder. A file's name is its URL without credentials or query. Fails with `bad-url`, `bad-argument`,
+ * `open-failed` for a pattern that matches nothing, or a CREAK_IO error of the listing; an object that is missing or
+ * refused fails when a reader reaches it. The scan does not keep the error. */
 CREAK_API CREAK_MUST_USE creak_error *creak_remote_add(creak_remote *remote, creak_scan *scan, const char *url);
+/* A hint that the URL will be added, after those that were hinted before it. Adding an s3:// key asks the store what it
+ * is, and this lets many be asked at once. It does not wait. */
+CREAK_API void creak_remote_will_add(creak_remote *remote, const char *url);
+
+/* While this is on, each call that needs the network, or is waiting for it, fails at once with `remote-failed`. Safe
+ * from any thread, and in a signal handler. */
+CREAK_API void creak_remote_interrupt(creak_remote *remote, bool is_interrupted);
 
 CREAK_END_DECLS
 

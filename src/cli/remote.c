@@ -14,6 +14,7 @@ static __typeof__(creak_remote_free) *call_free;
 static __typeof__(creak_remote_set) *call_set;
 static __typeof__(creak_remote_set_text) *call_set_text;
 static __typeof__(creak_remote_add) *call_add;
+static __typeof__(creak_remote_will_add) *call_will_add;
 
 bool is_url(const char *source) {
     return strncasecmp(source, "http://", 7) == 0 || strncasecmp(source, "https://", 8) == 0 ||
@@ -38,10 +39,12 @@ static void *open_library(void) {
 static creak_error *load(void) {
     void *library = open_library();
     if (library && BIND(library, new) && BIND(library, free) && BIND(library, set) && BIND(library, set_text) &&
-        BIND(library, add))
+        BIND(library, add) && BIND(library, will_add))
         return NULL;
     char text[512];
-    snprintf(text, sizeof text, "URLs need libcreak-remote; install libcurl4-openssl-dev and build again (%s)",
+    snprintf(text, sizeof text,
+             "URLs need libcreak-remote; install libcurl4-openssl-dev and build again (%s); it also needs libssl-dev, "
+             "libexpat1-dev and libjansson-dev",
              dlerror());
     return creak_error_new(CREAK_REASON_FEATURE_NOT_BUILT, NULL, text);
 }
@@ -57,6 +60,8 @@ static creak_error *make_remote(const arguments *given, creak_remote **out) {
             error = of->value == VALUE_TEXT ? call_set_text(*out, of->remote_option, one->text)
                                             : call_set(*out, of->remote_option, one->number);
     }
+    for (int i = 0; i < given->source_count && !error; i++)
+        call_will_add(*out, given->sources[i]);
     if (error) {
         remote_free(*out);
         *out = NULL;

@@ -3,110 +3,101 @@
 #include <pthread.h>
 
 enum {
-    MAX_FETCH = 8 << 20,      /* long enough to hide a store's latency; longer would only keep other threads waiting */
-    MAX_GAP = 8 << 10,        /* unwanted bytes that are fetched to spare a request */
-    MIN_WINDOW = 128 << 10,   /* a stream this small is read at once, so it does not hold its memory for long */
-    ABANDONED_AFTER = 4,      /* budgets' worth of reads that pass by a stream which was begun */
-    MIN_SWEEP_BYTES = 1 << 20 /* keeps sweeps rare under a tiny budget */
+    MAX_BLOCK = 4 << 20,   /* long enough to hide a store's latency, and short enough to use many connections */
+    BLOCKS_IN_BUDGET = 16, /* so that a small budget still keeps several requests in flight */
+    MIN_BLOCK = 32 << 10,  /* also what a small read that nobody announced brings */
+    SMALL_GAP = 8 << 10,   /* unwanted bytes that are always fetched to spare a request */
+    NEARBY = 64 << 10,     /* a read this close after a block follows on from it */
+    MAX_BLOCKS = 4096,     /* bounds the bookkeeping where ranges are tiny */
 };
 
-typedef struct stream {
+typedef struct range {
     int64_t start, end;
-    piece window; /* empty at the front of what was read, if nothing is held */
-    int64_t last_use;
-    bool begun, loading, retired; /* one that is loading is left alone by all but its loader */
-} stream;
+    int users; /* 0 once it is released; it stays until the list is swept */
+} range;
+
+struct ahead_group {
+    atomic_long references;
+    pthread_mutex_t lock;             /* of the group and all of its members */
+    TAILQ_HEAD(, read_ahead) members; /* in the order in which they were opened */
+};
 
 struct read_ahead {
-    pthread_mutex_t lock;
-    pthread_cond_t loaded;
-    piece_fetcher *fetch;
-    void *self;
-    stream **streams; /* ascending, without overlaps; retired ones stay until the next sweep */
-    size_t count, capacity;
-    int64_t live_count, live_bytes;
-    int64_t budget, held;
-    int64_t served, swept_at; /* the bytes that were read, which serve as a clock */
+    ahead_group *group;
+    TAILQ_ENTRY(read_ahead) link;
+    int64_t budget, block_size, end;
+    block_set blocks;
+    struct {
+        range *items; /* ascending, without overlaps */
+        size_t count, capacity;
+    } ranges;
+    size_t live_count;
+    int64_t live_bytes;
+    int64_t frontier; /* all announced bytes before it were requested */
 };
 
-/* What one fetch fills. Both arrays are in file order. */
-typedef struct fetch_plan {
-    piece *pieces;
-    stream **loaders;
-    size_t piece_count, loader_count;
-} fetch_plan;
+ahead_group *ahead_group_new(void) {
+    ahead_group *group = malloc(sizeof *group);
+    if (group) {
+        *group = (ahead_group){.references = 1, .lock = PTHREAD_MUTEX_INITIALIZER};
+        TAILQ_INIT(&group->members);
+    }
+    return group;
+}
 
-read_ahead *read_ahead_new(int64_t budget, piece_fetcher *fetch, void *self) {
+ahead_group *ahead_group_retain(ahead_group *group) {
+    atomic_fetch_add(&group->references, 1);
+    return group;
+}
+
+void ahead_group_release(ahead_group *group) {
+    if (!group || atomic_fetch_sub(&group->references, 1) > 1)
+        return;
+    pthread_mutex_destroy(&group->lock);
+    free(group);
+}
+
+static int64_t held_by_all(const ahead_group *group) {
+    int64_t held = 0;
+    for (const read_ahead *each = TAILQ_FIRST(&group->members); each; each = TAILQ_NEXT(each, link))
+        held += each->blocks.in_memory;
+    return held;
+}
+
+read_ahead *read_ahead_new(ahead_group *group, resource *target, const version *opened, int64_t end) {
     read_ahead *ahead = malloc(sizeof *ahead);
-    if (ahead)
-        *ahead = (read_ahead){.lock = PTHREAD_MUTEX_INITIALIZER,
-                              .loaded = PTHREAD_COND_INITIALIZER,
-                              .fetch = fetch,
-                              .self = self,
-                              .budget = budget};
+    if (!ahead)
+        return NULL;
+    int64_t budget = target->via->settings.read_ahead_bytes;
+    *ahead = (read_ahead){.group = group,
+                          .budget = budget,
+                          .block_size = MIN(MAX(budget / BLOCKS_IN_BUDGET, MIN(budget, MIN_BLOCK)), MAX_BLOCK),
+                          .end = end,
+                          .blocks = {.target = target, .version = opened},
+                          .frontier = end};
+    pthread_mutex_lock(&group->lock);
+    TAILQ_INSERT_TAIL(&group->members, ahead, link);
+    pthread_mutex_unlock(&group->lock);
     return ahead;
 }
 
 void read_ahead_free(read_ahead *ahead) {
     if (!ahead)
         return;
-    for (size_t i = 0; i < ahead->count; i++) {
-        free(ahead->streams[i]->window.bytes);
-        free(ahead->streams[i]);
-    }
-    free(ahead->streams);
-    pthread_cond_destroy(&ahead->loaded);
-    pthread_mutex_destroy(&ahead->lock);
+    pthread_mutex_lock(&ahead->group->lock);
+    TAILQ_REMOVE(&ahead->group->members, ahead, link);
+    pthread_mutex_unlock(&ahead->group->lock);
+    blocks_clear(&ahead->blocks);
+    free(ahead->ranges.items);
     free(ahead);
 }
 
-int64_t read_ahead_held(read_ahead *ahead) {
-    pthread_mutex_lock(&ahead->lock);
-    int64_t held = ahead->held;
-    pthread_mutex_unlock(&ahead->lock);
-    return held;
-}
-
-static void drop_window(read_ahead *ahead, stream *of, int64_t front) {
-    ahead->held -= of->window.length;
-    free(of->window.bytes);
-    of->window = (piece){.offset = front};
-}
-
-static void retire(read_ahead *ahead, stream *done) {
-    drop_window(ahead, done, done->end);
-    done->retired = true;
-    ahead->live_count--;
-    ahead->live_bytes -= done->end - done->start;
-}
-
-static int64_t sweep_interval(const read_ahead *ahead) {
-    return MAX(ahead->budget, MIN_SWEEP_BYTES);
-}
-
-/* Frees retired streams, and those that their reader has left, as a filter or a fault makes it do. */
-static void sweep(read_ahead *ahead) {
-    size_t kept = 0;
-    for (size_t i = 0; i < ahead->count; i++) {
-        stream *each = ahead->streams[i];
-        bool left = each->begun && ahead->served - each->last_use > ABANDONED_AFTER * sweep_interval(ahead);
-        if (left && !each->loading && !each->retired)
-            retire(ahead, each);
-        if (each->retired)
-            free(each);
-        else
-            ahead->streams[kept++] = each;
-    }
-    ahead->count = kept;
-    ahead->swept_at = ahead->served;
-}
-
-/* The index of the first stream that ends after `offset`, or the count. */
-static size_t index_after(const read_ahead *ahead, int64_t offset) {
-    size_t low = 0, high = ahead->count;
+/* The index of the first range that ends after `offset`, or the count. */
+static size_t range_index_after(const read_ahead *ahead, int64_t offset) {
+    size_t low = 0, high = ahead->ranges.count;
     while (low < high) {
         size_t middle = low + (high - low) / 2;
-        if (ahead->streams[middle]->end <= offset)
+        if (ahead->ranges.items[middle].end <= offset)
             low = middle + 1;
         else
             high = middle;
@@ -114,180 +105,246 @@ static size_t index_after(const read_ahead *ahead, int64_t offset) {
     return low;
 }
 
-static bool make_room(read_ahead *ahead) {
-    if (ahead->count < ahead->capacity)
-        return true;
-    sweep(ahead);
-    if (ahead->count < ahead->capacity / 2)
-        return true;
-    size_t capacity = MAX(ahead->capacity * 2, 16);
-    stream **streams = realloc(ahead->streams, capacity * sizeof *streams);
-    if (!streams)
-        return false;
-    ahead->streams = streams;
-    ahead->capacity = capacity;
-    return true;
+/* The first range that is not released, and has bytes from `start` up to `end`; or NULL. */
+static range *live_range(const read_ahead *ahead, int64_t start, int64_t end) {
+    for (size_t i = range_index_after(ahead, start); i < ahead->ranges.count && ahead->ranges.items[i].start < end; i++)
+        if (ahead->ranges.items[i].users)
+            return &ahead->ranges.items[i];
+    return NULL;
 }
 
-/* Replaces the retired streams in its way. One that meets a live stream is dropped: two readers of one file would
- * otherwise pull a window back and forth. */
-static bool insert(read_ahead *ahead, stream *added) {
-    size_t first = index_after(ahead, added->start), last = first;
-    for (; last < ahead->count && ahead->streams[last]->start < added->end; last++)
-        if (!ahead->streams[last]->retired)
-            return false;
-    for (size_t i = first; i < last; i++)
-        free(ahead->streams[i]);
-    memmove(ahead->streams + first + 1, ahead->streams + last, (ahead->count - last) * sizeof *ahead->streams);
-    ahead->streams[first] = added;
-    ahead->count = ahead->count + 1 - (last - first);
+static bool is_needed(const read_ahead *ahead, const block *held) {
+    return live_range(ahead, held->start, held->end);
+}
+
+/* It replaces the released ranges in its way. */
+static void insert_range(read_ahead *ahead, range added) {
+    range *all = ahead->ranges.items;
+    size_t first = range_index_after(ahead, added.start), last = first;
+    while (last < ahead->ranges.count && all[last].start < added.end)
+        last++;
+    memmove(all + first + 1, all + last, (ahead->ranges.count - last) * sizeof *all);
+    all[first] = added;
+    ahead->ranges.count = ahead->ranges.count + 1 - (last - first);
     ahead->live_count++;
-    ahead->live_bytes += added->end - added->start;
-    return true;
+    ahead->live_bytes += added.end - added.start;
+    ahead->frontier = MIN(ahead->frontier, added.start);
 }
 
 void read_ahead_announce(read_ahead *ahead, int64_t offset, int64_t length) {
-    stream *added = malloc(sizeof *added);
-    if (!added)
+    range added = {offset, MIN(offset + length, ahead->end), 1};
+    if (added.start >= added.end || !ahead->budget)
         return;
-    *added = (stream){.start = offset, .end = offset + length, .window = {.offset = offset}};
-    pthread_mutex_lock(&ahead->lock);
-    bool kept = make_room(ahead) && insert(ahead, added);
-    pthread_mutex_unlock(&ahead->lock);
-    if (!kept)
-        free(added);
+    pthread_mutex_lock(&ahead->group->lock);
+    range *met = live_range(ahead, added.start, added.end);
+    if (met)
+        met->users += met->start == added.start && met->end == added.end;
+    else if (RESERVE_ONE(&ahead->ranges))
+        insert_range(ahead, added);
+    pthread_mutex_unlock(&ahead->group->lock);
 }
 
-/* The longest window that a stream may have. Where not all fit, half of the budget is shared equally, and half by size,
- * which is the pace at which columns are read. */
-static int64_t allowance(const read_ahead *ahead, const stream *of) {
-    if (ahead->live_bytes <= ahead->budget)
-        return MAX_FETCH;
-    double share = 1.0 / (double)ahead->live_count + (double)(of->end - of->start) / (double)ahead->live_bytes;
-    return MIN(MAX((int64_t)((double)ahead->budget * share / 2), MIN_WINDOW), MAX_FETCH);
+static void sweep_ranges(read_ahead *ahead) {
+    size_t kept = 0;
+    for (size_t i = 0; i < ahead->ranges.count; i++)
+        if (ahead->ranges.items[i].users)
+            ahead->ranges.items[kept++] = ahead->ranges.items[i];
+    ahead->ranges.count = kept;
 }
 
-/* Whether a fetch of `span` bytes, `taken` of them into windows, can grow over a gap to take all of `next`. */
-static bool can_join(const read_ahead *ahead, const stream *next, int64_t gap, int64_t span, int64_t taken) {
-    int64_t size = next->end - next->start;
-    return !next->begun && gap <= MAX_GAP && size <= allowance(ahead, next) && span + gap + size <= MAX_FETCH &&
-           ahead->held + taken + size <= ahead->budget;
+static void remove_unneeded(read_ahead *ahead, int64_t start, int64_t end) {
+    block_set *set = &ahead->blocks;
+    for (size_t i = blocks_index_after(set, start); i < set->count && set->items[i]->start < end;)
+        if (set->items[i]->readers || is_needed(ahead, set->items[i]))
+            i++;
+        else
+            blocks_remove(set, i);
 }
 
-/* Widens [*first, *last] from the stream that missed to the neighbours that go with a fetch of `range`. */
-static void find_neighbours(const read_ahead *ahead, piece range, int64_t taken, size_t *first, size_t *last) {
-    stream *const *all = ahead->streams;
-    int64_t start = range.offset, end = piece_end(range);
-    while (*last + 1 < ahead->count &&
-           can_join(ahead, all[*last + 1], all[*last + 1]->start - end, end - start, taken)) {
-        const stream *next = all[++*last];
-        taken += next->end - next->start;
-        end = next->end;
+void read_ahead_release(read_ahead *ahead, int64_t offset, int64_t length) {
+    int64_t end = offset + length;
+    pthread_mutex_lock(&ahead->group->lock);
+    for (size_t i = range_index_after(ahead, offset); i < ahead->ranges.count && ahead->ranges.items[i].start < end;
+         i++) {
+        range *each = &ahead->ranges.items[i];
+        if (each->start >= offset && each->users && --each->users == 0) {
+            ahead->live_count--;
+            ahead->live_bytes -= each->end - each->start;
+        }
     }
-    while (*first > 0 && can_join(ahead, all[*first - 1], start - all[*first - 1]->end, end - start, taken)) {
-        const stream *next = all[--*first];
-        taken += next->end - next->start;
-        start = next->start;
+    if (ahead->live_count <= ahead->ranges.count / 2)
+        sweep_ranges(ahead);
+    remove_unneeded(ahead, offset, end);
+    pthread_mutex_unlock(&ahead->group->lock);
+}
+
+/* Which blocks may give up their memory. Each level includes those before it. */
+typedef enum eviction { EVICT_UNNEEDED, EVICT_READ, EVICT_ANY } eviction;
+
+static eviction level_of(const read_ahead *ahead, const block *held) {
+    return !held->last_read ? EVICT_ANY : is_needed(ahead, held) ? EVICT_READ : EVICT_UNNEEDED;
+}
+
+/* The lowest level goes first; within it the least recently read, or the furthest ahead. The count if none may go. */
+static size_t choose_victim(const read_ahead *ahead, eviction most) {
+    const block_set *set = &ahead->blocks;
+    size_t victim = set->count;
+    for (size_t i = 0; i < set->count; i++) {
+        block *each = set->items[i];
+        eviction level = level_of(ahead, each);
+        if (!each->bytes || each->readers || level > most)
+            continue;
+        bool is_better = victim == set->count || level < most || each->last_read <= set->items[victim]->last_read;
+        if (is_better && network_progress(&each->request).has_ended) {
+            victim = i;
+            most = level;
+        }
+    }
+    return victim;
+}
+
+static bool make_room(read_ahead *ahead, int64_t size, int64_t budget, eviction most) {
+    block_set *set = &ahead->blocks;
+    while (set->in_memory + size > budget || set->count >= MAX_BLOCKS) {
+        size_t victim = choose_victim(ahead, most);
+        if (victim == set->count)
+            return false;
+        if (is_needed(ahead, set->items[victim]) && set->count < MAX_BLOCKS)
+            blocks_evict(set, victim);
+        else
+            blocks_remove(set, victim);
+    }
+    return true;
+}
+
+/* The first offset from `offset` on that no block holds. `*next_start` is where a block begins again. */
+static int64_t first_missing(const read_ahead *ahead, int64_t offset, int64_t *next_start) {
+    const block_set *set = &ahead->blocks;
+    size_t index = blocks_index_after(set, offset);
+    for (; index < set->count && set->items[index]->start <= offset; index++)
+        offset = set->items[index]->end;
+    *next_start = index < set->count ? set->items[index]->start : ahead->end;
+    return offset;
+}
+
+/* Where a request that starts at `start`, inside `first`, ends once it has taken in the ranges beside it, up to
+ * `limit`. A gap is crossed if it is small, or wastes at most a fifth of the request. */
+static int64_t merged_end(const read_ahead *ahead, const range *first, int64_t start, int64_t limit) {
+    int64_t end = MIN(first->end, limit), wanted = end - start;
+    for (const range *next; end < limit && (next = live_range(ahead, end, limit));) {
+        int64_t next_end = MIN(next->end, limit);
+        wanted += next_end - next->start;
+        if (next->start - end > SMALL_GAP && next_end - start - wanted > wanted / 4)
+            break;
+        end = next_end;
+    }
+    return end;
+}
+
+/* Requests announced bytes in file order, while the object holds no more than `budget`. */
+static void request_announced(read_ahead *ahead, int64_t budget, eviction most) {
+    for (const range *next; (next = live_range(ahead, ahead->frontier, ahead->end));) {
+        int64_t limit, start = first_missing(ahead, MAX(next->start, ahead->frontier), &limit);
+        ahead->frontier = start;
+        if (start >= next->end)
+            continue;
+        int64_t end = merged_end(ahead, next, start, MIN(limit, start + ahead->block_size));
+        if (!make_room(ahead, end - start, budget, most) || !blocks_add(&ahead->blocks, start, end))
+            return;
+        ahead->frontier = end;
+    }
+    ahead->frontier = ahead->end;
+}
+
+/* A backlog of a few blocks will fit once a row group is released. A large one means that the row group itself does not
+ * fit, and then what was read makes way. */
+static void request_all_announced(read_ahead *current) {
+    bool is_overfull = current->live_bytes - current->blocks.on_disk > current->budget + current->budget / 2;
+    request_announced(current, current->budget,
+                      is_overfull && !current->blocks.cannot_write ? EVICT_READ : EVICT_UNNEEDED);
+    int64_t held = CREAK_UNKNOWN;
+    for (read_ahead *each = TAILQ_FIRST(&current->group->members); each; each = TAILQ_NEXT(each, link)) {
+        if (each == current || each->frontier >= each->end)
+            continue;
+        int64_t of_others = (held == CREAK_UNKNOWN ? held_by_all(current->group) : held) - each->blocks.in_memory;
+        if (of_others < each->budget)
+            request_announced(each, each->budget - of_others, EVICT_UNNEEDED);
+        held = of_others + each->blocks.in_memory;
     }
 }
 
-/* Without memory the window stays empty, and its bytes are fetched when they are read. */
-static void plan_window(read_ahead *ahead, fetch_plan *plan, stream *of, int64_t length) {
-    of->window.bytes = length ? malloc((size_t)length) : NULL;
-    if (!of->window.bytes)
-        return;
-    of->window.length = length;
-    of->begun = of->loading = true;
-    of->last_use = ahead->served;
-    ahead->held += length;
-    plan->pieces[plan->piece_count++] = of->window;
-    plan->loaders[plan->loader_count++] = of;
+void read_ahead_start(read_ahead *ahead) {
+    pthread_mutex_lock(&ahead->group->lock);
+    request_all_announced(ahead);
+    pthread_mutex_unlock(&ahead->group->lock);
 }
 
-/* Notes that `part` of the stream is read, and lets go of what nobody will read now. */
-static void advance(read_ahead *ahead, stream *of, piece part) {
-    of->begun = true;
-    of->last_use = ahead->served += part.length;
-    if (piece_end(part) == of->end)
-        retire(ahead, of);
-    else if (piece_end(part) >= piece_end(of->window))
-        drop_window(ahead, of, piece_end(part));
+/* How far to fetch for a read that nobody announced: twice as far as the block that it follows on from, and a good
+ * part of the budget once blocks have reached their full size. */
+static int64_t guessed_reach(const read_ahead *ahead, int64_t offset) {
+    const block_set *set = &ahead->blocks;
+    const block *holder = blocks_find(set, offset);
+    int64_t start = holder ? holder->start : offset;
+    size_t index = blocks_index_after(set, start);
+    const block *before = index ? set->items[index - 1] : NULL;
+    bool follows_on = before && before->last_read && start - before->end <= NEARBY && !is_needed(ahead, before);
+    int64_t size = follows_on ? before->end - before->start : 0;
+    if (size >= ahead->block_size)
+        return ahead->budget / 4;
+    return holder ? 0 : MIN(MAX(2 * size, MIN_BLOCK), ahead->block_size);
 }
 
-/* `wanted` lies past the window of the stream at `index`, and goes straight into its reader's bytes. Without memory
- * the plan is empty. */
-static fetch_plan plan_fetch(read_ahead *ahead, size_t index, piece wanted) {
-    stream *missed = ahead->streams[index];
-    int64_t window = MIN(missed->end - piece_end(wanted), allowance(ahead, missed));
-    advance(ahead, missed, wanted);
-    window = MIN(window, ahead->budget - ahead->held);
-    size_t first = index, last = index;
-    find_neighbours(ahead, (piece){.offset = wanted.offset, .length = wanted.length + window}, window, &first, &last);
-
-    size_t most = last - first + 2;
-    fetch_plan plan = {.pieces = malloc(most * sizeof *plan.pieces), .loaders = malloc(most * sizeof *plan.loaders)};
-    for (size_t i = first; plan.pieces && plan.loaders && i <= last; i++) {
-        stream *each = ahead->streams[i];
-        if (i == index)
-            plan.pieces[plan.piece_count++] = wanted;
-        plan_window(ahead, &plan, each, i == index ? window : each->end - each->start);
-    }
-    return plan;
+/* How far to fetch inside an announced range. Without a disk, bytes that lose their place must be fetched again, so
+ * each range gets only its share. */
+static int64_t announced_reach(const read_ahead *ahead) {
+    const block_set *set = &ahead->blocks;
+    bool has_disk = !set->cannot_write && set->on_disk < set->target->via->settings.max_spool_bytes - MAX_BLOCK;
+    return ahead->budget / (has_disk ? 4 : 2 * (int64_t)MAX(ahead->live_count, 2));
 }
 
-static void finish_fetch(read_ahead *ahead, const fetch_plan *plan, bool failed) {
-    pthread_mutex_lock(&ahead->lock);
-    for (size_t i = 0; i < plan->loader_count; i++) {
-        stream *each = plan->loaders[i];
-        each->loading = false;
-        if (failed)
-            drop_window(ahead, each, each->window.offset);
-    }
-    pthread_cond_broadcast(&ahead->loaded);
-    pthread_mutex_unlock(&ahead->lock);
-    free(plan->pieces);
-    free(plan->loaders);
-}
-
-/* The live stream that holds `offset`, once it is not loading; or NULL. */
-static stream *settled_stream(read_ahead *ahead, int64_t offset, size_t *index) {
-    for (;;) {
-        *index = index_after(ahead, offset);
-        stream *found = *index < ahead->count ? ahead->streams[*index] : NULL;
-        if (!found || found->start > offset || found->retired)
+/* Gives the block that holds `offset`, with one more reader, and requests what is missing after it. That block is
+ * requested even if the budget is spent on others that are still on their way. NULL without memory. */
+static block *request_around(read_ahead *ahead, int64_t offset, int64_t length) {
+    block_set *set = &ahead->blocks;
+    const range *within = live_range(ahead, offset, offset + 1);
+    int64_t reach = within ? announced_reach(ahead) : guessed_reach(ahead, offset);
+    int64_t last = within ? within->end : MIN(ahead->end, reach > length ? INT64_MAX : offset + length);
+    int64_t size = ahead->budget ? MIN(MAX(length, reach), ahead->block_size) : length;
+    int64_t limit, start = first_missing(ahead, offset, &limit);
+    if (start == offset) {
+        int64_t end = MIN(MIN(start + size, limit), last);
+        make_room(ahead, end - start, ahead->budget, EVICT_ANY);
+        if (!blocks_add(set, start, end))
             return NULL;
-        if (!found->loading)
-            return found;
-        pthread_cond_wait(&ahead->loaded, &ahead->lock);
     }
+    block *holder = blocks_find(set, offset);
+    holder->readers++;
+    holder->last_read = ++set->clock;
+    int64_t wanted_end = MIN(offset + MAX(MIN(length, ahead->budget / 2), reach), last);
+    while ((start = first_missing(ahead, start, &limit)) < wanted_end) {
+        int64_t end = MIN(MIN(start + size, limit), last);
+        if (!make_room(ahead, end - start, ahead->budget, within ? EVICT_ANY : EVICT_UNNEEDED) ||
+            !blocks_add(set, start, end))
+            break;
+        start = end;
+    }
+    return holder;
 }
 
-/* Called with the lock, which it gives up. */
-static creak_error *fetch_and_unlock(read_ahead *ahead, size_t index, piece *wanted) {
-    wanted->length = MIN(wanted->length, ahead->streams[index]->end - wanted->offset);
-    fetch_plan plan = plan_fetch(ahead, index, *wanted);
-    pthread_mutex_unlock(&ahead->lock);
-    creak_error *error = plan.piece_count ? ahead->fetch(ahead->self, plan.pieces, plan.piece_count)
-                                          : ahead->fetch(ahead->self, wanted, 1);
-    finish_fetch(ahead, &plan, error);
+creak_error *read_ahead_read(read_ahead *ahead, int64_t offset, uint8_t *bytes, int64_t *length) {
+    pthread_mutex_lock(&ahead->group->lock);
+    request_all_announced(ahead);
+    block *from = request_around(ahead, offset, *length);
+    pthread_mutex_unlock(&ahead->group->lock);
+    if (!from)
+        return remote_no_memory(NULL);
+
+    creak_error *error = block_read(&ahead->blocks, from, offset, bytes, length);
+    pthread_mutex_lock(&ahead->group->lock);
+    from->readers--;
+    /* A block that failed stays for the other ranges in it, so that each does not wait through the retries again. */
+    if (error || !ahead->budget)
+        remove_unneeded(ahead, offset, offset + 1);
+    pthread_mutex_unlock(&ahead->group->lock);
     return error;
-}
-
-creak_error *read_ahead_read(read_ahead *ahead, piece *wanted, bool *expected) {
-    pthread_mutex_lock(&ahead->lock);
-    if (ahead->served - ahead->swept_at >= sweep_interval(ahead))
-        sweep(ahead);
-    size_t index;
-    stream *within = settled_stream(ahead, wanted->offset, &index);
-    *expected = within && wanted->offset >= within->window.offset;
-    if (*expected && !piece_holds(within->window, wanted->offset))
-        return fetch_and_unlock(ahead, index, wanted);
-    if (*expected) {
-        piece_copy(within->window, wanted);
-        advance(ahead, within, *wanted);
-    } else {
-        ahead->served += wanted->length;
-    }
-    pthread_mutex_unlock(&ahead->lock);
-    return NULL;
 }

@@ -1,26 +1,41 @@
-/* Read-ahead: turns many small reads of announced ranges into few large fetches, within a budget of memory.
+/* Read-ahead: decides which blocks of an object to request, and which to keep, within a budget of memory.
  *
- * Each announced range is a stream that is read from front to back, and has at most one window of bytes in memory. A
- * read past the window fetches the next, together with the small streams beside it. All fetching is done by the thread
- * that missed, so nothing runs in the background. */
+ * Announced ranges are merged with their neighbours, cut into blocks, and requested in file order while the budget
+ * lasts. That happens at the next read, when a whole batch of them is known. A block stays until its ranges are
+ * released, because a reader walks a chunk's headers before it reads its pages; if the budget is needed sooner, the
+ * block moves to disk. A read that nobody announced brings some more bytes along, and more each time that the next
+ * read follows on. */
 #ifndef CREAK_REMOTE_AHEAD_H
 #define CREAK_REMOTE_AHEAD_H
 
-#include "piece.h"
+#include "blocks.h"
+
+/* The objects of one creak_remote. Those that are not being read yet get only what the others leave of the budget.
+ * Counted. */
+typedef struct ahead_group ahead_group;
+
+/* NULL without memory. */
+ahead_group *ahead_group_new(void);
+ahead_group *ahead_group_retain(ahead_group *group);
+/* Accepts NULL. */
+void ahead_group_release(ahead_group *group);
 
 /* Safe to share between threads. */
 typedef struct read_ahead read_ahead;
 
-/* NULL without memory. */
-read_ahead *read_ahead_new(int64_t budget, piece_fetcher *fetch, void *self);
+/* Borrows its arguments, and fetches nothing from `end` on. NULL without memory. */
+read_ahead *read_ahead_new(ahead_group *group, resource *target, const version *opened, int64_t end);
 /* Accepts NULL. */
 void read_ahead_free(read_ahead *ahead);
 
+/* A range may be announced again, and then lasts until it is released as often. One that overlaps another is ignored.
+ */
 void read_ahead_announce(read_ahead *ahead, int64_t offset, int64_t length);
-/* Fills the start of `wanted`, and shortens it to what was filled. Where it was not announced, or lies behind what was
- * read of its stream, `*expected` is false and nothing is done. */
-creak_error *read_ahead_read(read_ahead *ahead, piece *wanted, bool *expected);
-/* The bytes in windows, which never exceed the budget. */
-int64_t read_ahead_held(read_ahead *ahead);
+/* Releases each announced range that starts inside this one. */
+void read_ahead_release(read_ahead *ahead, int64_t offset, int64_t length);
+/* Requests what was announced, as a read does. */
+void read_ahead_start(read_ahead *ahead);
+/* Fills the first `*length` bytes, which it may shorten. */
+creak_error *read_ahead_read(read_ahead *ahead, int64_t offset, uint8_t *bytes, int64_t *length);
 
 #endif

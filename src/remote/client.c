@@ -1,10 +1,12 @@
 #include "client.h"
 
-client *client_new(connection_pool *pool, const settings *all) {
+#include "network.h"
+
+client *client_new(network *shared, const settings *all) {
     client *fresh = malloc(sizeof *fresh);
     if (!fresh)
         return NULL;
-    *fresh = (client){.references = 1, .pool = connection_pool_retain(pool)};
+    *fresh = (client){.references = 1, .network = network_retain(shared)};
     if (settings_copy(all, &fresh->settings))
         return fresh;
     client_release(fresh);
@@ -17,10 +19,11 @@ client *client_retain(client *shared) {
 }
 
 void client_release(client *shared) {
-    if (atomic_fetch_sub(&shared->references, 1) > 1)
+    if (!shared || atomic_fetch_sub(&shared->references, 1) > 1)
         return;
     web_url_clear(&shared->home);
+    free(shared->bucket);
     settings_clear(&shared->settings);
-    connection_pool_release(shared->pool);
+    network_release(shared->network);
     free(shared);
 }

@@ -2,6 +2,7 @@
 
 #include <stdarg.h>
 #include <stdio.h>
+#include <time.h>
 
 __attribute__((format(printf, 1, 0))) static char *vformatted(const char *format, va_list arguments) {
     va_list again;
@@ -34,6 +35,32 @@ creak_error *remote_error(int32_t reason, const char *name, const char *format, 
 
 creak_error *remote_no_memory(const char *name) {
     return creak_error_new(CREAK_REASON_OUT_OF_MEMORY, name, "Out of memory");
+}
+
+creak_error *error_named(creak_error *error, const char *name) {
+    creak_error *result = creak_error_new(creak_error_reason(error), name, creak_error_message(error));
+    creak_error_free(error);
+    return result;
+}
+
+bool reserve_one(void *items_pointer, size_t count, size_t *capacity, size_t item_size) {
+    if (count < *capacity)
+        return true;
+    void *items;
+    memcpy(&items, items_pointer, sizeof items);
+    size_t larger = MAX(*capacity * 2, 16);
+    items = realloc(items, larger * item_size);
+    if (!items)
+        return false;
+    memcpy(items_pointer, &items, sizeof items);
+    *capacity = larger;
+    return true;
+}
+
+int64_t now_ms(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return now.tv_sec * 1000 + now.tv_nsec / 1000000;
 }
 
 bool is_visible_ascii(const char *string) {

@@ -11,6 +11,7 @@
 
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
 #define MAX(a, b) ((a) > (b) ? (a) : (b))
+#define COUNT_OF(array) (sizeof(array) / sizeof *(array))
 
 /* A new string, to be freed with free(). NULL without memory. */
 __attribute__((format(printf, 1, 2))) char *formatted(const char *format, ...);
@@ -19,8 +20,13 @@ __attribute__((format(printf, 1, 2))) char *formatted(const char *format, ...);
 __attribute__((cold, returns_nonnull, format(printf, 3, 4))) creak_error *remote_error(int32_t reason, const char *name,
                                                                                        const char *format, ...);
 __attribute__((returns_nonnull)) creak_error *remote_no_memory(const char *name);
+/* Consumes an error that names no file. */
+creak_error *error_named(creak_error *error, const char *name);
 
 #define REMOTE_ERROR(reason, name, ...) remote_error(CREAK_REASON_##reason, name, __VA_ARGS__)
+
+/* What an errno value means, until the end of the enclosing block. */
+#define ERRNO_TEXT(number) strerror_r(number, (char[64]){0}, 64)
 
 /* Letters and digits of ASCII, whatever the locale. */
 #define ALPHANUMERICS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789"
@@ -28,6 +34,17 @@ __attribute__((returns_nonnull)) creak_error *remote_no_memory(const char *name)
 static inline bool consists_of(const char *string, const char *allowed) {
     return string[strspn(string, allowed)] == 0;
 }
+
+static inline bool starts_with(const char *string, const char *start) {
+    return strncmp(string, start, strlen(start)) == 0;
+}
+
+/* Makes room for one more item in a struct with `items`, `count` and `capacity`. False without memory. */
+#define RESERVE_ONE(list) reserve_one(&(list)->items, (list)->count, &(list)->capacity, sizeof *(list)->items)
+bool reserve_one(void *items_pointer, size_t count, size_t *capacity, size_t item_size);
+
+/* Milliseconds on a clock that never goes back. */
+int64_t now_ms(void);
 
 /* Whether every byte is visible ASCII, so that the string cannot end a header or start another. */
 bool is_visible_ascii(const char *string);

@@ -1,15 +1,13 @@
 #include "exchange.h"
 
-#include "xml.h"
+#include "s3_xml.h"
+#include "signature.h"
 
 #include <stdarg.h>
 #include <stdio.h>
 #include <time.h>
 
-/* The SHA-256 of no bytes. S3 needs the header; libcurl 7.88 signs it if it is there, and never adds it. */
-#define EMPTY_PAYLOAD_HASH "e3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca495991b7852b855"
-
-enum { MAX_ERROR_BODY = 64 << 10, MAX_CODE_SIZE = 64 };
+enum { MAX_ERROR_BODY = 64 << 10, MIN_BUFFER = 16 << 10, MAX_BUFFER = 256 << 10 };
 
 typedef enum phase {
     PHASE_CONNECTING,
@@ -19,20 +17,21 @@ typedef enum phase {
     PHASE_UNWANTED, /* the caller has all it wants */
     PHASE_WRONG_RANGE,
     PHASE_TOO_LONG,
-    PHASE_STALLED,
 } phase;
 
-typedef struct transfer {
-    const request *asked;
-    exchange *result;
+struct exchange {
+    exchange_plan plan;
+    CURL *easy;
+    struct curl_slist *headers;
+    response head;
     phase phase;
     int64_t last_heard_ms;
     int64_t start, expected, received; /* of the body: its offset in the object, and its sizes */
     char excerpt[2048];                /* the start of an error's body */
     char curl_message[CURL_ERROR_SIZE];
-} transfer;
+};
 
-void exchange_add_problem(exchange *failed, const char *format, ...) {
+void add_problem(exchange_result *failed, const char *format, ...) {
     size_t used = strlen(failed->problem);
     va_list arguments;
     va_start(arguments, format);
@@ -40,39 +39,36 @@ void exchange_add_problem(exchange *failed, const char *format, ...) {
     va_end(arguments);
 }
 
-static int64_t now_ms(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return now.tv_sec * 1000 + now.tv_nsec / 1000000;
+/* A server may send fewer bytes than were asked for, or more, but must send the first of them. */
+static bool range_is_usable(const exchange_plan *plan, const response *head) {
+    if (!response_has_range(head))
+        return false;
+    if (!plan->length)
+        return head->first == 0 && head->last + 1 == head->total;
+    return plan->offset == FROM_END || (head->first <= plan->offset && plan->offset <= head->last);
 }
 
-static bool range_is_as_asked(const request *asked, const response *head) {
-    int64_t first = asked->offset == FROM_END ? MAX(head->total - asked->length, 0) : asked->offset;
-    int64_t end = asked->offset == FROM_END || !asked->length ? head->total : first + asked->length;
-    return end <= head->total && end > first && head->first == first && head->last == end - 1;
-}
-
-static phase begin_body(transfer *state) {
-    const response *head = &state->result->head;
+static phase begin_body(exchange *state) {
+    const response *head = &state->head;
     if (head->status != HTTP_OK && head->status != HTTP_PARTIAL_CONTENT)
         return PHASE_ERROR_BODY;
-    if (!state->asked->begin(state->asked->self, head))
+    if (!state->plan.begin(state->plan.self, head))
         return PHASE_UNWANTED;
     if (head->status == HTTP_OK) {
         state->expected = head->content_length;
         return PHASE_BODY;
     }
-    if (!range_is_as_asked(state->asked, head))
+    if (!range_is_usable(&state->plan, head))
         return PHASE_WRONG_RANGE;
     state->start = head->first;
     state->expected = head->last + 1 - head->first;
-    return PHASE_BODY;
+    return head->content_length > state->expected ? PHASE_TOO_LONG : PHASE_BODY;
 }
 
 /* libcurl's signature. */
 static int on_connected(void *self, char *peer, char *local, int peer_port, int local_port) {
     (void)peer, (void)local, (void)peer_port, (void)local_port;
-    transfer *state = self;
+    exchange *state = self;
     state->phase = PHASE_HEAD;
     state->last_heard_ms = now_ms();
     return CURL_PREREQFUNC_OK;
@@ -80,224 +76,243 @@ static int on_connected(void *self, char *peer, char *local, int peer_port, int 
 
 static size_t on_header(char *line, size_t one, size_t size, void *self) {
     (void)one;
-    transfer *state = self;
+    exchange *state = self;
     state->last_heard_ms = now_ms();
     if (state->phase != PHASE_HEAD) /* a trailer */
         return size;
-    response_add_line(&state->result->head, line, size);
+    response_add_line(&state->head, line, size);
     bool ends_head = line[0] == '\r' || line[0] == '\n';
-    if (ends_head && state->result->head.status >= HTTP_OK)
+    if (ends_head && state->head.status >= HTTP_OK)
         state->phase = begin_body(state);
-    return state->phase == PHASE_UNWANTED || state->phase == PHASE_WRONG_RANGE ? 0 : size;
+    return state->phase >= PHASE_UNWANTED ? 0 : size;
 }
 
 static size_t on_body(char *bytes, size_t one, size_t size, void *self) {
     (void)one;
-    transfer *state = self;
-    const request *asked = state->asked;
+    exchange *state = self;
     int64_t position = state->received;
     state->last_heard_ms = now_ms();
     state->received += (int64_t)size;
     if (state->phase != PHASE_BODY) {
         /* The rest of an error is read, up to a point, so that its connection can be used again. */
         if ((size_t)position < sizeof state->excerpt)
-            memcpy(state->excerpt + position, bytes, MIN(size, sizeof state->excerpt - 1 - (size_t)position));
+            memcpy(state->excerpt + position, bytes, MIN(size, sizeof state->excerpt - (size_t)position));
         return state->received <= MAX_ERROR_BODY ? size : 0;
     }
     if (state->expected != CREAK_UNKNOWN && state->received > state->expected)
         state->phase = PHASE_TOO_LONG;
-    else if (!asked->take(asked->self, state->start + position, (const uint8_t *)bytes, size))
+    else if (!state->plan.take(state->plan.self, state->start + position, (const uint8_t *)bytes, size))
         state->phase = PHASE_UNWANTED;
     return state->phase == PHASE_BODY ? size : 0;
 }
 
 /* Consumes `header`. False without memory. */
-static bool add_header(struct curl_slist **headers, char *header) {
-    struct curl_slist *longer = header ? curl_slist_append(*headers, header) : NULL;
+static bool add_header(exchange *state, char *header) {
+    struct curl_slist *longer = header ? curl_slist_append(state->headers, header) : NULL;
     free(header);
     if (longer)
-        *headers = longer;
+        state->headers = longer;
     return longer;
 }
 
-/* Each value was checked to be visible ASCII. libcurl signs all of these, and none that its own options add. */
-static bool make_headers(const request *asked, bool signs, struct curl_slist **headers) {
-    const char *token = asked->via->settings.token;
-    return (!asked->if_match || add_header(headers, formatted("If-Match: %s", asked->if_match))) &&
-           (!signs || add_header(headers, formatted("x-amz-content-sha256: %s", EMPTY_PAYLOAD_HASH))) &&
-           (!signs || !token || add_header(headers, formatted("x-amz-security-token: %s", token)));
+/* The length of a URL's host and port, without a port that is the scheme's own. */
+static int host_size(const char *url, const char *host) {
+    size_t size = strcspn(host, "/?");
+    const char *usual = curl_strnequal(url, "https:", strlen("https:")) ? ":443" : ":80";
+    bool has_usual = size > strlen(usual) && starts_with(host + size - strlen(usual), usual);
+    return (int)(size - (has_usual ? strlen(usual) : 0));
 }
 
-#define SET(option, value) (curl_easy_setopt(easy, option, value) == CURLE_OK)
-
-static bool set_credentials(CURL *easy, const client *via) {
-    if (!client_signs(via))
-        return SET(CURLOPT_USERNAME, via->home.user) && SET(CURLOPT_PASSWORD, via->home.password);
-    char scope[128];
-    snprintf(scope, sizeof scope, "aws:amz:%s:s3", via->settings.region);
-    return SET(CURLOPT_AWS_SIGV4, scope) && SET(CURLOPT_USERNAME, via->settings.key_id) &&
-           SET(CURLOPT_PASSWORD, via->settings.secret);
+/* The Host header is set here, so that the one that is signed is the one that is sent. Each value is visible ASCII. */
+static bool add_signature(exchange *state) {
+    const exchange_plan *plan = &state->plan;
+    const char *host = strchr(plan->url, '/') + 2, *token = plan->keys->token;
+    char stamp[32];
+    strftime(stamp, sizeof stamp, "%Y%m%dT%H%M%SZ", gmtime_r(&(time_t){time(NULL)}, &(struct tm){0}));
+    char *headers = formatted("host:%.*s\nx-amz-content-sha256:" EMPTY_PAYLOAD_HASH "\nx-amz-date:%s\n%s%s%s",
+                              host_size(plan->url, host), host, stamp, token ? "x-amz-security-token:" : "",
+                              token ? token : "", token ? "\n" : "");
+    signed_request asked = {host + strcspn(host, "/?"), headers, stamp, plan->region};
+    bool added = headers && add_header(state, authorization_header(plan->keys, asked));
+    for (const char *line = headers; added && *line; line += strcspn(line, "\n") + 1) {
+        const char *value = strchr(line, ':') + 1;
+        added = add_header(state, formatted("%.*s %.*s", (int)(value - line), line, (int)strcspn(value, "\n"), value));
+    }
+    free(headers);
+    return added;
 }
 
-static bool set_range(CURL *easy, const request *asked) {
+#define SET(option, value) (curl_easy_setopt(state->easy, option, value) == CURLE_OK)
+
+static bool set_headers(exchange *state) {
+    const exchange_plan *plan = &state->plan;
+    const web_url *home = &plan->via->home;
     char range[48];
-    if (asked->offset == FROM_END)
-        snprintf(range, sizeof range, "-%" PRId64, asked->length);
+    if (plan->offset == FROM_END)
+        snprintf(range, sizeof range, "-%" PRId64, plan->length);
     else
-        snprintf(range, sizeof range, "%" PRId64 "-%" PRId64, asked->offset, asked->offset + asked->length - 1);
-    return !asked->length || SET(CURLOPT_RANGE, range);
+        snprintf(range, sizeof range, "%" PRId64 "-%" PRId64, plan->offset, plan->offset + plan->length - 1);
+    return (!plan->length || SET(CURLOPT_RANGE, range)) &&
+           (!plan->if_match || add_header(state, formatted("If-Match: %s", plan->if_match))) &&
+           (!plan->keys || add_signature(state)) && SET(CURLOPT_HTTPHEADER, state->headers) &&
+           (!plan->sends_password || (SET(CURLOPT_USERNAME, home->user) && SET(CURLOPT_PASSWORD, home->password))) &&
+           SET(CURLOPT_USERAGENT, "creak/" CREAK_VERSION) && SET(CURLOPT_ACCEPT_ENCODING, "identity");
 }
 
-/* In a key, "." and ".." are names like any other. Only such a key is sent as it is, since recent libcurls (8.21, for
- * one) refuse to sign under CURLOPT_PATH_AS_IS. */
-static bool has_dot_segment(const char *url) {
-    for (const char *at = strstr(url, "/."); at; at = strstr(at + 1, "/."))
-        if (strchr("/?", at[at[2] == '.' ? 3 : 2]))
-            return true;
-    return false;
+/* Certificates and host names are verified, as libcurl does unless it is told otherwise. It is given the file of
+ * certificates or the folder, and not both: with both, it parses the whole file again for each connection. */
+static bool set_certificates(exchange *state) {
+    const settings *all = &state->plan.via->settings;
+    if (all->ca_folder && (state->plan.uses_ca_folder || !all->ca_file))
+        return SET(CURLOPT_CAPATH, all->ca_folder) && SET(CURLOPT_CAINFO, NULL) &&
+               SET(CURLOPT_PROXY_CAPATH, all->ca_folder) && SET(CURLOPT_PROXY_CAINFO, all->ca_file);
+    if (!all->ca_file)
+        return true;
+    /* These may fail: some TLS libraries have no folders, and some builds no proxies. */
+    curl_easy_setopt(state->easy, CURLOPT_CAPATH, NULL);
+    curl_easy_setopt(state->easy, CURLOPT_PROXY_CAINFO, all->ca_file);
+    return SET(CURLOPT_CAINFO, all->ca_file);
 }
 
-/* Certificates and host names are verified, as libcurl does unless it is told otherwise. */
-static bool set_transport(CURL *easy, const client *via, const char *url) {
-    const settings *all = &via->settings;
-    if (all->ca_file)
-        curl_easy_setopt(easy, CURLOPT_CAPATH, NULL); /* which some TLS libraries do not have */
-    return (!all->ca_file || SET(CURLOPT_CAINFO, all->ca_file)) && SET(CURLOPT_NOSIGNAL, 1L) &&
-           SET(CURLOPT_CONNECTTIMEOUT_MS, (long)all->connect_timeout_ms) &&
-           SET(CURLOPT_PATH_AS_IS, (long)(via->is_s3 && has_dot_segment(url))) &&
-           SET(CURLOPT_USERAGENT, "creak/" CREAK_VERSION) && SET(CURLOPT_SUPPRESS_CONNECT_HEADERS, 1L) &&
-           SET(CURLOPT_ACCEPT_ENCODING, "identity") && SET(CURLOPT_HTTP_CONTENT_DECODING, 0L);
+/* In a key, "." and ".." are names like any other. A quick exit leaves a name's look-up to end by itself. */
+static bool set_transport(exchange *state) {
+    const exchange_plan *plan = &state->plan;
+    long buffer_size = plan->length ? (long)MIN(plan->length + MIN_BUFFER, MAX_BUFFER) : MAX_BUFFER;
+    return SET(CURLOPT_URL, plan->url) && SET(CURLOPT_PATH_AS_IS, (long)(plan->via->bucket != NULL)) &&
+           SET(CURLOPT_NOSIGNAL, 1L) && SET(CURLOPT_QUICK_EXIT, 1L) && SET(CURLOPT_SHARE, plan->tls_sessions) &&
+           SET(CURLOPT_CONNECTTIMEOUT_MS, (long)plan->via->settings.connect_timeout_ms) &&
+           SET(CURLOPT_SUPPRESS_CONNECT_HEADERS, 1L) && SET(CURLOPT_HTTP_CONTENT_DECODING, 0L) &&
+           SET(CURLOPT_BUFFERSIZE, buffer_size);
 }
 
-static bool set_callbacks(CURL *easy, transfer *state) {
+static bool set_callbacks(exchange *state) {
     return SET(CURLOPT_PREREQFUNCTION, on_connected) && SET(CURLOPT_PREREQDATA, state) &&
            SET(CURLOPT_HEADERFUNCTION, on_header) && SET(CURLOPT_HEADERDATA, state) &&
            SET(CURLOPT_WRITEFUNCTION, on_body) && SET(CURLOPT_WRITEDATA, state) &&
-           SET(CURLOPT_ERRORBUFFER, state->curl_message);
+           SET(CURLOPT_ERRORBUFFER, state->curl_message) && SET(CURLOPT_PRIVATE, state->plan.self);
 }
 
-static CURLcode perform(connection *link, transfer *state) {
-    int64_t patience = state->asked->via->settings.stall_timeout_ms;
-    CURLMcode status = curl_multi_add_handle(link->multi, link->easy);
-    int running = 1;
-    while (status == CURLM_OK && (status = curl_multi_perform(link->multi, &running)) == CURLM_OK && running) {
-        int64_t silence = state->phase == PHASE_CONNECTING ? 0 : now_ms() - state->last_heard_ms;
-        if (silence >= patience) {
-            if (state->phase != PHASE_ERROR_BODY)
-                state->phase = PHASE_STALLED;
-            break;
-        }
-        status = curl_multi_poll(link->multi, NULL, 0, (int)(patience - silence), NULL);
-    }
-    int queued;
-    const CURLMsg *done = curl_multi_info_read(link->multi, &queued);
-    CURLcode code = done ? done->data.result : status == CURLM_OK ? CURLE_OPERATION_TIMEDOUT : CURLE_OUT_OF_MEMORY;
-    curl_multi_remove_handle(link->multi, link->easy);
-    return code;
+static void exchange_free(exchange *state) {
+    curl_easy_cleanup(state->easy);
+    curl_slist_free_all(state->headers);
+    free(state);
 }
 
-static outcome judge_status(CURL *easy, const transfer *state) {
-    exchange *result = state->result;
-    int status = result->head.status;
-    exchange_add_problem(result, "HTTP %d", status);
-    /* Only the code is quoted: the rest of a store's error repeats the request, with its credentials. */
-    xml_span body = {state->excerpt, strlen(state->excerpt)}, code;
-    if (xml_next(&body, "Code", &code) && code.size && code.size <= MAX_CODE_SIZE &&
-        strspn(code.text, ALPHANUMERICS "._-") == code.size)
-        exchange_add_problem(result, " (%.*s)", (int)code.size, code.text);
+exchange *exchange_new(const exchange_plan *plan) {
+    exchange *state = malloc(sizeof *state);
+    if (!state)
+        return NULL;
+    *state = (exchange){.plan = *plan, .easy = curl_easy_init(), .head = response_empty(), .expected = CREAK_UNKNOWN};
+    if (state->easy && set_transport(state) && set_certificates(state) && set_headers(state) && set_callbacks(state))
+        return state;
+    exchange_free(state);
+    return NULL;
+}
+
+CURL *exchange_transfer(const exchange *running) {
+    return running->easy;
+}
+
+int64_t exchange_deadline(const exchange *running) {
+    return running->phase == PHASE_CONNECTING ? INT64_MAX
+                                              : running->last_heard_ms + running->plan.via->settings.stall_timeout_ms;
+}
+
+static outcome outcome_of_status(long status) {
+    bool is_transient = status == 408 || status == 429 || status == 500 || (status >= 502 && status <= 504);
+    return is_transient ? OUTCOME_TRANSIENT : OUTCOME_PERMANENT;
+}
+
+static outcome judge_status(const exchange *state, exchange_result *result) {
+    response *head = &result->head;
+    s3_read_error(state->excerpt, MIN((size_t)state->received, sizeof state->excerpt), head);
+    add_problem(result, "HTTP %d", head->status);
+    if (*head->code)
+        add_problem(result, " (%s)", head->code);
 
     char *location = NULL;
-    if (curl_easy_getinfo(easy, CURLINFO_REDIRECT_URL, &location) == CURLE_OK && location)
+    if (curl_easy_getinfo(state->easy, CURLINFO_REDIRECT_URL, &location) == CURLE_OK && location)
         return (result->location = strdup(location)) ? OUTCOME_REDIRECTED : OUTCOME_NO_MEMORY;
     curl_off_t seconds = 0;
-    curl_easy_getinfo(easy, CURLINFO_RETRY_AFTER, &seconds);
+    curl_easy_getinfo(state->easy, CURLINFO_RETRY_AFTER, &seconds);
     result->retry_after_ms = MIN(MAX(seconds, 0), INT32_MAX) * 1000;
-    bool transient = status == 408 || status == 429 || status == 500 || (status >= 502 && status <= 504);
-    return transient ? OUTCOME_TRANSIENT : OUTCOME_PERMANENT;
+    return strcmp(head->code, "RequestTimeout") == 0 ? OUTCOME_TRANSIENT : outcome_of_status(head->status);
 }
 
 /* libcurl's own message is quoted only for certificates, since elsewhere it may repeat a proxy's password. */
-static outcome judge_transport(const transfer *state, CURLcode code) {
-    exchange *result = state->result;
+static outcome judge_transport(const exchange *state, CURLcode code, exchange_result *result) {
+    const settings *all = &state->plan.via->settings;
     switch (code) {
     case CURLE_OUT_OF_MEMORY: return OUTCOME_NO_MEMORY;
     case CURLE_PEER_FAILED_VERIFICATION:
     case CURLE_SSL_CACERT_BADFILE:
-        exchange_add_problem(result, "the server's certificate is not trusted: %s", state->curl_message);
-        return OUTCOME_PERMANENT;
+        add_problem(result, "the server's certificate is not trusted: %s", state->curl_message);
+        return code == CURLE_SSL_CACERT_BADFILE ? OUTCOME_PERMANENT : OUTCOME_UNTRUSTED;
     case CURLE_OPERATION_TIMEDOUT:
-        exchange_add_problem(result, "no connection within %" PRId64 " ms",
-                             state->asked->via->settings.connect_timeout_ms);
+        if (state->phase == PHASE_CONNECTING)
+            add_problem(result, "no connection within %" PRId64 " ms", all->connect_timeout_ms);
+        else
+            add_problem(result, "nothing arrived for %" PRId64 " ms", all->stall_timeout_ms);
         return OUTCOME_TRANSIENT;
-    case CURLE_COULDNT_CONNECT: exchange_add_problem(result, "no connection could be made"); return OUTCOME_TRANSIENT;
+    case CURLE_COULDNT_CONNECT: add_problem(result, "no connection could be made"); return OUTCOME_TRANSIENT;
     case CURLE_GOT_NOTHING:
     case CURLE_SEND_ERROR:
     case CURLE_RECV_ERROR:
     case CURLE_PARTIAL_FILE:
     case CURLE_OK: /* a head that was cut short */
-        exchange_add_problem(result, "the connection was closed or reset");
+        add_problem(result, "the connection was closed or reset");
         return OUTCOME_TRANSIENT;
-    default: exchange_add_problem(result, "libcurl reports \"%s\"", curl_easy_strerror(code));
+    default: add_problem(result, "libcurl reports \"%s\"", curl_easy_strerror(code));
     }
-    bool transient = code == CURLE_COULDNT_RESOLVE_HOST || code == CURLE_COULDNT_RESOLVE_PROXY ||
-                     code == CURLE_SSL_CONNECT_ERROR || code == CURLE_HTTP2 || code == CURLE_HTTP2_STREAM;
-    return transient ? OUTCOME_TRANSIENT : OUTCOME_PERMANENT;
+    bool is_transient = code == CURLE_COULDNT_RESOLVE_HOST || code == CURLE_COULDNT_RESOLVE_PROXY ||
+                        code == CURLE_SSL_CONNECT_ERROR || code == CURLE_HTTP2 || code == CURLE_HTTP2_STREAM;
+    return is_transient ? OUTCOME_TRANSIENT : OUTCOME_PERMANENT;
 }
 
-static outcome judge_range(exchange *result) {
+/* libcurl reports a proxy that refuses a tunnel as a failure to receive. */
+static outcome judge_connection(const exchange *state, CURLcode code, exchange_result *result) {
+    long status = 0;
+    curl_easy_getinfo(state->easy, CURLINFO_HTTP_CONNECTCODE, &status);
+    if (status < 300)
+        return judge_transport(state, code, result);
+    add_problem(result, "the proxy answered HTTP %ld", status);
+    if (status == HTTP_PROXY_AUTHENTICATION_REQUIRED)
+        result->head.status = HTTP_PROXY_AUTHENTICATION_REQUIRED;
+    return outcome_of_status(status);
+}
+
+static outcome judge_range(exchange_result *result) {
     const response *head = &result->head;
-    if (head->first < 0 || head->last < 0 || head->total < 0)
-        exchange_add_problem(result, "HTTP 206 without a Content-Range that gives the range and the object's size");
+    if (response_has_range(head))
+        add_problem(result, "HTTP 206 with other bytes: %" PRId64 "-%" PRId64, head->first, head->last);
     else
-        exchange_add_problem(result, "HTTP 206 with other bytes: %" PRId64 "-%" PRId64 " of %" PRId64, head->first,
-                             head->last, head->total);
+        add_problem(result, "HTTP 206 without a Content-Range that gives its bytes");
     return OUTCOME_PERMANENT;
 }
 
-static outcome judge(CURL *easy, const transfer *state, CURLcode code) {
-    exchange *result = state->result;
+static outcome judge(const exchange *state, CURLcode code, exchange_result *result) {
     switch (state->phase) {
+    case PHASE_CONNECTING: return judge_connection(state, code, result);
     case PHASE_UNWANTED: return OUTCOME_DONE;
-    case PHASE_ERROR_BODY: return judge_status(easy, state);
+    case PHASE_ERROR_BODY: return judge_status(state, result);
     case PHASE_WRONG_RANGE: return judge_range(result);
     case PHASE_TOO_LONG:
-        exchange_add_problem(result, "HTTP %d with more than the %" PRId64 " bytes that it announces",
-                             result->head.status, state->expected);
+        add_problem(result, "HTTP %d with more than the %" PRId64 " bytes that it announces", result->head.status,
+                    state->expected);
         return OUTCOME_PERMANENT;
-    case PHASE_STALLED:
-        exchange_add_problem(result, "nothing arrived for %" PRId64 " ms",
-                             state->asked->via->settings.stall_timeout_ms);
-        return OUTCOME_TRANSIENT;
     case PHASE_BODY:
-        if (state->received < state->expected && code != CURLE_OUT_OF_MEMORY) {
-            exchange_add_problem(result, "HTTP %d with a body %" PRId64 " bytes short (%" PRId64 " of %" PRId64 ")",
-                                 result->head.status, state->expected - state->received, state->received,
-                                 state->expected);
+        if (state->received < state->expected && code != CURLE_OUT_OF_MEMORY && code != CURLE_OPERATION_TIMEDOUT) {
+            add_problem(result, "HTTP %d with a body %" PRId64 " bytes short (%" PRId64 " of %" PRId64 ")",
+                        result->head.status, state->expected - state->received, state->received, state->expected);
             return OUTCOME_TRANSIENT;
         }
-        return code == CURLE_OK ? OUTCOME_DONE : judge_transport(state, code);
-    default: return judge_transport(state, code);
+        return code == CURLE_OK ? OUTCOME_DONE : judge_transport(state, code, result);
+    default: return judge_transport(state, code, result);
     }
 }
 
-outcome exchange_run(const request *asked, const char *url, bool trusted, exchange *out) {
-    *out = (exchange){.head = response_empty()};
-    const client *via = asked->via;
-    connection *link = connection_take(via->pool);
-    if (!link)
-        return OUTCOME_NO_MEMORY;
-    CURL *easy = link->easy;
-    transfer state = {.asked = asked, .result = out, .expected = CREAK_UNKNOWN};
-    struct curl_slist *headers = NULL;
-    bool ready = make_headers(asked, trusted && client_signs(via), &headers) && SET(CURLOPT_HTTPHEADER, headers) &&
-                 SET(CURLOPT_URL, url) && set_range(easy, asked) && set_transport(easy, via, url) &&
-                 set_callbacks(easy, &state) && (!trusted || set_credentials(easy, via));
-    outcome result = ready ? judge(easy, &state, perform(link, &state)) : OUTCOME_NO_MEMORY;
-    connection_give_back(via->pool, link);
-    curl_slist_free_all(headers);
-    if (asked->cost) {
-        asked->cost->requests += ready;
-        asked->cost->bytes += state.received;
-    }
-    return result;
+void exchange_end(exchange *ended, CURLcode code, exchange_result *out) {
+    *out = (exchange_result){.head = ended->head, .body_size = ended->received};
+    out->outcome = judge(ended, code, out);
+    exchange_free(ended);
 }

@@ -3,17 +3,11 @@
 #define CREAK_REMOTE_LISTING_H
 
 #include "client.h"
+#include "s3_xml.h"
 
-typedef struct key_list {
-    char **keys;
-    size_t count, capacity;
-    int status; /* of the last response, or 0 */
-} key_list;
-
-/* Lists the client's bucket, page by page. `prefix` is empty or ends in '/'. The keys are sorted, without markers of
- * folders, and without those in which a name after the prefix starts with '_' or '.'. `out` is to be cleared either
- * way. Errors name `name`. */
-creak_error *list_keys(const client *via, const char *prefix, const char *name, key_list *out);
-void key_list_clear(key_list *list);
+/* Lists the keys of the client's bucket that start with `prefix`, page by page. They are sorted, and without the empty
+ * objects that only mark a folder. `*status` is that of the last response, or 0. `out` is to be cleared either way.
+ * Errors name `name`. */
+creak_error *list_keys(const client *via, const char *prefix, const char *name, key_list *out, int *status);
 
 #endif

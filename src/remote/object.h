@@ -1,30 +1,31 @@
-/* An open object: its size and version, its last bytes, and ranges that are checked to be of that version. */
+/* An object that is open or being opened: its size and version, its last bytes, and ranges of that version. */
 #ifndef CREAK_REMOTE_OBJECT_H
 #define CREAK_REMOTE_OBJECT_H
 
 #include "ahead.h"
-#include "nearby.h"
-#include "request.h"
-#include "spool.h"
+#include "tail.h"
 
 typedef struct object {
-    const client *via; /* borrowed, as is the URL */
-    const char *url;
-    response opened; /* the head that gave the version */
-    int64_t size;
-    spool tail; /* the last bytes; all of them, if the server ignores ranges */
-    read_ahead *ahead;
-    nearby_cache nearby;
-    traffic cost;
+    resource resource;
+    tail_request tail;
+    read_ahead *ahead; /* NULL until it is open */
 } object;
 
-/* `*status` is that of the last response, or 0. Errors name no file. */
-creak_error *object_open(const client *via, const char *url, object **out, int *status);
-/* Accepts NULL. */
-void object_close(object *open);
+/* Sends the first request, and does not wait. The client and the URL are borrowed. NULL without memory. */
+object *object_request(const client *via, const char *url);
+/* Waits for that request. `*status` is that of the last response, and `*size` is CREAK_UNKNOWN after a failure. Fails
+ * only if it is interrupted. */
+creak_error *object_peek(object *coming, int *status, int64_t *size);
+/* Waits until the object is open. Errors name no file. */
+creak_error *object_open(object *coming, ahead_group *group);
+/* At any stage; never waits for a server. Accepts NULL. */
+void object_free(object *old);
 
-void object_will_read(object *open, int64_t offset, int64_t length);
-/* Fills the start of `wanted`, and shortens it to what was filled. */
-creak_error *object_read(object *open, piece *wanted);
+static inline const version *object_version(const object *open) {
+    return &open->tail.request.version;
+}
+
+/* Fills the first `*length` bytes, which it may shorten. */
+creak_error *object_read(object *open, int64_t offset, uint8_t *bytes, int64_t *length);
 
 #endif

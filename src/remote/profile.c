@@ -1,120 +1,94 @@
 #include "profile.h"
 
-#include <curl/curl.h>
-#include <errno.h>
-#include <stdio.h>
+#include "words.h"
 
-#define BLANKS " \t\r\n"
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
-
-typedef struct parser {
-    const char *path, *profile, *name;
-    settings *out;
-    size_t line;
-    bool in_section, in_profile, found;
-} parser;
-
-static char *trimmed(char *string) {
-    string += strspn(string, BLANKS);
-    size_t size = strlen(string);
-    while (size && strchr(BLANKS, string[size - 1]))
-        string[--size] = 0;
-    return string;
+/* Replaces the first $NAME or ${NAME} from `*position` on whose variable is set. Consumes `path`. */
+static char *expand_next_variable(char *path, size_t *position) {
+    char *dollar = path + *position + strcspn(path + *position, "$");
+    bool has_braces = *dollar && dollar[1] == '{';
+    char *start = dollar + (*dollar != 0) + has_braces, *end = start + strspn(start, ALPHANUMERICS "_"), after = *end;
+    *end = 0;
+    const char *value = *start && (!has_braces || after == '}') ? secure_getenv(start) : NULL;
+    *end = after;
+    *position = value ? (size_t)(dollar - path) + strlen(value) : (size_t)(end - path);
+    if (!value)
+        return path;
+    char *expanded = formatted("%.*s%s%s", (int)(dollar - path), path, value, end + has_braces);
+    free(path);
+    return expanded;
 }
 
-static char *unquoted(char *string) {
-    size_t size = strlen(string);
-    if (size < 2 || !strchr("\"'", string[0]) || string[size - 1] != string[0])
-        return string;
-    string[size - 1] = 0;
-    return string + 1;
-}
-
-/* A comment starts a line or follows a blank; elsewhere its marks belong to the value. */
-static char *without_comment(char *line) {
-    for (char *mark = strpbrk(line, "#;"); mark; mark = strpbrk(mark + 1, "#;"))
-        if (mark == line || strchr(BLANKS, mark[-1])) {
-            *mark = 0;
-            break;
-        }
-    return trimmed(line);
-}
-
-static creak_error *malformed(const parser *state, const char *problem) {
-    return REMOTE_ERROR(BAD_URL, state->name, "Line %zu of '%s' %s", state->line, state->path, problem);
-}
-
-static creak_error *parse_section(parser *state, char *line) {
-    char *close = strrchr(line, ']');
-    if (!close)
-        return malformed(state, "opens a section and has no ']'");
-    *close = 0;
-    char *section = trimmed(line + 1);
-    if (strncmp(section, "profile ", strlen("profile ")) == 0)
-        section = trimmed(section + strlen("profile "));
-    state->in_section = true;
-    state->in_profile = strcmp(unquoted(section), state->profile) == 0;
-    state->found |= state->in_profile;
-    return NULL;
-}
-
-static char **slot_of(settings *all, const char *key) {
-    const struct {
-        const char *key;
-        char **slot;
-    } slots[] = {{"aws_access_key_id", &all->key_id}, {"aws_secret_access_key", &all->secret},
-                 {"aws_session_token", &all->token},  {"region", &all->region},
-                 {"endpoint_url", &all->endpoint},    {"ca_bundle", &all->ca_file}};
-    for (size_t i = 0; i < sizeof slots / sizeof *slots; i++)
-        if (curl_strequal(key, slots[i].key))
-            return slots[i].slot;
-    return NULL;
-}
-
-static creak_error *parse_line(parser *state, char *line, size_t size) {
-    if (memchr(line, 0, size))
-        return malformed(state, "holds a NUL, as UTF-16 does; save the file as UTF-8");
-    if (strncmp(line, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)) == 0)
-        line += strlen(BYTE_ORDER_MARK);
-    line = without_comment(line);
-    if (strchr(line, '\r'))
-        return malformed(state, "holds a carriage return; end lines with a line feed");
-    if (*line == '[')
-        return parse_section(state, line);
-    if (*line && !state->in_section)
-        return malformed(state, "comes before any '[profile]' line");
-    if (!*line || !state->in_profile)
-        return NULL;
-    char *separator = strpbrk(line, "=:");
-    if (!separator)
-        return malformed(state, "is not of the form 'name = value'");
-    *separator = 0;
-    char **slot = slot_of(state->out, trimmed(line));
-    return !slot || fill_unset(slot, unquoted(trimmed(separator + 1))) ? NULL : remote_no_memory(state->name);
-}
-
-static creak_error *unreadable(const parser *state, int number) {
-    if (number == ENOMEM)
-        return remote_no_memory(state->name);
-    return REMOTE_ERROR(OPEN_FAILED, state->name, "Cannot read '%s': %s", state->path, strerrordesc_np(number));
-}
-
-creak_error *profile_read(const char *path, const char *profile, const char *name, settings *out, bool *found) {
-    parser state = {.path = path, .profile = profile, .name = name, .out = out};
-    FILE *file = fopen(path, "re");
-    if (!file)
-        return errno == ENOENT || errno == ENOTDIR ? NULL : unreadable(&state, errno);
-    creak_error *error = NULL;
-    char *line = NULL;
-    size_t capacity = 0;
-    for (ssize_t size; !error && (size = getline(&line, &capacity, file)) >= 0;) {
-        state.line++;
-        error = parse_line(&state, line, (size_t)size);
-    }
-    if (!error && !feof(file))
-        error = unreadable(&state, errno);
-    free(line);
-    fclose(file);
-    *found |= state.found;
+static creak_error *read_file(const char *variable, const char *usual_path, const char *url, ini_file *out) {
+    const char *chosen = secure_getenv(variable), *given = chosen ? chosen : usual_path;
+    bool in_home = starts_with(given, "~/");
+    char *path = formatted("%s%s", in_home ? "${HOME}" : "", given + in_home);
+    for (size_t position = 0; path && path[position];)
+        path = expand_next_variable(path, &position);
+    creak_error *error = path ? ini_read(path, url, out) : remote_no_memory(url);
+    free(path);
     return error;
+}
+
+/* The last section of the form [KIND NAME], in which the name may be quoted; for a profile, [default] counts too. False
+ * without memory. */
+static bool find_section(const ini_file *config, const char *kind, const char *name, const char **out) {
+    *out = NULL;
+    bool is_default = strcmp(kind, "profile") == 0 && strcmp(name, "default") == 0;
+    for (size_t i = 0; i < config->count; i++) {
+        const char *section = config->items[i].section;
+        if (is_default && strcmp(section, "default") == 0)
+            *out = section;
+        if (config->items[i].key || !starts_with(section, kind))
+            continue;
+        char **words = split_words(section);
+        if (!words)
+            return false;
+        if (words[0] && words[1] && !words[2] && strcmp(words[1], name) == 0)
+            *out = section;
+        free(words);
+    }
+    return true;
+}
+
+static creak_error *missing(const profile *chosen, const char *url) {
+    bool lacks_prefix = ini_has_section(&chosen->config, chosen->name);
+    return REMOTE_ERROR(BAD_URL, url, "Neither the credentials file nor the config file has a profile '%s'%s",
+                        chosen->name, lacks_prefix ? "; in the config file, its section must start '[profile '" : "");
+}
+
+creak_error *profile_read(const char *name, const char *url, profile *out) {
+    name = name ? name : "default";
+    *out = (profile){.name = name};
+    creak_error *error = read_file("AWS_SHARED_CREDENTIALS_FILE", "~/.aws/credentials", url, &out->credentials);
+    if (!error)
+        error = read_file("AWS_CONFIG_FILE", "~/.aws/config", url, &out->config);
+    if (error)
+        return error;
+    if (!find_section(&out->config, "profile", name, &out->config_section))
+        return remote_no_memory(url);
+    out->credentials_section = ini_has_section(&out->credentials, name) ? name : NULL;
+    bool exists = out->credentials_section || out->config_section;
+    return exists || strcmp(name, "default") == 0 ? NULL : missing(out, url);
+}
+
+void profile_clear(profile *chosen) {
+    ini_clear(&chosen->credentials);
+    ini_clear(&chosen->config);
+}
+
+const char *profile_value(const profile *chosen, const char *key) {
+    const char *value = ini_value(&chosen->credentials, chosen->credentials_section, key);
+    return value ? value : ini_value(&chosen->config, chosen->config_section, key);
+}
+
+creak_error *profile_s3_service(const profile *chosen, const char *url, const char **out) {
+    const char *name = profile_value(chosen, "services"), *section = NULL;
+    if (name && !find_section(&chosen->config, "services", name, &section))
+        return remote_no_memory(url);
+    *out = ini_value(&chosen->config, section, "s3");
+    if (name && !section)
+        return REMOTE_ERROR(BAD_URL, url,
+                            "The profile '%s' names the section [services %.*s], which the config file lacks",
+                            chosen->name, (int)strcspn(name, "\n"), name);
+    return NULL;
 }

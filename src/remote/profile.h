@@ -1,11 +1,24 @@
-/* The shared credentials and config files of AWS, which are INI files with a section for each profile. */
+/* One profile in the shared credentials and config files of AWS, found as botocore finds it. */
 #ifndef CREAK_REMOTE_PROFILE_H
 #define CREAK_REMOTE_PROFILE_H
 
-#include "settings.h"
+#include "ini.h"
 
-/* Fills what is unset in `out` from the sections "[NAME]" and "[profile NAME]" of the file at `path`, and sets
- * `*found` if there is one. A file that does not exist has none. Errors name `name`, and quote nothing of the file. */
-creak_error *profile_read(const char *path, const char *profile, const char *name, settings *out, bool *found);
+typedef struct profile {
+    const char *name; /* borrowed */
+    ini_file credentials, config;
+    /* Its section in each, or NULL: [NAME] in the first, and [profile NAME] or [default] in the second. */
+    const char *credentials_section, *config_section;
+} profile;
+
+/* `name` is NULL for the default profile, which alone need not exist. Errors name `url`. `out` is to be cleared either
+ * way. */
+creak_error *profile_read(const char *name, const char *url, profile *out);
+void profile_clear(profile *chosen);
+
+/* From the credentials file, or else from the config file. NULL if neither has it. */
+const char *profile_value(const profile *chosen, const char *key);
+/* The `s3` setting of the [services NAME] section that the profile names, or NULL. */
+creak_error *profile_s3_service(const profile *chosen, const char *url, const char **out);
 
 #endif

@@ -1,35 +1,65 @@
+#include "bucket.h"
 #include "environment.h"
-#include "listing.h"
-#include "response.h"
-#include "source.h"
 
 #include <pthread.h>
 
-enum { MAX_KEPT_PROBES = 64 }; /* each holds an object's last bytes until it is read */
+/* An s3:// URL that is about to be added. Its location is empty until it is among the first few. */
+typedef struct coming_url {
+    TAILQ_ENTRY(coming_url) link;
+    location location;
+    char text[];
+} coming_url;
 
 struct creak_remote {
-    pthread_mutex_t lock; /* of the settings */
+    network *network;
+    ahead_group *group;
+    pthread_mutex_t lock; /* of the rest */
     settings settings;
-    connection_pool *pool;
+    TAILQ_HEAD(, coming_url) coming;
+    coming_url *first_unstarted;
+    int started;
 };
+
+static void drop_first_coming(creak_remote *remote) {
+    coming_url *first = TAILQ_FIRST(&remote->coming);
+    if (first == remote->first_unstarted)
+        remote->first_unstarted = TAILQ_NEXT(first, link);
+    else
+        remote->started--;
+    TAILQ_REMOVE(&remote->coming, first, link);
+    location_clear(&first->location);
+    free(first);
+}
+
+static void drop_all_coming(creak_remote *remote) {
+    while (!TAILQ_EMPTY(&remote->coming))
+        drop_first_coming(remote);
+}
 
 creak_error *creak_remote_new(creak_remote **out) {
     if (!out)
         return REMOTE_ERROR(BAD_ARGUMENT, NULL, "The result of creak_remote_new is NULL");
-    connection_pool *pool = connection_pool_new();
-    *out = pool ? malloc(sizeof **out) : NULL;
-    if (!*out) {
-        connection_pool_release(pool);
-        return remote_no_memory(NULL);
+    creak_remote *remote = *out = malloc(sizeof *remote);
+    if (remote) {
+        *remote = (creak_remote){.network = network_new(),
+                                 .group = ahead_group_new(),
+                                 .lock = PTHREAD_MUTEX_INITIALIZER,
+                                 .settings = settings_default()};
+        TAILQ_INIT(&remote->coming);
     }
-    **out = (creak_remote){.lock = PTHREAD_MUTEX_INITIALIZER, .settings = settings_default(), .pool = pool};
-    return NULL;
+    if (remote && remote->network && remote->group)
+        return NULL;
+    creak_remote_free(remote);
+    *out = NULL;
+    return remote_no_memory(NULL);
 }
 
 void creak_remote_free(creak_remote *remote) {
     if (!remote)
         return;
-    connection_pool_release(remote->pool);
+    drop_all_coming(remote);
+    network_release(remote->network);
+    ahead_group_release(remote->group);
     settings_clear(&remote->settings);
     pthread_mutex_destroy(&remote->lock);
     free(remote);
@@ -43,6 +73,7 @@ creak_error *creak_remote_set(creak_remote *remote, int32_t option, int64_t valu
     if (!remote)
         return null_remote();
     pthread_mutex_lock(&remote->lock);
+    drop_all_coming(remote);
     creak_error *error = settings_set(&remote->settings, option, value);
     pthread_mutex_unlock(&remote->lock);
     return error;
@@ -52,92 +83,67 @@ creak_error *creak_remote_set_text(creak_remote *remote, int32_t option, const c
     if (!remote)
         return null_remote();
     pthread_mutex_lock(&remote->lock);
+    drop_all_coming(remote);
     creak_error *error = settings_set_text(&remote->settings, option, value);
     pthread_mutex_unlock(&remote->lock);
     return error;
 }
 
-/* Consumes `url`. Either string is NULL if memory ran out. */
-static creak_error *add_object(client *via, creak_scan *scan, const char *name, char *url) {
-    remote_source *source = remote_source_new(via, url);
-    if (source && name) {
-        remote_source_add(source, scan, name);
-        return NULL;
-    }
-    if (source)
-        remote_source_free(source);
-    return remote_no_memory(name);
+void creak_remote_interrupt(creak_remote *remote, bool is_interrupted) {
+    if (remote)
+        network_interrupt(remote->network, is_interrupted);
 }
 
-static creak_error *add_web_url(client *via, creak_scan *scan, const char *url) {
+/* One that fails here is left empty, and fails again when it is added. */
+static void start_coming(creak_remote *remote) {
+    for (coming_url *next; remote->started < MAX_PROBES && (next = remote->first_unstarted); remote->started++) {
+        client *via = client_new(remote->network, &remote->settings);
+        creak_error *error = via ? location_start(via, remote->group, next->text, &next->location) : NULL;
+        if (error)
+            location_clear(&next->location);
+        creak_error_free(error);
+        remote->first_unstarted = TAILQ_NEXT(next, link);
+    }
+}
+
+void creak_remote_will_add(creak_remote *remote, const char *url) {
+    coming_url *added = remote && url && is_s3_url(url) ? calloc(1, sizeof *added + strlen(url) + 1) : NULL;
+    if (!added)
+        return;
+    memcpy(added->text, url, strlen(url) + 1);
+    pthread_mutex_lock(&remote->lock);
+    TAILQ_INSERT_TAIL(&remote->coming, added, link);
+    if (!remote->first_unstarted)
+        remote->first_unstarted = added;
+    start_coming(remote);
+    pthread_mutex_unlock(&remote->lock);
+}
+
+/* URLs that were announced before this one are taken to have been passed over. */
+static location take_coming(creak_remote *remote, const char *url) {
+    coming_url *match = TAILQ_FIRST(&remote->coming);
+    while (match != remote->first_unstarted && strcmp(match->text, url) != 0)
+        match = TAILQ_NEXT(match, link);
+    if (match == remote->first_unstarted)
+        return (location){0};
+    location taken = match->location;
+    match->location = (location){0};
+    for (bool was_last = false; !was_last; drop_first_coming(remote))
+        was_last = TAILQ_FIRST(&remote->coming) == match;
+    start_coming(remote);
+    return taken;
+}
+
+static creak_error *add_web_url(client *via, ahead_group *group, creak_scan *scan, const char *url) {
     creak_error *error = web_url_parse(url, &via->home);
     if (error)
         return error;
-    if (!settings_complete_for_tls(&via->settings))
-        return remote_no_memory(via->home.name);
-    return add_object(via, scan, via->home.name, strdup(via->home.target));
-}
-
-/* `*is_absent` is set if the store has nothing under the prefix, or will not say. */
-static creak_error *add_prefix(client *via, creak_scan *scan, const s3_url *url, bool *is_absent) {
-    size_t size = strlen(url->key);
-    char *prefix = formatted("%s%s", url->key, size && url->key[size - 1] != '/' ? "/" : "");
-    key_list found = {0};
-    creak_error *error = prefix ? list_keys(via, prefix, url->name, &found) : remote_no_memory(url->name);
-    for (size_t i = 0; !error && i < found.count; i++) {
-        char *name = formatted("s3://%s/%s", url->bucket, found.keys[i]);
-        error = add_object(via, scan, name, s3_object_url(via->home.target, found.keys[i]));
-        free(name);
-    }
-    *is_absent = error ? found.status == HTTP_FORBIDDEN || found.status == HTTP_NOT_FOUND : !found.count;
-    key_list_clear(&found);
-    free(prefix);
-    return error;
-}
-
-/* Only the store can say whether a key is an object's or a prefix: Spark calls its folders "name.parquet" too. The
- * request that opens the object asks it. */
-static creak_error *add_key(client *via, creak_scan *scan, const s3_url *url) {
-    remote_source *source = remote_source_new(via, s3_object_url(via->home.target, url->key));
+    remote_source *source =
+        settings_complete_for_tls(&via->settings) ? remote_source_new(via, group, strdup(via->home.target)) : NULL;
     if (!source)
-        return remote_no_memory(url->name);
-    bool is_object = remote_source_probe(source, !creak_scan_file_name(scan, MAX_KEPT_PROBES - 1)) != HTTP_NOT_FOUND;
-    bool is_absent = false;
-    creak_error *error = is_object ? NULL : add_prefix(via, scan, url, &is_absent);
-    if (!is_object && !is_absent) {
-        remote_source_free(source);
-        return error;
-    }
-    creak_error_free(error);
-    remote_source_add(source, scan, url->name);
+        return remote_no_memory(via->home.name);
+    add_lone_source(source, scan, via->home.name);
     return NULL;
-}
-
-static creak_error *find_bucket(client *via, const s3_url *url) {
-    via->is_s3 = true;
-    creak_error *error = settings_complete_for_s3(&via->settings, url->name);
-    if (!error && !settings_complete_for_tls(&via->settings))
-        error = remote_no_memory(url->name);
-    char *bucket_url = NULL;
-    if (!error)
-        error = s3_bucket_url(url, &via->settings, &bucket_url);
-    if (!error)
-        error = web_url_parse(bucket_url, &via->home);
-    free(bucket_url);
-    return error;
-}
-
-static creak_error *add_s3_url(client *via, creak_scan *scan, const char *text) {
-    s3_url url;
-    creak_error *error = s3_url_parse(text, &url);
-    if (!error)
-        error = find_bucket(via, &url);
-    size_t size = strlen(url.key);
-    bool is_absent;
-    if (!error)
-        error = size && url.key[size - 1] != '/' ? add_key(via, scan, &url) : add_prefix(via, scan, &url, &is_absent);
-    s3_url_clear(&url);
-    return error;
 }
 
 creak_error *creak_remote_add(creak_remote *remote, creak_scan *scan, const char *url) {
@@ -146,11 +152,20 @@ creak_error *creak_remote_add(creak_remote *remote, creak_scan *scan, const char
     if (!scan || !url)
         return REMOTE_ERROR(BAD_ARGUMENT, NULL, "The scan or URL of creak_remote_add is NULL");
     pthread_mutex_lock(&remote->lock);
-    client *via = client_new(remote->pool, &remote->settings);
+    bool is_s3 = is_s3_url(url);
+    location found = is_s3 ? take_coming(remote, url) : (location){0};
+    client *via = found.via ? NULL : client_new(remote->network, &remote->settings);
     pthread_mutex_unlock(&remote->lock);
-    if (!via)
+    if (!via && !found.via)
         return remote_no_memory(NULL);
-    creak_error *error = is_s3_url(url) ? add_s3_url(via, scan, url) : add_web_url(via, scan, url);
-    client_release(via);
+    if (!is_s3) {
+        creak_error *error = add_web_url(via, remote->group, scan, url);
+        client_release(via);
+        return error;
+    }
+    creak_error *error = via ? location_start(via, remote->group, url, &found) : NULL;
+    if (!error)
+        error = location_add(&found, scan);
+    location_clear(&found);
     return error;
 }

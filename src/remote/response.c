@@ -24,7 +24,7 @@ static int64_t take_number(const char **at) {
     return value;
 }
 
-/* "bytes FIRST-LAST/TOTAL", or a star in place of the range (RFC 9110, 14.4). */
+/* "bytes FIRST-LAST/TOTAL", or a star in place of the range or the total (RFC 9110, 14.4). */
 static void parse_content_range(response *head, const char *at) {
     if (!skip(&at, "bytes"))
         return;
@@ -55,7 +55,7 @@ void response_add_line(response *head, const char *line, size_t size) {
     } else if (skip(&at, "Content-Range:")) {
         parse_content_range(head, at);
     } else if (skip(&at, "Accept-Ranges:")) {
-        head->accepts_ranges = skip(&at, "bytes");
+        head->refuses_ranges = skip(&at, "none");
     } else if (skip(&at, "ETag:")) {
         keep(head->etag, sizeof head->etag, at);
     } else if (skip(&at, "Last-Modified:")) {
@@ -65,6 +65,46 @@ void response_add_line(response *head, const char *line, size_t size) {
     }
 }
 
+bool response_has_range(const response *head) {
+    return head->first >= 0 && head->last >= head->first && (head->total == CREAK_UNKNOWN || head->last < head->total);
+}
+
 int64_t response_object_size(const response *head) {
     return head->status == HTTP_OK ? head->content_length : head->total;
+}
+
+version response_version(const response *head) {
+    version found = {.size = response_object_size(head)};
+    memcpy(found.etag, head->etag, sizeof found.etag);
+    memcpy(found.modified, head->modified, sizeof found.modified);
+    return found;
+}
+
+static const char *without_weakness(const char *etag) {
+    return starts_with(etag, "W/") ? etag + 2 : etag;
+}
+
+static bool differ(const char *before, const char *now) {
+    return *before && *now && strcmp(before, now) != 0;
+}
+
+#define CHANGED(...) REMOTE_ERROR(FILE_CHANGED, NULL, "The object changed during the read: " __VA_ARGS__)
+
+/* Every response is compared with the first, because If-Match cannot carry a weak ETag, and servers may ignore it. */
+creak_error *response_check_version(const response *head, const version *expected) {
+    if (differ(without_weakness(expected->etag), without_weakness(head->etag)))
+        return CHANGED("its ETag was %s, and is now %s", expected->etag, head->etag);
+    if (head->status == HTTP_PRECONDITION_FAILED)
+        return CHANGED("its ETag is no longer %s (HTTP 412)", expected->etag);
+    int64_t size = response_object_size(head);
+    if (size != CREAK_UNKNOWN && expected->size != CREAK_UNKNOWN && size != expected->size)
+        return CHANGED("its size was %" PRId64 ", and is now %" PRId64, expected->size, size);
+    if (!(*expected->etag && *head->etag) && differ(expected->modified, head->modified))
+        return CHANGED("its Last-Modified was '%s', and is now '%s'", expected->modified, head->modified);
+    return NULL;
+}
+
+/* The tag goes back into a header, so it must be nothing but a strong tag (RFC 9110, 8.8.3). */
+const char *version_strong_etag(const version *known) {
+    return known->etag[0] == '"' && is_visible_ascii(known->etag) ? known->etag : NULL;
 }

@@ -19,15 +19,33 @@ static const number_rule number_rules[] = {
     RULE(CREAK_REMOTE_READ_AHEAD_BYTES, read_ahead_bytes, 0, (int64_t)1 << 40),
     RULE(CREAK_REMOTE_ANONYMOUS, anonymous, 0, 1),
     RULE(CREAK_REMOTE_PATH_STYLE, path_style, 0, 1),
+    RULE(CREAK_REMOTE_MAX_REQUESTS, max_requests, 1, 1024),
+    RULE(CREAK_REMOTE_MAX_SPOOL_BYTES, max_spool_bytes, 0, INT64_MAX),
 };
 
 /* Text options are numbered without a gap. */
 enum { FIRST_TEXT = CREAK_REMOTE_REGION, LAST_TEXT = CREAK_REMOTE_CA_FILE };
 
 static char **text_of(settings *all, int32_t option) {
-    char **texts[] = {&all->region, &all->endpoint, &all->key_id, &all->secret,
-                      &all->token,  &all->profile,  &all->ca_file};
+    char **texts[] = {&all->region,     &all->endpoint, &all->keys.id, &all->keys.secret,
+                      &all->keys.token, &all->profile,  &all->ca_file};
     return texts[option - FIRST_TEXT];
+}
+
+void access_keys_clear(access_keys *keys) {
+    free(keys->id);
+    free(keys->secret);
+    free(keys->token);
+    *keys = (access_keys){0};
+}
+
+const char *access_keys_unfit_part(const access_keys *keys) {
+    const char *const parts[][2] = {
+        {keys->id, "access key id"}, {keys->secret, "secret access key"}, {keys->token, "session token"}};
+    for (size_t i = 0; i < COUNT_OF(parts); i++)
+        if (parts[i][0] && !is_visible_ascii(parts[i][0]))
+            return parts[i][1];
+    return NULL;
 }
 
 settings settings_default(void) {
@@ -36,6 +54,8 @@ settings settings_default(void) {
                       .connect_timeout_ms = 10000,
                       .stall_timeout_ms = 30000,
                       .read_ahead_bytes = 64 << 20,
+                      .max_requests = 64,
+                      .max_spool_bytes = (int64_t)16 << 30,
                       .path_style = CREAK_UNKNOWN};
 }
 
@@ -61,11 +81,13 @@ bool settings_copy(const settings *from, settings *out) {
 void settings_clear(settings *all) {
     for (int32_t option = FIRST_TEXT; option <= LAST_TEXT; option++)
         free(*text_of(all, option));
+    free(all->ca_folder);
+    free(all->credential_process);
     *all = settings_default();
 }
 
 creak_error *settings_set(settings *all, int32_t option, int64_t value) {
-    for (size_t i = 0; i < sizeof number_rules / sizeof *number_rules; i++) {
+    for (size_t i = 0; i < COUNT_OF(number_rules); i++) {
         const number_rule *rule = &number_rules[i];
         if (rule->option != option)
             continue;

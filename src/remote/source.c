@@ -4,73 +4,84 @@
 
 struct remote_source {
     client *via;
-    char *url;
-    atomic_bool has_probe; /* whoever clears it owns the next two */
-    object *probed;
-    creak_error *probe_error;
+    ahead_group *group;
+    char *url, *query;
+    _Atomic(object *) coming; /* whoever takes it out owns it */
 };
 
-remote_source *remote_source_new(client *via, char *url) {
-    remote_source *source = url ? malloc(sizeof *source) : NULL;
-    if (source)
-        *source = (remote_source){.via = client_retain(via), .url = url};
-    else
-        free(url);
-    return source;
+/* What tells this object from others of its name, which leaves out the user and all after a '?'. False without memory.
+ */
+static bool find_query(remote_source *source) {
+    const client *via = source->via;
+    const char *query = via->bucket ? strstr(source->url, "%3F") : strchr(source->url, '?');
+    if (query || via->home.user)
+        source->query = formatted("%s@%s", via->home.user ? via->home.user : "", query ? query : "");
+    return source->query || !(query || via->home.user);
 }
 
-static void drop_probe(remote_source *source) {
-    object_close(source->probed);
-    creak_error_free(source->probe_error);
+remote_source *remote_source_new(client *via, ahead_group *group, char *url) {
+    remote_source *source = url ? malloc(sizeof *source) : NULL;
+    if (!source) {
+        free(url);
+        return NULL;
+    }
+    *source = (remote_source){.via = client_retain(via), .group = ahead_group_retain(group), .url = url};
+    if (find_query(source))
+        return source;
+    remote_source_free(source);
+    return NULL;
 }
 
 void remote_source_free(remote_source *source) {
-    if (source->has_probe)
-        drop_probe(source);
+    if (!source)
+        return;
+    object_free(source->coming);
     client_release(source->via);
+    ahead_group_release(source->group);
     free(source->url);
+    free(source->query);
     free(source);
 }
 
-int remote_source_probe(remote_source *source, bool keep) {
-    int status;
-    source->probe_error = object_open(source->via, source->url, &source->probed, &status);
-    source->has_probe = keep;
-    if (!keep)
-        drop_probe(source);
-    return status;
+void remote_source_expect(remote_source *source, bool is_expected) {
+    if (!is_expected || !source->coming)
+        object_free(atomic_exchange(&source->coming, is_expected ? object_request(source->via, source->url) : NULL));
+}
+
+creak_error *remote_source_peek(remote_source *source, int *status, int64_t *size) {
+    remote_source_expect(source, true);
+    return source->coming ? object_peek(source->coming, status, size) : remote_no_memory(NULL);
 }
 
 static creak_error *on_open(void *self, void **handle) {
     remote_source *source = self;
-    if (atomic_exchange(&source->has_probe, false)) {
-        *handle = source->probed;
-        return source->probe_error;
-    }
-    object *open;
-    int status;
-    creak_error *error = object_open(source->via, source->url, &open, &status);
-    *handle = open;
+    object *coming = atomic_exchange(&source->coming, NULL);
+    coming = coming ? coming : object_request(source->via, source->url);
+    creak_error *error = coming ? object_open(coming, source->group) : remote_no_memory(NULL);
+    if (error)
+        object_free(coming);
+    else
+        *handle = coming;
     return error;
 }
 
 /* No request is needed to look for a change: every byte that was read came with the version that is given here. */
 static creak_error *on_stat(void *handle, int64_t *file_size, char identity[CREAK_IDENTITY_SIZE]) {
-    const object *open = handle;
-    *file_size = open->size;
-    memcpy(identity, open->opened.etag, CREAK_IDENTITY_SIZE);
+    const version *opened = object_version(handle);
+    *file_size = opened->size;
+    memcpy(identity, opened->etag, CREAK_IDENTITY_SIZE);
     return NULL;
 }
 
 static creak_error *on_read_at(void *handle, int64_t offset, void *bytes, size_t length, size_t *received) {
-    piece wanted = {offset, (int64_t)length, bytes};
-    creak_error *error = object_read(handle, &wanted);
-    *received = (size_t)wanted.length;
+    int64_t filled = (int64_t)length;
+    creak_error *error = object_read(handle, offset, bytes, &filled);
+    *received = (size_t)filled;
     return error;
 }
 
 static void on_close(void *handle) {
-    object_close(handle);
+    object_free(handle);
 }
 
 static void on_release(void *self) {
@@ -78,13 +89,33 @@ static void on_release(void *self) {
 }
 
 static void on_will_read(void *handle, int64_t offset, int64_t length) {
-    object_will_read(handle, offset, length);
+    read_ahead_announce(((object *)handle)->ahead, offset, length);
 }
 
 static void on_traffic(void *handle, int64_t *requests, int64_t *bytes) {
     const object *open = handle;
-    *requests = open->cost.requests;
-    *bytes = open->cost.bytes;
+    *requests = open->resource.requests;
+    *bytes = open->resource.bytes;
+}
+
+static int64_t on_read_ahead(void *self) {
+    return ((const remote_source *)self)->via->settings.read_ahead_bytes;
+}
+
+static void on_will_open(void *self, bool is_expected) {
+    remote_source_expect(self, is_expected);
+}
+
+static void on_done_reading(void *handle, int64_t offset, int64_t length) {
+    read_ahead_release(((object *)handle)->ahead, offset, length);
+}
+
+static void on_interrupt(void *handle, bool is_interrupted) {
+    network_interrupt_resource(&((object *)handle)->resource, is_interrupted);
+}
+
+static const char *on_query(void *self) {
+    return ((const remote_source *)self)->query;
 }
 
 void remote_source_add(remote_source *source, creak_scan *scan, const char *name) {
@@ -95,6 +126,11 @@ void remote_source_add(remote_source *source, creak_scan *scan, const char *name
                                        .close = on_close,
                                        .release = on_release,
                                        .will_read = on_will_read,
-                                       .traffic = on_traffic};
+                                       .traffic = on_traffic,
+                                       .read_ahead = on_read_ahead,
+                                       .will_open = on_will_open,
+                                       .done_reading = on_done_reading,
+                                       .interrupt = on_interrupt,
+                                       .query = on_query};
     creak_scan_add_source(scan, name, &table, source);
 }

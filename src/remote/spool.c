@@ -2,6 +2,8 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
+#include <stdio.h>
 #include <unistd.h>
 
 static const char *temporary_folder(void) {
@@ -9,33 +11,55 @@ static const char *temporary_folder(void) {
     return chosen && *chosen ? chosen : "/tmp";
 }
 
-static creak_error *disk_error(int number) {
-    return REMOTE_ERROR(READ_FAILED, NULL, "The server sends the whole object, which cannot be kept in '%s': %s",
-                        temporary_folder(), strerrordesc_np(number));
+static creak_error *disk_error(const char *what, int number) {
+    return REMOTE_ERROR(READ_FAILED, NULL, "%s cannot be kept in '%s': %s", what, temporary_folder(),
+                        ERRNO_TEXT(number));
 }
 
-static creak_error *write_all(int descriptor, const uint8_t *bytes, size_t size) {
+int temporary_file_open(void) {
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%s/creak-XXXXXX", temporary_folder());
+    int descriptor = mkostemp(path, O_CLOEXEC);
+    if (descriptor >= 0)
+        unlink(path);
+    return descriptor;
+}
+
+bool temporary_file_write(int descriptor, int64_t offset, const uint8_t *bytes, size_t size) {
     for (size_t done = 0; done < size;) {
-        ssize_t count = TEMP_FAILURE_RETRY(write(descriptor, bytes + done, size - done));
+        ssize_t count = TEMP_FAILURE_RETRY(pwrite(descriptor, bytes + done, size - done, offset + (off_t)done));
         if (count < 0)
-            return disk_error(errno);
+            return false;
         done += (size_t)count;
     }
-    return NULL;
+    return true;
 }
 
-static creak_error *move_to_disk(spool *full) {
-    char *path = formatted("%s/creak-XXXXXX", temporary_folder());
-    if (!path)
-        return remote_no_memory(NULL);
-    full->descriptor = mkostemp(path, O_CLOEXEC);
-    full->on_disk = full->descriptor >= 0 && unlink(path) == 0;
-    creak_error *error = full->on_disk ? write_all(full->descriptor, full->memory, full->size) : disk_error(errno);
-    free(path);
+creak_error *temporary_file_read(int descriptor, int64_t offset, uint8_t *bytes, size_t size) {
+    size_t done = 0;
+    ssize_t count = 1;
+    while (done < size &&
+           (count = TEMP_FAILURE_RETRY(pread(descriptor, bytes + done, size - done, offset + (off_t)done))) > 0)
+        done += (size_t)count;
+    return done == size ? NULL : disk_error("Bytes that were fetched", count ? errno : EIO);
+}
+
+static bool move_to_disk(spool *full) {
+    full->descriptor = temporary_file_open();
+    full->on_disk = full->descriptor >= 0;
+    if (!full->on_disk || !temporary_file_write(full->descriptor, 0, full->memory, full->size))
+        return false;
     free(full->memory);
     full->memory = NULL;
     full->capacity = 0;
-    return error;
+    return true;
+}
+
+static creak_error *append_on_disk(spool *into, const uint8_t *bytes, size_t size) {
+    if ((into->on_disk || move_to_disk(into)) &&
+        temporary_file_write(into->descriptor, (int64_t)into->size, bytes, size))
+        return NULL;
+    return disk_error("The server sends the whole object, which", errno);
 }
 
 static creak_error *append_in_memory(spool *into, const uint8_t *bytes, size_t size) {
@@ -52,25 +76,29 @@ static creak_error *append_in_memory(spool *into, const uint8_t *bytes, size_t s
     return NULL;
 }
 
+creak_error *spool_check_size(const spool *into, size_t size) {
+    if (size <= MAX(into->max_memory, into->max_disk))
+        return NULL;
+    return REMOTE_ERROR(
+        LIMIT_EXCEEDED, NULL,
+        "The server sends the whole object, of at least %zu bytes, which is over the limit of %zu for a "
+        "temporary file; raise it with --max-spool-bytes (CREAK_REMOTE_MAX_SPOOL_BYTES)",
+        size, into->max_disk);
+}
+
 creak_error *spool_append(spool *into, const uint8_t *bytes, size_t size) {
-    creak_error *error = !into->on_disk && into->size + size > into->max_memory ? move_to_disk(into) : NULL;
+    creak_error *error = spool_check_size(into, into->size + size);
     if (!error)
-        error = into->on_disk ? write_all(into->descriptor, bytes, size) : append_in_memory(into, bytes, size);
+        error = into->size + size > into->max_memory ? append_on_disk(into, bytes, size)
+                                                     : append_in_memory(into, bytes, size);
     into->size += size;
     return error;
 }
 
 creak_error *spool_read(const spool *from, size_t offset, uint8_t *bytes, size_t size) {
-    if (!from->on_disk) {
-        memcpy(bytes, from->memory + offset, size);
-        return NULL;
-    }
-    for (size_t done = 0; done < size;) {
-        ssize_t count = TEMP_FAILURE_RETRY(pread(from->descriptor, bytes + done, size - done, (off_t)(offset + done)));
-        if (count <= 0)
-            return disk_error(count ? errno : EIO);
-        done += (size_t)count;
-    }
+    if (from->on_disk)
+        return temporary_file_read(from->descriptor, (int64_t)offset, bytes, size);
+    memcpy(bytes, from->memory + offset, size);
     return NULL;
 }
 
@@ -78,5 +106,5 @@ void spool_clear(spool *full) {
     if (full->on_disk)
         close(full->descriptor);
     free(full->memory);
-    *full = (spool){.max_memory = full->max_memory};
+    *full = (spool){.max_memory = full->max_memory, .max_disk = full->max_disk};
 }

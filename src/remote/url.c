@@ -1,5 +1,6 @@
 #include "url.h"
 
+#include <ctype.h>
 #include <curl/curl.h>
 #include <stdio.h>
 
@@ -13,11 +14,29 @@ static char *escaped(const char *string, size_t size, const char *kept) {
     if (!result)
         return NULL;
     for (size_t i = 0; i < size; i++)
-        if (strchr(kept, string[i]))
+        if (string[i] && strchr(kept, string[i]))
             *at++ = string[i];
         else
             at += sprintf(at, "%%%02X", (unsigned char)string[i]);
     *at = 0;
+    return result;
+}
+
+size_t url_unescape(char *string) {
+    char *out = string;
+    for (const char *at = string; *at; at++) {
+        bool is_escape = at[0] == '%' && isxdigit((unsigned char)at[1]) && isxdigit((unsigned char)at[2]);
+        *out++ = (char)(is_escape ? strtol((char[]){at[1], at[2], 0}, NULL, 16) : *at);
+        at += is_escape ? 2 : 0;
+    }
+    *out = 0;
+    return (size_t)(out - string);
+}
+
+char *url_canonical(const char *part, size_t size, bool is_path) {
+    char *plain = strndup(part, size);
+    char *result = plain ? escaped(plain, url_unescape(plain), is_path ? UNRESERVED "/" : UNRESERVED) : NULL;
+    free(plain);
     return result;
 }
 
@@ -60,7 +79,7 @@ static CURLUcode parse_authority(const char *url, size_t size, web_url *out) {
                  {CURLUPART_PORT, CURLU_DEFAULT_PORT, &port},
                  {CURLUPART_USER, CURLU_URLDECODE, &out->user},
                  {CURLUPART_PASSWORD, CURLU_URLDECODE, &out->password}};
-    for (size_t i = 0; code == CURLUE_OK && i < sizeof parts / sizeof *parts; i++)
+    for (size_t i = 0; code == CURLUE_OK && i < COUNT_OF(parts); i++)
         code = get_part(parsed, parts[i].part, parts[i].flags, parts[i].out);
     if (code == CURLUE_OK && !(out->origin = formatted("%s://%s:%s", scheme, host, port)))
         code = CURLUE_OUT_OF_MEMORY;
@@ -133,32 +152,53 @@ static char *bucket_at(const char *service, const char *bucket, bool path_style)
                       : formatted("%.*s%s.%.*s", scheme, service, bucket, size - scheme, service + scheme);
 }
 
-static char *bucket_at_aws(const char *bucket, const settings *all) {
-    /* Only a single label in lower case is both a host's name and covered by the wildcard certificate. */
-    bool path_style = all->path_style == CREAK_UNKNOWN ? !consists_of(bucket, "abcdefghijklmnopqrstuvwxyz0123456789-")
-                                                       : all->path_style != 0;
-    bool in_china = strncmp(all->region, "cn-", 3) == 0;
-    char *service = formatted("https://s3.%s.amazonaws.com%s", all->region, in_china ? ".cn" : "");
-    char *result = service ? bucket_at(service, bucket, path_style) : NULL;
+/* The partitions of botocore's partitions.json, by how their regions' names start. */
+static const char *domain_of(const char *region) {
+    static const char *const partitions[][2] = {
+        {"cn-", "amazonaws.com.cn"},   {"eusc-", "amazonaws.eu"},      {"us-iso-", "c2s.ic.gov"},
+        {"us-isob-", "sc2s.sgov.gov"}, {"eu-isoe-", "cloud.adc-e.uk"}, {"us-isof-", "csp.hci.ic.gov"},
+    };
+    for (size_t i = 0; i < COUNT_OF(partitions); i++)
+        if (starts_with(region, partitions[i][0]))
+            return partitions[i][1];
+    return "amazonaws.com";
+}
+
+/* A wildcard certificate covers one label, so a name with dots can lead a host's only without TLS. */
+static bool can_lead_host(const char *bucket, const char *service) {
+    const char *host = strchr(service, '/') + 2;
+    bool is_address = *host == '[' || strspn(host, "0123456789.") >= strcspn(host, ":/");
+    return !is_address && consists_of(bucket, "abcdefghijklmnopqrstuvwxyz0123456789-.") &&
+           (!strchr(bucket, '.') || scheme_size(service, "http://"));
+}
+
+char *s3_bucket_url(const char *bucket, const settings *all, const char *region) {
+    char *service = all->endpoint ? strdup(all->endpoint)
+                                  : formatted("https://s3%s%s.%s.%s", all->uses_fips ? "-fips" : "",
+                                              all->uses_dual_stack ? ".dualstack" : "", region, domain_of(region));
+    if (!service)
+        return NULL;
+    bool is_virtual = all->path_style == CREAK_UNKNOWN
+                          ? (!all->endpoint || all->prefers_virtual_host) && can_lead_host(bucket, service)
+                          : !all->path_style;
+    char *result = bucket_at(service, bucket, !is_virtual);
     free(service);
     return result;
 }
 
-creak_error *s3_bucket_url(const s3_url *url, const settings *all, char **out) {
-    if (!all->endpoint) {
-        *out = bucket_at_aws(url->bucket, all);
-        return *out ? NULL : remote_no_memory(url->name);
-    }
-    web_url endpoint;
-    creak_error *error = web_url_parse(all->endpoint, &endpoint);
-    bool usable = creak_error_reason(error) != CREAK_REASON_BAD_URL && !strpbrk(all->endpoint, "@?#");
-    *out = usable && endpoint.target ? bucket_at(endpoint.target, url->bucket, all->path_style != 0) : NULL;
+creak_error *s3_check_endpoint(const char *endpoint, const char *name) {
+    web_url parsed;
+    creak_error *error = web_url_parse(endpoint, &parsed);
+    web_url_clear(&parsed);
+    if (creak_error_reason(error) != CREAK_REASON_BAD_URL && !strpbrk(endpoint, "@?#"))
+        return error;
     creak_error_free(error);
-    web_url_clear(&endpoint);
-    if (!usable)
-        return REMOTE_ERROR(BAD_URL, url->name,
-                            "The endpoint must be an http:// or https:// URL without credentials or a query");
-    return *out ? NULL : remote_no_memory(url->name);
+    return REMOTE_ERROR(BAD_URL, name,
+                        "The endpoint must be an http:// or https:// URL without credentials or a query");
+}
+
+bool is_region_name(const char *region) {
+    return *region && strlen(region) <= MAX_REGION_SIZE && consists_of(region, ALPHANUMERICS "-_");
 }
 
 char *s3_object_url(const char *bucket_url, const char *key) {
@@ -172,8 +212,8 @@ char *s3_listing_url(const char *bucket_url, const char *prefix, const char *tok
     char *safe_prefix = escaped(prefix, strlen(prefix), UNRESERVED);
     char *safe_token = escaped(token, token ? strlen(token) : 0, UNRESERVED);
     char *result = safe_prefix && safe_token
-                       ? formatted("%s/?%s%s%slist-type=2&prefix=%s", bucket_url, token ? "continuation-token=" : "",
-                                   safe_token, token ? "&" : "", safe_prefix)
+                       ? formatted("%s/?%s%s%sencoding-type=url&list-type=2&prefix=%s", bucket_url,
+                                   token ? "continuation-token=" : "", safe_token, token ? "&" : "", safe_prefix)
                        : NULL;
     free(safe_prefix);
     free(safe_token);

@@ -16,6 +16,11 @@ typedef struct web_url {
 creak_error *web_url_parse(const char *url, web_url *out);
 void web_url_clear(web_url *url);
 
+/* Resolves escapes in place, and returns the length, since one of them may be a NUL. */
+size_t url_unescape(char *string);
+/* A path, or a name or value of a query, escaped as SigV4 demands. NULL without memory. */
+char *url_canonical(const char *part, size_t size, bool is_path);
+
 /* An s3:// URL. As in the AWS tools, the key is literal: nothing in it is an escape. */
 typedef struct s3_url {
     char *name;      /* owned; without what follows a '?', which other tools use for secrets */
@@ -28,11 +33,14 @@ bool is_s3_url(const char *url);
 creak_error *s3_url_parse(const char *url, s3_url *out);
 void s3_url_clear(s3_url *url);
 
-/* Where the bucket is, without a final '/', under settings that are complete. Fails with `bad-url`. */
-creak_error *s3_bucket_url(const s3_url *url, const settings *all, char **out);
+enum { MAX_REGION_SIZE = 64 };
+/* Whether it is fit for a host's name and a header. */
+bool is_region_name(const char *region);
+/* Fails with `bad-url`. */
+creak_error *s3_check_endpoint(const char *endpoint, const char *name);
 
-/* libcurl 7.88 signs a path and query just as they are sent, so these two give SigV4's canonical form: everything but
- * the unreserved characters is escaped in upper case, and parameters are sorted. NULL without memory. */
+/* The rest give NULL without memory. This is where the bucket is, without a final '/', under complete settings. */
+char *s3_bucket_url(const char *bucket, const settings *all, const char *region);
 char *s3_object_url(const char *bucket_url, const char *key);
 /* `token` is NULL for the first page. */
 char *s3_listing_url(const char *bucket_url, const char *prefix, const char *token);

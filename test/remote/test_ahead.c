@@ -1,221 +1,260 @@
-/* Read-ahead, over a fetcher that makes up its bytes and counts what it is asked for. */
-#include "remote/ahead.h"
-#include "support/expect.h"
+/* What is requested ahead, what is kept and where, and how waiting ends. */
+#include "remote/support/rig.h"
 
 #include <pthread.h>
+#include <stdlib.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
-enum { KIB = 1 << 10, MIB = 1 << 20, PAGE = 64 * KIB, THREADS = 4 };
+enum { LARGE_SIZE = 4 << 20, BUDGET = 512 << 10, BLOCK = 32 << 10 };
 
-typedef struct store {
-    read_ahead *ahead;
-    int64_t budget;
-    _Atomic int64_t fetches, bytes, faults; /* the last counts wrong bytes and broken promises */
-    atomic_bool failing;
-} store;
-
-/* Only one byte in 64 is set and checked, which is enough to show a misplaced piece. */
-static int64_t first_mark(piece part) {
-    return (part.offset + 63) / 64 * 64;
+static input open_large(rig *test, int64_t budget) {
+    static uint32_t noise[LARGE_SIZE / 4];
+    for (uint32_t i = 0; i < COUNT_OF(noise); i++)
+        noise[i] = i * 2654435761U;
+    test->object.bytes = noise;
+    test->object.size = LARGE_SIZE;
+    server_put(test->server, test->object);
+    rig_read_ahead(test, budget);
+    return rig_opened(test);
 }
 
-static uint8_t mark_at(int64_t offset) {
-    return (uint8_t)((uint64_t)offset * 0x9e3779b97f4a7c15U >> 56);
+static int64_t bytes_after_opening(const input *in) {
+    int64_t requests, bytes;
+    input_traffic(in, &requests, &bytes);
+    return bytes - TAIL;
 }
 
-static creak_error *fetch(void *self, const piece *pieces, size_t count) {
-    store *from = self;
-    from->fetches++;
-    from->bytes += pieces[count - 1].offset + pieces[count - 1].length - pieces[0].offset;
-    from->faults += read_ahead_held(from->ahead) > from->budget;
-    if (from->failing)
-        return creak_error_new(CREAK_REASON_REMOTE_FAILED, NULL, "No");
-    for (size_t i = 0; i < count; i++) {
-        from->faults += pieces[i].length <= 0 || (i && pieces[i].offset < pieces[i - 1].offset + pieces[i - 1].length);
-        for (int64_t at = first_mark(pieces[i]); at < pieces[i].offset + pieces[i].length; at += 64)
-            pieces[i].bytes[at - pieces[i].offset] = mark_at(at);
+/* Any read sends what was announced, and this one waits for nothing. */
+static void read_the_tail(rig *test, const input *in) {
+    expect_ok(rig_read(test, in, in->size - 8, 8));
+}
+
+/* Gives the network thread time to send what it should not. */
+static void expect_requests(rig *test, size_t requests) {
+    server_await(test->server, requests);
+    usleep(10000);
+    assert_int_equal(server_requests(test->server), requests);
+}
+
+static void neighbours_are_merged_and_distant_ranges_are_not(void **state) {
+    rig *test = *state;
+    input in = open_large(test, 64 << 20);
+    const int64_t ranges[][2] = {{4, 50000}, {50004, 70000}, {128000, 150000}, {300000, 100}, {900000, 100}};
+    for (size_t i = COUNT_OF(ranges); i-- > 0;)
+        input_will_read(&in, ranges[i][0], ranges[i][1]);
+    for (size_t i = 0; i < COUNT_OF(ranges); i++)
+        expect_ok(rig_read(test, &in, ranges[i][0], ranges[i][1]));
+    expect_traffic(&in, 3, TAIL + 300096 + 100);
+    input_close(&in);
+}
+
+static void requests_in_flight_are_bounded_by_the_option_and_not_by_threads(void **state) {
+    rig *test = *state;
+    expect_ok(creak_remote_set(test->remote, CREAK_REMOTE_MAX_REQUESTS, 10));
+    input in = open_large(test, BUDGET);
+    SCRIPT(test->server, {.action = STALL});
+    input_will_read(&in, 0, LARGE_SIZE);
+    read_the_tail(test, &in);
+    expect_requests(test, 10);
+    SCRIPT(test->server, {.action = SERVE});
+    expect_ok(rig_read(test, &in, 15 * BLOCK, 10)); /* one that is waited for does not queue */
+    input_close(&in);                               /* nor does this wait for the rest */
+}
+
+static void no_more_is_fetched_ahead_than_the_budget_until_ranges_are_released(void **state) {
+    rig *test = *state;
+    input in = open_large(test, BUDGET), next = rig_opened(test);
+    SCRIPT(test->server, {.action = SERVE});
+    for (int64_t at = 0; at < 20 * BLOCK; at += BLOCK)
+        input_will_read(&in, at, BLOCK);
+    input_will_read(&next, 0, LARGE_SIZE);
+    read_the_tail(test, &in);
+    expect_requests(test, BUDGET / BLOCK);
+    expect_ok(rig_read(test, &in, 0, 6 * BLOCK));
+    input_done_reading(&in, 0, 6 * BLOCK);
+    read_the_tail(test, &in);
+    expect_requests(test, 20 + 2); /* the next file gets what is left */
+    input_close(&in);
+    input_close(&next);
+}
+
+/* As a reader does with a row group: each chunk is walked alone, and then all are read side by side. */
+static void walk_and_read(rig *test, const input *in, int64_t chunks, int64_t size) {
+    for (int64_t i = 0; i < chunks; i++)
+        input_will_read(in, i * size, size);
+    for (int64_t at = 0; at < chunks * size; at += 10000)
+        expect_ok(rig_read(test, in, at, 1));
+    for (int64_t at = 0; at < size; at += 5000)
+        for (int64_t i = 0; i < chunks; i++)
+            expect_ok(rig_read(test, in, i * size + at, 5000));
+    input_done_reading(in, 0, chunks * size);
+}
+
+static void a_row_group_is_fetched_once_even_if_it_is_larger_than_the_budget(void **state) {
+    rig *test = *state;
+    const int64_t shapes[][2] = {{4, 100000}, {2, 1000000}, {100, 20000}};
+    for (size_t i = 0; i < COUNT_OF(shapes); i++) {
+        input in = open_large(test, BUDGET);
+        walk_and_read(test, &in, shapes[i][0], shapes[i][1]);
+        assert_in_range(bytes_after_opening(&in), shapes[i][0] * shapes[i][1] * 9 / 10, shapes[i][0] * shapes[i][1]);
+        input_close(&in);
     }
+}
+
+static void without_room_on_disk_it_is_fetched_again_but_not_for_each_read(void **state) {
+    rig *test = *state;
+    const char *chosen = getenv("TMPDIR"), *before = said("%s", chosen ? chosen : "/tmp");
+    for (int has_folder = 0; has_folder <= 1; has_folder++) {
+        setenv("TMPDIR", has_folder ? before : "absent", 1);
+        expect_ok(creak_remote_set(test->remote, CREAK_REMOTE_MAX_SPOOL_BYTES, has_folder ? 0 : INT64_MAX));
+        input in = open_large(test, BUDGET);
+        walk_and_read(test, &in, 8, 250000);
+        assert_in_range(bytes_after_opening(&in), 3000000, 6000000);
+        input_close(&in);
+    }
+}
+
+static void a_range_of_two_readers_lasts_until_both_are_done(void **state) {
+    rig *test = *state;
+    input in = open_large(test, BUDGET);
+    input_will_read(&in, 1000, 100);
+    input_will_read(&in, 1000, 100);
+    input_will_read(&in, 1050, 100); /* ignored */
+    for (int i = 0; i < 2; i++) {
+        expect_ok(rig_read(test, &in, 1000, 100));
+        input_done_reading(&in, 1000, 100);
+    }
+    expect_traffic(&in, 2, TAIL + 100);
+    expect_ok(rig_read(test, &in, 1000, 100));
+    expect_traffic(&in, 3, TAIL + 100 + BLOCK);
+    input_close(&in);
+}
+
+static void reads_that_nobody_announced_bring_more_only_if_they_follow_on(void **state) {
+    rig *test = *state;
+    input in = open_large(test, 64 << 20);
+    for (int64_t at = 0; at < 4000000; at += 1000000) /* as the headers of large pages are read */
+        expect_ok(rig_read(test, &in, at, 256));
+    expect_traffic(&in, 5, TAIL + 4 * BLOCK);
+    input_close(&in);
+    const int64_t budgets[][2] = {{64 << 20, 9}, {BUDGET, LARGE_SIZE / BLOCK}};
+    for (size_t i = 0; i < COUNT_OF(budgets); i++) {
+        in = open_large(test, budgets[i][0]);
+        SCRIPT(test->server, {.action = SERVE});
+        for (int64_t at = 0; at < LARGE_SIZE; at += 4096)
+            expect_ok(rig_read(test, &in, at, 4096));
+        assert_in_range(server_requests(test->server), 1, budgets[i][1]);
+        assert_int_equal(bytes_after_opening(&in), LARGE_SIZE - TAIL);
+        input_close(&in);
+    }
+}
+
+static step fail_the_second_range(const char *head) {
+    return strstr(head, "bytes=100000-") ? (step){ANSWER, .status = 404} : (step){.action = SERVE};
+}
+
+static void a_failure_ahead_strikes_only_the_read_that_reaches_it(void **state) {
+    rig *test = *state;
+    input in = open_large(test, BUDGET);
+    server_decide(test->server, fail_the_second_range);
+    for (int64_t at = 0; at < 300000; at += 100000)
+        input_will_read(&in, at, 100);
+    expect_ok(rig_read(test, &in, 0, 100));
+    for (int i = 0; i < 2; i++)
+        expect_error(
+            rig_read(test, &in, 100000, 10), REMOTE_FAILED,
+            said("[%s] GET of bytes 100000-100099 failed after 1 attempt: HTTP 404; check the URL", test->url));
+    expect_ok(rig_read(test, &in, 200000, 100));
+    assert_int_equal(server_requests(test->server), 3);
+    input_close(&in);
+}
+
+static void a_file_that_is_only_expected_does_not_bring_a_large_body(void **state) {
+    rig *test = *state;
+    input in = open_large(test, BUDGET), again;
+    SCRIPT(test->server, {.action = IGNORE_RANGE});
+    origin_will_open(in.origin, true);
+    origin_will_open(in.origin, true);
+    expect_requests(test, 2);
+    expect_ok(input_open(in.origin, &again));
+    expect_ok(rig_read(test, &again, 0, LARGE_SIZE));
+    assert_int_equal(bytes_after_opening(&again), LARGE_SIZE - TAIL);
+    input_close(&again);
+    SCRIPT(test->server, {.action = STALL}, {.action = SERVE});
+    origin_will_open(in.origin, true);
+    server_await(test->server, 1);
+    origin_will_open(in.origin, false);
+    expect_ok(input_open(in.origin, &again));
+    input_close(&again);
+    input_close(&in);
+}
+
+static void *interrupt_at_the_first_request(void *self) {
+    rig *test = self;
+    while (!server_requests(test->server))
+        usleep(1000);
+    creak_remote_interrupt(test->remote, true);
     return NULL;
 }
 
-static void start(store *from, int64_t budget) {
-    *from = (store){.ahead = read_ahead_new(budget, fetch, from), .budget = budget};
-}
-
-static void finish(store *from) {
-    assert_int_equal(from->faults, 0);
-    read_ahead_free(from->ahead);
-}
-
-static creak_error *try_read(store *from, int64_t offset, int64_t length) {
-    uint8_t bytes[PAGE];
-    for (int64_t end = offset + length; offset < end;) {
-        piece part = {offset, MIN(end - offset, PAGE), bytes};
-        bool expected;
-        creak_error *error = read_ahead_read(from->ahead, &part, &expected);
-        if (!expected)
-            error = fetch(from, &part, 1);
-        if (error)
-            return error;
-        for (int64_t at = first_mark(part); at < offset + part.length; at += 64)
-            from->faults += bytes[at - offset] != mark_at(at);
-        offset += part.length;
+static void an_interrupt_ends_every_kind_of_wait(void **state) {
+    rig *test = *state;
+    expect_ok(creak_remote_set(test->remote, CREAK_REMOTE_RETRY_DELAY_MS, 3600000));
+    expect_ok(creak_remote_set(test->remote, CREAK_REMOTE_STALL_TIMEOUT_MS, 3600000));
+    input in = rig_opened(test);
+    const char *urls[] = {test->url, test->url, "s3://b/a", "s3://b/t/"};
+    for (size_t i = 0; i < COUNT_OF(urls); i++) {
+        SCRIPT(test->server, i % 2 ? (step){.action = STALL} : (step){ANSWER, .status = 503});
+        pthread_t other;
+        assert_int_equal(pthread_create(&other, NULL, interrupt_at_the_first_request, test), 0);
+        creak_error *error = i ? rig_try(test, urls[i]) : rig_read(test, &in, 0, 10);
+        pthread_join(other, NULL);
+        expect_error(error, REMOTE_FAILED, said("[%s] The read was interrupted", urls[i]));
+        creak_remote_interrupt(test->remote, false);
     }
-    return NULL;
+    SCRIPT(test->server, {.action = SERVE});
+    expect_ok(rig_read(test, &in, 0, 10));
+    input_close(&in);
 }
 
-static void read_range(store *from, int64_t offset, int64_t length) {
-    expect_ok(try_read(from, offset, length));
-}
-
-static void announce_columns(store *from, int64_t offset, int64_t columns, int64_t size) {
-    for (int64_t i = 0; i < columns; i++)
-        read_ahead_announce(from->ahead, offset + i * size, size);
-}
-
-static void neighbours_merge_in_any_order_and_distant_ranges_do_not(void **state) {
-    (void)state;
-    store from;
-    start(&from, 64 * MIB);
-    const int64_t starts[] = {3000, 0, 1000, 100 * KIB, 2000};
-    for (size_t i = 0; i < 5; i++)
-        read_ahead_announce(from.ahead, starts[i], 990);
-    read_range(&from, 2000, 990);
-    assert_true(from.fetches == 1 && from.bytes == 3990);
-    read_range(&from, 0, 990);
-    read_range(&from, 1000, 990);
-    read_range(&from, 3000, 990);
-    read_range(&from, 100 * KIB, 990);
-    assert_true(from.fetches == 2 && from.bytes == 4980);
-    assert_int_equal(read_ahead_held(from.ahead), 0);
-    finish(&from);
-}
-
-static void a_row_group_larger_than_the_budget_is_fetched_once_in_windows(void **state) {
-    (void)state;
-    store from;
-    start(&from, 8 * MIB);
-    announce_columns(&from, 0, 8, 8 * MIB);
-    for (int64_t at = 0; at < 8 * MIB; at += PAGE)
-        for (int64_t column = 0; column < 8; column++)
-            read_range(&from, column * 8 * MIB + at, PAGE);
-    assert_int_equal(from.bytes, 64 * MIB);
-    assert_in_range(from.fetches, 8, 64);
-    assert_int_equal(read_ahead_held(from.ahead), 0);
-    finish(&from);
-}
-
-static void thousands_of_small_chunks_take_few_requests(void **state) {
-    (void)state;
-    store from;
-    start(&from, 4 * MIB);
-    announce_columns(&from, 0, 5000, 4 * KIB);
-    read_range(&from, 0, 5000 * 4 * KIB);
-    assert_int_equal(from.fetches, 5);
-    finish(&from);
-}
-
-static void without_a_budget_or_an_announcement_only_what_is_read_is_fetched(void **state) {
-    (void)state;
-    store from;
-    start(&from, 0);
-    announce_columns(&from, 0, 2, MIB);
-    read_range(&from, 0, 100);
-    read_range(&from, 3 * MIB, 100);
-    assert_true(from.fetches == 2 && from.bytes == 200);
-    finish(&from);
-}
-
-static void a_second_reader_behind_the_first_does_not_move_the_window(void **state) {
-    (void)state;
-    store from;
-    start(&from, MIB);
-    announce_columns(&from, 0, 1, 8 * MIB);
-    announce_columns(&from, 0, 1, 8 * MIB);
-    read_range(&from, 0, 4 * MIB);
-    for (int64_t at = 0; at < 4 * MIB; at += PAGE) {
-        read_range(&from, at, PAGE);
-        read_range(&from, 4 * MIB + at, PAGE);
+static void a_child_process_makes_its_own_requests(void **state) {
+#ifdef __SANITIZE_THREAD__
+    skip(); /* it allows no new thread after a fork() among threads */
+#endif
+    rig *test = *state;
+    input in = open_large(test, BUDGET);
+    SCRIPT(test->server, {.action = STALL}, {.action = SERVE});
+    input_will_read(&in, 0, 10);
+    read_the_tail(test, &in);
+    expect_requests(test, 1);
+    pid_t child = fork();
+    if (child == 0) {
+        uint8_t bytes[10];
+        bool fails =
+            strstr(creak_error_message(input_read(&in, place_of_file(in.name), 0, bytes, 10)), "before fork()");
+        _exit(fails && !input_read(&in, place_of_file(in.name), 100000, bytes, 10) ? 0 : 1);
     }
-    assert_int_equal(from.bytes, 12 * MIB);
-
-    from.fetches = 0; /* a range that was read to its end can be announced again */
-    announce_columns(&from, 0, 2, 256 * KIB);
-    read_range(&from, 0, 512 * KIB);
-    assert_int_equal(from.fetches, 1);
-    finish(&from);
-}
-
-static void the_window_of_an_abandoned_range_is_given_up(void **state) {
-    (void)state;
-    store from;
-    start(&from, MIB);
-    announce_columns(&from, 0, 1, MIB);
-    read_range(&from, 0, 100);
-    assert_int_equal(read_ahead_held(from.ahead), MIB - 100);
-    read_range(&from, 10 * MIB, 6 * MIB);
-    assert_int_equal(read_ahead_held(from.ahead), 0);
-    read_range(&from, 100, 100);
-    finish(&from);
-}
-
-static void a_failed_fetch_leaves_nothing_to_be_read_later(void **state) {
-    (void)state;
-    store from;
-    start(&from, MIB);
-    announce_columns(&from, 0, 3, 1000);
-    from.failing = true;
-    expect_error(try_read(&from, 0, 100), REMOTE_FAILED, "No");
-    assert_int_equal(read_ahead_held(from.ahead), 0);
-    from.failing = false;
-    read_range(&from, 0, 3000);
-    finish(&from);
-}
-
-typedef struct wanderer {
-    store *from;
-    unsigned seed;
-} wanderer;
-
-/* Announces a few ranges anywhere in a space that the threads share, and reads some of each, with jumps. */
-static void *wander(void *self) {
-    wanderer *me = self;
-    for (int round = 0; round < 60; round++) {
-        int64_t offset = rand_r(&me->seed) % (4 * MIB), size = 1 + rand_r(&me->seed) % (300 * KIB);
-        announce_columns(me->from, offset, 3, size);
-        for (int64_t at = 0; at < 3 * size && rand_r(&me->seed) % 30;) {
-            int64_t length = 1 + rand_r(&me->seed) % PAGE;
-            me->from->faults += try_read(me->from, offset + at, length) != NULL;
-            at += length + (rand_r(&me->seed) % 4 ? 0 : rand_r(&me->seed) % PAGE);
-        }
-    }
-    return NULL;
-}
-
-static void any_reads_from_any_threads_get_their_bytes_within_the_budget(void **state) {
-    (void)state;
-    store from;
-    start(&from, 512 * KIB);
-    pthread_t threads[THREADS];
-    wanderer wanderers[THREADS];
-    for (unsigned i = 0; i < THREADS; i++) {
-        wanderers[i] = (wanderer){&from, i + 1};
-        assert_int_equal(pthread_create(&threads[i], NULL, wander, &wanderers[i]), 0);
-    }
-    for (size_t i = 0; i < THREADS; i++)
-        pthread_join(threads[i], NULL);
-    finish(&from);
+    int status;
+    assert_int_equal(waitpid(child, &status, 0), child);
+    assert_int_equal(status, 0);
+    expect_ok(rig_read(test, &in, 100000, 10));
+    input_close(&in);
 }
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(neighbours_merge_in_any_order_and_distant_ranges_do_not),
-        cmocka_unit_test(a_row_group_larger_than_the_budget_is_fetched_once_in_windows),
-        cmocka_unit_test(thousands_of_small_chunks_take_few_requests),
-        cmocka_unit_test(without_a_budget_or_an_announcement_only_what_is_read_is_fetched),
-        cmocka_unit_test(a_second_reader_behind_the_first_does_not_move_the_window),
-        cmocka_unit_test(the_window_of_an_abandoned_range_is_given_up),
-        cmocka_unit_test(a_failed_fetch_leaves_nothing_to_be_read_later),
-        cmocka_unit_test(any_reads_from_any_threads_get_their_bytes_within_the_budget),
+        rig_test(neighbours_are_merged_and_distant_ranges_are_not),
+        rig_test(requests_in_flight_are_bounded_by_the_option_and_not_by_threads),
+        rig_test(no_more_is_fetched_ahead_than_the_budget_until_ranges_are_released),
+        rig_test(a_row_group_is_fetched_once_even_if_it_is_larger_than_the_budget),
+        rig_test(without_room_on_disk_it_is_fetched_again_but_not_for_each_read),
+        rig_test(a_range_of_two_readers_lasts_until_both_are_done),
+        rig_test(reads_that_nobody_announced_bring_more_only_if_they_follow_on),
+        rig_test(a_failure_ahead_strikes_only_the_read_that_reaches_it),
+        rig_test(a_file_that_is_only_expected_does_not_bring_a_large_body),
+        rig_test(an_interrupt_ends_every_kind_of_wait),
+        rig_test(a_child_process_makes_its_own_requests),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -5,26 +5,6 @@
 
 #include <stdlib.h>
 
-typedef creak_error *attempt(rig *test, const char *location);
-
-static void sweep(attempt *run, rig *test, const char *location, const step *steps, size_t count) {
-    for (int64_t failing = 0;; failing++) {
-        server_follow(test->server, steps, count);
-        inject_start(failing, false);
-        creak_error *error = run(test, location);
-        bool fired = inject_stop();
-        if (fired && creak_error_reason(error) == CREAK_REASON_OUT_OF_MEMORY)
-            creak_error_free(error);
-        else
-            expect_ok(error);
-        assert_int_equal(inject_live_blocks(), 0);
-        if (!fired) {
-            assert_true(failing > 10);
-            return;
-        }
-    }
-}
-
 static creak_error *read_some(rig *test, const char *url) {
     input in;
     creak_error *error = rig_open(test, url, &in);
@@ -47,40 +27,59 @@ static creak_error *read_with_new_remote(rig *test, const char *url) {
     creak_error *error = creak_remote_new(&own.remote);
     if (!error)
         error = creak_remote_set_text(own.remote, CREAK_REMOTE_REGION, "r");
-    if (!error)
+    if (!error) {
+        creak_remote_will_add(own.remote, url);
         error = read_some(&own, url);
+    }
     creak_remote_free(own.remote);
     return error;
 }
 
+static void sweep(rig *test, const char *location, const step *steps, size_t count) {
+    for (int64_t failing = 0;; failing++) {
+        server_follow(test->server, steps, count);
+        inject_start(failing, false);
+        creak_error *error = read_with_new_remote(test, location);
+        bool fired = inject_stop();
+        if (fired && creak_error_reason(error) == CREAK_REASON_OUT_OF_MEMORY)
+            creak_error_free(error);
+        else
+            expect_ok(error);
+        assert_int_equal(inject_live_blocks(), 0);
+        if (!fired) {
+            assert_true(failing > 10);
+            return;
+        }
+    }
+}
+
 static void over_http(void **state) {
     rig *test = *state;
-    const char *url = said("http://me:secret@%s", test->url + strlen("http://"));
+    const char *url = said("http://me:secret@%s?query", test->url + strlen("http://"));
     setenv("SSL_CERT_FILE", "unused.pem", 1);
     const step steps[] = {{ANSWER, 307, "Location: /moved\r\n", NULL}, {.action = SERVE}};
-    sweep(read_with_new_remote, test, url, steps, COUNT_OF(steps));
-    expect_ok(rig_try(test, test->url)); /* the pool keeps its connection, which is no leak */
-    sweep(read_some, test, test->url, &(step){.action = IGNORE_RANGE}, 1);
+    sweep(test, url, steps, COUNT_OF(steps));
+    sweep(test, test->url, &(step){.action = IGNORE_RANGE}, 1);
 }
 
 static void from_a_prefix(void **state) {
     rig *test = *state;
     put_text(".aws/credentials",
              "[default]\naws_access_key_id = K\naws_secret_access_key = s\naws_session_token = t\n");
-    setenv("AWS_REGION", "r", 1);
-    setenv("SSL_CERT_FILE", "unused.pem", 1);
-    expect_ok(rig_try(test, test->url));
+    put_text(".aws/config", said("[profile default]\nservices = s\n[services s]\ns3 =\n endpoint_url = %s\n",
+                                 server_url(test->server)));
     const step steps[] = {
+        {ANSWER, 301, "x-amz-bucket-region: there\r\n", NULL},
         {ANSWER, 200, NULL,
          "<ListBucketResult><IsTruncated>true</IsTruncated><NextContinuationToken>1</NextContinuationToken>"
          "</ListBucketResult>"},
-        {ANSWER, 200, NULL, "<ListBucketResult><IsTruncated>false</IsTruncated><Key>t/a</Key></ListBucketResult>"},
+        {ANSWER, 200, NULL,
+         "<ListBucketResult><IsTruncated>false</IsTruncated><Contents><Key>t/a</Key></Contents></ListBucketResult>"},
         {.action = SERVE}};
-    sweep(read_some, test, "s3://b/t/", steps, COUNT_OF(steps));
-    unsetenv("AWS_REGION");
-    setenv("AWS_ACCESS_KEY_ID", "K", 1);
-    setenv("AWS_SECRET_ACCESS_KEY", "s", 1);
-    sweep(read_some, test, "s3://b/t/a", &steps[2], 1);
+    sweep(test, "s3://b/t/", steps, COUNT_OF(steps));
+    put_text(".aws/credentials", "[default]\ncredential_process = echo '{\"Version\": 1, \"AccessKeyId\": \"K\", "
+                                 "\"SecretAccessKey\": \"s\"}'\n");
+    sweep(test, "s3://b/t/a", &steps[3], 1);
 }
 
 int main(void) {

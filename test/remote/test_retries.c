@@ -2,10 +2,13 @@
 #include "remote/support/rig.h"
 
 #include <arpa/inet.h>
+#include <stdlib.h>
 #include <time.h>
 #include <unistd.h>
 
 #define STORE_ERROR(code) "<?xml version=\"1.0\"?><Error><Code>" code "</Code><Message>secret</Message></Error>"
+
+#define CHECK_ACCESS "check that the URL gives access, and that its password or signature has not expired"
 
 static const char *failed(const char *url, const char *rest) {
     return said("[%s] GET of the last 65536 bytes failed after %s", url, rest);
@@ -20,7 +23,7 @@ static void expect_retried(rig *test, step failing, const char *problem) {
     assert_int_equal(server_requests(test->server), 4);
     SCRIPT(test->server, failing);
     expect_error(rig_read(test, &in, 100, 1000), REMOTE_FAILED,
-                 said("[%s] GET of bytes 100-1099 failed after 4 attempts: %s", test->url, problem));
+                 said("[%s] GET of bytes 100-1099 failed after 4 attempts: %s; retry later", test->url, problem));
     input_close(&in);
 }
 
@@ -32,20 +35,21 @@ static void transient_statuses_are_retried(void **state) {
                        said("HTTP %d (SlowDown)", statuses[i]));
         assert_int_equal(server_requests(test->server), 4);
     }
+    expect_retried(test, (step){ANSWER, 400, NULL, STORE_ERROR("RequestTimeout")}, "HTTP 400 (RequestTimeout)");
     assert_int_equal(server_connections(test->server), 1);
 }
 
-static void other_statuses_are_not(void **state) {
+static void other_statuses_are_not_and_have_their_own_advice(void **state) {
     rig *test = *state;
     const struct {
         int status;
         const char *body, *problem;
     } cases[] = {
-        {403, STORE_ERROR("AccessDenied"), "HTTP 403 (AccessDenied)"},
-        {404, STORE_ERROR("NoSuchKey"), "HTTP 404 (NoSuchKey)"},
-        {400, STORE_ERROR("not a\x1b code"), "HTTP 400"},
-        {401, said("<html>%0100000d</html>", 0), "HTTP 401"},
-        {501, NULL, "HTTP 501"},
+        {403, STORE_ERROR("AccessDenied"), "HTTP 403 (AccessDenied); " CHECK_ACCESS},
+        {401, said("<html>%0100000d</html>", 0), "HTTP 401; " CHECK_ACCESS},
+        {404, "\n" STORE_ERROR("NoSuchKey"), "HTTP 404 (NoSuchKey); check the URL"},
+        {409, STORE_ERROR("not a code"), "HTTP 409"},
+        {409, "<!DOCTYPE a [<!ENTITY b 'c'>]><Error><Code>&b;</Code></Error>", "HTTP 409"},
         {204, NULL, "HTTP 204"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
@@ -56,9 +60,22 @@ static void other_statuses_are_not(void **state) {
     }
 }
 
-static void a_body_78_bytes_short_is_retried(void **state) {
-    expect_retried(*state, (step){.action = CUT_BODY}, "HTTP 206 with a body 78 bytes short (922 of 1000)");
-    expect_retried(*state, (step){.action = SHORTEN_BODY}, "HTTP 206 with a body 78 bytes short (922 of 1000)");
+static void only_attempts_without_progress_count(void **state) {
+    rig *test = *state;
+    input in = rig_opened(test);
+    const action shortfalls[] = {CUT_BODY, SHORTEN_BODY};
+    for (size_t i = 0; i < COUNT_OF(shortfalls); i++) {
+        const step busy = {ANSWER, .status = 503}, partial = {.action = shortfalls[i]};
+        SCRIPT(test->server, busy, busy, busy, partial, busy, busy, busy, {.action = SERVE});
+        expect_ok(rig_read(test, &in, 100, 1000));
+        SCRIPT(test->server, partial);
+        expect_error(
+            rig_read(test, &in, 100, 1000), REMOTE_FAILED,
+            said("[%s] GET of bytes 1022-1099 failed after 4 attempts: HTTP 206 with a body 78 bytes short (0 of "
+                 "78); retry later",
+                 test->url));
+    }
+    input_close(&in);
 }
 
 static void resets_and_broken_answers_are_retried(void **state) {
@@ -68,7 +85,8 @@ static void resets_and_broken_answers_are_retried(void **state) {
     expect_retried(*state, (step){RAW, .body = "HTTP/1.1 206 Partial\r\nContent-Ra"}, problem);
     rig *test = *state;
     SCRIPT(test->server, {RAW, .body = "HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n5\r\nPAR1"});
-    expect_error(rig_try(test, test->url), REMOTE_FAILED, failed(test->url, said("4 attempts: %s", problem)));
+    expect_error(rig_try(test, test->url), REMOTE_FAILED,
+                 said("[%s] GET of the whole object failed after 4 attempts: %s; retry later", test->url, problem));
 }
 
 static void a_stall_times_out_and_is_retried(void **state) {
@@ -78,8 +96,9 @@ static void a_stall_times_out_and_is_retried(void **state) {
         expect_ok(creak_remote_set(test->remote, CREAK_REMOTE_STALL_TIMEOUT_MS, 20));
         expect_ok(creak_remote_set(test->remote, CREAK_REMOTE_MAX_RETRIES, 1));
         SCRIPT(test->server, {.action = stalls[i]});
-        expect_error(rig_try(test, test->url), REMOTE_FAILED,
-                     failed(test->url, "2 attempts: nothing arrived for 20 ms"));
+        creak_error *error = rig_try(test, test->url);
+        assert_non_null(strstr(creak_error_message(error), "2 attempts: nothing arrived for 20 ms; retry later"));
+        creak_error_free(error);
         /* Plenty of retries, since on a busy machine a sound answer may take this long too. */
         expect_ok(creak_remote_set(test->remote, CREAK_REMOTE_STALL_TIMEOUT_MS, 100));
         expect_ok(creak_remote_set(test->remote, CREAK_REMOTE_MAX_RETRIES, 10));
@@ -94,7 +113,7 @@ static void a_connection_that_is_refused_or_never_made_is_retried(void **state) 
     const char *url = said("https://127.0.0.1:%d/a", port); /* nobody answers the handshake */
     expect_ok(creak_remote_set(test->remote, CREAK_REMOTE_CONNECT_TIMEOUT_MS, 50));
     expect_ok(creak_remote_set(test->remote, CREAK_REMOTE_MAX_RETRIES, 1));
-    expect_error(rig_try(test, url), REMOTE_FAILED, failed(url, "2 attempts: no connection within 50 ms"));
+    expect_error(rig_try(test, url), REMOTE_FAILED, failed(url, "2 attempts: no connection within 50 ms; retry later"));
 
     /* The port stays bound, so that it cannot become another program's. */
     struct sockaddr_in address;
@@ -105,7 +124,8 @@ static void a_connection_that_is_refused_or_never_made_is_retried(void **state) 
     assert_int_equal(getsockname(bound, (struct sockaddr *)&address, &(socklen_t){sizeof address}), 0);
     url = said("http://127.0.0.1:%d/a", ntohs(address.sin_port));
     expect_ok(creak_remote_set(test->remote, CREAK_REMOTE_CONNECT_TIMEOUT_MS, 10000));
-    expect_error(rig_try(test, url), REMOTE_FAILED, failed(url, "2 attempts: no connection could be made"));
+    expect_error(rig_try(test, url), REMOTE_FAILED,
+                 failed(url, "2 attempts: no connection could be made; retry later"));
     close(bound);
     close(listener);
 }
@@ -121,7 +141,7 @@ static void zero_turns_retries_off(void **state) {
     rig *test = *state;
     expect_ok(creak_remote_set(test->remote, CREAK_REMOTE_MAX_RETRIES, 0));
     SCRIPT(test->server, {ANSWER, .status = 503}, {.action = SERVE});
-    expect_error(rig_try(test, test->url), REMOTE_FAILED, failed(test->url, "1 attempt: HTTP 503"));
+    expect_error(rig_try(test, test->url), REMOTE_FAILED, failed(test->url, "1 attempt: HTTP 503; retry later"));
 }
 
 static void retry_after_is_waited_for(void **state) {
@@ -134,13 +154,38 @@ static void retry_after_is_waited_for(void **state) {
     assert_true(after.tv_sec > before.tv_sec);
 }
 
+/* The server plays the proxy, so nothing is sent to the host that the URLs name. */
+static void a_proxy_that_wants_a_password_is_named_and_not_retried(void **state) {
+    rig *test = *state;
+    const char *advice = "the proxy wants a user and password, which go in its URL in http_proxy or https_proxy";
+    const char *secure = said("https%s", test->url + strlen("http"));
+    server *proxy = server_start();
+    setenv("http_proxy", server_url(proxy), 1);
+    setenv("https_proxy", server_url(proxy), 1);
+    SCRIPT(proxy, {ANSWER, 407, "Proxy-Authenticate: Basic\r\n", NULL});
+    expect_error(rig_try(test, test->url), REMOTE_FAILED, failed(test->url, said("1 attempt: HTTP 407; %s", advice)));
+    expect_error(rig_try(test, secure), REMOTE_FAILED,
+                 failed(secure, said("1 attempt: the proxy answered HTTP 407; %s", advice)));
+    assert_int_equal(server_requests(proxy), 2);
+    SCRIPT(proxy, {ANSWER, .status = 502});
+    expect_error(rig_try(test, secure), REMOTE_FAILED,
+                 failed(secure, "4 attempts: the proxy answered HTTP 502; retry later"));
+    assert_int_equal(server_requests(test->server), 0);
+    server_stop(proxy);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
-        rig_test(transient_statuses_are_retried),   rig_test(other_statuses_are_not),
-        rig_test(a_body_78_bytes_short_is_retried), rig_test(resets_and_broken_answers_are_retried),
-        rig_test(a_stall_times_out_and_is_retried), rig_test(a_connection_that_is_refused_or_never_made_is_retried),
-        rig_test(what_is_not_http_is_not_retried),  rig_test(zero_turns_retries_off),
+        rig_test(transient_statuses_are_retried),
+        rig_test(other_statuses_are_not_and_have_their_own_advice),
+        rig_test(only_attempts_without_progress_count),
+        rig_test(resets_and_broken_answers_are_retried),
+        rig_test(a_stall_times_out_and_is_retried),
+        rig_test(a_connection_that_is_refused_or_never_made_is_retried),
+        rig_test(what_is_not_http_is_not_retried),
+        rig_test(zero_turns_retries_off),
         rig_test(retry_after_is_waited_for),
+        rig_test(a_proxy_that_wants_a_password_is_named_and_not_retried),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

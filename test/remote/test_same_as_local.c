@@ -6,13 +6,15 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-/* A copy with a gap before its footer, which puts its pages out of reach of the request that opens it. */
+enum { GAP = 2 * TAIL };
+
+/* A copy with a gap before its footer, which puts its pages out of reach of the requests that open it. */
 static char *padded(const char *bytes, size_t *size) {
     size_t trailer = *size >= 8 ? MIN((size_t)load_u32(bytes + *size - 8) + 8, *size) : 0;
-    char *copy = calloc(1, *size + TAIL);
+    char *copy = calloc(1, *size + GAP);
     memcpy(copy, bytes, *size - trailer);
-    memcpy(copy + *size - trailer + TAIL, bytes + *size - trailer, trailer);
-    *size += TAIL;
+    memcpy(copy + *size - trailer + GAP, bytes + *size - trailer, trailer);
+    *size += GAP;
     return copy;
 }
 
@@ -151,12 +153,73 @@ static void the_etag_is_the_identity_of_a_cached_footer(void **state) {
     free(bytes);
 }
 
+/* Two files of one size, with footers of one length, so that only the key can tell them apart. */
+static creak_error *read_by_query(rig *test, creak_metadata_source *supply, void *self, int id, const char *etag) {
+    size_t size;
+    char *bytes =
+        file_contents(id == 1 ? "testdata/sources/first.parquet" : "testdata/sources/same-size.parquet", &size);
+    server_put(test->server, (served_object){.bytes = bytes, .size = (int64_t)size, .etag = etag});
+    creak_scan *scan = creak_scan_new(NULL);
+    creak_scan_set_metadata_source(scan, supply, self);
+    expect_ok(creak_remote_add(test->remote, scan, said("%s?id=%d", test->url, id)));
+    creak_scan_where(scan, id == 1 ? "id = 1" : "id = 4");
+    reading done = read_scan(scan);
+    creak_error *error = creak_error_copy(done.error);
+    assert_true(error || creak_report_rows(done.report) == 1);
+    reading_clear(&done);
+    creak_scan_free(scan);
+    free(bytes);
+    return error;
+}
+
+static const creak_metadata *last_supplied;
+
+static creak_error *supply_from_cache(void *cache, creak_file *file, creak_metadata **out) {
+    creak_error *error = creak_cache_supply(cache, file, out);
+    last_supplied = *out;
+    return error;
+}
+
+static creak_error *supply_the_last(void *self, creak_file *file, creak_metadata **out) {
+    (void)self, (void)file;
+    *out = creak_metadata_copy(last_supplied);
+    return NULL;
+}
+
+static void urls_that_differ_in_their_query_share_a_footer_only_under_one_strong_etag(void **state) {
+    rig *test = *state;
+    creak_cache *cache;
+    expect_ok(creak_cache_new(1 << 20, &cache));
+    const char *etags[][2] = {{NULL, NULL}, {"W/\"1\"", "W/\"1\""}, {"\"1\"", NULL}, {"\"1\"", "\"2\""}};
+    for (size_t i = 0; i < COUNT_OF(etags); i++) {
+        creak_cache_evict(cache, test->url);
+        expect_ok(read_by_query(test, supply_from_cache, cache, 1, etags[i][0]));
+        const creak_metadata *first = last_supplied;
+        expect_ok(read_by_query(test, supply_from_cache, cache, 2, etags[i][1]));
+        expect_ok(read_by_query(test, supply_from_cache, cache, 1, etags[i][0]));
+        assert_ptr_equal(last_supplied, first);
+    }
+    expect_ok(read_by_query(test, supply_from_cache, cache, 2, "\"2\""));
+    const creak_metadata *second = last_supplied;
+    expect_ok(read_by_query(test, supply_from_cache, cache, 3, "\"2\""));
+    assert_ptr_equal(last_supplied, second);
+    expect_error(
+        read_by_query(test, supply_the_last, NULL, 1, NULL), STALE_IDENTITY,
+        said("[%s] The supplied footer fails the identity check: it was read from 'a URL with another query', and "
+             "this file is 'not shown to be the same by a strong ETag'",
+             test->url));
+    assert_true(creak_cache_evict(cache, test->url));
+    assert_false(creak_cache_evict(cache, test->url));
+    creak_cache_free(cache);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         rig_test(every_fixture_gives_the_same_rows_and_errors),
         rig_test(only_what_the_projection_and_filter_need_is_fetched),
         rig_test(a_server_that_stays_down_ends_the_work_on_its_file),
         rig_test(the_etag_is_the_identity_of_a_cached_footer),
+        rig_test(urls_that_differ_in_their_query_share_a_footer_only_under_one_strong_etag),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

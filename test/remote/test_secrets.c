@@ -26,7 +26,9 @@ static void a_url_is_sent_whole_and_named_without_its_secrets(void **state) {
     creak_error *error = rig_try(test, with_password(test));
     assert_string_equal(creak_error_file(error), test->url);
     expect_error(error, REMOTE_FAILED,
-                 said("[%s] GET of the last 65536 bytes failed after 1 attempt: HTTP 403", test->url));
+                 said("[%s] GET of the last 65536 bytes failed after 1 attempt: HTTP 403; check that the URL gives "
+                      "access, and that its password or signature has not expired",
+                      test->url));
     assert_true(was_sent(test->server, 0, "GET /a.parquet?X-Amz-Signature=abc%2F HTTP/1.1\r\n"));
     assert_true(was_sent(test->server, 0, BASIC));
     assert_false(was_sent(test->server, 0, "KEYID") || was_sent(test->server, 0, TOKEN));
@@ -118,6 +120,28 @@ static void no_input_adds_a_header(void **state) {
     assert_true(was_sent(test->server, 0, "GET /bucket/x%0D%0AX-Added%3A%201 HTTP/1.1\r\n"));
 }
 
+static void a_presigned_address_is_not_signed_again(void **state) {
+    rig *test = *state;
+    set_credentials(test);
+    SCRIPT(test->server, redirect_to("/moved?X-Amz-Signature=1"), {.action = SERVE});
+    expect_ok(rig_try(test, "s3://bucket/a"));
+    assert_false(was_sent(test->server, 1, "Authorization"));
+}
+
+static void a_remembered_address_gets_no_credentials_either(void **state) {
+    rig *test = *state;
+    server *other = server_start();
+    server_put(other, test->object);
+    SCRIPT(test->server, redirect_to(server_url(other)));
+    input in;
+    expect_ok(rig_open(test, with_password(test), &in));
+    expect_ok(rig_read(test, &in, 0, 10));
+    assert_int_equal(server_requests(test->server), 1);
+    assert_false(was_sent(other, 1, "Authorization"));
+    input_close(&in);
+    server_stop(other);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         rig_test(a_url_is_sent_whole_and_named_without_its_secrets),
@@ -126,6 +150,8 @@ int main(void) {
         rig_test(credentials_do_not_leave_their_origin_nor_come_back_to_it),
         rig_test(redirects_are_limited_in_number_and_in_scheme),
         rig_test(no_input_adds_a_header),
+        rig_test(a_presigned_address_is_not_signed_again),
+        rig_test(a_remembered_address_gets_no_credentials_either),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

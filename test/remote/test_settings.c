@@ -15,8 +15,9 @@ static creak_error *complete(int32_t option, const char *value, char description
     settings all = settings_default();
     expect_ok(settings_set_text(&all, option, value));
     creak_error *error = settings_complete_for_s3(&all, "s3://b");
-    snprintf(description, 256, "%s %s %s %s %s %s", or_dash(all.key_id), or_dash(all.secret), or_dash(all.token),
-             or_dash(all.region), or_dash(all.endpoint), or_dash(all.ca_file));
+    snprintf(description, 256, "%s %s %s %s %s %s",
+             or_dash(all.credential_process ? all.credential_process : all.keys.id), or_dash(all.keys.secret),
+             or_dash(all.keys.token), or_dash(all.region), or_dash(all.endpoint), or_dash(all.ca_file));
     settings_clear(&all);
     return error;
 }
@@ -77,7 +78,14 @@ static void profiles_and_files_can_be_chosen(void **state) {
     unsetenv("HOME");
     expect_defaults("W w - us-east-1 - -");
     setenv("AWS_CONFIG_FILE", ".", 1);
-    expect_error(complete_with(CREAK_REMOTE_REGION, NULL), OPEN_FAILED, "[s3://b] Cannot read '.': Is a directory");
+    expect_defaults("W w - us-east-1 - -");
+    setenv("STEM", "mo", 1);
+    setenv("END", "re", 1);
+    setenv("AWS_CONFIG_FILE", "./${STEM}$END", 1);
+    expect_defaults("W w - there - -");
+    setenv("AWS_CONFIG_FILE", "/dev/zero", 1);
+    expect_error(complete_with(CREAK_REMOTE_REGION, NULL), OPEN_FAILED,
+                 "[s3://b] Cannot read '/dev/zero': File too large");
 }
 
 static void files_are_read_as_editors_and_people_write_them(void **state) {
@@ -86,7 +94,9 @@ static void files_are_read_as_editors_and_people_write_them(void **state) {
         "[default]\naws_access_key_id=K\naws_secret_access_key=s/+#=",
         "\xef\xbb\xbf[default]\r\naws_access_key_id = K\r\naws_secret_access_key = s/+#=\r\n",
         "# keys\n\n [ default ] ; mine\n\tAWS_ACCESS_KEY_ID\t=\tK  # old\n;x\naws_secret_access_key : \"s/+#=\" \n",
-        "[other]\nnonsense\n[default]\ns3 =\n  max = 1\naws_access_key_id = K\naws_secret_access_key = s/+#=\n[x]\n",
+        "[default]\raws_access_key_id = K\raws_secret_access_key = s/+#=\r",
+        "[DEFAULT]\naws_secret_access_key = s/+#=\n[default]\n  aws_access_key_id = K\n  output = json\n",
+        "[other]\n[default]\ns3 =\n  max = 1\naws_access_key_id = K\naws_secret_access_key = s/+#=\n[x]\n",
     };
     for (size_t i = 0; i < COUNT_OF(files); i++) {
         put_text(".aws/credentials", files[i]);
@@ -100,7 +110,12 @@ static void a_malformed_file_is_refused_by_line_and_never_quoted(void **state) {
         {"[default]\nSECRET\n", "Line 2 of './.aws/credentials' is not of the form 'name = value'"},
         {"\n[default\n", "Line 2 of './.aws/credentials' opens a section and has no ']'"},
         {"aws_secret_access_key = SECRET", "Line 1 of './.aws/credentials' comes before any '[profile]' line"},
-        {"[default]\ra = b\r", "Line 1 of './.aws/credentials' holds a carriage return; end lines with a line feed"},
+        {"[a]\nb = 1\nB = 2\n", "Line 3 of './.aws/credentials' repeats a setting of its section"},
+        {"[a]\r\n[b]\r\n[a]\r\n", "Line 3 of './.aws/credentials' repeats a section"},
+        {"[default]\naws_access_key_id = K\n\n aws_secret_access_key = SECRET\n",
+         "In the profile 'default', an indented line continues the value of aws_access_key_id; remove the indent"},
+        {"[default]\nservices = mine\n",
+         "The profile 'default' names the section [services mine], which the config file lacks"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         put_text(".aws/credentials", cases[i][0]);
@@ -111,48 +126,157 @@ static void a_malformed_file_is_refused_by_line_and_never_quoted(void **state) {
                  "[s3://b] Line 1 of './.aws/credentials' holds a NUL, as UTF-16 does; save the file as UTF-8");
 }
 
-static creak_error *bucket_url(const char *text, settings all, char **out) {
+/* Under the config file's default profile, with these lines. */
+static creak_error *bucket_url(const char *text, const char *lines, int64_t path_style, const char *expected) {
+    put_text(".aws/config", said("[default]\n%s", lines));
+    settings all = settings_default();
+    all.path_style = path_style;
     s3_url url;
     creak_error *error = s3_url_parse(text, &url);
     if (!error)
-        error = s3_bucket_url(&url, &all, out);
+        error = settings_complete_for_s3(&all, url.name);
+    if (!error) {
+        char *found = s3_bucket_url(url.bucket, &all, all.region);
+        assert_string_equal(found, expected);
+        free(found);
+    }
     s3_url_clear(&url);
+    settings_clear(&all);
     return error;
 }
 
+#define VIRTUAL "s3 =\n  addressing_style = virtual\n"
+
 static void buckets_are_addressed_by_host_or_by_path(void **state) {
     (void)state;
-    const struct {
-        char *url, *region, *endpoint;
-        int64_t path_style;
-        const char *expected;
-    } cases[] = {
-        {"s3://lake/a", "eu-west-1", NULL, CREAK_UNKNOWN, "https://lake.s3.eu-west-1.amazonaws.com"},
-        {"S3://lake", "eu-west-1", NULL, 1, "https://s3.eu-west-1.amazonaws.com/lake"},
-        {"s3://my.lake/a", "us-east-1", NULL, CREAK_UNKNOWN, "https://s3.us-east-1.amazonaws.com/my.lake"},
-        {"s3://lake/a", "cn-north-1", NULL, 0, "https://lake.s3.cn-north-1.amazonaws.com.cn"},
-        {"s3://lake/a", "r", "http://store:9000/base//", CREAK_UNKNOWN, "http://store:9000/base/lake"},
-        {"s3://lake/a", "r", "https://store.example/", 0, "https://lake.store.example"},
+    const char *cases[][3] = {
+        {"s3://lake/a", "region = eu-west-1", "https://lake.s3.eu-west-1.amazonaws.com"},
+        {"S3://lake", "s3 =\n addressing_style = path", "https://s3.us-east-1.amazonaws.com/lake"},
+        {"s3://my.lake/a", VIRTUAL, "https://s3.us-east-1.amazonaws.com/my.lake"},
+        {"s3://lake/a", "region = aws-global", "https://lake.s3.us-east-1.amazonaws.com"},
+        {"s3://lake/a", "region = cn-north-1", "https://lake.s3.cn-north-1.amazonaws.com.cn"},
+        {"s3://lake/a", "region = us-gov-west-1", "https://lake.s3.us-gov-west-1.amazonaws.com"},
+        {"s3://lake/a", "region = us-iso-east-1", "https://lake.s3.us-iso-east-1.c2s.ic.gov"},
+        {"s3://lake/a", "region = us-isob-east-1", "https://lake.s3.us-isob-east-1.sc2s.sgov.gov"},
+        {"s3://lake/a", "region = eu-isoe-west-1", "https://lake.s3.eu-isoe-west-1.cloud.adc-e.uk"},
+        {"s3://lake/a", "region = us-isof-south-1", "https://lake.s3.us-isof-south-1.csp.hci.ic.gov"},
+        {"s3://lake/a", "region = eusc-de-east-1", "https://lake.s3.eusc-de-east-1.amazonaws.eu"},
+        {"s3://lake/a", "use_fips_endpoint = True\ns3 =\n use_dualstack_endpoint = true",
+         "https://lake.s3-fips.dualstack.us-east-1.amazonaws.com"},
+        {"s3://lake/a", "endpoint_url = http://store:9000/base//", "http://store:9000/base/lake"},
+        {"s3://lake/a", VIRTUAL "endpoint_url = https://store.example/", "https://lake.store.example"},
+        {"s3://lake/a", VIRTUAL "endpoint_url = http://127.0.0.1:9000", "http://127.0.0.1:9000/lake"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
+        expect_ok(bucket_url(cases[i][0], cases[i][1], CREAK_UNKNOWN, cases[i][2]));
+    expect_ok(bucket_url("s3://lake", VIRTUAL, 1, "https://s3.us-east-1.amazonaws.com/lake"));
+    expect_ok(bucket_url("s3://lake", "endpoint_url = http://store", 0, "http://lake.store"));
+}
+
+static void only_the_endpoint_of_s3_counts(void **state) {
+    (void)state;
+    const char *aws = "https://b.s3.us-east-1.amazonaws.com";
+    const char *services =
+        "services = mine\nendpoint_url = http://all\n[services mine]\nsqs =\n  endpoint_url = http://sqs\n";
+    const char *cases[][2] = {
+        {"dynamodb =\n  endpoint_url = http://other\n", aws},
+        {"s3 =\n  endpoint_url = http://only-counts-under-services\n", aws},
+        {"output = json\n\n# goes on\n  endpoint_url = http://other\n", aws},
+        {"dynamodb =\n  endpoint_url = http://other\nendpoint_url = http://all\n", "http://all/b"},
+        {services, "http://all/b"},
+        {said("%ss3 =\n  endpoint_url_x = no\n  endpoint_url=http://s3\n  a = b\n", services), "http://s3/b"},
+        {"endpoint_url = http://all\nignore_configured_endpoint_urls = true\n", aws},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
+        expect_ok(bucket_url("s3://b", cases[i][0], CREAK_UNKNOWN, cases[i][1]));
+    setenv("AWS_ENDPOINT_URL", "http://variable", 1);
+    expect_ok(bucket_url("s3://b", cases[5][0], CREAK_UNKNOWN, "http://variable/b"));
+    setenv("AWS_IGNORE_CONFIGURED_ENDPOINT_URLS", "TRUE", 1);
+    expect_ok(bucket_url("s3://b", cases[5][0], CREAK_UNKNOWN, aws));
+    expect_settings(CREAK_REMOTE_ENDPOINT, "http://api", "- - - us-east-1 http://api -");
+}
+
+static void each_file_has_its_own_form_of_section(void **state) {
+    (void)state;
+    put_text(".aws/credentials", "[profile work]\nregion = no\n");
+    put_text(".aws/config",
+             "[work]\nregion = no\n[default]\nregion = old\n[profile default]\n[profile \"my work\"]\nregion = yes\n");
+    expect_error(
+        complete_with(CREAK_REMOTE_PROFILE, "work"), BAD_URL,
+        "[s3://b] Neither the credentials file nor the config file has a profile 'work'; in the config file, its "
+        "section must start '[profile '");
+    expect_settings(CREAK_REMOTE_PROFILE, "my work", "- - - yes - -");
+    expect_defaults("- - - us-east-1 - -");
+}
+
+#define KEYS "aws_access_key_id = K\naws_secret_access_key = s\n"
+
+static void the_older_name_of_the_token_comes_first(void **state) {
+    (void)state;
+    put_text(".aws/config", "[default]\n" KEYS "aws_session_token = new\naws_security_token = old\n");
+    setenv("AWS_SECRET_ACCESS_KEY", "e", 1);
+    expect_defaults("K s old us-east-1 - -");
+    setenv("AWS_ACCESS_KEY_ID", "E", 1);
+    setenv("AWS_SESSION_TOKEN", "new", 1);
+    setenv("AWS_SECURITY_TOKEN", "older", 1);
+    expect_defaults("E e older us-east-1 - -");
+}
+
+static void a_process_comes_between_the_keys_of_the_two_files(void **state) {
+    (void)state;
+    put_text(".aws/config", "[default]\n" KEYS "credential_process = get 'a' # b\n  --more\n");
+    expect_defaults("get 'a' # b\n--more - - us-east-1 - -");
+    put_text(".aws/credentials", "[default]\n" KEYS);
+    expect_defaults("K s - us-east-1 - -");
+}
+
+static const char *kind_not_read(const char *profile, const char *kind, const char *flag) {
+    return said(
+        "[s3://b] The profile '%s' %s, which creak does not read; add this line to it: credential_process = aws "
+        "configure export-credentials%s --format process",
+        profile, kind, flag);
+}
+
+static void a_profile_of_another_kind_never_gets_other_keys(void **state) {
+    (void)state;
+    const char *cases[][2] = {
+        {"role_arn = r\nsource_profile = work\n", "assumes a role (role_arn)"},
+        {"role_arn = r\nweb_identity_token_file = t\n", "uses a web identity (web_identity_token_file)"},
+        {"sso_session = s\nsso_account_id = 1\n", "uses SSO (sso_account_id)"},
+        {"login_session = s\n", "uses a console login (login_session)"},
+        {"sso_session = s\n", "uses SSO"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        char *found = NULL;
-        settings all = {.region = cases[i].region, .endpoint = cases[i].endpoint, .path_style = cases[i].path_style};
-        expect_ok(bucket_url(cases[i].url, all, &found));
-        assert_string_equal(found, cases[i].expected);
-        free(found);
+        put_text(".aws/credentials", i < 3 ? "[work]\n" KEYS : "");
+        put_text(".aws/config", said("[profile work]\n%s", cases[i][0]));
+        expect_error(complete_with(CREAK_REMOTE_PROFILE, "work"), BAD_URL,
+                     kind_not_read("work", cases[i][1], " --profile \"work\""));
+        put_text(".aws/config", said("[profile work]\n%scredential_process = export-credentials\n", cases[i][0]));
+        expect_settings(CREAK_REMOTE_PROFILE, "work", "export-credentials - - us-east-1 - -");
     }
+    put_text(".aws/config", "[default]\nrole_arn = r\nsource_profile = default\ncredential_process = base-keys\n");
+    expect_error(complete_with(CREAK_REMOTE_REGION, NULL), BAD_URL, kind_not_read("default", cases[0][1], ""));
+
+    put_text(".aws/config", "[default]\n" KEYS);
+    setenv("AWS_WEB_IDENTITY_TOKEN_FILE", "t", 1);
+    expect_error(complete_with(CREAK_REMOTE_REGION, NULL), BAD_URL,
+                 kind_not_read("default", "uses a web identity (AWS_WEB_IDENTITY_TOKEN_FILE)", ""));
+    expect_settings(CREAK_REMOTE_PROFILE, "default", "K s - us-east-1 - -");
+    setenv("AWS_ACCESS_KEY_ID", "E", 1);
+    setenv("AWS_SECRET_ACCESS_KEY", "e", 1);
+    expect_defaults("E e - us-east-1 - -");
 }
 
 static void unusable_buckets_and_endpoints_are_refused_without_their_secrets(void **state) {
     (void)state;
-    char *endpoints[] = {"localhost:9000", "http://me:secret@store", "http://store?secret", "http://"}, *unused;
+    char *endpoints[] = {"localhost:9000", "http://me:secret@store", "http://store?secret", "http://"};
     for (size_t i = 0; i < COUNT_OF(endpoints); i++)
-        expect_error(bucket_url("s3://b/a", (settings){.endpoint = endpoints[i]}, &unused), BAD_URL,
-                     "[s3://b/a] The endpoint must be an http:// or https:// URL without credentials or a query");
+        expect_error(complete_with(CREAK_REMOTE_ENDPOINT, endpoints[i]), BAD_URL,
+                     "[s3://b] The endpoint must be an http:// or https:// URL without credentials or a query");
 #define NO_BUCKET "The URL cannot be used: a bucket's name, of letters, digits, '-', '.' and '_', must follow s3://"
-    expect_error(bucket_url("s3:///a?secret", (settings){0}, &unused), BAD_URL, "[s3:///a] " NO_BUCKET);
-    expect_error(bucket_url("s3://../a", (settings){0}, &unused), BAD_URL, "[s3://../a] " NO_BUCKET);
-    expect_error(bucket_url("s3://key:sec/ret@b/a", (settings){0}, &unused), BAD_URL, NO_BUCKET);
+    expect_error(bucket_url("s3:///a?secret", "", 0, ""), BAD_URL, "[s3:///a] " NO_BUCKET);
+    expect_error(bucket_url("s3://../a", "", 0, ""), BAD_URL, "[s3://../a] " NO_BUCKET);
+    expect_error(bucket_url("s3://key:sec/ret@b/a", "", 0, ""), BAD_URL, NO_BUCKET);
 }
 
 static void web_urls_are_split_into_target_name_and_origin(void **state) {
@@ -214,11 +338,16 @@ int main(void) {
         rig_test(profiles_and_files_can_be_chosen),
         rig_test(files_are_read_as_editors_and_people_write_them),
         rig_test(a_malformed_file_is_refused_by_line_and_never_quoted),
-        cmocka_unit_test(buckets_are_addressed_by_host_or_by_path),
-        cmocka_unit_test(unusable_buckets_and_endpoints_are_refused_without_their_secrets),
-        cmocka_unit_test(web_urls_are_split_into_target_name_and_origin),
-        cmocka_unit_test(waits_double_up_to_a_limit_and_are_jittered),
-        cmocka_unit_test(wrong_calls_are_misuse),
+        rig_test(buckets_are_addressed_by_host_or_by_path),
+        rig_test(only_the_endpoint_of_s3_counts),
+        rig_test(each_file_has_its_own_form_of_section),
+        rig_test(the_older_name_of_the_token_comes_first),
+        rig_test(a_process_comes_between_the_keys_of_the_two_files),
+        rig_test(a_profile_of_another_kind_never_gets_other_keys),
+        rig_test(unusable_buckets_and_endpoints_are_refused_without_their_secrets),
+        rig_test(web_urls_are_split_into_target_name_and_origin),
+        rig_test(waits_double_up_to_a_limit_and_are_jittered),
+        rig_test(wrong_calls_are_misuse),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

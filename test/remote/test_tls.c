@@ -7,6 +7,7 @@
 #include <pthread.h>
 #include <signal.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #define SMALL_OBJECT "HTTP/1.1 200 OK\r\nContent-Length: 4\r\nConnection: close\r\n\r\nPAR1"
@@ -115,12 +116,38 @@ static void a_redirect_out_of_tls_is_refused(void **state) {
     tls_stop(&secure);
 }
 
+static void a_folder_of_certificates_counts_beside_the_file(void **state) {
+    rig *test = *state;
+    tls_server secure, other;
+    tls_start(&secure, "127.0.0.1", SMALL_OBJECT);
+    FILE *file = fopen("ca.pem", "r");
+    X509 *certificate = PEM_read_X509(file, NULL, NULL, NULL);
+    fclose(file);
+    assert_int_equal(mkdir("trusted", 0700), 0);
+    assert_int_equal(rename("ca.pem", said("trusted/%08lx.0", X509_subject_name_hash(certificate))), 0);
+    X509_free(certificate);
+    tls_start(&other, "127.0.0.1", SMALL_OBJECT);
+    setenv("SSL_CERT_FILE", "ca.pem", 1);
+    expect_untrusted(test, secure.url);
+    setenv("SSL_CERT_DIR", "trusted", 1);
+    expect_ok(rig_try(test, secure.url));
+    expect_ok(rig_try(test, other.url));
+    unsetenv("SSL_CERT_FILE");
+    expect_ok(rig_try(test, secure.url));
+    expect_untrusted(test, other.url);
+    expect_ok(creak_remote_set_text(test->remote, CREAK_REMOTE_CA_FILE, "ca.pem"));
+    expect_untrusted(test, secure.url);
+    tls_stop(&secure);
+    tls_stop(&other);
+}
+
 int main(void) {
     signal(SIGPIPE, SIG_IGN); /* the server's writes may raise it */
     const struct CMUnitTest tests[] = {
         rig_test(a_certificate_is_trusted_only_if_it_is_named),
         rig_test(a_trusted_certificate_for_another_host_is_refused),
         rig_test(a_redirect_out_of_tls_is_refused),
+        rig_test(a_folder_of_certificates_counts_beside_the_file),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -46,6 +46,7 @@ int rig_start(void **state) {
     server_put(test.server, test.object);
     expect_ok(creak_remote_new(&test.remote));
     expect_ok(creak_remote_set(test.remote, CREAK_REMOTE_RETRY_DELAY_MS, 1));
+    expect_ok(creak_remote_set(test.remote, CREAK_REMOTE_MAX_REQUESTS, MAX_CONNECTIONS / 2));
     rig_read_ahead(&test, 0);
     expect_ok(creak_remote_set_text(test.remote, CREAK_REMOTE_ENDPOINT, server_url(test.server)));
     *state = &test;
@@ -72,6 +73,19 @@ creak_error *rig_open(rig *test, const char *url, input *out) {
     }
     creak_scan_free(scan);
     return error;
+}
+
+input rig_opened(rig *test) {
+    input in;
+    expect_ok(rig_open(test, test->url, &in));
+    return in;
+}
+
+void expect_traffic(const input *in, int64_t requests, int64_t bytes) {
+    int64_t found_requests, found_bytes;
+    input_traffic(in, &found_requests, &found_bytes);
+    assert_int_equal(found_requests, requests);
+    assert_int_equal(found_bytes, bytes);
 }
 
 creak_error *rig_try(rig *test, const char *url) {

@@ -31,6 +31,9 @@ PRINTF_LIKE(1) const char *said(const char *format, ...);
 creak_error *rig_open(rig *test, const char *url, input *out);
 /* The same, and closes it again. */
 creak_error *rig_try(rig *test, const char *url);
+/* The rig's own URL, which must open. */
+input rig_opened(rig *test);
+void expect_traffic(const input *in, int64_t requests, int64_t bytes);
 /* Reads a range, and on success asserts that it holds the object's bytes. */
 creak_error *rig_read(const rig *test, const input *in, int64_t offset, size_t length);
 

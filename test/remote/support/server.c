@@ -25,6 +25,7 @@ struct server {
     bool stopping;
     served_object object;
     step steps[MAX_STEPS];
+    step (*choose)(const char *head);
     size_t step_count, requests, connections;
     char log[MAX_LOGGED][MAX_HEAD];
     peer peers[MAX_CONNECTIONS];
@@ -77,6 +78,8 @@ static int choose_range(const char *head, const served_object *object, int64_t *
         *start = first;
         *end = asked_end < *end ? asked_end : *end;
     }
+    if (object->most && *end - *start > object->most)
+        *end = *start + object->most;
     return *start < *end ? 206 : 416;
 }
 
@@ -95,14 +98,21 @@ static bool serve(int socket, const char *head, const served_object *object, act
     char headers[MAX_HEAD / 2];
     int used = snprintf(headers, sizeof headers, "%s%s%s%s", object->etag ? "ETag: " : "", or_empty(object->etag),
                         object->etag ? "\r\n" : "", or_empty(object->headers));
+    char size[24] = "*";
+    if (!object->hides_size)
+        snprintf(size, sizeof size, "%" PRId64, object->size);
     if (status == 416) {
-        snprintf(headers + used, sizeof headers - (size_t)used, "Content-Range: bytes */%" PRId64 "\r\n", object->size);
+        snprintf(headers + used, sizeof headers - (size_t)used, "Content-Range: bytes */%s\r\n", size);
         return send_head(socket, status, 0, headers);
     }
     if (status == 206)
-        snprintf(headers + used, sizeof headers - (size_t)used,
-                 "content-range: bytes %" PRId64 "-%" PRId64 "/%" PRId64 "\r\n", start, end - 1, object->size);
+        snprintf(headers + used, sizeof headers - (size_t)used, "content-range: bytes %" PRId64 "-%" PRId64 "/%s\r\n",
+                 start, end - 1, size);
     int64_t sent = end - start - (how == SERVE || how == IGNORE_RANGE ? 0 : SHORTFALL);
+    if (object->cut && sent > object->cut) {
+        sent = object->cut;
+        how = CUT_BODY;
+    }
     if (!send_head(socket, status, how == SHORTEN_BODY ? sent : end - start, headers) ||
         !send_all(socket, (const char *)object->bytes + start, (size_t)sent))
         return false;
@@ -114,7 +124,8 @@ static bool answer(server *owner, int socket, const char *head) {
     size_t index = owner->requests++;
     if (index < MAX_LOGGED)
         memcpy(owner->log[index], head, strlen(head) + 1);
-    step next = owner->steps[index < owner->step_count ? index : owner->step_count - 1];
+    step next =
+        owner->choose ? owner->choose(head) : owner->steps[index < owner->step_count ? index : owner->step_count - 1];
     served_object object = owner->object;
     pthread_mutex_unlock(&owner->lock);
 
@@ -207,6 +218,14 @@ void server_follow(server *running, const step *steps, size_t count) {
     pthread_mutex_lock(&running->lock);
     memcpy(running->steps, steps, count * sizeof *steps);
     running->step_count = count;
+    running->choose = NULL;
+    running->requests = 0;
+    pthread_mutex_unlock(&running->lock);
+}
+
+void server_decide(server *running, step (*choose)(const char *head)) {
+    pthread_mutex_lock(&running->lock);
+    running->choose = choose;
     running->requests = 0;
     pthread_mutex_unlock(&running->lock);
 }
@@ -220,6 +239,13 @@ static size_t locked_count(server *running, const size_t *count) {
 
 size_t server_requests(server *running) {
     return locked_count(running, &running->requests);
+}
+
+void server_await(server *running, size_t requests) {
+    for (int waits = 0; server_requests(running) < requests; waits++) {
+        assert_true(waits < 10000);
+        usleep(1000);
+    }
 }
 
 size_t server_connections(server *running) {

@@ -16,7 +16,7 @@ typedef enum action {
     IGNORE_RANGE,
 } action;
 
-enum { SHORTFALL = 78, MAX_STEPS = 12, MAX_LOGGED = 64, MAX_HEAD = 2048, MAX_CONNECTIONS = 8 };
+enum { SHORTFALL = 78, MAX_STEPS = 12, MAX_LOGGED = 64, MAX_HEAD = 2048, MAX_CONNECTIONS = 24 };
 
 typedef struct step {
     action action;
@@ -30,6 +30,8 @@ typedef struct served_object {
     const char *etag;    /* may be NULL */
     const char *headers; /* more of them, or NULL */
     bool ignores_suffix_ranges, ignores_if_match;
+    bool hides_size;   /* with a star in Content-Range */
+    int64_t most, cut; /* unless 0: the most bytes of a 206, and after how many of a body the connection closes */
 } served_object;
 
 typedef struct server server;
@@ -44,6 +46,11 @@ void server_put(server *running, served_object object);
 void server_follow(server *running, const step *steps, size_t count);
 #define SCRIPT(running, ...) server_follow(running, (step[]){__VA_ARGS__}, sizeof((step[]){__VA_ARGS__}) / sizeof(step))
 
+/* In place of a script, a function chooses each step by the head of the request. It runs under the server's lock. */
+void server_decide(server *running, step (*choose)(const char *head));
+
+/* Waits until there were that many requests, and fails the test if that takes ten seconds. */
+void server_await(server *running, size_t requests);
 size_t server_requests(server *running);
 size_t server_connections(server *running);
 /* The head of one of the first requests since the script was set. */

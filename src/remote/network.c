@@ -1,0 +1,307 @@
+#include "network.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <signal.h>
+#include <sys/eventfd.h>
+#include <unistd.h>
+
+enum {
+    MAX_IDLE_CONNECTIONS = 256,
+    RECHECK_MS = 5, /* for a request that waits for a credential process */
+    LONGEST_POLL_MS = 60000,
+};
+
+typedef TAILQ_HEAD(request_list, request) request_list;
+
+struct network {
+    atomic_long references;
+    atomic_bool is_interrupted;
+    atomic_int alarm; /* an eventfd that wakes the thread; -1 before there is one */
+
+    pthread_mutex_t lock;
+    pthread_cond_t changed;
+    request_list queued, running; /* one that waits for a retry is running */
+    int64_t running_count;
+    bool is_stopping;
+    pid_t process; /* that has the thread, or 0 */
+    pthread_t thread;
+
+    /* The thread's. */
+    CURLM *multi;
+    session known;
+};
+
+static network *network_of(const request *asked) {
+    return asked->target->via->network;
+}
+
+static void wake(network *shared) {
+    int saved = errno;
+    eventfd_write(shared->alarm, 1);
+    errno = saved;
+}
+
+static void start_running(network *shared, request *asked) {
+    TAILQ_REMOVE(&shared->queued, asked, link);
+    TAILQ_INSERT_TAIL(&shared->running, asked, link);
+    asked->state = REQUEST_RUNNING;
+    shared->running_count++;
+}
+
+static void stop_running(network *shared, request *asked) {
+    TAILQ_REMOVE(&shared->running, asked, link);
+    asked->state = REQUEST_IDLE;
+    shared->running_count--;
+    pthread_cond_broadcast(&shared->changed);
+}
+
+/* The last byte is held back until the request has ended well, since a response can still prove too long. */
+static void publish(network *shared, request *asked) {
+    bool is_whole = asked->state == REQUEST_IDLE && !asked->error;
+    asked->arrived = is_whole ? asked->received : MIN(asked->received, asked->length - 1);
+    if (asked->awaited && asked->arrived >= asked->awaited) {
+        asked->awaited = 0;
+        pthread_cond_broadcast(&shared->changed);
+    }
+}
+
+static void end_exchange(network *shared, request *asked, CURLcode code) {
+    curl_multi_remove_handle(shared->multi, exchange_transfer(asked->exchange));
+    if (!request_end_exchange(asked, &shared->known, code))
+        stop_running(shared, asked);
+    publish(shared, asked);
+}
+
+static void collect_ended(network *shared) {
+    int left;
+    for (const CURLMsg *message; (message = curl_multi_info_read(shared->multi, &left));) {
+        void *asked = NULL;
+        curl_easy_getinfo(message->easy_handle, CURLINFO_PRIVATE, &asked);
+        end_exchange(shared, asked, message->data.result);
+    }
+}
+
+/* Returns when to look at the request again. */
+static int64_t attend(network *shared, request *asked, int64_t now) {
+    if (asked->is_cancelled) {
+        if (asked->exchange)
+            curl_multi_remove_handle(shared->multi, exchange_transfer(asked->exchange));
+        request_abandon(asked);
+        stop_running(shared, asked);
+    } else if (asked->exchange && now >= exchange_deadline(asked->exchange)) {
+        end_exchange(shared, asked, CURLE_OPERATION_TIMEDOUT);
+    } else if (asked->exchange) {
+        publish(shared, asked);
+        return exchange_deadline(asked->exchange);
+    } else if (now < asked->not_before_ms) {
+        return asked->not_before_ms;
+    } else if (!request_send(asked, &shared->known)) {
+        stop_running(shared, asked);
+    } else if (!asked->exchange) {
+        return now + RECHECK_MS;
+    } else if (curl_multi_add_handle(shared->multi, exchange_transfer(asked->exchange)) != CURLM_OK) {
+        end_exchange(shared, asked, CURLE_OUT_OF_MEMORY);
+    }
+    return now;
+}
+
+/* Returns how long to wait. */
+static int attend_all(network *shared) {
+    collect_ended(shared);
+    for (request *next; (next = TAILQ_FIRST(&shared->queued));) {
+        if (shared->running_count >= next->target->via->settings.max_requests)
+            break;
+        start_running(shared, next);
+    }
+    int64_t now = now_ms(), soonest = now + LONGEST_POLL_MS;
+    for (request *each = TAILQ_FIRST(&shared->running), *next; each; each = next) {
+        next = TAILQ_NEXT(each, link);
+        int64_t due = attend(shared, each, now);
+        soonest = MIN(soonest, due);
+    }
+    if (shared->is_interrupted)
+        pthread_cond_broadcast(&shared->changed);
+    return (int)(soonest - now);
+}
+
+static void *run(void *self) {
+    network *shared = self;
+    pthread_mutex_lock(&shared->lock);
+    while (!shared->is_stopping) {
+        int wait_ms = attend_all(shared), transfers;
+        pthread_mutex_unlock(&shared->lock);
+        struct curl_waitfd alarm = {.fd = shared->alarm, .events = CURL_WAIT_POLLIN};
+        curl_multi_poll(shared->multi, &alarm, 1, wait_ms, NULL);
+        if (alarm.revents)
+            eventfd_read(alarm.fd, &(eventfd_t){0});
+        curl_multi_perform(shared->multi, &transfers);
+        pthread_mutex_lock(&shared->lock);
+    }
+    pthread_mutex_unlock(&shared->lock);
+    return NULL;
+}
+
+static void clear_thread_state(network *shared) {
+    curl_multi_cleanup(shared->multi);
+    session_clear(&shared->known);
+    if (shared->alarm >= 0)
+        close(atomic_exchange(&shared->alarm, -1));
+}
+
+/* Returns 0 or an errno value. After fork(), the parent's connections are left to it, and the child makes its own. The
+ * thread takes no signals, so it neither runs the host's handlers nor dies of a closed socket. */
+static int start_thread(network *shared) {
+    shared->alarm = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
+    int problem = shared->alarm < 0 ? errno : 0;
+    shared->multi = curl_multi_init();
+    shared->known = (session){.tls_sessions = curl_share_init()};
+    curl_share_setopt(shared->known.tls_sessions, CURLSHOPT_SHARE, CURL_LOCK_DATA_SSL_SESSION);
+    curl_multi_setopt(shared->multi, CURLMOPT_MAXCONNECTS, (long)MAX_IDLE_CONNECTIONS);
+    sigset_t all, before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    if (!problem)
+        problem = shared->multi ? pthread_create(&shared->thread, NULL, run, shared) : ENOMEM;
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    shared->process = problem ? 0 : getpid();
+    if (problem)
+        clear_thread_state(shared);
+    return problem;
+}
+
+/* What was under way in the parent at a fork() fails in the child, which has no thread to finish it. */
+static void forget_parent(network *shared) {
+    TAILQ_CONCAT(&shared->running, &shared->queued, link);
+    for (request *each = TAILQ_FIRST(&shared->running); each; each = TAILQ_NEXT(each, link)) {
+        each->state = REQUEST_IDLE;
+        each->error = REMOTE_ERROR(REMOTE_FAILED, NULL, "The request was begun before fork(); start the read again");
+    }
+    TAILQ_INIT(&shared->running);
+    shared->running_count = 0;
+    shared->process = 0;
+    shared->alarm = -1;
+}
+
+static network *lock_for(const request *asked) {
+    network *shared = network_of(asked);
+    pthread_mutex_lock(&shared->lock);
+    if (asked->state != REQUEST_IDLE && shared->process != getpid())
+        forget_parent(shared);
+    return shared;
+}
+
+network *network_new(void) {
+    network *fresh = malloc(sizeof *fresh);
+    if (!fresh || curl_global_init(CURL_GLOBAL_DEFAULT) != CURLE_OK) {
+        free(fresh);
+        return NULL;
+    }
+    *fresh =
+        (network){.references = 1, .alarm = -1, .lock = PTHREAD_MUTEX_INITIALIZER, .changed = PTHREAD_COND_INITIALIZER};
+    TAILQ_INIT(&fresh->queued);
+    TAILQ_INIT(&fresh->running);
+    return fresh;
+}
+
+network *network_retain(network *shared) {
+    atomic_fetch_add(&shared->references, 1);
+    return shared;
+}
+
+void network_release(network *shared) {
+    if (!shared || atomic_fetch_sub(&shared->references, 1) > 1)
+        return;
+    if (shared->process == getpid()) {
+        pthread_mutex_lock(&shared->lock);
+        shared->is_stopping = true;
+        pthread_mutex_unlock(&shared->lock);
+        wake(shared);
+        pthread_join(shared->thread, NULL);
+        clear_thread_state(shared);
+    }
+    pthread_cond_destroy(&shared->changed);
+    pthread_mutex_destroy(&shared->lock);
+    free(shared);
+    curl_global_cleanup(); /* libcurl counts these calls, so other users of it go on */
+}
+
+void network_submit(request *asked) {
+    network *shared = lock_for(asked);
+    int problem = 0;
+    if (shared->process != getpid()) {
+        forget_parent(shared);
+        problem = start_thread(shared);
+    }
+    if (problem) {
+        asked->error =
+            REMOTE_ERROR(OUT_OF_MEMORY, NULL, "The thread for requests cannot start: %s", ERRNO_TEXT(problem));
+    } else {
+        if (TAILQ_EMPTY(&shared->queued))
+            wake(shared);
+        TAILQ_INSERT_TAIL(&shared->queued, asked, link);
+        asked->state = REQUEST_QUEUED;
+    }
+    pthread_mutex_unlock(&shared->lock);
+}
+
+void network_cancel(request *asked) {
+    network *shared = lock_for(asked);
+    if (asked->state == REQUEST_QUEUED) {
+        TAILQ_REMOVE(&shared->queued, asked, link);
+        asked->state = REQUEST_IDLE;
+    } else if (asked->state == REQUEST_RUNNING && !asked->is_cancelled) {
+        asked->is_cancelled = true;
+        wake(shared);
+    }
+    pthread_mutex_unlock(&shared->lock);
+}
+
+void network_stop(request *asked) {
+    network_cancel(asked);
+    network *shared = lock_for(asked);
+    while (asked->state != REQUEST_IDLE)
+        pthread_cond_wait(&shared->changed, &shared->lock);
+    pthread_mutex_unlock(&shared->lock);
+}
+
+static progress progress_of(const request *asked) {
+    return (progress){.has_ended = asked->state == REQUEST_IDLE, .arrived = asked->arrived};
+}
+
+progress network_progress(request *asked) {
+    network *shared = lock_for(asked);
+    progress found = progress_of(asked);
+    pthread_mutex_unlock(&shared->lock);
+    return found;
+}
+
+creak_error *network_wait(request *asked, int64_t bytes, progress *out) {
+    network *shared = lock_for(asked);
+    if (asked->state == REQUEST_QUEUED) {
+        start_running(shared, asked);
+        wake(shared);
+    }
+    bool is_interrupted;
+    while (!(is_interrupted = shared->is_interrupted || asked->target->is_interrupted) &&
+           asked->state != REQUEST_IDLE && asked->arrived < bytes) {
+        asked->awaited = asked->awaited ? MIN(asked->awaited, bytes) : bytes;
+        pthread_cond_wait(&shared->changed, &shared->lock);
+    }
+    *out = progress_of(asked);
+    pthread_mutex_unlock(&shared->lock);
+    return is_interrupted ? REMOTE_ERROR(REMOTE_FAILED, NULL, "The read was interrupted") : NULL;
+}
+
+void network_interrupt(network *shared, bool is_interrupted) {
+    shared->is_interrupted = is_interrupted;
+    wake(shared);
+}
+
+void network_interrupt_resource(resource *target, bool is_interrupted) {
+    network *shared = target->via->network;
+    pthread_mutex_lock(&shared->lock);
+    target->is_interrupted = is_interrupted;
+    pthread_cond_broadcast(&shared->changed);
+    pthread_mutex_unlock(&shared->lock);
+}
