@@ -76,6 +76,14 @@ static creak_error *read_disk_file(void *handle, int64_t offset, void *bytes, si
     return NULL;
 }
 
+bool is_gone_from_disk(const origin *from) {
+    return from->table.open == open_disk_file && access(from->name, F_OK) != 0 && (errno == ENOENT || errno == ENOTDIR);
+}
+
+const char *modification_of(const input *in) {
+    return in->origin->table.open == open_disk_file ? strrchr(in->identity, ' ') + 1 : in->identity;
+}
+
 creak_error *origin_of_disk_file(const char *path, origin **out) {
     static const creak_source table = {.size = sizeof table,
                                        .open = open_disk_file,

@@ -90,7 +90,8 @@ static int compare_entries(const struct dirent **a, const struct dirent **b) {
 static creak_error *refuse_folder(walk *state, const char *path, int number) {
     creak_error *error = system_error(path, CREAK_REASON_OPEN_FAILED, "list the folder", number);
     origin_list *files = state->files;
-    if (!state->carries_on || !error_is_loss(error) || !LIST_RESERVE(files, files->count + 1))
+    if (!state->carries_on || !error_is_loss(error) || !LIST_RESERVE(files, files->count + 1) ||
+        !names_add(&state->rules->unlisted, path))
         return error;
     error = origin_of_failure(error, &files->items[files->count]);
     files->count += !error;

@@ -31,6 +31,12 @@ int64_t origin_read_ahead(const origin *from);
 /* A hint that it is about to be opened or, with false, that it is not after all. Neither waits. */
 void origin_will_open(const origin *from, bool is_expected);
 
+/* Is shown the bytes of each read, on the thread that made it. */
+typedef struct read_observer {
+    void (*see)(void *self, int64_t offset, creak_bytes bytes);
+    void *self;
+} read_observer;
+
 /* An open source, which several threads may read at once. */
 typedef struct input {
     origin *origin;
@@ -39,6 +45,7 @@ typedef struct input {
     int64_t size;
     char identity[CREAK_IDENTITY_SIZE]; /* as it was at open; empty if there is none */
     uint64_t query_hash;                /* tells files of one name apart; 0 if the source has no query */
+    read_observer observer;             /* none at first */
 } input;
 
 /* An absent identity differs from none. */

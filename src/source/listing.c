@@ -12,13 +12,16 @@ bool listing_copy(listing *to, const listing *from) {
     for (; to->warnings.count < from->warnings.count; to->warnings.count++)
         to->warnings.items[to->warnings.count] = creak_error_copy(from->warnings.items[to->warnings.count]);
     return names_add_all(&to->includes, &from->includes) && names_add_all(&to->excludes, &from->excludes) &&
-           names_add_all(&to->folders, &from->folders);
+           names_add_all(&to->folders, &from->folders) && names_add_all(&to->folder_patterns, &from->folder_patterns) &&
+           names_add_all(&to->unlisted, &from->unlisted);
 }
 
 void listing_clear(listing *rules) {
     names_clear(&rules->includes);
     names_clear(&rules->excludes);
     names_clear(&rules->folders);
+    names_clear(&rules->folder_patterns);
+    names_clear(&rules->unlisted);
     error_list_clear(&rules->warnings);
 }
 
@@ -64,6 +67,12 @@ static bool is_asked_for(const listing *rules, const char *name) {
 
 bool listing_allows(const listing *rules, const char *folder, const char *name) {
     return is_asked_for(rules, name) && !(folder && is_hidden(rules, name)) && !is_ruled_out(rules, folder, name);
+}
+
+bool listing_would_take(const listing *rules, size_t index, const char *name) {
+    listing as_then = *rules;
+    as_then.pattern = *rules->folder_patterns.items[index] ? rules->folder_patterns.items[index] : NULL;
+    return listing_allows(&as_then, rules->folders.items[index], name);
 }
 
 typedef struct table_format {
@@ -148,7 +157,8 @@ static bool warn_of_table(listing *rules, const char *folder, const table *found
 static bool add_folder(listing *rules, const char *folder) {
     text path = {0};
     text_format(&path, "%s%s", folder, ends_with(folder, "/") ? "" : "/");
-    return names_take(&rules->folders, text_finish(&path));
+    return names_take(&rules->folders, text_finish(&path)) &&
+           names_add(&rules->folder_patterns, rules->pattern ? rules->pattern : "");
 }
 
 /* Why the name is left out, or CREAK_UNKNOWN. */
