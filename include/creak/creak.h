@@ -20,6 +20,7 @@
 #include <creak/file.h>
 #include <creak/filter.h>
 #include <creak/inspect.h>
+#include <creak/keys.h>
 #include <creak/listing.h>
 #include <creak/output.h>
 #include <creak/repair.h>

@@ -113,6 +113,40 @@ static const thrift_field column_meta_data_fields[] = {
 const thrift_layout layout_column_meta_data = {"ColumnMetaData", FIELDS(column_meta_data, column_meta_data_fields),
                                                ID(1) | ID(4) | ID(5) | ID(7) | ID(9), false};
 
+static const thrift_field column_key_fields[] = {
+    [2] = SCALAR(struct column_key, BINARY, key_metadata),
+};
+static const thrift_layout layout_column_key = {"EncryptionWithColumnKey", FIELDS(struct column_key, column_key_fields),
+                                                0, false};
+
+static const thrift_field column_crypto_fields[] = {
+    [2] = STRUCT(column_crypto_meta_data, column_key, column_key),
+};
+static const thrift_layout layout_column_crypto = {"ColumnCryptoMetaData",
+                                                   FIELDS(column_crypto_meta_data, column_crypto_fields), 0, true};
+
+static const thrift_field aes_parameters_fields[] = {
+    [1] = SCALAR(struct aes_parameters, BINARY, aad_prefix),
+    [2] = SCALAR(struct aes_parameters, BINARY, aad_file_unique),
+    [3] = SCALAR(struct aes_parameters, BOOL, supply_aad_prefix),
+};
+static const thrift_layout layout_aes_parameters = {"AesGcmV1", FIELDS(struct aes_parameters, aes_parameters_fields), 0,
+                                                    false};
+
+static const thrift_field algorithm_fields[] = {
+    [1] = STRUCT(encryption_algorithm, aes_parameters, parameters),
+    [2] = STRUCT(encryption_algorithm, aes_parameters, parameters),
+};
+static const thrift_layout layout_algorithm = {"EncryptionAlgorithm", FIELDS(encryption_algorithm, algorithm_fields), 0,
+                                               true};
+
+static const thrift_field file_crypto_fields[] = {
+    [1] = STRUCT(file_crypto_meta_data, algorithm, encryption_algorithm),
+    [2] = SCALAR(file_crypto_meta_data, BINARY, key_metadata),
+};
+const thrift_layout layout_file_crypto_meta_data = {"FileCryptoMetaData",
+                                                    FIELDS(file_crypto_meta_data, file_crypto_fields), ID(1), false};
+
 static const thrift_field column_chunk_fields[] = {
     [1] = SCALAR(column_chunk, BINARY, file_path),
     [2] = SCALAR(column_chunk, I64, file_offset),
@@ -121,7 +155,7 @@ static const thrift_field column_chunk_fields[] = {
     [5] = SCALAR(column_chunk, I32, offset_index_length),
     [6] = SCALAR(column_chunk, I64, column_index_offset),
     [7] = SCALAR(column_chunk, I32, column_index_length),
-    [8] = STRUCT(column_chunk, union, crypto_metadata),
+    [8] = STRUCT(column_chunk, column_crypto, crypto_metadata),
     [9] = SCALAR(column_chunk, BINARY, encrypted_column_metadata),
 };
 const thrift_layout layout_column_chunk = {"ColumnChunk", FIELDS(column_chunk, column_chunk_fields), 0, false};
@@ -156,7 +190,8 @@ static const thrift_field file_meta_data_fields[] = {
     [5] = LIST_OF(file_meta_data, STRUCT, key_value_metadata),
     [6] = SCALAR(file_meta_data, BINARY, created_by),
     [7] = LIST_OF(file_meta_data, STRUCT, column_orders),
-    [8] = STRUCT(file_meta_data, union, encryption_algorithm),
+    [8] = STRUCT(file_meta_data, algorithm, encryption_algorithm),
+    [9] = SCALAR(file_meta_data, BINARY, footer_signing_key_metadata),
 };
 const thrift_layout layout_file_meta_data = {"FileMetaData", FIELDS(file_meta_data, file_meta_data_fields),
                                              ID(1) | ID(2) | ID(3) | ID(4), false};

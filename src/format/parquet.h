@@ -183,6 +183,33 @@ typedef struct column_meta_data {
     size_statistics size_statistics;
 } column_meta_data;
 
+enum { CRYPTO_WITH_FOOTER_KEY = 1, CRYPTO_WITH_COLUMN_KEY };
+typedef struct column_crypto_meta_data {
+    uint32_t present;
+    int32_t kind; /* as in thrift_union */
+    struct column_key {
+        uint32_t present;
+        creak_bytes key_metadata;
+    } column_key;
+} column_crypto_meta_data;
+
+enum { ALGORITHM_AES_GCM_V1 = 1, ALGORITHM_AES_GCM_CTR_V1 };
+typedef struct encryption_algorithm {
+    uint32_t present;
+    int32_t kind; /* as in thrift_union */
+    struct aes_parameters {
+        uint32_t present;
+        bool supply_aad_prefix;
+        creak_bytes aad_prefix, aad_file_unique;
+    } parameters; /* of either algorithm */
+} encryption_algorithm;
+
+typedef struct file_crypto_meta_data {
+    uint32_t present;
+    encryption_algorithm encryption_algorithm;
+    creak_bytes key_metadata;
+} file_crypto_meta_data;
+
 enum {
     CHUNK_FILE_PATH = 1,
     CHUNK_META_DATA = 3,
@@ -198,7 +225,7 @@ typedef struct column_chunk {
     int32_t offset_index_length, column_index_length;
     creak_bytes file_path, encrypted_column_metadata;
     int64_t file_offset, offset_index_offset, column_index_offset;
-    thrift_union crypto_metadata;
+    column_crypto_meta_data crypto_metadata;
     column_meta_data meta_data;
 } column_chunk;
 
@@ -228,7 +255,8 @@ typedef struct file_meta_data {
     int64_t num_rows;
     thrift_list schema, row_groups, key_value_metadata, column_orders;
     creak_bytes created_by;
-    thrift_union encryption_algorithm;
+    encryption_algorithm encryption_algorithm;
+    creak_bytes footer_signing_key_metadata;
 } file_meta_data;
 
 typedef struct data_page_header {

@@ -9,7 +9,8 @@ typedef struct thrift_layout thrift_layout;
 
 extern const thrift_layout layout_file_meta_data, layout_schema_element, layout_row_group, layout_column_chunk,
     layout_column_meta_data, layout_sorting_column, layout_key_value, layout_page_encoding_stats, layout_union,
-    layout_page_header, layout_offset_index, layout_page_location, layout_column_index, layout_bloom_filter_header;
+    layout_page_header, layout_offset_index, layout_page_location, layout_column_index, layout_bloom_filter_header,
+    layout_file_crypto_meta_data;
 
 /* Why a struct did not parse. The caller chooses the reason, and words the text into its own message. */
 typedef struct thrift_fault {

@@ -1,0 +1,100 @@
+#include "crypto/aes.h"
+
+#include "base/cursor.h"
+
+#if CREAK_WITH_CRYPTO
+
+#include <openssl/crypto.h>
+#include <openssl/evp.h>
+
+enum { SCRATCH_SIZE = 4096, LARGEST_STEP = 1 << 30 /* OpenSSL counts in ints */ };
+
+static EVP_CIPHER_CTX *start(const EVP_CIPHER *cipher, const aes_key *key, const uint8_t *iv, bool encrypts) {
+    EVP_CIPHER_CTX *context = EVP_CIPHER_CTX_new();
+    if (context && EVP_CipherInit_ex(context, cipher, NULL, key->bytes, iv, encrypts))
+        return context;
+    EVP_CIPHER_CTX_free(context);
+    return NULL;
+}
+
+/* Without `out`, the bytes are additional authenticated data. Otherwise `out` advances by `stride` for each byte. */
+static bool feed(EVP_CIPHER_CTX *context, creak_bytes in, uint8_t *out, size_t stride) {
+    size_t step = out && !stride ? SCRATCH_SIZE : LARGEST_STEP;
+    bool fed = true;
+    for (size_t at = 0; fed && at < in.size; at += step)
+        fed = EVP_CipherUpdate(context, out ? out + at * stride : NULL, &(int){0}, in.data + at,
+                               (int)MIN(in.size - at, step));
+    return fed;
+}
+
+/* Runs the message through a new context, which is left to be finished. NULL without memory. */
+static EVP_CIPHER_CTX *run_gcm(const aes_key *key, const gcm_message *message, bool encrypts, uint8_t *out) {
+    const EVP_CIPHER *cipher = key->size == 16   ? EVP_aes_128_gcm()
+                               : key->size == 24 ? EVP_aes_192_gcm()
+                                                 : EVP_aes_256_gcm();
+    EVP_CIPHER_CTX *context = start(cipher, key, message->nonce, encrypts);
+    bool ran = context != NULL;
+    for (size_t i = 0; i < AAD_PARTS; i++)
+        ran = ran && feed(context, message->aad[i], NULL, 0);
+    uint8_t scratch[SCRATCH_SIZE];
+    if (ran && feed(context, message->text, out ? out : scratch, out != NULL))
+        return context;
+    EVP_CIPHER_CTX_free(context);
+    return NULL;
+}
+
+aes_result aes_gcm_decrypt(const aes_key *key, const gcm_message *message, uint8_t *out) {
+    uint8_t tag[TAG_SIZE], rest[TAG_SIZE];
+    memcpy(tag, message->tag, TAG_SIZE);
+    EVP_CIPHER_CTX *context = run_gcm(key, message, false, out);
+    if (!context)
+        return AES_NO_MEMORY;
+    bool passes = EVP_CIPHER_CTX_ctrl(context, EVP_CTRL_GCM_SET_TAG, TAG_SIZE, tag) > 0 &&
+                  EVP_CipherFinal_ex(context, rest, &(int){0}) > 0;
+    EVP_CIPHER_CTX_free(context);
+    return passes ? AES_OK : AES_WRONG_TAG;
+}
+
+aes_result aes_gcm_check_signature(const aes_key *key, const gcm_message *message) {
+    uint8_t tag[TAG_SIZE];
+    EVP_CIPHER_CTX *context = run_gcm(key, message, true, NULL);
+    if (!context)
+        return AES_NO_MEMORY;
+    bool passes = EVP_CipherFinal_ex(context, tag, &(int){0}) > 0 &&
+                  EVP_CIPHER_CTX_ctrl(context, EVP_CTRL_GCM_GET_TAG, TAG_SIZE, tag) > 0 &&
+                  CRYPTO_memcmp(tag, message->tag, TAG_SIZE) == 0;
+    EVP_CIPHER_CTX_free(context);
+    return passes ? AES_OK : AES_WRONG_TAG;
+}
+
+/* Encryption.md, 4.2.2: the nonce is followed by a big-endian counter that starts at 1. */
+aes_result aes_ctr_decrypt(const aes_key *key, const uint8_t nonce[NONCE_SIZE], creak_bytes text, uint8_t *out) {
+    uint8_t iv[NONCE_SIZE + 4] = {[NONCE_SIZE + 3] = 1};
+    memcpy(iv, nonce, NONCE_SIZE);
+    const EVP_CIPHER *cipher = key->size == 16   ? EVP_aes_128_ctr()
+                               : key->size == 24 ? EVP_aes_192_ctr()
+                                                 : EVP_aes_256_ctr();
+    EVP_CIPHER_CTX *context = start(cipher, key, iv, false);
+    bool ran = context && feed(context, text, out, 1);
+    EVP_CIPHER_CTX_free(context);
+    return ran ? AES_OK : AES_NO_MEMORY;
+}
+
+#else
+
+aes_result aes_gcm_decrypt(const aes_key *key, const gcm_message *message, uint8_t *out) {
+    (void)key, (void)message, (void)out;
+    return AES_WRONG_TAG;
+}
+
+aes_result aes_gcm_check_signature(const aes_key *key, const gcm_message *message) {
+    (void)key, (void)message;
+    return AES_WRONG_TAG;
+}
+
+aes_result aes_ctr_decrypt(const aes_key *key, const uint8_t nonce[NONCE_SIZE], creak_bytes text, uint8_t *out) {
+    (void)key, (void)nonce, (void)text, (void)out;
+    return AES_WRONG_TAG;
+}
+
+#endif
