@@ -39,8 +39,11 @@ _FIELDS = {
     "GeoType": "crs:binary algorithm:i32",
     "KeyValue": "key:binary value:binary",
     "ColumnOrder": "TYPE_ORDER IEEE_754_TOTAL_ORDER INT96_TIMESTAMP_ORDER",
-    "EncryptionAlgorithm": "AES_GCM_V1 AES_GCM_CTR_V1",
-    "ColumnCryptoMetaData": "ENCRYPTION_WITH_FOOTER_KEY",
+    "EncryptionAlgorithm": "AES_GCM_V1:AesGcmV1 AES_GCM_CTR_V1:AesGcmV1",
+    "AesGcmV1": "aad_prefix:binary aad_file_unique:binary supply_aad_prefix:bool",
+    "FileCryptoMetaData": "encryption_algorithm:EncryptionAlgorithm key_metadata:binary",
+    "ColumnCryptoMetaData": "ENCRYPTION_WITH_FOOTER_KEY ENCRYPTION_WITH_COLUMN_KEY:EncryptionWithColumnKey",
+    "EncryptionWithColumnKey": "path_in_schema:[binary] key_metadata:binary",
     "RowGroup": "columns:[ColumnChunk] total_byte_size:i64 num_rows:i64 sorting_columns:[SortingColumn] "
     "file_offset:i64 total_compressed_size:i64 ordinal:i16",
     "SortingColumn": "column_idx:i32 descending:bool nulls_first:bool",
