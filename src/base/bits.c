@@ -27,11 +27,18 @@ void bits_copy(uint8_t *bitmap, size_t start, const uint8_t *from, size_t from_s
     clear_tail(bitmap, start + count);
 }
 
+/* Without a flag for the processor, the compiler's own is a call. */
+static size_t ones_in(uint64_t word) {
+    word -= word >> 1 & UINT64_C(0x5555555555555555);
+    word = (word & UINT64_C(0x3333333333333333)) + (word >> 2 & UINT64_C(0x3333333333333333));
+    return ((word + (word >> 4)) & UINT64_C(0x0f0f0f0f0f0f0f0f)) * UINT64_C(0x0101010101010101) >> 56;
+}
+
 size_t bits_count(const uint8_t *bitmap, size_t count) {
     size_t set = 0;
     size_t index = 0;
     for (; count - index >= 64; index += 64)
-        set += (size_t)__builtin_popcountll(load_u64(bitmap + index / 8));
+        set += ones_in(load_u64(bitmap + index / 8));
     for (; index < count; index++)
         set += bit_get(bitmap, index);
     return set;

@@ -46,6 +46,10 @@ AVX2 INLINE bool is_zero(__m256i bits) {
 /* avx2_checksum.c */
 uint32_t avx2_checksum(creak_bytes bytes);
 
+/* avx2_gather.c */
+void avx2_gather(const uint8_t *dictionary, size_t width, const uint32_t *indices, size_t count, uint8_t *out);
+void avx2_gather_small(fixed_dictionary dictionary, const uint8_t *indices, size_t count, uint8_t *out);
+
 /* avx2_levels.c */
 size_t avx2_count_at_least(const uint8_t *levels, size_t count, uint8_t level);
 size_t avx2_find_zero(const uint8_t *levels, size_t count, size_t skip, size_t *zeros);
@@ -59,7 +63,6 @@ void avx2_spread_ends(int32_t *ends, size_t slots, size_t values, const uint8_t 
 /* avx2_numbers.c */
 bool avx2_unpack_levels(run_reader *runs, size_t limit, uint8_t *out, size_t count);
 bool avx2_unpack_indices(run_reader *runs, size_t limit, uint32_t *out, size_t count);
-void avx2_gather_small(fixed_dictionary dictionary, const uint8_t *indices, size_t count, uint8_t *out);
 void avx2_sum_deltas32(delta_reader *deltas, uint8_t *out, size_t count);
 void avx2_sum_deltas64(delta_reader *deltas, uint8_t *out, size_t count);
 void avx2_join_streams(const uint8_t *streams, size_t stride, size_t width, uint8_t *out, size_t count);

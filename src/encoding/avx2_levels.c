@@ -145,11 +145,26 @@ AVX2 static void spread8(uint8_t *data, size_t slots, size_t values, const uint8
     }
 }
 
+AVX2 static void spread16(uint8_t *data, size_t slots, size_t values, const uint8_t *validity, size_t start) {
+    static const int64_t masks[4][4] = {{0, 0, 0, 0}, {-1, -1, 0, 0}, {0, 0, -1, -1}, {-1, -1, -1, -1}};
+    for (size_t to = 0, from = slots - values; to < MIN(from, slots); to += 4) {
+        unsigned bits = eight_bits(validity, start + to) & 15;
+        const uint8_t *first = data + from * 16, *third = first + ones(bits & 3) * 16;
+        __m256i low = _mm256_and_si256(load_halves(first, first + (bits & 1) * 16), load256(masks[bits & 3]));
+        __m256i high = _mm256_and_si256(load_halves(third, third + (bits & 4) * 4), load256(masks[bits >> 2]));
+        store256(data + to * 16, low);
+        store256(data + to * 16 + 32, high);
+        from += ones(bits);
+    }
+}
+
 AVX2 void avx2_spread(uint8_t *data, size_t width, size_t slots, size_t values, const uint8_t *validity, size_t start) {
     if (width == 4)
         spread4(data, slots, values, validity, start);
     else if (width == 8)
         spread8(data, slots, values, validity, start);
+    else if (width == 16)
+        spread16(data, slots, values, validity, start);
     else
         portable_spread(data, width, slots, values, validity, start);
 }

@@ -1,4 +1,4 @@
-/* Unpacking runs and deltas, looking up small dictionaries, and joining byte streams. */
+/* Unpacking runs and deltas, and joining byte streams. */
 #include "encoding/avx2.h"
 
 #ifdef __x86_64__
@@ -157,47 +157,6 @@ AVX2 bool avx2_unpack_indices(run_reader *runs, size_t limit, uint32_t *out, siz
     }
     *runs = reader;
     return all_under(sizeof *out, (const uint8_t *)out, count, limit);
-}
-
-/* Lane i of the result is lane order[i] of the first `vectors` of `table`, which are 1 or 2. */
-AVX2 INLINE __m256i look_up(const __m256i *table, size_t vectors, __m256i order) {
-    __m256i low = _mm256_permutevar8x32_epi32(table[0], order);
-    if (vectors == 1)
-        return low;
-    __m256i is_high = _mm256_cmpgt_epi32(order, _mm256_set1_epi32(7));
-    return _mm256_blendv_epi8(low, _mm256_permutevar8x32_epi32(table[1], order), is_high);
-}
-
-AVX2 INLINE void gather_from_registers(size_t width, size_t vectors, const uint8_t *entries, const uint8_t *indices,
-                                       size_t count, uint8_t *out) {
-    __m256i table[2] = {load256(entries), load256(entries + 32)};
-    __m256i halves = _mm256_set1_epi64x((int64_t)1 << 32);
-    __m256i to_pairs = _mm256_setr_epi8(0, -1, -1, -1, 0, -1, -1, -1, 1, -1, -1, -1, 1, -1, -1, -1, 2, -1, -1, -1, 2,
-                                        -1, -1, -1, 3, -1, -1, -1, 3, -1, -1, -1);
-#pragma GCC unroll 4
-    for (size_t i = 0; i < count; i += 32 / width) {
-        __m256i order = widen_bytes(indices + i);
-        if (width == 8) {
-            order = _mm256_shuffle_epi8(_mm256_set1_epi32((int32_t)load_u32(indices + i)), to_pairs);
-            order = _mm256_or_si256(_mm256_add_epi32(order, order), halves);
-        }
-        prefetch_after(out + i * width);
-        store256(out + i * width, look_up(table, vectors, order));
-    }
-}
-
-AVX2 void avx2_gather_small(fixed_dictionary dictionary, const uint8_t *indices, size_t count, uint8_t *out) {
-    size_t size = dictionary.count * dictionary.width;
-    if (size > 64 || (dictionary.width != 4 && dictionary.width != 8))
-        portable_gather_small(dictionary, indices, count, out);
-    else if (dictionary.width == 4 && size <= 32)
-        gather_from_registers(4, 1, dictionary.entries, indices, count, out);
-    else if (dictionary.width == 4)
-        gather_from_registers(4, 2, dictionary.entries, indices, count, out);
-    else if (size <= 32)
-        gather_from_registers(8, 1, dictionary.entries, indices, count, out);
-    else
-        gather_from_registers(8, 2, dictionary.entries, indices, count, out);
 }
 
 AVX2 INLINE __m256i running_sums(__m256i lanes) {

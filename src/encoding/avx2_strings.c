@@ -87,23 +87,38 @@ AVX2 int32_t avx2_gather_strings(const value_block *dictionary, const uint32_t *
     return gather_range(64, *dictionary, indices, count, data, start, ends);
 }
 
-/* Without a branch on the length. */
+/* The views of strings k and k + 4 of eight, with k a constant. `frame` has all of them but their text, and the low
+ * byte of each lane of `kept` is how much text a view holds. */
+AVX2 INLINE void store_two_views(size_t k, const uint8_t *data, const uint32_t *starts, __m256i frame, __m256i kept,
+                                 uint8_t *views) {
+    __m256i positions = in_both_halves(_mm_setr_epi8(127, 127, 127, 127, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11));
+    __m256i is_text = _mm256_cmpgt_epi8(_mm256_shuffle_epi8(kept, _mm256_set1_epi8((char)(4 * k))), positions);
+    __m256i text = _mm256_slli_si256(load_halves(data + starts[k], data + starts[k + 4]), 4);
+    __m256i both = _mm256_or_si256(frame, _mm256_and_si256(text, is_text));
+    _mm256_storeu2_m128i((void *)(views + (k + 4) * VIEW_SIZE), (void *)(views + k * VIEW_SIZE), both);
+}
+
+/* Eight at a time, without a branch on their lengths. */
 AVX2 void avx2_make_views(const value_block *strings, int32_t buffer_index, int32_t offset, uint8_t *views) {
     value_block block = *strings;
-    __m128i positions = _mm_setr_epi8(127, 127, 127, 127, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11);
-    __m128i inline_limits = _mm_setr_epi32(INT32_MAX, INT32_MAX, VIEW_INLINE_SIZE, VIEW_INLINE_SIZE);
-    __m128i place = _mm_setr_epi32(0, 0, buffer_index, offset);
-    for (size_t i = 0; i < block.count; i++) {
-        creak_bytes string = block_string(&block, i);
-        __m128i size = _mm_cvtsi32_si128((int)string.size);
-        __m128i kept = _mm_cmpgt_epi8(_mm_broadcastb_epi8(_mm_min_epu32(size, _mm_set1_epi32(16))), positions);
-        __m128i text = _mm_and_si128(_mm_slli_si128(_mm_loadu_si128((const void *)string.data), 4), kept);
-        __m128i reference = _mm_add_epi32(place, _mm_slli_si128(_mm_cvtsi32_si128((int)block.starts[i]), 12));
-        __m128i is_long = _mm_cmpgt_epi32(_mm_broadcastd_epi32(size), inline_limits);
-        prefetch_after(views + i * VIEW_SIZE);
-        _mm_storeu_si128((void *)(views + i * VIEW_SIZE),
-                         _mm_blendv_epi8(_mm_or_si128(text, size), reference, is_long));
+    __m256i gap = _mm256_set1_epi32((int32_t)block.gap), zero = _mm256_setzero_si256();
+    for (; block.count >= 8; block.count -= 8, block.starts += 8, views += 8 * VIEW_SIZE) {
+        __m256i starts = load256(block.starts);
+        __m256i sizes = _mm256_sub_epi32(_mm256_sub_epi32(load256(block.starts + 1), starts), gap);
+        __m256i is_long = _mm256_cmpgt_epi32(sizes, _mm256_set1_epi32(VIEW_INLINE_SIZE));
+        __m256i kept = _mm256_blendv_epi8(sizes, _mm256_set1_epi32(4), is_long);
+        __m256i buffers = _mm256_and_si256(is_long, _mm256_set1_epi32(buffer_index));
+        __m256i offsets = _mm256_and_si256(is_long, _mm256_add_epi32(starts, _mm256_set1_epi32(offset)));
+        __m256i fronts[] = {_mm256_unpacklo_epi32(sizes, zero), _mm256_unpackhi_epi32(sizes, zero)};
+        __m256i backs[] = {_mm256_unpacklo_epi32(buffers, offsets), _mm256_unpackhi_epi32(buffers, offsets)};
+        prefetch_after(views);
+        prefetch_after(views + 64);
+        store_two_views(0, block.data, block.starts, _mm256_unpacklo_epi64(fronts[0], backs[0]), kept, views);
+        store_two_views(1, block.data, block.starts, _mm256_unpackhi_epi64(fronts[0], backs[0]), kept, views);
+        store_two_views(2, block.data, block.starts, _mm256_unpacklo_epi64(fronts[1], backs[1]), kept, views);
+        store_two_views(3, block.data, block.starts, _mm256_unpackhi_epi64(fronts[1], backs[1]), kept, views);
     }
+    portable_kernels.make_views(&block, buffer_index, offset, views);
 }
 
 AVX2 bool avx2_summarize_lengths(const uint32_t *prefixes, const uint32_t *suffixes, size_t count,

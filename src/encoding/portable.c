@@ -111,11 +111,6 @@ static void spread_ends(int32_t *ends, size_t slots, size_t values, const uint8_
     }
 }
 
-/* Indices have `size` bytes. */
-INLINE size_t index_at(size_t size, const void *indices, size_t i) {
-    return size == 1 ? ((const uint8_t *)indices)[i] : ((const uint32_t *)indices)[i];
-}
-
 INLINE void gather_width(size_t width, size_t size, const uint8_t *dictionary, const void *indices, size_t count,
                          uint8_t *out) {
     size_t i = 0;

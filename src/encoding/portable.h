@@ -15,6 +15,11 @@ void portable_join_streams(const uint8_t *streams, size_t stride, size_t width, 
 bool portable_summarize_lengths(const uint32_t *prefixes, const uint32_t *suffixes, size_t count,
                                 length_summary *summary);
 
+/* Indices have `size` bytes. */
+INLINE size_t index_at(size_t size, const void *indices, size_t i) {
+    return size == 1 ? ((const uint8_t *)indices)[i] : ((const uint32_t *)indices)[i];
+}
+
 /* Writes the low `size` bytes of the sums over one miniblock, and returns the last. */
 INLINE uint64_t sum_miniblock(size_t size, packed deltas, uint64_t min_delta, uint64_t last, uint8_t *out) {
     for (size_t i = 0; i < deltas.count; i++) {
