@@ -29,14 +29,14 @@ static void check_variants(logbook *book, const reader *read, const batch *next)
     }
 }
 
-/* The report of a read that got no further than `error`, which it consumes. NULL without memory. */
-static creak_report *report_failure(const char *name, int64_t max_findings, creak_error *error) {
+creak_report *audit_failure(const char *name, int64_t max_findings, creak_error *error) {
     creak_report *report =
         creak_error_reason(error) == CREAK_REASON_OUT_OF_MEMORY ? NULL : report_new(name, max_findings);
     if (!report) {
         creak_error_free(error);
     } else if (report_add(report, &report->errors, error)) {
         report->counts[CREAK_COUNT_FILES_NOT_READ] = 1;
+        report->is_audit = true;
         return report;
     }
     creak_report_free(report);
@@ -84,6 +84,20 @@ static void check_same_schema(const file_audit *job, logbook *book) {
     free(map);
 }
 
+/* The advice for a false claim is to ignore it, which would deliver damaged values. False without memory. */
+static bool advise_on_suspects(creak_report *report) {
+    static const char advice[] = "The values may be damaged: they contradict a claim in the file, and no checksum says "
+                                 "which is wrong. Compare the file with another copy, or restore it.";
+    for (size_t i = 0; i < report->errors.count; i++) {
+        creak_error **error = &report->errors.items[i];
+        if (creak_report_error_verdict(report, (int64_t)i) == CREAK_VERDICT_SUSPECT)
+            *error = error_with_cause(*error, NULL, advice);
+        if (creak_error_reason(*error) == CREAK_REASON_OUT_OF_MEMORY)
+            return false;
+    }
+    return true;
+}
+
 static creak_report *audit_file(const file_audit *job, logbook *book, creak_file *file) {
     chunk_tap tap = chunks_tap(book);
     creak_scan *scan = scan_of_file(job->scan, file);
@@ -91,7 +105,7 @@ static creak_report *audit_file(const file_audit *job, logbook *book, creak_file
     creak_error *error = reader_open(scan, &tap, &read);
     creak_scan_free(scan);
     if (error)
-        return report_failure(file->input.name, book->max_findings, error);
+        return audit_failure(file->input.name, book->max_findings, error);
     creak_report *report = read_through(job, book, read);
     reader_close(read);
     if (!report)
@@ -103,10 +117,11 @@ static creak_report *audit_file(const file_audit *job, logbook *book, creak_file
     /* Nothing that was found says anything of a file that changed meanwhile. */
     error = change_in(report);
     error = error ? error : input_check_unchanged(&file->input);
-    if (!error && verdict_write(book, report))
+    report->is_audit = true;
+    if (!error && verdict_write(book, report) && advise_on_suspects(report))
         return report;
     creak_report_free(report);
-    return error ? report_failure(file->input.name, book->max_findings, error) : NULL;
+    return error ? audit_failure(file->input.name, book->max_findings, error) : NULL;
 }
 
 /* The report counts what the source has cost since `requests` and `bytes`, the footer and the indexes included. */
@@ -130,7 +145,7 @@ creak_report *audit_one_file(const file_audit *job) {
     creak_file *file = next.open;
     creak_error *error = file ? file_enter(file) : file_open(next.origin, &scan->options, scan->supplier, &file);
     if (error)
-        return report_failure(next.origin->name, scan->options.max_findings, error);
+        return audit_failure(next.origin->name, scan->options.max_findings, error);
     int64_t requests = 0, bytes = 0;
     if (next.open)
         input_traffic(&file->input, &requests, &bytes);
@@ -165,7 +180,7 @@ creak_report *audit_selection(const creak_scan *scan, const creak_file *file, co
     chunk_tap tap = chunks_tap(&book);
     reader *read;
     creak_error *error = reader_open(scan, &tap, &read);
-    creak_report *report = error ? report_failure(file->input.name, book.max_findings, error)
+    creak_report *report = error ? audit_failure(file->input.name, book.max_findings, error)
                                  : read_through(&(file_audit){.progress = always_go_on}, &book, read);
     reader_close(read);
     return with_findings(report, &book);

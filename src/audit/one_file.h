@@ -20,6 +20,9 @@ typedef struct file_audit {
 /* NULL without memory. */
 creak_report *audit_one_file(const file_audit *job);
 
+/* The report of a file whose audit got no further than `error`, which it consumes. NULL without memory. */
+creak_report *audit_failure(const char *name, int64_t max_findings, creak_error *error);
+
 /* Two parts of an audit, for a repair. Both give NULL without memory. The first audits the chunks that a salvaging
  * scan selects of `file`, its only one; the second, the magic number and the footer. */
 creak_report *audit_selection(const creak_scan *scan, const creak_file *file, const audit_observer *observer);
