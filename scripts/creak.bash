@@ -9,13 +9,15 @@ _creak_flags() {
     case $1 in
     cat)
         echo "$decoding" "$filtering" --format --fit --vertical --delimiter --null --no-header --fixed-times \
-            --escape-formulas --report --columns --exclude-columns --skip --limit --tail --salvage
+            --escape-formulas --report --columns --exclude-columns --skip --limit --tail --salvage \
+            --schema-from --row-group-rows
         ;;
     count) echo "$filtering" --checksums --threads --max-page-bytes --max-memory-bytes ;;
     verify) echo "$decoding" --json --strict ;;
-    inspect) echo --json --pages --summary --columns --row-groups ;;
+    inspect) echo --json --pages --summary --columns --row-groups --schema-from --row-group-rows ;;
     repair)
-        echo --output --force --trust-values --report --columns --threads --max-page-bytes --max-memory-bytes
+        echo --output --force --trust-values --report --columns --threads --max-page-bytes --max-memory-bytes \
+            --schema-from --row-group-rows
         ;;
     esac
 }

@@ -37,6 +37,10 @@ CREAK_API const creak_metadata *creak_file_metadata(const creak_file *file);
 CREAK_API CREAK_MUST_USE creak_error *creak_file_read_metadata(creak_file *file, creak_metadata **out);
 /* Adds a file that is already open, so that many readers share its descriptor and footer. */
 CREAK_API void creak_scan_add_file(creak_scan *scan, creak_file *file);
+/* Under salvage and in a repair, files that have lost their footer take their schema and key-value metadata from
+ * `file`, and not from the sound files in their folder. The scan keeps what it needs, so `file` may be closed and
+ * freed. */
+CREAK_API void creak_scan_set_schema_file(creak_scan *scan, creak_file *file);
 
 /* Supplies the footer of `file`, which is borrowed for the call: sets `*out` to a reference that the library frees, or
  * returns an error. It is called by whichever thread opens a file. A footer that is not this file's is

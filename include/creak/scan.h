@@ -68,7 +68,8 @@ CREAK_API void creak_scan_select_split(creak_scan *scan, int64_t offset, int64_t
 #define CREAK_UNION 216             /* 0; gives the columns of all files, whose footers are read at the start */
 #define CREAK_BINARY_AS_STRINGS 217 /* 0; reads a BYTE_ARRAY without an annotation as text, which must be UTF-8 */
 #define CREAK_TAIL 218 /* INT64_MAX; keeps the last so many rows, after the skip and filter and before the limit */
-#define CREAK_KEY_VALUES 219 /* 0; puts the first file's key-value metadata, as stored, on the Arrow schema */
+#define CREAK_KEY_VALUES 219     /* 0; puts the first file's key-value metadata, as stored, on the Arrow schema */
+#define CREAK_ROW_GROUP_ROWS 220 /* 0 for unknown; of each row group but the last, in a file that has no footer */
 
 #define CREAK_CHECKSUMS_VERIFY 0  /* check each CRC that exists */
 #define CREAK_CHECKSUMS_REQUIRE 1 /* also refuse a page without one */

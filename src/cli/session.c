@@ -6,6 +6,7 @@
 #include "report_file.h"
 
 #include <creak/dataset.h>
+#include <creak/file.h>
 #include <creak/filter.h>
 #include <stdlib.h>
 
@@ -137,9 +138,30 @@ static void add_source(session *run, creak_scan *scan, const char *source) {
         creak_scan_add_source(scan, creak_error_file(error) ? creak_error_file(error) : "URL", &failure, error);
 }
 
+static creak_error *set_schema_file(session *run, creak_scan *scan) {
+    const setting *named = setting_of(&run->given, FLAG_SCHEMA_FROM);
+    if (!named)
+        return NULL;
+    creak_scan *alone = creak_scan_new(NULL);
+    creak_file *file = NULL;
+    creak_error *error = apply_all(run, alone);
+    creak_scan_set(alone, CREAK_SALVAGE, 0);
+    add_source(run, alone, named->text);
+    if (!error && !creak_scan_error(alone) && !creak_scan_file_name(alone, 0))
+        error = creak_error_new(CREAK_REASON_NO_FILES, NULL, "Flag --schema-from names a folder that holds no file");
+    if (!error && !(error = creak_file_open(alone, 0, &file)))
+        creak_scan_set_schema_file(scan, file);
+    creak_file_close(file);
+    creak_file_free(file);
+    creak_scan_free(alone);
+    return error;
+}
+
 creak_error *session_scan(session *run, int first, int count, creak_scan **out) {
     *out = creak_scan_new(run->context);
     creak_error *error = apply_all(run, *out);
+    if (!error)
+        error = set_schema_file(run, *out);
     for (int i = first; i < first + count && !error; i++) {
         add_source(run, *out, run->given.sources[i]);
         error = creak_error_copy(creak_scan_error(*out));

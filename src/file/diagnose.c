@@ -13,7 +13,6 @@
 enum {
     HEAD_SIZE = 8192,
     TAIL_SIZE = 65536,
-    FOOTER_START_SIZE = 4,
     LEAST_FILE_SIZE = MAGIC_SIZE + TRAILER_SIZE,
     LONG_ZERO_RUN = 16,   /* more than the high bytes of a number */
     TELLING_SIZE = 256,   /* a file this long has numbers in its footer that are not valid UTF-8 */
@@ -113,11 +112,6 @@ static creak_error *mangled(const sample *ends, const char *how) {
     return ERROR_AT(ends->where, FILE_MANGLED,
                     "The file, of %" PRId64 " bytes, is Parquet that was mangled by being handled as text: %s",
                     ends->in->size, how);
-}
-
-/* What a FileMetaData starts with: a version from 0 to 2, and then a list of structs, which is the schema. */
-static bool is_footer_start(const uint8_t bytes[FOOTER_START_SIZE]) {
-    return bytes[0] == 0x15 && bytes[1] <= 4 && bytes[2] == 0x19 && (bytes[3] & 0x0f) == 0x0c;
 }
 
 /* Whether the tail has a struct's stop byte before `index`, and at it a length that leads back to a footer's start. */

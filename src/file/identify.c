@@ -113,7 +113,30 @@ static bool is_arrow_stream(creak_bytes head) {
     return length > 0 && length % 8 == 0 && length < 1 << 26;
 }
 
+size_t parse_frame_line(creak_bytes bytes, int64_t *frame_size) {
+    static const char digits[] = "0123456789abcdef";
+    enum { MOST_DIGITS = 15 };
+    bytes.size = MIN(bytes.size, LONGEST_FRAME_LINE);
+    size_t count = 0;
+    *frame_size = 0;
+    for (const char *digit; count < MIN(bytes.size, MOST_DIGITS) && bytes.data[count] >= '0' &&
+                            (digit = strchr(digits, bytes.data[count] | 0x20));
+         count++)
+        *frame_size = *frame_size * 16 + (digit - digits);
+    const uint8_t *end = count ? memmem(bytes.data, bytes.size, "\r\n", 2) : NULL;
+    return end && (end == bytes.data + count || bytes.data[count] == ';') ? (size_t)(end - bytes.data) + 2 : 0;
+}
+
+bool is_framed_parquet(creak_bytes head) {
+    int64_t size;
+    size_t line = parse_frame_line(head, &size);
+    return line && size >= 4 && starts_with((creak_bytes){head.data + line, head.size - line}, "PAR");
+}
+
 content identify_content(creak_bytes head) {
+    if (is_framed_parquet(head))
+        return (content){.what = "a Parquet file in the aws-chunked framing of an upload",
+                         .advice = "the store kept frames that it should have removed"};
     for (const signature *known = signatures; known < signatures + COUNT_OF(signatures); known++)
         if (known->offset + known->size <= head.size &&
             memcmp(head.data + known->offset, known->bytes, known->size) == 0)

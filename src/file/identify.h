@@ -13,4 +13,11 @@ typedef struct content {
 /* From the first bytes of a file. */
 content identify_content(creak_bytes head);
 
+/* In the `aws-chunked` encoding of an upload, each frame follows a line with its size in hex and perhaps a signature.
+ */
+enum { LONGEST_FRAME_LINE = 256 };
+/* The length of that line with its CR LF, or 0 if `bytes` do not start with one. */
+size_t parse_frame_line(creak_bytes bytes, int64_t *frame_size);
+bool is_framed_parquet(creak_bytes head);
+
 #endif

@@ -121,9 +121,9 @@ static bool sort_and_mark_overlaps(creak_metadata *metadata) {
         chunk_entry *entry = sorted[i];
         int64_t end = farthest ? farthest->start + farthest->size : 0;
         if (farthest && entry->start < end) {
-            entry->overlaps = (uint32_t)(farthest - metadata->chunks) + 1;
+            entry->overlaps = (uint32_t)(farthest - metadata->chunks + 1) & INT32_MAX;
             if (!farthest->overlaps)
-                farthest->overlaps = (uint32_t)(entry - metadata->chunks) + 1;
+                farthest->overlaps = (uint32_t)(entry - metadata->chunks + 1) & INT32_MAX;
         }
         if (entry->start + entry->size > end)
             farthest = entry;

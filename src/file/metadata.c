@@ -49,22 +49,15 @@ static creak_error *read_footer(const input *in, creak_bytes tail, const options
     return fetch_part(in, PART_FOOTER, place_of_file(in->name), metadata->footer_start, bytes, size - in_tail);
 }
 
-static creak_error *parse_footer(const input *in, creak_bytes tail, const options *limits, creak_metadata *metadata) {
-    data_reach reach;
-    creak_error *error = read_footer(in, tail, limits, metadata);
-    if (!error)
-        error = locate_chunks(metadata, in->name, limits, &reach);
-    if (error)
-        return diagnose_bad_footer(in, error);
-    if (metadata->stored.version < 0 || metadata->stored.version > LAST_VERSION)
-        return ERROR_AT(place_of_file(in->name), VERSION_UNSUPPORTED,
-                        "The file has format version %" PRId32 ", and only 1 and 2 are defined",
-                        metadata->stored.version);
-    error = joined_probe(in, tail, metadata->footer_start, reach, limits);
-    if (!error)
-        error = schema_build(&metadata->stored, limits, in->name, &metadata->schema);
-    if (error)
-        metadata->schema = (schema){0};
+static creak_error *check_version(const input *in, const creak_metadata *metadata) {
+    if (metadata->stored.version >= 0 && metadata->stored.version <= LAST_VERSION)
+        return NULL;
+    return ERROR_AT(place_of_file(in->name), VERSION_UNSUPPORTED,
+                    "The file has format version %" PRId32 ", and only 1 and 2 are defined", metadata->stored.version);
+}
+
+static creak_error *build_schema(const input *in, const options *limits, creak_metadata *metadata) {
+    creak_error *error = schema_build(&metadata->stored, limits, in->name, &metadata->schema);
     metadata->memory += metadata->schema.memory;
     metadata->calendar = calendar_marks_read(metadata->stored.key_value_metadata);
     /* Without columns no byte backs a count of rows, and delivering them could take for ever. */
@@ -75,30 +68,69 @@ static creak_error *parse_footer(const input *in, creak_bytes tail, const option
     return error;
 }
 
+static creak_error *parse_footer(const input *in, creak_bytes tail, const options *limits, creak_metadata *metadata) {
+    data_reach reach;
+    creak_error *error = read_footer(in, tail, limits, metadata);
+    if (!error)
+        error = locate_chunks(metadata, in->name, limits, &reach);
+    if (error)
+        return diagnose_bad_footer(in, error);
+    error = check_version(in, metadata);
+    if (!error)
+        error = joined_probe(in, tail, metadata->footer_start, reach, limits);
+    return error ? error : build_schema(in, limits, metadata);
+}
+
+static creak_metadata *metadata_new(const input *in) {
+    creak_metadata *metadata = malloc(sizeof *metadata);
+    if (!metadata)
+        return NULL;
+    *metadata = (creak_metadata){.references = 1, .file_size = in->size, .memory = sizeof *metadata};
+    memcpy(metadata->identity, in->identity, sizeof metadata->identity);
+    metadata->query_hash = in->query_hash;
+    return metadata;
+}
+
+static creak_error *hand_over(creak_metadata *metadata, creak_error *error, creak_metadata **out) {
+    if (error)
+        creak_metadata_free(metadata);
+    *out = error ? NULL : metadata;
+    return error;
+}
+
+creak_error *metadata_parse(const input *in, creak_bytes footer, int64_t footer_start, const options *limits,
+                            data_reach *reach, creak_metadata **out) {
+    creak_metadata *metadata = metadata_new(in);
+    if (!metadata) {
+        free((void *)footer.data);
+        return hand_over(NULL, error_no_memory(in->name), out);
+    }
+    metadata->footer = footer;
+    metadata->footer_start = footer_start;
+    metadata->memory += footer.size;
+    creak_error *error = locate_chunks(metadata, in->name, limits, reach);
+    if (!error)
+        error = check_version(in, metadata);
+    return hand_over(metadata, error ? error : build_schema(in, limits, metadata), out);
+}
+
 creak_error *metadata_read(const input *in, const options *limits, creak_metadata **out) {
     *out = NULL;
     if (in->size < MAGIC_SIZE + TRAILER_SIZE)
         return diagnose_no_magic(in);
     size_t tail_size = (size_t)MIN(in->size, TAIL_SIZE);
     uint8_t *tail = malloc(tail_size);
-    creak_metadata *metadata = tail ? malloc(sizeof *metadata) : NULL;
+    creak_metadata *metadata = tail ? metadata_new(in) : NULL;
     if (!metadata) {
         free(tail);
         return error_no_memory(in->name);
     }
-    *metadata = (creak_metadata){.references = 1, .file_size = in->size, .memory = sizeof *metadata};
-    memcpy(metadata->identity, in->identity, sizeof metadata->identity);
-    metadata->query_hash = in->query_hash;
     creak_error *error =
         fetch_part(in, PART_ENVELOPE, place_of_file(in->name), in->size - (int64_t)tail_size, tail, tail_size);
     if (!error)
         error = parse_footer(in, (creak_bytes){tail, tail_size}, limits, metadata);
     free(tail);
-    if (error)
-        creak_metadata_free(metadata);
-    else
-        *out = metadata;
-    return error;
+    return hand_over(metadata, error, out);
 }
 
 creak_metadata *creak_metadata_copy(const creak_metadata *metadata) {

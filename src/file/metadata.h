@@ -13,7 +13,8 @@ enum { MAGIC_SIZE = 4, TRAILER_SIZE = 8 };
 typedef struct chunk_entry {
     int64_t start, size;    /* of its pages; both 0 if it has none in this file, or they cannot be where it says */
     uint32_t footer_offset; /* of its ColumnChunk */
-    uint32_t overlaps;      /* 1 + the index in `chunks` of one that claims some of the same bytes, or 0 */
+    uint32_t overlaps : 31; /* 1 + the index in `chunks` of one that claims some of the same bytes, or 0 */
+    uint32_t is_cut : 1;    /* the footer was rebuilt, and the chunk lacks its last pages or all of them */
 } chunk_entry;
 
 typedef struct group_entry {
@@ -44,5 +45,10 @@ struct creak_metadata {
 
 /* Finds, reads and parses the footer. Where it cannot, or where the file is several, the error gives the cause. */
 creak_error *metadata_read(const input *in, const options *limits, creak_metadata **out);
+/* Parses a footer that was found or made by other means, and takes over its bytes, which are from malloc. The data is
+ * taken to end at `footer_start`. */
+struct data_reach;
+creak_error *metadata_parse(const input *in, creak_bytes footer, int64_t footer_start, const options *limits,
+                            struct data_reach *reach, creak_metadata **out);
 
 #endif

@@ -248,7 +248,15 @@ typedef struct key_value {
     creak_bytes key, value;
 } key_value;
 
-enum { FOOTER_CREATED_BY = 6, FOOTER_COLUMN_ORDERS, FOOTER_ENCRYPTION_ALGORITHM };
+enum {
+    FOOTER_VERSION = 1,
+    FOOTER_SCHEMA,
+    FOOTER_NUM_ROWS,
+    FOOTER_KEY_VALUE_METADATA = 5,
+    FOOTER_CREATED_BY,
+    FOOTER_COLUMN_ORDERS,
+    FOOTER_ENCRYPTION_ALGORITHM,
+};
 typedef struct file_meta_data {
     uint32_t present;
     int32_t version;
@@ -259,6 +267,7 @@ typedef struct file_meta_data {
     creak_bytes footer_signing_key_metadata;
 } file_meta_data;
 
+enum { DATA_PAGE_STATISTICS = 5 };
 typedef struct data_page_header {
     uint32_t present;
     int32_t num_values, encoding, definition_level_encoding, repetition_level_encoding;

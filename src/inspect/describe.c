@@ -5,7 +5,7 @@
 
 #include <stdio.h>
 
-enum { FOOTER_VERSION = 1, FOOTER_NUM_ROWS = 3, PROPERTY_VALUE = 2 };
+enum { PROPERTY_VALUE = 2 };
 
 static void add_member(text *out, const char *before, const char *value) {
     text_add(out, before);

@@ -5,8 +5,6 @@
 
 #include <stdlib.h>
 
-enum { FOOTER_SCHEMA = 2 };
-
 static bool succeeds(remains *of, creak_error *error) {
     bool is_success = !error;
     error_keep_first(&of->failure, error_only_io(error));

@@ -5,8 +5,6 @@
 #include <creak/inspect.h>
 #include <stdlib.h>
 
-enum { FOOTER_KEY_VALUE_METADATA = 5 };
-
 static tour_step open_file, next_property, next_loose_page, next_row_group, next_chunk, next_page, end_file;
 
 /* Consumes the error, which may be NULL, and returns whether there was one. */

@@ -78,26 +78,33 @@ static size_t version_2_level_size(const page *of) {
     return (size_t)details->repetition_levels_byte_length + (size_t)details->definition_levels_byte_length;
 }
 
+bool body_take_version_2_levels(const page *checked, page_body *body) {
+    const data_page_header_v2 *details = &checked->header.data_page_header_v2;
+    body->repetition.bytes = take_front(&body->values, (size_t)details->repetition_levels_byte_length);
+    body->definition.bytes = take_front(&body->values, (size_t)details->definition_levels_byte_length);
+    return !HAS(details, V2_IS_COMPRESSED) || details->is_compressed;
+}
+
+bool body_take_levels(const page *checked, const creak_field *field, page_body *body, fault *problem) {
+    const data_page_header *details = &checked->header.data_page_header;
+    return take_levels(&body->values, details->repetition_level_encoding, field->repetition_level, checked->entries,
+                       "repetition", &body->repetition, problem) &&
+           take_levels(&body->values, details->definition_level_encoding, field->defined_level, checked->entries,
+                       "definition", &body->definition, problem);
+}
+
 static bool split(body_loader *loader, const walker *walk, const page *of, page_body *out, fault *problem) {
     int32_t codec = walk->chunk->stored.meta_data.codec;
     size_t size = (size_t)of->header.uncompressed_page_size;
     if (of->header.type == PAGE_DICTIONARY)
         return expand(loader, walk, codec, size, 0, &out->values, problem);
     if (of->header.type == PAGE_DATA_V2) {
-        const data_page_header_v2 *details = &of->header.data_page_header_v2;
-        out->repetition.bytes = take_front(&out->values, (size_t)details->repetition_levels_byte_length);
-        out->definition.bytes = take_front(&out->values, (size_t)details->definition_levels_byte_length);
-        if (HAS(details, V2_IS_COMPRESSED) && !details->is_compressed)
+        if (!body_take_version_2_levels(of, out))
             codec = CODEC_UNCOMPRESSED;
         return expand(loader, walk, codec, size - version_2_level_size(of), 0, &out->values, problem);
     }
-    const data_page_header *details = &of->header.data_page_header;
-    const creak_field *field = walk->chunk->leaf->field;
     if (!expand(loader, walk, codec, size, loader->values_offset, &out->values, problem) ||
-        !take_levels(&out->values, details->repetition_level_encoding, field->repetition_level, of->entries,
-                     "repetition", &out->repetition, problem) ||
-        !take_levels(&out->values, details->definition_level_encoding, field->defined_level, of->entries, "definition",
-                     &out->definition, problem))
+        !body_take_levels(of, walk->chunk->leaf->field, out, problem))
         return false;
     loader->values_offset = size - out->values.size;
     return true;

@@ -36,4 +36,9 @@ typedef struct body_loader {
 creak_error *body_load(body_loader *loader, walker *walk, const page *of, page_body *out);
 void body_loader_clear(body_loader *loader);
 
+/* Both move the levels from the front of `body->values` to their own members. In version 1 that follows decompression.
+ * In version 2 it comes first, and the result says whether the values are compressed. */
+bool body_take_levels(const page *checked, const creak_field *field, page_body *body, fault *problem);
+bool body_take_version_2_levels(const page *checked, page_body *body);
+
 #endif

@@ -34,6 +34,11 @@ static inline bool page_has_crc(const page *checked) {
     return HAS(&checked->header, HEADER_CRC);
 }
 
+static inline bool page_needs_dictionary(const page *checked) {
+    return page_is_data(checked) &&
+           (checked->encoding == ENCODING_RLE_DICTIONARY || checked->encoding == ENCODING_PLAIN_DICTIONARY);
+}
+
 /* Checks `parsed->header`, and fills in `entries`, `encoding` and `number`, which is 0 for any data page. */
 bool header_check(page *parsed, fault *problem);
 

@@ -32,6 +32,7 @@ void creak_scan_free(creak_scan *scan) {
     free(scan->row_column);
     free(scan->row_groups.items);
     filter_release(scan->filter);
+    creak_file_free(scan->hints.schema_file);
     creak_context_free(scan->context);
     creak_error_free(scan->error);
     free(scan);
@@ -91,6 +92,18 @@ void creak_scan_add_file(creak_scan *scan, creak_file *file) {
         add_origin(scan, MISUSE(BAD_ARGUMENT, "The file is %s", file ? "still being opened" : "NULL"), NULL);
     else
         add_file(scan, (scan_file){origin_retain(file->input.origin), file_retain(file)});
+}
+
+void creak_scan_set_schema_file(creak_scan *scan, creak_file *file) {
+    if (!scan_is_usable(scan))
+        return;
+    if (!file || !file->metadata) {
+        scan->error = MISUSE(BAD_ARGUMENT, "The file with the schema is %s", file ? "still being opened" : "NULL");
+        return;
+    }
+    creak_file *before = scan->hints.schema_file;
+    scan->hints.schema_file = file_retain(file);
+    creak_file_free(before);
 }
 
 const char *creak_scan_file_name(const creak_scan *scan, int64_t index) {
@@ -214,6 +227,7 @@ static creak_scan *with_settings_of(const creak_scan *scan) {
         copy->error = scan_check(scan);
         copy->options = scan->options;
         copy->supplier = scan->supplier;
+        copy->hints.schema_file = scan->hints.schema_file ? file_retain(scan->hints.schema_file) : NULL;
     }
     return copy;
 }

@@ -3,6 +3,7 @@
 #define CREAK_READER_SCAN_H
 
 #include "filter/filter.h"
+#include "recover/recover.h"
 #include "source/listing.h"
 
 #include <creak/dataset.h>
@@ -27,6 +28,7 @@ struct creak_scan {
     int64_t split_start, split_end;
     creak_filter *filter; /* may be NULL */
     footer_supplier supplier;
+    recovery_hints hints;
 };
 
 /* Whether the scan may be changed: it is not NULL, and has not failed. */

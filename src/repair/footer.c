@@ -4,8 +4,6 @@
 
 #include <stdlib.h>
 
-enum { FOOTER_KEY_VALUE_METADATA = 5 };
-
 static creak_error *choose_column(repair_job *job, const char *name) {
     const creak_field *root = job_schema(job)->root, *chosen;
     creak_error *error = field_find(root, name, job->report->file, &chosen);

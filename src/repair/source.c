@@ -1,11 +1,28 @@
 #include "repair/source.h"
 
+#include "repair/outcome.h"
+
 creak_error *protect_sources(repair_job *job) {
-    return creak_output_protect(job->writer.output, job->report->file);
+    const creak_file *schema_file = job->scan->hints.schema_file;
+    creak_error *error = creak_output_protect(job->writer.output, job->report->file);
+    return error || !schema_file ? error : creak_output_protect(job->writer.output, creak_file_name(schema_file));
+}
+
+static creak_error *open_or_recover(repair_job *job) {
+    creak_report *report = job->report;
+    recovery_findings found;
+    creak_error *error = recover_open(job->scan->files.items[0].origin, &job->options, (footer_supplier){0},
+                                      &job->scan->hints, &job->file, &found);
+    if (!error && !(outcome_take(report, &report->errors, &found.losses) &&
+                    outcome_take(report, &report->repair.mended, &found.mended) &&
+                    outcome_take(report, &report->warnings, &found.notes)))
+        error = error_no_memory(report->file);
+    recovery_findings_clear(&found);
+    return error;
 }
 
 creak_error *open_source(repair_job *job) {
-    creak_error *error = file_open(job->scan->files.items[0].origin, &job->options, (footer_supplier){0}, &job->file);
+    creak_error *error = open_or_recover(job);
     if (error || !HAS(&job->file->metadata->stored, FOOTER_ENCRYPTION_ALGORITHM))
         return error;
     return ERROR_AT(place_of_file(job->report->file), ENCRYPTED,

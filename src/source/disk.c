@@ -84,6 +84,10 @@ const char *modification_of(const input *in) {
     return in->origin->table.open == open_disk_file ? strrchr(in->identity, ' ') + 1 : in->identity;
 }
 
+bool origin_is_disk_file(const origin *from) {
+    return from->table.read_at == read_disk_file;
+}
+
 creak_error *origin_of_disk_file(const char *path, origin **out) {
     static const creak_source table = {.size = sizeof table,
                                        .open = open_disk_file,

@@ -11,6 +11,7 @@ creak_error *origin_of_disk_file(const char *path, origin **out);
 bool is_gone_from_disk(const origin *from);
 /* The part of an identity that a move leaves as it is: a file's modification time, or all of any other source's. */
 const char *modification_of(const input *in);
+bool origin_is_disk_file(const origin *from);
 
 /* "Cannot ACTION: cause", for the errno value `number`; `out-of-memory` for ENOMEM. `path` may be NULL. */
 COLD creak_error *system_error(const char *path, int32_t reason, const char *action, int number);

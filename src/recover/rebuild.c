@@ -1,0 +1,165 @@
+#include "recover/rebuild.h"
+
+#include "base/hash.h"
+#include "statistics/bounds.h"
+
+#include <stdlib.h>
+
+creak_error *findings_add(error_list *findings, creak_error *finding, const char *file) {
+    if (creak_error_reason(finding) != CREAK_REASON_OUT_OF_MEMORY && LIST_PUSH(findings, finding))
+        return NULL;
+    creak_error_free(finding);
+    return error_no_memory(file);
+}
+
+/* A page that seems sound and has no place means damage or another table's schema. Such a schema fails at least once in
+ * each true row group, though it may fit parts of one, the more easily the fewer kinds of column it has. So damage is
+ * believed only where whole row groups far outnumber these pages. */
+static creak_error *check_schema_fits(const rebuild_job *job, const survey *taken, const file_layout *layout) {
+    enum { VARIED_KINDS = 3, GROUPS_IF_VARIED = 2, GROUPS_IF_ALIKE = 8 };
+    int64_t homeless = taken->misfits + layout->dead_ends;
+    int64_t needed = homeless * (taken->kinds.examples.count >= VARIED_KINDS ? GROUPS_IF_VARIED : GROUPS_IF_ALIKE);
+    if (job->is_own_schema || (layout->whole_groups >= needed && !taken->has_proven_misfit))
+        return NULL;
+    place where = place_at(place_of_file(job->in->name), taken->misfits ? taken->first_misfit : layout->first_dead_end);
+    return ERROR_AT(where, SCHEMA_DOES_NOT_FIT, "The page at offset %" PRId64 " fits %s of the %" PRId32 " column%s",
+                    where.offset, taken->misfits ? "none" : "no row group", job->columns->leaf_count,
+                    job->columns->leaf_count == 1 ? "" : "s");
+}
+
+static creak_error *explain_ambiguity(place where, int64_t size, const ambiguity *doubt, int64_t group_rows) {
+    creak_error *error = ERROR_AT(where, LAYOUT_AMBIGUOUS,
+                                  "The pages in the %" PRId64 " bytes at offset %" PRId64
+                                  " fit several layouts of row groups, which give different rows, and are left out",
+                                  size, where.offset);
+    if (group_rows)
+        return error_with_more(error, ", even with --row-group-rows %" PRId64, group_rows);
+    error = error_with_more(error, "; if the writer's row groups had one size, give it with --row-group-rows");
+    for (int32_t i = 0; i < doubt->choice_count; i++)
+        error = error_with_more(error, "%s%" PRId64, i ? ", " : " (sizes that fit include ", doubt->choices[i]);
+    return doubt->choice_count ? error_with_more(error, ")") : error;
+}
+
+/* Walks the placed row groups, and reports what lies between them. */
+typedef struct accountant {
+    rebuild_job *job;
+    const survey *taken;
+    const file_layout *layout;
+    uint32_t next_page;  /* after the last row group that was added */
+    int64_t next_offset; /* likewise */
+    size_t next_ambiguity, next_stretch;
+} accountant;
+
+/* Whether no page is missing just before the one at `index`. */
+static bool follows_on(accountant *walk, uint32_t index) {
+    const stretch *stretches = walk->taken->stretches.items;
+    while (stretches[walk->next_stretch].end <= index)
+        walk->next_stretch++;
+    return stretches[walk->next_stretch].first < index || stretches[walk->next_stretch].starts_file;
+}
+
+static creak_error *report_left_out(accountant *walk, uint32_t end_page, int64_t end_offset) {
+    const ambiguity *doubt = NULL, *all = walk->layout->ambiguities.items;
+    for (; walk->next_ambiguity < walk->layout->ambiguities.count && all[walk->next_ambiguity].first < end_page;
+         walk->next_ambiguity++)
+        doubt = doubt ? doubt : &all[walk->next_ambiguity];
+    const rebuild_job *job = walk->job;
+    place where = place_at(place_of_file(job->in->name), walk->next_offset);
+    int64_t size = end_offset - walk->next_offset;
+    creak_error *loss = doubt ? explain_ambiguity(where, size, doubt, job->limits->row_group_rows)
+                              : ERROR_AT(where, PAGES_UNPLACED,
+                                         "The %" PRId64 " bytes at offset %" PRId64
+                                         " are left out: pages there are damaged, missing or repeated, and without a "
+                                         "footer nothing says which rows the others hold",
+                                         size, where.offset);
+    return findings_add(job->losses, loss, job->in->name);
+}
+
+/* Tells row groups apart by the bytes of their first page, and of all. */
+typedef struct group_hash {
+    uint32_t of_first_page;
+    uint64_t of_all_pages;
+    uint32_t group, stretch;
+} group_hash;
+
+static int compare_hashes(const void *a, const void *b) {
+    const group_hash *left = a, *right = b;
+    int order = COMPARE(left->of_first_page, right->of_first_page);
+    order = order ? order : COMPARE(left->of_all_pages, right->of_all_pages);
+    return order ? order : COMPARE(left->group, right->group);
+}
+
+static void hash_groups(const survey *taken, const file_layout *layout, group_hash *hashes) {
+    const found_page *pages = taken->pages.items;
+    for (uint32_t i = 0, in_stretch = 0; i < layout->groups.count; i++) {
+        const uint32_t *firsts = layout_bounds(layout, taken, i);
+        while (taken->stretches.items[in_stretch].end <= firsts[0])
+            in_stretch++;
+        hashes[i] = (group_hash){pages[firsts[0]].checksum, 0, i, in_stretch};
+        for (const found_page *each = pages + firsts[0]; each < pages + firsts[taken->columns->leaf_count]; each++)
+            hashes[i].of_all_pages =
+                hash_bytes((creak_bytes){(const uint8_t *)&each->checksum, 4}, hashes[i].of_all_pages);
+    }
+    qsort(hashes, layout->groups.count, sizeof *hashes, compare_hashes);
+}
+
+/* A part of an upload that was stored twice repeats row groups after a gap. Marks each that is the same as one before
+ * the gap, and each that is cut and begins as one on the gap's other side does. NULL without memory. */
+static bool *find_repeats(const survey *taken, const file_layout *layout) {
+    size_t count = layout->groups.count;
+    group_hash *hashes = malloc((count + 1) * sizeof *hashes);
+    bool *is_repeat = hashes ? calloc(count + 1, sizeof *is_repeat) : NULL;
+    if (is_repeat)
+        hash_groups(taken, layout, hashes);
+    for (size_t first = 0, end = 0; is_repeat && first < count; first = end) {
+        bool spans_gap = false;
+        for (; end < count && hashes[end].of_first_page == hashes[first].of_first_page; end++)
+            spans_gap |= hashes[end].stretch != hashes[first].stretch;
+        for (size_t i = first, original = first; spans_gap && i < end; i++) {
+            original = hashes[i].of_all_pages == hashes[original].of_all_pages ? original : i;
+            is_repeat[hashes[i].group] =
+                hashes[i].stretch != hashes[original].stretch || !layout->groups.items[hashes[i].group].is_whole;
+        }
+    }
+    free(hashes);
+    return is_repeat;
+}
+
+static creak_error *add_groups(rebuild_job *job, const subfile *file, const survey *taken, const file_layout *layout) {
+    accountant walk = {job, taken, layout, .next_offset = file->start + MAGIC_SIZE};
+    const found_page *pages = taken->pages.items;
+    bool *is_repeat = find_repeats(taken, layout);
+    creak_error *error = is_repeat ? NULL : error_no_memory(job->in->name);
+    for (size_t i = 0; is_repeat && !error && i < layout->groups.count; i++) {
+        const uint32_t *firsts = layout_bounds(layout, taken, i);
+        uint32_t first = firsts[0], end = firsts[job->columns->leaf_count];
+        if (is_repeat[i])
+            continue;
+        if (first != walk.next_page || !follows_on(&walk, first))
+            error = report_left_out(&walk, first, pages[first].start);
+        footer_add_placed_group(job->footer, taken, layout, i);
+        job->pages += end - first;
+        job->groups++;
+        walk.next_page = end;
+        walk.next_offset = pages[end - 1].end;
+    }
+    free(is_repeat);
+    if (!error && walk.next_page < taken->pages.count)
+        error = report_left_out(&walk, (uint32_t)taken->pages.count, pages[taken->pages.count - 1].end);
+    return error;
+}
+
+creak_error *rebuild_subfile(rebuild_job *job, const subfile *file) {
+    survey taken;
+    file_layout layout = {0};
+    creak_error *error = survey_take(job->in, file, job->columns, job->limits, &taken);
+    if (!error && !layout_find(&taken, job->limits->row_group_rows, job->created_by, &layout))
+        error = error_no_memory(job->in->name);
+    if (!error)
+        error = check_schema_fits(job, &taken, &layout);
+    if (!error)
+        error = add_groups(job, file, &taken, &layout);
+    layout_clear(&layout);
+    survey_clear(&taken);
+    return error;
+}
