@@ -82,6 +82,10 @@ CREAK_API void creak_scan_select_split(creak_scan *scan, int64_t offset, int64_t
 /* An unknown option, or a value outside its range, is `bad-argument`. */
 CREAK_API void creak_scan_set(creak_scan *scan, int32_t option, int64_t value);
 
+/* While `*flag` is not 0, whatever was built from the scan fails with `interrupted` at its next read of a file, under
+ * salvage too. Any thread or a signal handler may set it. It must outlive all that is built from the scan. */
+CREAK_API void creak_scan_set_interrupt(creak_scan *scan, const volatile int *flag);
+
 CREAK_END_DECLS
 
 #endif

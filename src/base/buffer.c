@@ -4,6 +4,7 @@
 
 #include <pthread.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 enum { ALIGNMENT = 64, SMALLEST_BITS = 6, LARGEST_BITS = 25, STEPS = 4 };
 enum { CLASS_COUNT = (LARGEST_BITS - SMALLEST_BITS) * STEPS + 1 };
@@ -26,6 +27,7 @@ struct buffer_pool {
     size_t users; /* the owner, and each buffer that is out */
     size_t idle_bytes;
     bool closed;
+    pid_t process; /* that made it */
     buffer *idle[CLASS_COUNT];
 };
 
@@ -45,7 +47,7 @@ static size_t class_of(size_t size, size_t *capacity) {
 buffer_pool *buffer_pool_new(void) {
     buffer_pool *pool = malloc(sizeof *pool);
     if (pool)
-        *pool = (buffer_pool){.lock = PTHREAD_MUTEX_INITIALIZER, .users = 1};
+        *pool = (buffer_pool){.lock = PTHREAD_MUTEX_INITIALIZER, .users = 1, .process = getpid()};
     return pool;
 }
 
@@ -112,17 +114,22 @@ buffer *buffer_retain(buffer *shared) {
     return shared;
 }
 
+/* A child of fork() may free a batch that it inherited, though the thread that held the lock is gone. */
+static bool lock_unless_forked(buffer_pool *pool) {
+    return pthread_mutex_trylock(&pool->lock) == 0 ||
+           (pool->process == getpid() && pthread_mutex_lock(&pool->lock) == 0);
+}
+
 void buffer_release(buffer *shared) {
     if (!shared || !count_release(&shared->references))
         return;
     buffer_pool *pool = shared->pool;
-    if (!pool) {
+    size_t capacity;
+    size_t class = class_of(shared->capacity, &capacity);
+    if (!pool || !lock_unless_forked(pool)) {
         free(shared);
         return;
     }
-    size_t capacity;
-    size_t class = class_of(shared->capacity, &capacity);
-    pthread_mutex_lock(&pool->lock);
     bool keep = !pool->closed && pool->idle_bytes + capacity <= MAX_IDLE_BYTES;
     if (keep) {
         shared->next_idle = pool->idle[class];

@@ -65,7 +65,9 @@ static inline creak_error *error_only_io(creak_error *error) {
 
 /* Whether salvage may go on past it. */
 static inline bool error_is_loss(const creak_error *error) {
-    return creak_error_reason(error) != CREAK_REASON_OUT_OF_MEMORY && !creak_error_is(error, CREAK_CALLER_MISUSE);
+    int32_t reason = creak_error_reason(error);
+    return reason != CREAK_REASON_OUT_OF_MEMORY && reason != CREAK_REASON_INTERRUPTED &&
+           !creak_error_is(error, CREAK_CALLER_MISUSE);
 }
 
 #endif

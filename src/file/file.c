@@ -83,6 +83,7 @@ creak_error *file_open(origin *from, const options *limits, footer_supplier supp
         free(file);
         return error;
     }
+    file->input.interrupt = limits->interrupt;
     origin_retain(from); /* for the name, which outlives the input */
     error = supplier.supply ? ask_supplier(file, supplier) : creak_file_read_metadata(file, &file->metadata);
     if (error)

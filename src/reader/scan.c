@@ -208,6 +208,11 @@ void creak_scan_select_split(creak_scan *scan, int64_t offset, int64_t length) {
     scan->split_end = offset + MIN(length, INT64_MAX - offset);
 }
 
+void creak_scan_set_interrupt(creak_scan *scan, const volatile int *flag) {
+    if (scan_is_usable(scan))
+        scan->options.interrupt = flag;
+}
+
 void creak_scan_set(creak_scan *scan, int32_t option, int64_t value) {
     if (!scan_is_usable(scan))
         return;

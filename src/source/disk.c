@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -11,6 +12,35 @@
 typedef struct disk_file {
     int descriptor;
 } disk_file;
+
+/* A relative path keeps its meaning if the process changes its working folder before the file is opened. */
+typedef struct disk_path {
+    dev_t device; /* these two identify the working folder at the time */
+    ino_t inode;
+    size_t prefix; /* the bytes of `absolute` that name it; 0 if they are not needed or not known */
+    char absolute[];
+} disk_path;
+
+/* The path as it was given is preferred, since the folders above the working one may be closed to this user. */
+static const char *path_to_open(const disk_path *path) {
+    struct stat now;
+    bool has_moved = path->prefix && stat(".", &now) == 0 && (now.st_dev != path->device || now.st_ino != path->inode);
+    return path->absolute + (has_moved ? 0 : path->prefix);
+}
+
+static disk_path *disk_path_new(const char *path) {
+    char folder[PATH_MAX];
+    struct stat facts = {0};
+    size_t prefix = *path != '/' && stat(".", &facts) == 0 && getcwd(folder, sizeof folder) ? strlen(folder) + 1 : 0;
+    disk_path *made = malloc(sizeof *made + prefix + strlen(path) + 1);
+    if (!made)
+        return NULL;
+    *made = (disk_path){facts.st_dev, facts.st_ino, prefix};
+    if (prefix)
+        *stpcpy(made->absolute, folder) = '/';
+    memcpy(made->absolute + prefix, path, strlen(path) + 1);
+    return made;
+}
 
 creak_error *system_error(const char *path, int32_t reason, const char *action, int number) {
     if (number == ENOMEM)
@@ -30,7 +60,7 @@ static creak_error *open_disk_file(void *path, void **handle) {
         return error_no_memory(NULL);
     /* Without O_NONBLOCK, opening a pipe waits for its writer. Regular files ignore the flag. */
     do
-        file->descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY | O_NONBLOCK);
+        file->descriptor = open(path_to_open(path), O_RDONLY | O_CLOEXEC | O_NOCTTY | O_NONBLOCK);
     while (file->descriptor < 0 && errno == EINTR);
     if (file->descriptor < 0) {
         creak_error *error = system_error(NULL, CREAK_REASON_OPEN_FAILED, "open the file", errno);
@@ -93,11 +123,12 @@ creak_error *origin_of_disk_file(const char *path, origin **out) {
                                        .open = open_disk_file,
                                        .stat = stat_disk_file,
                                        .read_at = read_disk_file,
-                                       .close = close_disk_file};
-    creak_error *error = origin_of_source(path, &table, NULL, out);
+                                       .close = close_disk_file,
+                                       .release = free};
+    disk_path *self = disk_path_new(path);
+    creak_error *error = self ? origin_of_source(path, &table, self, out) : error_no_memory(path);
     if (error)
         return error;
-    (*out)->self = (*out)->name;
     (*out)->is_local = true;
     return NULL;
 }

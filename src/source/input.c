@@ -76,6 +76,8 @@ static COLD creak_error *ended_early(const input *in, place where, size_t asked,
 
 creak_error *input_read(const input *in, place where, int64_t offset, void *bytes, size_t length) {
     where = place_at(where, offset);
+    if (in->interrupt && __atomic_load_n(in->interrupt, __ATOMIC_RELAXED))
+        return ERROR_AT(place_of_file(in->name), INTERRUPTED, "The read was interrupted");
     for (size_t done = 0; done < length;) {
         size_t asked = length - done, received = 0;
         creak_error *error =

@@ -46,6 +46,7 @@ typedef struct input {
     char identity[CREAK_IDENTITY_SIZE]; /* as it was at open; empty if there is none */
     uint64_t query_hash;                /* tells files of one name apart; 0 if the source has no query */
     read_observer observer;             /* none at first */
+    const volatile int *interrupt;      /* see creak_scan_set_interrupt; may be NULL */
 } input;
 
 /* An absent identity differs from none. */
