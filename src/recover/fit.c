@@ -213,6 +213,10 @@ static uint8_t fit_values(page_fitter *fitter, const page *found, const page_spl
             column->physical == PHYSICAL_BOOLEAN && cursor_u32(&in, &size) && cursor_take(&in, size, &runs);
         return is_framed ? fit_runs(runs, 1, split->count) & fit_of_rest(in) : 0;
     }
+    /* fastparquet adds a byte to booleans that fill their last one. */
+    if (encoding == ENCODING_PLAIN && column->physical == PHYSICAL_BOOLEAN &&
+        split->values.size == split->count / 8 + 1)
+        return split->count % 8 || split->values.data[split->count / 8] == 0 ? FITS_EXACTLY | FITS_PADDED : 0;
     value_page values = {.encoding = encoding,
                          .physical = column->physical,
                          .width = (size_t)column->width,
@@ -285,6 +289,10 @@ static bool open_body(page_fitter *fitter, const page *found, region stored, pag
     if (!decompress(fitter, size, &body->values, &out->codec, problem))
         return false;
     out->is_damaged = out->codec == CODEC_UNKNOWN;
+    if (size == 0 && !out->is_damaged) {
+        out->empty_codec = out->codec;
+        out->codec = CODEC_UNKNOWN;
+    }
     out->ends_in_zeros = !out->is_damaged && size >= FASTPARQUET_PADDING &&
                          load_u64(body->values.data + size - FASTPARQUET_PADDING) == 0;
     return true;

@@ -32,11 +32,12 @@ enum {
 };
 
 typedef struct page_fit {
-    int32_t codec;      /* CODEC_UNKNOWN if no part of the page is compressed, or it is damaged */
-    uint32_t checksum;  /* of its stored bytes */
-    bool is_damaged;    /* it fails its CRC, or no codec decompresses it; it then fits wherever its header allows */
-    bool is_verified;   /* it has a CRC, which holds */
-    bool ends_in_zeros; /* the eight that fastparquet adds to each version 1 page */
+    int32_t codec;       /* CODEC_UNKNOWN if no part of the page is compressed, or it is damaged */
+    int32_t empty_codec; /* one that decompresses it to nothing, as several may; else CODEC_UNCOMPRESSED */
+    uint32_t checksum;   /* of its stored bytes */
+    bool is_damaged;     /* it fails its CRC, or no codec decompresses it; it then fits wherever its header allows */
+    bool is_verified;    /* it has a CRC, which holds */
+    bool ends_in_zeros;  /* the eight that fastparquet adds to each version 1 page */
     int32_t rows[MAX_LEVEL_WIDTH + 1]; /* that begin in it, by repetition_width */
 } page_fit;
 

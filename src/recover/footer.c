@@ -17,12 +17,15 @@ static void add_row_group(footer_builder *footer, row_group group, list_writer *
 /* Gives the set of encodings, a bit each. */
 static uint32_t add_up_pages(const found_page *first, const found_page *end, column_meta_data *meta) {
     uint32_t encodings = 1U << ENCODING_RLE;
+    int32_t codec = CODEC_UNKNOWN, empty_codec = CODEC_UNCOMPRESSED;
     for (const found_page *each = first; each < end; each++) {
         meta->num_values += each->entries;
         meta->total_uncompressed_size += each->uncompressed_size;
-        meta->codec = MAX(meta->codec, each->codec);
+        codec = MAX(codec, each->codec);
+        empty_codec = MAX(empty_codec, each->empty_codec);
         encodings |= encoding_name(each->encoding) ? 1U << each->encoding : 0;
     }
+    meta->codec = codec == CODEC_UNKNOWN ? empty_codec : codec;
     if (first == end)
         return encodings;
     meta->data_page_offset = first->data_start;

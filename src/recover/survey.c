@@ -92,7 +92,8 @@ static void join_dictionary(surveyor *pass, found_page *found) {
     found->is_damaged |= fit->is_damaged;
     found->is_verified &= fit->is_verified;
     bool codecs_differ = found->codec != CODEC_UNKNOWN && fit->codec != CODEC_UNKNOWN && found->codec != fit->codec;
-    found->codec = MAX(found->codec, fit->codec);
+    found->codec = (int16_t)MAX(found->codec, fit->codec);
+    found->empty_codec = (int16_t)MAX(found->empty_codec, fit->empty_codec);
     for (size_t kind = 0; kind < pass->out->kinds.examples.count; kind++)
         pass->fits[kind] &= codecs_differ ? 0 : pass->dictionary_fits[kind] | CONTINUES_ROW;
 }
@@ -114,7 +115,8 @@ static creak_error *take_data_page(surveyor *pass, const page *header, const pag
                         .data_size = header->header.uncompressed_page_size,
                         .entries = header->entries,
                         .encoding = header->encoding,
-                        .codec = fit->codec,
+                        .codec = (int16_t)fit->codec,
+                        .empty_codec = (int16_t)fit->empty_codec,
                         .leaf = ANY_LEAF,
                         .checksum = fit->checksum,
                         .starts_chunk = pass->at_chunk_start && pass->in_stretch,

@@ -12,12 +12,13 @@ typedef struct found_page {
     int64_t start, data_start, end; /* the first two differ by the dictionary page */
     int64_t uncompressed_size;      /* of both pages, with their headers */
     int32_t data_size;              /* of the data page's payload, uncompressed */
-    int32_t entries, encoding, codec;
-    int32_t leaf;          /* that a ColumnMetaData names for it; NO_LEAF if the schema has none of that name */
-    uint32_t checksum;     /* of what is stored */
-    bool starts_chunk;     /* for certain */
-    bool needs_dictionary; /* and has none of its own, so it does not start a chunk */
-    bool is_described;     /* by some ColumnMetaData, rightly or not; a second is ignored, which keeps time linear */
+    int32_t entries, encoding;
+    int16_t codec, empty_codec; /* as in page_fit */
+    int32_t leaf;               /* that a ColumnMetaData names for it; NO_LEAF if the schema has none of that name */
+    uint32_t checksum;          /* of what is stored */
+    bool starts_chunk;          /* for certain */
+    bool needs_dictionary;      /* and has none of its own, so it does not start a chunk */
+    bool is_described; /* by some ColumnMetaData, rightly or not; a second is ignored, which keeps time linear */
     bool is_damaged, is_verified;
 } found_page;
 
