@@ -14,6 +14,8 @@
 #include <time.h>
 #include <unistd.h>
 
+enum { WRITE_BACK_SIZE = 8 << 20 };
+
 struct creak_output {
     output_target target;
     int32_t replace;
@@ -21,6 +23,7 @@ struct creak_output {
     int folder;           /* of the target; -1 for a stream, which is written in place */
     const char *name;     /* in that folder */
     char hidden_name[64]; /* of the file that is being written; empty while it has none */
+    size_t unsynced;      /* bytes that the disk has not been told of */
     creak_error *failure;
     char path[]; /* as the caller gave it */
 };
@@ -160,6 +163,11 @@ creak_error *creak_output_write(creak_output *output, const void *bytes, size_t 
         return null_argument();
     if (!output->failure)
         output->failure = cannot_write(output, write_without_signals(output->descriptor, bytes, size));
+    /* The disk works while the caller does, which leaves the commit little to wait for. It reports any failure. */
+    if (output->folder >= 0 && (output->unsynced += size) >= WRITE_BACK_SIZE) {
+        sync_file_range(output->descriptor, 0, 0, SYNC_FILE_RANGE_WRITE);
+        output->unsynced = 0;
+    }
     return creak_error_copy(output->failure);
 }
 

@@ -78,13 +78,11 @@ static bool lose_up_to(examination *exam, int64_t end) {
     return is_noted;
 }
 
-/* Examining rows counts as half the work on them, and writing them as the other half. */
 static bool see_rows(void *self, int64_t first_row, int64_t rows) {
     examination *exam = self;
     bool is_noted = lose_up_to(exam, first_row);
     exam->next_row = first_row + rows;
-    int64_t start = exam->groups[0].first_row;
-    job_tell_progress(exam->job, start + (exam->next_row - start) / 2);
+    job_tell_progress(exam->job, first_row);
     return is_noted;
 }
 

@@ -156,6 +156,7 @@ static creak_error *add_flips(examination *exam) {
             error = locate(found, mismatch, &located);
         if (error || !located.mask)
             continue;
+        background_finish(&exam->job->copying);
         if (!LIST_PUSH(&flips->tried, located))
             return job_no_memory(exam->job);
         flips->tried.items[flips->tried.count - 1].mismatch = creak_error_copy(mismatch);
@@ -194,7 +195,10 @@ static bool undo_wrong_flips(examination *exam) {
 /* A page is tried once and undone once at most, so the loop ends. */
 creak_error *examine_with_flips(examination *exam, error_list *mended) {
     flip_list *flips = exam->job->flips;
-    forget_flips(flips);
+    if (flips->tried.count) {
+        background_finish(&exam->job->copying);
+        forget_flips(flips);
+    }
     for (bool has_changed = true; has_changed;) {
         size_t tried_before = flips->tried.count;
         creak_error *error = examine(exam);

@@ -6,11 +6,14 @@
  *   flips     bits that a CRC locates are flipped back as the file is read, and the audit runs again
  *   suspects  pages that contradict their statistics, and have no CRC, lose their rows too
  *   copy      pages that keep all their rows are copied, and those that keep some are encoded again (recode)
+ *
+ * A worker copies those row groups while the next ones are examined.
  */
 #ifndef CREAK_REPAIR_JOB_H
 #define CREAK_REPAIR_JOB_H
 
 #include "errors/report.h"
+#include "reader/background.h"
 #include "reader/scan.h"
 #include "write/file_writer.h"
 
@@ -26,7 +29,8 @@ typedef struct repair_job {
 
     creak_file *file;
     struct flip_list *flips;
-    int32_t *kept_as; /* for each leaf, its number in the output, or CREAK_UNKNOWN */
+    int32_t *kept_as;        /* for each leaf, its number in the output, or CREAK_UNKNOWN */
+    background_task copying; /* of the row groups that were examined last; it alone uses the writer meanwhile */
     file_writer writer;
     creak_report *report;
 } repair_job;

@@ -9,7 +9,7 @@
 #include <stdlib.h>
 
 /* Small row groups are examined together, up to either of these, so that threads have work. */
-enum { EXAMINED_BYTES = 32 << 20, EXAMINED_CHUNKS = 4096 };
+enum { EXAMINED_BYTES = 16 << 20, EXAMINED_CHUNKS = 4096 };
 
 static int64_t groups_to_examine(const creak_metadata *metadata, int64_t first) {
     int64_t count = 0;
@@ -35,33 +35,46 @@ static creak_error *decide_rows(examination *exam) {
     return had_memory && outcome_add(job->report, exam) ? NULL : job_no_memory(job);
 }
 
-/* `stored` starts with the first of these row groups in the footer, and is moved past them. */
-static creak_error *write_groups(const examination *exam, thrift_list *stored) {
-    repair_job *job = exam->job;
-    creak_error *error = NULL;
-    for (const found_group *group = exam->groups; group < exam->groups + exam->group_count && !error; group++) {
-        error = copy_group(job, group, stored->bytes);
-        error_keep_first(&error, creak_error_copy(job->writer.failure));
+typedef struct copy_task {
+    examination exam;
+    thrift_list stored; /* starts with the next row group to be copied, in the footer */
+    creak_error *error;
+} copy_task;
+
+static void copy_examined(void *self) {
+    copy_task *task = self;
+    repair_job *job = task->exam.job;
+    for (int64_t i = 0; i < task->exam.group_count && !task->error; i++) {
+        task->error = copy_group(job, &task->exam.groups[i], task->stored.bytes);
+        error_keep_first(&task->error, creak_error_copy(job->writer.failure));
         thrift_fault cannot_happen;
-        thrift_next_struct(stored, &layout_row_group, &(row_group){0}, &cannot_happen);
-        job_tell_progress(job, group->first_row + group->rows);
+        thrift_next_struct(&task->stored, &layout_row_group, &(row_group){0}, &cannot_happen);
     }
-    return error;
+    examination_clear(&task->exam);
 }
 
 static creak_error *repair_groups(repair_job *job) {
     const creak_metadata *metadata = job->file->metadata;
-    thrift_list stored = metadata->stored.row_groups;
+    /* A remote source reads ahead in the order in which ranges are announced, which two readers at once would upset. */
+    creak_context *context = job->file->input.origin->is_local ? job->scan->context : NULL;
+    copy_task task = {.stored = metadata->stored.row_groups};
     job->report->counts[CREAK_COUNT_CHUNKS_NOT_READ] = metadata->chunk_count;
-    job_tell_progress(job, 0);
     creak_error *error = NULL;
     for (int64_t first = 0; first < metadata->group_count && !error;) {
         examination exam = {job, first, groups_to_examine(metadata, first)};
-        if (!(error = decide_rows(&exam)))
-            error = write_groups(&exam, &stored);
-        examination_clear(&exam);
         first += exam.group_count;
+        error = decide_rows(&exam);
+        background_finish(&job->copying);
+        error_keep_first(&error, creak_error_copy(task.error));
+        if (error) {
+            examination_clear(&exam);
+        } else {
+            task.exam = exam;
+            background_start(&job->copying, first < metadata->group_count ? context : NULL, copy_examined, &task);
+        }
     }
+    error_keep_first(&error, task.error);
+    job_tell_progress(job, metadata->rows);
     return error;
 }
 

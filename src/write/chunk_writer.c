@@ -80,13 +80,19 @@ static void list_encodings(const chunk_writer *writer, list_writer *encodings, l
             list_add_integer(encodings, encoding);
 }
 
-/* The indexes of a single page say no more than the chunk's metadata, so they are not added to a source without. */
+/* A source without indexes gains them only where they are worth their size. Those of a single page say no more than the
+ * chunk's metadata does. */
 static void write_indexes(const chunk_writer *writer, const column_chunk *source, text *summaries, text *locations) {
-    if (writer->has_split_row || (writer->locations.count == 1 && !HAS(source, CHUNK_OFFSET_INDEX_OFFSET)))
+    enum { PAGE_BYTES_PER_INDEX_BYTE = 16 };
+    if (writer->has_split_row)
         return;
     chunk_statistics_write_index(&writer->statistics, summaries);
     offset_index index = {.page_locations = list_written(&writer->locations, locations)};
     thrift_write(locations, &layout_offset_index, &index, NO_ORIGINAL);
+    size_t worth = (size_t)(writer->file->offset - writer->start) / PAGE_BYTES_PER_INDEX_BYTE;
+    if (!HAS(source, CHUNK_OFFSET_INDEX_OFFSET) &&
+        (writer->locations.count == 1 || summaries->size + locations->size > worth))
+        summaries->size = locations->size = 0;
 }
 
 void chunk_writer_finish(chunk_writer *writer, const column_chunk *source, creak_bytes original,

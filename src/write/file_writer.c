@@ -70,6 +70,7 @@ void file_writer_add_chunk(file_writer *writer, column_chunk described, creak_by
                                         &described.offset_index_offset, &described.offset_index_length);
     meta->present |= add_to_section(&writer->bloom_filters, extras.bloom_filter, COLUMN_BLOOM_FILTER_OFFSET,
                                     &meta->bloom_filter_offset, &meta->bloom_filter_length);
+    writer->has_extras |= extras.offset_index.size || extras.column_index.size || extras.bloom_filter.size;
     MARK(&described, CHUNK_META_DATA);
     list_add_struct(&writer->chunks, &layout_column_chunk, &described, original);
     writer->group_uncompressed_size += meta->total_uncompressed_size;
@@ -128,12 +129,13 @@ void file_writer_finish(file_writer *writer, file_meta_data described, creak_byt
 
     text footer = {0};
     list_writer placed = {0};
-    for (thrift_list groups = list_written(&writer->groups, &footer); groups.count > 0 && !writer->failure;) {
+    thrift_list groups = list_written(&writer->groups, &footer);
+    while (writer->has_extras && groups.count > 0 && !writer->failure) {
         starts.bloom_filters = writer->bloom_starts.items[placed.count];
         add_placed_group(&placed, &groups, starts);
     }
     described.num_rows = writer->rows;
-    described.row_groups = list_written(&placed, &footer);
+    described.row_groups = writer->has_extras ? list_written(&placed, &footer) : groups;
     thrift_write(&footer, &layout_file_meta_data, &described, original);
     footer.failed |= footer.size > INT32_MAX;
     text_add_bytes(&footer, &(uint32_t){(uint32_t)footer.size}, sizeof(uint32_t));

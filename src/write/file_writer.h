@@ -25,6 +25,7 @@ typedef struct file_writer {
     list_writer groups;
     LIST(int64_t) bloom_starts; /* of each row group's section */
     text column_indexes, offset_indexes;
+    bool has_extras; /* some chunk has an index or a Bloom filter */
     int64_t rows;
 } file_writer;
 

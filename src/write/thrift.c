@@ -9,16 +9,18 @@
 enum { MASKED_IDS = 32 }; /* those that have a bit in `present` */
 
 static void write_byte(text *out, unsigned value) {
-    text_add_bytes(out, &(uint8_t){(uint8_t)value}, 1);
+    if (UNLIKELY(out->size + 2 > out->capacity)) {
+        text_add_bytes(out, &(uint8_t){(uint8_t)value}, 1);
+        return;
+    }
+    out->data[out->size++] = (char)value;
+    out->data[out->size] = '\0';
 }
 
 void write_varint(text *out, uint64_t value) {
-    uint8_t bytes[10];
-    size_t size = 0;
     for (; value >= 0x80; value >>= 7)
-        bytes[size++] = (uint8_t)(value | 0x80);
-    bytes[size++] = (uint8_t)value;
-    text_add_bytes(out, bytes, size);
+        write_byte(out, (uint8_t)value | 0x80U);
+    write_byte(out, (unsigned)value);
 }
 
 static void write_integer(text *out, int64_t value) {
@@ -113,24 +115,33 @@ static void write_union(text *out, const thrift_layout *layout, const thrift_uni
         copy_field(out, &last_id, &stored);
 }
 
+static bool has_mask_bit(int16_t id) {
+    return id > 0 && id < MASKED_IDS;
+}
+
 static void write_struct(text *out, const thrift_layout *layout, const void *value, creak_bytes original) {
-    stored_field stored[MASKED_IDS] = {0}, next = {0};
-    for (cursor in = cursor_over(original); next_stored_field(&in, &next);)
-        if (next.id > 0 && next.id < MASKED_IDS)
+    stored_field stored[MASKED_IDS], next = {0};
+    uint32_t in_original = 0, wanted = *(const uint32_t *)value | required_fields(layout);
+    bool has_extension = false; /* whose id is 32767, which some write as -16384 */
+    for (cursor in = cursor_over(original); next_stored_field(&in, &next);) {
+        has_extension |= !has_mask_bit(next.id);
+        if (has_mask_bit(next.id)) {
             stored[next.id] = next;
-    uint32_t wanted = *(const uint32_t *)value | required_fields(layout);
+            in_original |= ID(next.id);
+        }
+    }
     int16_t last_id = 0;
-    for (int16_t id = 1; id < MASKED_IDS; id++) {
+    for (uint32_t left = wanted | in_original; left; left &= left - 1) {
+        int16_t id = (int16_t)__builtin_ctz(left);
         const thrift_field *field = known_field(layout, id);
         if (field && wanted & ID(id))
-            write_field(out, &last_id, id, field, value, &stored[id]);
-        else if (!field && stored[id].id)
+            write_field(out, &last_id, id, field, value, in_original & ID(id) ? &stored[id] : &(stored_field){0});
+        else if (!field && in_original & ID(id))
             copy_field(out, &last_id, &stored[id]);
     }
-    /* Extensions have the id 32767, which some write as -16384. */
     next.id = 0;
-    for (cursor in = cursor_over(original); next_stored_field(&in, &next);)
-        if (next.id <= 0 || next.id >= MASKED_IDS)
+    for (cursor in = cursor_over(original); has_extension && next_stored_field(&in, &next);)
+        if (!has_mask_bit(next.id))
             copy_field(out, &last_id, &next);
 }
 
