@@ -9,6 +9,11 @@ CREAK_BEGIN_DECLS
 /* Room for an identity, its NUL included. */
 #define CREAK_IDENTITY_SIZE 256
 
+#define CREAK_NEED_NOTHING 0 /* the file will not be opened after all */
+#define CREAK_NEED_END 1     /* its last bytes, since the footer may come from a cache */
+#define CREAK_NEED_FOOTER 2
+#define CREAK_NEED_ALL 3
+
 /* The callbacks of one file. Set `size` to sizeof(creak_source): members past it read as NULL, so the table can grow.
  * Only `stat` and `read_at` are required. An error that a callback returns keeps its code and text, and gains the
  * file's name. Calls that take a handle may come from several threads at once, except `close`. */
@@ -36,9 +41,12 @@ typedef struct creak_source {
     /* How many bytes it is worth announcing before they are needed. With more than 0, readers announce that far ahead,
      * across row groups and files, and announce page indexes and Bloom filters too. */
     int64_t (*read_ahead)(void *self);
-    /* A hint that `open` is about to be called or, with false, that it is not after all. */
-    void (*will_open)(void *self, bool is_expected);
-    /* The announced ranges that start inside this one are no longer needed. Until then they may be read twice. */
+    /* A hint that `open` is about to be called, and what will be read then: a CREAK_NEED_ constant. It is repeated, and
+     * returns whether all of that can be done without waiting. */
+    bool (*will_open)(void *self, int32_t need);
+    /* Whether a range that was announced can be read without waiting. */
+    bool (*has_arrived)(void *handle, int64_t offset, int64_t length);
+    /* Ends one announcement of the range. Until then its bytes may be read more than once. */
     void (*done_reading)(void *handle, int64_t offset, int64_t length);
     /* While this is on, `read_at` should fail rather than wait. A reader turns it on to stop its workers. */
     void (*interrupt)(void *handle, bool is_interrupted);

@@ -8,8 +8,11 @@
 static creak_error *take_use(creak_file *file) {
     long users = atomic_load(&file->users);
     while (users > 0 && !atomic_load(&file->closed))
-        if (atomic_compare_exchange_weak(&file->users, &users, users + 1))
+        if (atomic_compare_exchange_weak(&file->users, &users, users + 1)) {
+            pthread_mutex_lock(&file->interruption);
+            pthread_mutex_unlock(&file->interruption);
             return NULL;
+        }
     return ERROR_AT(place_of_file(file->input.name), FILE_CLOSED, "The file is closed");
 }
 
@@ -77,7 +80,7 @@ creak_error *file_open(origin *from, const options *limits, footer_supplier supp
     creak_file *file = malloc(sizeof *file);
     if (!file)
         return error_no_memory(from->name);
-    *file = (creak_file){.references = 1, .limits = *limits, .users = 1};
+    *file = (creak_file){.references = 1, .limits = *limits, .users = 1, .interruption = PTHREAD_MUTEX_INITIALIZER};
     creak_error *error = input_open(from, &file->input);
     if (error) {
         free(file);
@@ -108,6 +111,25 @@ creak_error *file_enter(creak_file *file) {
 void file_leave(creak_file *file) {
     drop_use(file);
     creak_file_free(file);
+}
+
+/* The count is read first: a handle that closes meanwhile then makes the file seem busier, and never less so. */
+bool file_interrupt(creak_file *file, bool has_entered) {
+    if (!file->input.origin->table.interrupt)
+        return false;
+    pthread_mutex_lock(&file->interruption);
+    long users = atomic_load(&file->users);
+    bool is_alone = users == 1 + (has_entered && !atomic_load(&file->closed));
+    if (is_alone)
+        input_interrupt(&file->input, true);
+    else
+        pthread_mutex_unlock(&file->interruption);
+    return is_alone;
+}
+
+void file_resume(creak_file *file) {
+    input_interrupt(&file->input, false);
+    pthread_mutex_unlock(&file->interruption);
 }
 
 void creak_file_close(creak_file *file) {

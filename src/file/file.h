@@ -4,6 +4,8 @@
 
 #include "file/metadata.h"
 
+#include <pthread.h>
+
 typedef struct footer_supplier {
     creak_metadata_source *supply; /* NULL to read the footer from the file */
     void *self;
@@ -17,6 +19,7 @@ struct creak_file {
     bool supplied;     /* the footer came from a metadata source */
     atomic_long users; /* the handle until it is closed, and each reader; the last of them closes the source */
     atomic_bool closed;
+    pthread_mutex_t interruption; /* held while reads are interrupted; a new user waits for it */
 };
 
 /* The result has one reference, and is open until creak_file_close or the last creak_file_free. */
@@ -27,6 +30,11 @@ creak_file *file_retain(creak_file *file);
 /* Takes a reference and keeps the source open until file_leave, or fails with `file-closed`. */
 creak_error *file_enter(creak_file *file);
 void file_leave(creak_file *file);
+
+/* Makes reads fail that would wait for the network, unless someone else is using the file. `has_entered` says that the
+ * caller's use is not the handle's. If this returns true, file_resume must follow soon, on the same thread. */
+bool file_interrupt(creak_file *file, bool has_entered);
+void file_resume(creak_file *file);
 
 /* The last word on an error met in this file, which it consumes; asked once, between file_enter and file_leave. Damage
  * becomes `file-changed` if the file has changed, and gains a hint if the footer was supplied. NULL stays NULL. */

@@ -4,9 +4,10 @@
 #include "format/thrift.h"
 
 enum {
-    HEADER_WINDOW = 256,   /* a header has about 16 bytes */
-    BLOCKS_A_READ = 32768, /* a read of its own costs about as much as this many more blocks in one */
-    KNOWN_MEMBER = 1,      /* of the header's unions: BLOCK, XXHASH and UNCOMPRESSED */
+    HEADER_WINDOW = 256,     /* a header has about 16 bytes */
+    BLOCKS_A_READ = 32768,   /* a read of its own costs about as much as this many more blocks in one */
+    SMALL_FILTER = 32 << 10, /* over a network, cheaper whole than a request for a block */
+    KNOWN_MEMBER = 1,        /* of the header's unions: BLOCK, XXHASH and UNCOMPRESSED */
 };
 
 #define BLOOM_ERROR(of, offset, ...) ERROR_AT(place_at(chunk_place(of), offset), BLOOM_FILTER_INVALID, __VA_ARGS__)
@@ -76,10 +77,13 @@ bool bloom_may_hold(const bloom_filter *filter, uint64_t hash) {
     return bloom_block_may_hold(filter->bits + block_start(filter, hash), hash);
 }
 
+static bool is_cheaper_whole(const bloom_filter *filter, size_t count) {
+    return count > 1 && count - 1 >= (size_t)filter->blocks / BLOCKS_A_READ;
+}
+
 creak_error *bloom_may_hold_any(const chunk *of, bloom_filter *filter, const uint64_t *hashes, size_t count,
                                 bool *out) {
-    bool is_cheaper_whole = count > 1 && count - 1 >= (size_t)filter->blocks / BLOCKS_A_READ;
-    creak_error *error = is_cheaper_whole ? bloom_load(of, filter) : NULL;
+    creak_error *error = is_cheaper_whole(filter, count) ? bloom_load(of, filter) : NULL;
     *out = false;
     for (size_t i = 0; i < count && !*out && !error; i++) {
         if (filter->bits) {
@@ -92,4 +96,22 @@ creak_error *bloom_may_hold_any(const chunk *of, bloom_filter *filter, const uin
         *out = !error && bloom_block_may_hold(block, hashes[i]);
     }
     return error;
+}
+
+/* A header is shorter than a block, so a filter's size tells how many blocks it has. */
+bool bloom_foresee(const chunk *in, const uint64_t *hashes, size_t count, bool may_read, byte_ranges *out) {
+    int64_t offset = in->stored.meta_data.bloom_filter_offset, size = in->stored.meta_data.bloom_filter_length;
+    int64_t data_end = in->file->metadata->footer_start;
+    if (offset == 0 || !range_within(offset, size, 0, data_end))
+        return true;
+    byte_ranges_add(out, in->file, offset, MIN(data_end - offset, HEADER_WINDOW));
+    bloom_filter filter = {offset, size, size / BLOOM_BLOCK_SIZE, NULL};
+    if (!size && may_read)
+        creak_error_free(bloom_locate(in, &filter));
+    if (filter.size <= SMALL_FILTER || is_cheaper_whole(&filter, count))
+        byte_ranges_add(out, in->file, filter.offset, filter.size);
+    else
+        for (size_t i = 0; filter.blocks && i < count; i++)
+            byte_ranges_add(out, in->file, bits_offset(&filter) + block_start(&filter, hashes[i]), BLOOM_BLOCK_SIZE);
+    return size || may_read;
 }

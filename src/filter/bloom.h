@@ -2,6 +2,7 @@
 #ifndef CREAK_FILTER_BLOOM_H
 #define CREAK_FILTER_BLOOM_H
 
+#include "file/byte_ranges.h"
 #include "file/chunk.h"
 #include "statistics/bloom_block.h"
 
@@ -21,5 +22,8 @@ creak_error *bloom_load(const chunk *of, bloom_filter *filter);
 bool bloom_may_hold(const bloom_filter *filter, uint64_t hash);
 /* For one that has blocks. It is loaded only if that is cheaper than reading a block for each hash. */
 creak_error *bloom_may_hold_any(const chunk *of, bloom_filter *filter, const uint64_t *hashes, size_t count, bool *out);
+/* Adds what bloom_locate and bloom_may_hold_any will read. False if only the header can tell, and it may not be read.
+ */
+bool bloom_foresee(const chunk *in, const uint64_t *hashes, size_t count, bool may_read, byte_ranges *out);
 
 #endif

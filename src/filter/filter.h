@@ -4,7 +4,7 @@
 
 #include "base/ranges.h"
 #include "column/array.h"
-#include "file/file.h"
+#include "file/byte_ranges.h"
 
 /* An immutable, counted predicate that names its columns. */
 typedef struct creak_filter creak_filter;
@@ -42,6 +42,17 @@ typedef struct filter_sources {
  * fails only with CREAK_IO. */
 creak_error *filter_prune(const bound_filter *filter, const creak_file *file, int64_t group,
                           const filter_sources *sources, row_ranges *out);
+
+/* What filter_prune will read. */
+typedef struct filter_needs {
+    byte_ranges ranges;
+    bool may_read;          /* the headers of Bloom filters whose size the footer does not give */
+    bool lacks_bloom_sizes; /* there were such headers, and they were not read */
+} filter_needs;
+
+/* Adds to `needs` for one row group, and returns whether pages of it may be ruled out. It never fails. */
+bool filter_foresee(const bound_filter *filter, const creak_file *file, int64_t group, const filter_sources *sources,
+                    filter_needs *needs);
 
 /* Adds to `out`, which is empty, the rows for which the predicate is true. `columns` has an array of `rows` slots for
  * each of the filter's columns, as selecting it would deliver it. False without memory. */

@@ -40,10 +40,14 @@ static void need_memory(pruner *job, bool had_it) {
         error_keep_first(&job->error, error_no_memory(job->file->input.name));
 }
 
+/* The hashes are of values as the scan's own leaf stores them. */
+static bool bloom_can_deny(const evidence *known, const test *asked) {
+    return asked->hashes.count && fields_have_same_storage(known->column.field, known->chunk.leaf->field) &&
+           !(asked->passes_null && known->whole.may_hold_null);
+}
+
 static bool bloom_denies(pruner *job, evidence *known, const test *of) {
-    /* The hashes are of values as the scan's own leaf stores them. */
-    if (of->hashes.count == 0 || !fields_have_same_storage(known->column.field, known->chunk.leaf->field) ||
-        (of->passes_null && known->whole.may_hold_null))
+    if (!bloom_can_deny(known, of))
         return false;
     if (!known->sought_bloom)
         succeeded(job, bloom_locate(&known->chunk, &known->bloom));
@@ -150,6 +154,47 @@ static void open_chunks(pruner *job, int64_t group) {
         known->column = *column;
         known->column.leaf = known->chunk.leaf;
     }
+}
+
+/* Returns whether a page index may rule out rows. */
+static bool foresee(const pruner *job, const condition *part, filter_needs *needs) {
+    bool uses_index = false;
+    if (part->kind != CONDITION_TEST) {
+        for (size_t i = 0; i < part->parts.count; i++)
+            uses_index |= foresee(job, &part->parts.items[i], needs);
+        return uses_index;
+    }
+    const test *asked = &part->test;
+    const evidence *known = &job->columns[asked->column];
+    outlook whole = known->is_sound ? zone_outlook(&known->whole, asked, &known->column) : (outlook){0};
+    if (!whole.may_pass || !whole.may_fail)
+        return false;
+    if (bloom_can_deny(known, asked))
+        needs->lacks_bloom_sizes |=
+            !bloom_foresee(&known->chunk, asked->hashes.items, asked->hashes.count, needs->may_read, &needs->ranges);
+    const column_chunk *stored = &known->chunk.stored;
+    if (!stored->column_index_length)
+        return false;
+    byte_ranges_add(&needs->ranges, job->file, stored->column_index_offset, stored->column_index_length);
+    byte_ranges_add(&needs->ranges, job->file, stored->offset_index_offset, stored->offset_index_length);
+    return true;
+}
+
+bool filter_foresee(const bound_filter *filter, const creak_file *file, int64_t group, const filter_sources *sources,
+                    filter_needs *needs) {
+    pruner job = {
+        .filter = filter, .file = file, .sources = sources, .rows = file->metadata->groups[group].stored.num_rows};
+    job.columns = calloc(filter->columns.count + 1, sizeof *job.columns);
+    if (!job.columns)
+        return false;
+    open_chunks(&job, group);
+    row_ranges possible = {0};
+    rows_of(&job, &filter->root, &possible);
+    bool uses_index = possible.count && foresee(&job, &filter->root, needs);
+    free(possible.items);
+    free(job.columns);
+    creak_error_free(job.error);
+    return uses_index;
 }
 
 creak_error *filter_prune(const bound_filter *filter, const creak_file *file, int64_t group,

@@ -4,6 +4,8 @@
 
 /* Of the files that a read has open at once. */
 enum { FILES_PER_THREAD = 4, MAX_FILES = 32 };
+/* These hold no descriptor, and each costs a round trip that the others can share. */
+enum { MAX_BACKGROUND_FILES = 128 };
 
 static queued_file *slot_at(const file_queue *queue, size_t position) {
     return &queue->slots[position % queue->slot_count];
@@ -37,6 +39,7 @@ static void open_slot(file_queue *queue, size_t position) {
     queued_file *slot = slot_at(queue, position);
     const scan_file *entry = entry_at(queue, position);
     slot->state = SLOT_OPENING;
+    slot->is_shared = entry->open;
     pthread_mutex_unlock(lock_of(queue));
     if (entry->open) {
         slot->file = file_retain(entry->open);
@@ -52,9 +55,57 @@ static void open_slot(file_queue *queue, size_t position) {
 }
 
 /* A caller's source or metadata source was promised a call only when the reader reaches the file. */
-static bool is_safe_on_workers(const file_queue *queue, size_t position) {
+static bool may_get_footers_early(const file_queue *queue) {
     creak_metadata_source *supply = queue->scan->supplier.supply;
-    return entry_at(queue, position)->origin->is_local && (!supply || supply == creak_cache_supply);
+    return !supply || supply == creak_cache_supply;
+}
+
+static bool is_safe_on_workers(const file_queue *queue, size_t position) {
+    return entry_at(queue, position)->origin->is_local && may_get_footers_early(queue);
+}
+
+int64_t file_queue_read_ahead(const file_queue *queue, size_t position) {
+    return queue->has_background_sources && position < queue->count
+               ? origin_read_ahead(entry_at(queue, position)->origin)
+               : 0;
+}
+
+/* No worker opens it, so its state needs no lock. */
+queued_file *file_queue_opened_early(const file_queue *queue, size_t position) {
+    bool is_near = position < queue->head + queue->slot_count && file_queue_read_ahead(queue, position);
+    return is_near && slot_at(queue, position)->state == SLOT_READY ? slot_at(queue, position) : NULL;
+}
+
+/* A read with a limit may end at any row, so it looks only as many files ahead as it has finished. */
+static size_t window_end(const file_queue *queue, size_t slots, bool may_end_early) {
+    return MIN(queue->count, queue->head + MIN(slots, may_end_early ? queue->head + 1 : SIZE_MAX));
+}
+
+/* Returns whether the file can be opened without waiting. */
+static bool hint(file_queue *queue, size_t position) {
+    const scan_file *entry = entry_at(queue, position);
+    queue->hinted = MAX(queue->hinted, position + 1);
+    return entry->open ||
+           origin_will_open(entry->origin, queue->scan->supplier.supply ? CREAK_NEED_END : CREAK_NEED_FOOTER);
+}
+
+/* Files are opened early only once they can be bound, and while their footers take less than half of the read-ahead. */
+static void look_ahead_in_background(file_queue *queue, bool may_end_early) {
+    size_t end = queue->has_background_sources ? window_end(queue, queue->slot_count, may_end_early) : 0, footers = 0;
+    for (size_t position = queue->head; position < end; position++) {
+        queued_file *slot = slot_at(queue, position);
+        size_t most = (size_t)file_queue_read_ahead(queue, position) / 2;
+        if (!most)
+            continue;
+        if (footers > most)
+            return;
+        if (slot->state == SLOT_EMPTY && hint(queue, position) && queue->projection && may_get_footers_early(queue)) {
+            pthread_mutex_lock(lock_of(queue));
+            open_slot(queue, position);
+            pthread_mutex_unlock(lock_of(queue));
+        }
+        footers += slot->file ? slot->file->metadata->memory : 0;
+    }
 }
 
 static bool open_one(task_source *self, codec_workspace *workspace) {
@@ -70,14 +121,22 @@ static bool open_one(task_source *self, codec_workspace *workspace) {
 
 bool file_queue_start(file_queue *queue, const creak_scan *scan, const size_t *order, size_t count) {
     int32_t threads = scan->context->threads;
-    size_t slots = MIN(count, threads == 1 ? 1 : (size_t)MIN(threads * FILES_PER_THREAD, MAX_FILES));
+    size_t worker_slots = MIN(count, threads == 1 ? 1 : (size_t)MIN(threads * FILES_PER_THREAD, MAX_FILES));
+    bool has_background_sources = false;
+    for (size_t i = 0; i < count && !has_background_sources; i++)
+        has_background_sources = origin_read_ahead(scan->files.items[order[i]].origin) > 0;
+    size_t slots = has_background_sources ? MIN(count, MAX_BACKGROUND_FILES) : worker_slots;
     *queue = (file_queue){.tasks.run_one = open_one,
                           .scan = scan,
                           .order = order,
                           .count = count,
                           .slots = calloc(slots + 1, sizeof *queue->slots),
                           .slot_count = slots,
+                          .worker_slots = worker_slots,
+                          .has_background_sources = has_background_sources,
                           .file_opened = PTHREAD_COND_INITIALIZER};
+    if (queue->slots)
+        look_ahead_in_background(queue, scan->options.limit != INT64_MAX);
     return queue->slots != NULL;
 }
 
@@ -86,10 +145,10 @@ void file_queue_bind(file_queue *queue, const projection *wanted) {
     bind_slot(queue, slot_at(queue, queue->head));
 }
 
-/* A read with a limit may end at any row, so it looks only as many files ahead as it has finished. */
 void file_queue_look_ahead(file_queue *queue) {
     bool may_end_early = queue->projection && queue->scan->options.limit != INT64_MAX;
-    size_t end = MIN(queue->count, queue->head + MIN(queue->slot_count, may_end_early ? queue->head + 1 : SIZE_MAX));
+    look_ahead_in_background(queue, may_end_early);
+    size_t end = window_end(queue, queue->worker_slots, may_end_early);
     if (end <= queue->offered || end <= queue->head + 1 || queue->is_short_of_descriptors)
         return;
     creak_context *context = queue->scan->context;
@@ -103,8 +162,8 @@ void file_queue_look_ahead(file_queue *queue) {
 }
 
 bool file_queue_may_open(const file_queue *queue, size_t position) {
-    return position < queue->count &&
-           (position == queue->head || (position < queue->offered && is_safe_on_workers(queue, position)));
+    return position < queue->count && (position == queue->head || file_queue_opened_early(queue, position) ||
+                                       (position < queue->offered && is_safe_on_workers(queue, position)));
 }
 
 static queued_file *wait_for(file_queue *queue, size_t position) {
@@ -131,6 +190,7 @@ void queued_file_add_traffic(const queued_file *slot, creak_report *report) {
 static void close_slot(queued_file *slot, creak_report *report) {
     if (report)
         queued_file_add_traffic(slot, report);
+    byte_ranges_release(&slot->foresight.announced, slot->file);
     file_binding_clear(&slot->binding);
     creak_error_free(slot->error);
     creak_file_free(slot->file);
@@ -180,6 +240,9 @@ void file_queue_clear(file_queue *queue, creak_report *report) {
     if (queue->has_workers)
         context_remove_source(queue->scan->context, &queue->tasks);
     pthread_mutex_unlock(lock_of(queue));
+    for (size_t position = queue->hinted; position-- > queue->head;)
+        if (slot_at(queue, position)->state == SLOT_EMPTY)
+            origin_will_open(entry_at(queue, position)->origin, CREAK_NEED_NOTHING);
     for (size_t i = 0; i < queue->slot_count; i++)
         close_slot(&queue->slots[i], report);
     pthread_cond_destroy(&queue->file_opened);

@@ -3,8 +3,8 @@
 #ifndef CREAK_READER_FILE_QUEUE_H
 #define CREAK_READER_FILE_QUEUE_H
 
-#include "reader/binding.h"
 #include "reader/context.h"
+#include "reader/foresight.h"
 
 typedef enum slot_state { SLOT_EMPTY, SLOT_OPENING, SLOT_READY } slot_state;
 
@@ -16,6 +16,8 @@ typedef struct queued_file {
     file_binding binding;
     int64_t requests_before, bytes_before; /* what the source had cost other readers */
     bool is_given_up;                      /* its other rows are lost, so its lanes need no tracks */
+    bool is_shared;                        /* it was added open */
+    foresight foresight;
 } queued_file;
 
 /* A position is an index into `order`. */
@@ -27,6 +29,8 @@ typedef struct file_queue {
     const projection *projection; /* NULL while files are only opened */
     queued_file *slots;           /* a ring */
     size_t slot_count;
+    size_t worker_slots; /* how many of them workers may fill */
+    bool has_background_sources;
     pthread_cond_t file_opened;
     bool has_workers;
     bool is_short_of_descriptors; /* so files are opened one at a time */
@@ -34,6 +38,7 @@ typedef struct file_queue {
     /* Written by the delivering thread, under the context's lock. */
     size_t head;
     size_t offered; /* workers may open the files before this position */
+    size_t hinted;  /* the sources before this position have heard that they will be opened */
 } file_queue;
 
 /* All calls come from the delivering thread. The arguments are borrowed. False without memory. */
@@ -43,8 +48,14 @@ void file_queue_clear(file_queue *queue, creak_report *report);
 
 /* Binds the head, which is open, and from now on each file as it is opened. */
 void file_queue_bind(file_queue *queue, const projection *wanted);
-/* Lets the workers open the files after the head. */
+/* Lets the workers open the files after the head. Sources that fetch in the background are told of many more, and each
+ * is opened here once that takes no waiting. */
 void file_queue_look_ahead(file_queue *queue);
+
+/* The source's origin_read_ahead, or 0 past the last. */
+int64_t file_queue_read_ahead(const file_queue *queue, size_t position);
+/* The file of such a source, if it is open; or NULL. */
+queued_file *file_queue_opened_early(const file_queue *queue, size_t position);
 
 /* Whether the file at that position may be opened now. The head always may. */
 bool file_queue_may_open(const file_queue *queue, size_t position);

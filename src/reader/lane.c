@@ -17,6 +17,7 @@ void lane_free(lane *of) {
         creak_error_free(each->refusal);
         free(each->plan.locations.pages);
     }
+    byte_ranges_release(&of->announced, of->file->file);
     free(of->plan.wanted.items);
     creak_error_free(of->error);
     free(of);

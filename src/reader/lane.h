@@ -34,6 +34,7 @@ typedef struct lane {
     creak_error *error; /* met while planning, and parked until the lane's turn */
     bool is_serial;     /* not worth waking the workers for, or near its memory limit */
     bool is_small;
+    byte_ranges announced;
     group_plan plan;
     budget budget;
 

@@ -1,10 +1,14 @@
 #include "reader/planner.h"
 
+#include "reader/announce.h"
+
 #include <stdlib.h>
 
 /* Below both of these, waking a worker costs more than the row group does, unless the workers are busy opening files.
  */
 enum { SMALL_GROUP_BYTES = 64 << 10, SMALL_GROUP_VALUES = 64 << 10 };
+/* Row groups whose indexes are announced at once: at first in a read that may end at any row, and otherwise. */
+enum { FIRST_FORESIGHT = 8, MOST_FORESIGHT = 4096 };
 #define MOST_PIECES_SIZE (4.0 * (1 << 30))
 
 /* Always a byte of the file, so that even a row group with wild offsets falls in some split, and fails there. */
@@ -89,30 +93,6 @@ static creak_error *plan_track(const planner *plan, lane *of, const track_source
     return error || !seeks ? error : error_only_io(page_locations_read(parsed, &out->plan.locations));
 }
 
-static void announce(const column_plan *plan) {
-    const input *in = &plan->chunk.file->input;
-    const page_locations *index = &plan->locations;
-    const row_ranges *wanted = &plan->group->wanted;
-    int64_t start = plan->chunk.start;
-    int64_t end = index->count ? index->pages[0].offset : start + plan->chunk.size;
-    size_t range = 0;
-    for (int64_t i = 0; i < index->count; i++) {
-        bool is_last = i + 1 == index->count;
-        while (range < wanted->count && wanted->items[range].end <= index->pages[i].first_row_index)
-            range++;
-        if (range == wanted->count || (!is_last && index->pages[i + 1].first_row_index <= wanted->items[range].start))
-            continue;
-        if (index->pages[i].offset != end) {
-            if (end > start)
-                input_will_read(in, start, end - start);
-            start = index->pages[i].offset;
-        }
-        end = is_last ? plan->chunk.start + plan->chunk.size : index->pages[i + 1].offset;
-    }
-    if (end > start)
-        input_will_read(in, start, end - start);
-}
-
 /* Metadata does not bound what dictionaries, shared prefixes and lists expand to; only the size of a piece does. */
 static double most_piece_size(const column_plan *of) {
     if (of->chunk.leaf->physical == PHYSICAL_BYTE_ARRAY || of->chunk.leaf->field->repetition_level > 0)
@@ -168,12 +148,11 @@ static creak_error *plan_lane(const planner *plan, lane *of, row_range chosen) {
         size_t index = of->track_count++;
         error = plan_track(plan, of, &binding->tracks[index], &of->tracks[index]);
     }
-    for (size_t i = 0; !error && i < of->track_count; i++)
-        if (!of->tracks[i].refusal)
-            announce(&of->tracks[i].plan);
-    if (!error)
-        weigh(plan, of);
-    return error;
+    if (error)
+        return error;
+    lane_announce(of);
+    weigh(plan, of);
+    return NULL;
 }
 
 static void move_to_file(planner *plan, size_t position) {
@@ -187,21 +166,56 @@ void planner_catch_up(planner *plan) {
         move_to_file(plan, plan->files->head);
 }
 
-static int64_t next_group_of_any_file(planner *plan) {
+int64_t planner_read_ahead(const planner *plan) {
+    return plan->rows_to_plan > 0 ? file_queue_read_ahead(plan->files, plan->position) : 0;
+}
+
+bool planner_may_end_early(const planner *plan) {
+    return plan->scan->options.limit != INT64_MAX && (plan->filter || plan->scan->options.salvage);
+}
+
+/* Announces what pruning needs from that row group on, and returns whether it can go on without waiting. */
+static bool foresee(const planner *plan, queued_file *file, int64_t choice, bool may_wait) {
+    if (!plan->filter || !plan->scan->options.pruning || file->error || file->is_given_up ||
+        !origin_read_ahead(file->file->input.origin))
+        return true;
+    foresight_job job = {plan->scan, plan->filter, file->file, &file->binding};
+    foresight_cover(&file->foresight, job, choice,
+                    planner_may_end_early(plan) ? MAX(choice, FIRST_FORESIGHT) : MOST_FORESIGHT);
+    return foresight_is_ready(&file->foresight, job, may_wait);
+}
+
+void planner_foresee_files(const planner *plan) {
+    if (!plan->filter)
+        return;
+    int64_t bytes = 0, most_bytes = planner_read_ahead(plan) / 2;
+    for (size_t position = plan->position; position < plan->files->hinted && bytes < most_bytes; position++) {
+        queued_file *file = file_queue_opened_early(plan->files, position);
+        if (file && (position != plan->position || !plan->current))
+            foresee(plan, file, 0, false);
+        bytes += file ? file->foresight.announced.bytes : 0;
+    }
+}
+
+static int64_t next_group_of_any_file(planner *plan, bool may_wait) {
     while (plan->rows_to_plan > 0 && (plan->current || file_queue_may_open(plan->files, plan->position))) {
         if (!plan->current && !(plan->current = file_queue_get(plan->files, plan->position)))
+            break;
+        if (!foresee(plan, plan->current, plan->next_choice, may_wait && plan->position == plan->files->head))
             break;
         int64_t number = plan->current->error ? CREAK_UNKNOWN : next_group(plan);
         if (number != CREAK_UNKNOWN)
             return number;
+        if (plan->current->file)
+            byte_ranges_release(&plan->current->foresight.announced, plan->current->file);
         move_to_file(plan, plan->position + 1);
     }
     return CREAK_UNKNOWN;
 }
 
-bool planner_next(planner *plan, lane **out) {
+bool planner_next(planner *plan, bool may_wait, lane **out) {
     *out = NULL;
-    int64_t number = next_group_of_any_file(plan);
+    int64_t number = next_group_of_any_file(plan, may_wait);
     if (number == CREAK_UNKNOWN)
         return true;
     lane *made = *out = malloc(sizeof *made + plan->current->binding.track_count * sizeof(track));

@@ -16,13 +16,20 @@ typedef struct planner {
 
     /* Where it is: at or after the head of the queue. */
     size_t position;
-    const queued_file *current; /* NULL until the file at `position` is open */
+    queued_file *current; /* NULL until the file at `position` is open */
     int64_t next_choice;
 } planner;
 
-/* Sets `*out` to the next lane, or to NULL if the files that may be open now have no more. A file with an error has no
- * lanes. False without memory. */
-bool planner_next(planner *plan, lane **out);
+/* Sets `*out` to the next lane, or to NULL if the files that may be open now have no more. It is also NULL if the lane
+ * needs indexes that are still on their way, unless `may_wait` and they are the first file's. A file with an error has
+ * no lanes. False without memory. */
+bool planner_next(planner *plan, bool may_wait, lane **out);
+/* Announces the indexes that pruning will need in the files that were opened early. */
+void planner_foresee_files(const planner *plan);
+/* How many bytes the source of the next lane wants announced; 0 unless it fetches in the background. */
+int64_t planner_read_ahead(const planner *plan);
+/* Whether a limit may end the read before the lanes that it plans are delivered. */
+bool planner_may_end_early(const planner *plan);
 
 /* Moves on from a file that has left the queue. */
 void planner_catch_up(planner *plan);

@@ -6,7 +6,7 @@
 
 #include "column/select.h"
 #include "reader/delivery.h"
-#include "reader/planner.h"
+#include "reader/prefetch.h"
 #include "schema/warnings.h"
 
 #include <stdlib.h>
@@ -22,6 +22,7 @@ struct reader {
     queued_file *current; /* the head of `files` once it is in the report, or NULL */
     ledger ledger;
     planner planner;
+    prefetch prefetch;
     schedule schedule;
     delivery delivery;
     int64_t rows_before_tail; /* that are still to be dropped, where the planner cannot skip them */
@@ -41,8 +42,7 @@ static creak_error *reach_file(reader *read) {
 }
 
 static void leave_file(reader *read) {
-    while (read->schedule.head && read->schedule.head->file == read->current)
-        schedule_drop_head(&read->schedule);
+    prefetch_drop(&read->prefetch, &read->schedule, read->current);
     file_queue_pop(&read->files, read->ledger.report);
     planner_catch_up(&read->planner);
     read->ledger.file = NULL;
@@ -51,7 +51,7 @@ static void leave_file(reader *read) {
 
 static void close_files(reader *read) {
     if (read->has_schedule)
-        schedule_drop_all(&read->schedule);
+        prefetch_drop(&read->prefetch, &read->schedule, NULL);
     file_queue_clear(&read->files, read->ledger.report);
     read->ledger.file = NULL;
     read->current = NULL;
@@ -290,12 +290,8 @@ void reader_close(reader *read) {
 static void plan_ahead(reader *read) {
     read->current->is_given_up = read->ledger.gave_up_file;
     file_queue_look_ahead(&read->files);
-    for (lane *next; schedule_has_room(&read->schedule); schedule_add(&read->schedule, next)) {
-        if (!planner_next(&read->planner, &next))
-            ledger_stop(&read->ledger, error_no_memory(read->current->file->input.name));
-        if (!next)
-            return;
-    }
+    if (!prefetch_fill(&read->prefetch, &read->planner, &read->schedule))
+        ledger_stop(&read->ledger, error_no_memory(read->current->file->input.name));
 }
 
 static bool next_in_file(reader *read, int64_t most, batch *out) {

@@ -126,17 +126,14 @@ void schedule_drop_head(schedule *work) {
     lane_free(done);
 }
 
-void schedule_drop_all(schedule *work) {
+void schedule_cancel(schedule *work, const queued_file *file) {
     pthread_mutex_lock(&work->context->lock);
-    for (lane *each = work->head; each; each = each->next)
+    for (lane *each = work->head; each && (!file || each->file == file); each = each->next)
         each->is_cancelled = true;
     pthread_mutex_unlock(&work->context->lock);
-    while (work->head)
-        schedule_drop_head(work);
 }
 
 void schedule_clear(schedule *work) {
-    schedule_drop_all(work);
     pthread_mutex_lock(&work->context->lock);
     if (work->has_workers)
         context_remove_source(work->context, &work->tasks);

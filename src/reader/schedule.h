@@ -18,14 +18,16 @@ typedef struct schedule {
 
 /* All calls come from the delivering thread. The context is borrowed. */
 void schedule_start(schedule *work, creak_context *context);
+/* No lane is left. */
 void schedule_clear(schedule *work);
 
 bool schedule_has_room(const schedule *work);
 /* Takes over the lane. */
 void schedule_add(schedule *work, lane *next);
-/* Frees the head, or every lane, once their tasks have ended. */
+/* Starts no more tasks for the first lanes, which are of that file; with NULL, for any lane. */
+void schedule_cancel(schedule *work, const queued_file *file);
+/* Frees the head, once its tasks have ended. */
 void schedule_drop_head(schedule *work);
-void schedule_drop_all(schedule *work);
 
 /* The next piece of a track of the head, whose last piece has not been taken. False without memory. */
 bool schedule_take(schedule *work, track *from, piece *out);

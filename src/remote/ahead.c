@@ -5,10 +5,11 @@
 enum {
     MAX_BLOCK = 4 << 20,   /* long enough to hide a store's latency, and short enough to use many connections */
     BLOCKS_IN_BUDGET = 16, /* so that a small budget still keeps several requests in flight */
-    MIN_BLOCK = 32 << 10,  /* also what a small read that nobody announced brings */
-    SMALL_GAP = 8 << 10,   /* unwanted bytes that are always fetched to spare a request */
-    NEARBY = 64 << 10,     /* a read this close after a block follows on from it */
-    MAX_BLOCKS = 4096,     /* bounds the bookkeeping where ranges are tiny */
+    FIRST_GUESS = 8 << 10, /* what a small read that nobody announced brings */
+    MIN_BLOCK = 32 << 10,
+    SMALL_GAP = 8 << 10, /* unwanted bytes that are always fetched to spare a request */
+    NEARBY = 64 << 10,   /* a read this close after a block follows on from it */
+    MAX_BLOCKS = 4096,   /* bounds the bookkeeping where ranges are tiny */
 };
 
 typedef struct range {
@@ -117,8 +118,10 @@ static bool is_needed(const read_ahead *ahead, const block *held) {
     return live_range(ahead, held->start, held->end);
 }
 
-/* It replaces the released ranges in its way. */
+/* It replaces the released ranges in its way, and no other is. Without memory, its bytes are fetched when read. */
 static void insert_range(read_ahead *ahead, range added) {
+    if (added.start >= added.end || !RESERVE_ONE(&ahead->ranges))
+        return;
     range *all = ahead->ranges.items;
     size_t first = range_index_after(ahead, added.start), last = first;
     while (last < ahead->ranges.count && all[last].start < added.end)
@@ -132,15 +135,15 @@ static void insert_range(read_ahead *ahead, range added) {
 }
 
 void read_ahead_announce(read_ahead *ahead, int64_t offset, int64_t length) {
-    range added = {offset, MIN(offset + length, ahead->end), 1};
-    if (added.start >= added.end || !ahead->budget)
-        return;
+    int64_t end = ahead->budget ? MIN(offset + length, ahead->end) : offset;
     pthread_mutex_lock(&ahead->group->lock);
-    range *met = live_range(ahead, added.start, added.end);
-    if (met)
-        met->users += met->start == added.start && met->end == added.end;
-    else if (RESERVE_ONE(&ahead->ranges))
-        insert_range(ahead, added);
+    while (offset < end) {
+        range *met = live_range(ahead, offset, end), before = {offset, met ? met->start : end, 1};
+        offset = met ? met->end : end;
+        if (met)
+            met->users++;
+        insert_range(ahead, before);
+    }
     pthread_mutex_unlock(&ahead->group->lock);
 }
 
@@ -162,19 +165,21 @@ static void remove_unneeded(read_ahead *ahead, int64_t start, int64_t end) {
 }
 
 void read_ahead_release(read_ahead *ahead, int64_t offset, int64_t length) {
-    int64_t end = offset + length;
+    int64_t end = offset + length, freed_start = offset, freed_end = end;
     pthread_mutex_lock(&ahead->group->lock);
     for (size_t i = range_index_after(ahead, offset); i < ahead->ranges.count && ahead->ranges.items[i].start < end;
          i++) {
         range *each = &ahead->ranges.items[i];
-        if (each->start >= offset && each->users && --each->users == 0) {
+        if (each->users && --each->users == 0) {
+            freed_start = MIN(freed_start, each->start);
+            freed_end = MAX(freed_end, each->end);
             ahead->live_count--;
             ahead->live_bytes -= each->end - each->start;
         }
     }
     if (ahead->live_count <= ahead->ranges.count / 2)
         sweep_ranges(ahead);
-    remove_unneeded(ahead, offset, end);
+    remove_unneeded(ahead, freed_start, freed_end);
     pthread_mutex_unlock(&ahead->group->lock);
 }
 
@@ -256,30 +261,60 @@ static void request_announced(read_ahead *ahead, int64_t budget, eviction most) 
     ahead->frontier = ahead->end;
 }
 
+/* Objects that nobody is reading get what is left of the budget, in the order in which they were opened. */
+static void request_for_others(ahead_group *group, const read_ahead *current) {
+    int64_t held = CREAK_UNKNOWN;
+    for (read_ahead *each = TAILQ_FIRST(&group->members); each; each = TAILQ_NEXT(each, link)) {
+        if (each == current || each->frontier >= each->end)
+            continue;
+        int64_t of_others = (held == CREAK_UNKNOWN ? held_by_all(group) : held) - each->blocks.in_memory;
+        request_announced(each, each->budget - of_others, EVICT_UNNEEDED);
+        if (each->frontier < each->end)
+            return;
+        held = of_others + each->blocks.in_memory;
+    }
+}
+
 /* A backlog of a few blocks will fit once a row group is released. A large one means that the row group itself does not
  * fit, and then what was read makes way. */
 static void request_all_announced(read_ahead *current) {
     bool is_overfull = current->live_bytes - current->blocks.on_disk > current->budget + current->budget / 2;
     request_announced(current, current->budget,
                       is_overfull && !current->blocks.cannot_write ? EVICT_READ : EVICT_UNNEEDED);
-    int64_t held = CREAK_UNKNOWN;
-    for (read_ahead *each = TAILQ_FIRST(&current->group->members); each; each = TAILQ_NEXT(each, link)) {
-        if (each == current || each->frontier >= each->end)
-            continue;
-        int64_t of_others = (held == CREAK_UNKNOWN ? held_by_all(current->group) : held) - each->blocks.in_memory;
-        if (of_others < each->budget)
-            request_announced(each, each->budget - of_others, EVICT_UNNEEDED);
-        held = of_others + each->blocks.in_memory;
-    }
+    request_for_others(current->group, current);
 }
 
 void read_ahead_start(read_ahead *ahead) {
     pthread_mutex_lock(&ahead->group->lock);
-    request_all_announced(ahead);
+    request_for_others(ahead->group, NULL);
     pthread_mutex_unlock(&ahead->group->lock);
 }
 
-/* How far to fetch for a read that nobody announced: twice as far as the block that it follows on from, and a good
+static bool has_ended(const block_set *set, int64_t start, int64_t end) {
+    for (size_t i = blocks_index_after(set, start); start < end; start = set->items[i++]->end) {
+        block *each = i < set->count ? set->items[i] : NULL;
+        if (!each || each->start > start)
+            return false;
+        progress reached = network_progress(&each->request);
+        if (!reached.has_ended && each->start + reached.arrived < end)
+            return false;
+    }
+    return true;
+}
+
+bool read_ahead_has_arrived(read_ahead *ahead, int64_t offset, int64_t length) {
+    int64_t end = MIN(offset + length, ahead->end);
+    bool has_arrived = true;
+    pthread_mutex_lock(&ahead->group->lock);
+    for (const range *next; has_arrived && offset < end && (next = live_range(ahead, offset, end)); offset = next->end)
+        has_arrived = has_ended(&ahead->blocks, MAX(next->start, offset), MIN(next->end, end));
+    if (!has_arrived)
+        request_for_others(ahead->group, NULL);
+    pthread_mutex_unlock(&ahead->group->lock);
+    return has_arrived;
+}
+
+/* How far to fetch for a read that nobody announced: four times as far as the block that it follows on from, and a good
  * part of the budget once blocks have reached their full size. */
 static int64_t guessed_reach(const read_ahead *ahead, int64_t offset) {
     const block_set *set = &ahead->blocks;
@@ -291,7 +326,7 @@ static int64_t guessed_reach(const read_ahead *ahead, int64_t offset) {
     int64_t size = follows_on ? before->end - before->start : 0;
     if (size >= ahead->block_size)
         return ahead->budget / 4;
-    return holder ? 0 : MIN(MAX(2 * size, MIN_BLOCK), ahead->block_size);
+    return holder ? 0 : MIN(MAX(4 * size, FIRST_GUESS), ahead->block_size);
 }
 
 /* How far to fetch inside an announced range. Without a disk, bytes that lose their place must be fetched again, so

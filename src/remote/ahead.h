@@ -28,13 +28,14 @@ read_ahead *read_ahead_new(ahead_group *group, resource *target, const version *
 /* Accepts NULL. */
 void read_ahead_free(read_ahead *ahead);
 
-/* A range may be announced again, and then lasts until it is released as often. One that overlaps another is ignored.
- */
+/* A range lasts until it is released as often as announcements have touched it. */
 void read_ahead_announce(read_ahead *ahead, int64_t offset, int64_t length);
-/* Releases each announced range that starts inside this one. */
+/* Releases each announced range that this one touches. */
 void read_ahead_release(read_ahead *ahead, int64_t offset, int64_t length);
-/* Requests what was announced, as a read does. */
+/* Requests what was announced, as far as the group's budget allows. */
 void read_ahead_start(read_ahead *ahead);
+/* Whether the announced parts of the range can be read without waiting. If not, it does the same. */
+bool read_ahead_has_arrived(read_ahead *ahead, int64_t offset, int64_t length);
 /* Fills the first `*length` bytes, which it may shorten. */
 creak_error *read_ahead_read(read_ahead *ahead, int64_t offset, uint8_t *bytes, int64_t *length);
 

@@ -1,5 +1,7 @@
 #include "object.h"
 
+enum { TRAILER_SIZE = 8 };
+
 object *object_request(const client *via, const char *url) {
     object *coming = malloc(sizeof *coming);
     if (!coming)
@@ -26,6 +28,13 @@ static int64_t tail_offset(const object *open) {
     return object_version(open)->size - (int64_t)open->tail.bytes.size;
 }
 
+/* False without memory. */
+static bool start_read_ahead(object *open, ahead_group *group) {
+    if (!open->ahead)
+        open->ahead = read_ahead_new(group, &open->resource, object_version(open), tail_offset(open));
+    return open->ahead;
+}
+
 creak_error *object_open(object *coming, ahead_group *group) {
     tail_request *tail = &coming->tail;
     tail->is_wanted = true;
@@ -37,8 +46,43 @@ creak_error *object_open(object *coming, ahead_group *group) {
     }
     if (error || tail->request.error)
         return error ? error : creak_error_copy(tail->request.error);
-    coming->ahead = read_ahead_new(group, &coming->resource, object_version(coming), tail_offset(coming));
-    return coming->ahead ? NULL : remote_no_memory(NULL);
+    return start_read_ahead(coming, group) ? NULL : remote_no_memory(NULL);
+}
+
+/* A file ends in its footer's length and a magic number. */
+static int64_t footer_start(const object *open) {
+    uint8_t trailer[TRAILER_SIZE] = {0};
+    const spool *tail = &open->tail.bytes;
+    if (tail->size >= sizeof trailer)
+        creak_error_free(spool_read(tail, tail->size - sizeof trailer, trailer, sizeof trailer));
+    int64_t length = trailer[0] | trailer[1] << 8 | trailer[2] << 16 | (int64_t)trailer[3] << 24;
+    return object_version(open)->size - TRAILER_SIZE - (memcmp(trailer + 4, "PAR", 3) == 0 ? length : 0);
+}
+
+bool object_prepare(object *coming, ahead_group *group, int32_t need) {
+    if (!network_progress(&coming->tail.request).has_ended || coming->tail.is_put_off)
+        return false;
+    if (coming->tail.request.error || need == CREAK_NEED_END || !start_read_ahead(coming, group))
+        return true;
+    int64_t most = coming->resource.via->settings.read_ahead_bytes / 2, end = tail_offset(coming);
+    int64_t start = need == CREAK_NEED_ALL && end <= most ? 0 : footer_start(coming);
+    if (start >= end)
+        return true;
+    if (start < 0 || end - start > most)
+        return false;
+    if (!coming->is_prepared) {
+        read_ahead_announce(coming->ahead, start, end - start);
+        coming->footer_start = start;
+        coming->is_prepared = true;
+    }
+    return read_ahead_has_arrived(coming->ahead, start, end - start);
+}
+
+void object_will_read(object *open, int64_t offset, int64_t length) {
+    int64_t footer = atomic_exchange(&open->footer_start, 0);
+    if (footer)
+        read_ahead_release(open->ahead, footer, tail_offset(open) - footer);
+    read_ahead_announce(open->ahead, offset, length);
 }
 
 void object_free(object *old) {

@@ -89,7 +89,7 @@ static void on_release(void *self) {
 }
 
 static void on_will_read(void *handle, int64_t offset, int64_t length) {
-    read_ahead_announce(((object *)handle)->ahead, offset, length);
+    object_will_read(handle, offset, length);
 }
 
 static void on_traffic(void *handle, int64_t *requests, int64_t *bytes) {
@@ -102,8 +102,18 @@ static int64_t on_read_ahead(void *self) {
     return ((const remote_source *)self)->via->settings.read_ahead_bytes;
 }
 
-static void on_will_open(void *self, bool is_expected) {
-    remote_source_expect(self, is_expected);
+/* The object is taken out meanwhile, so that no other reader opens it. */
+static bool on_will_open(void *self, int32_t need) {
+    remote_source *source = self;
+    remote_source_expect(source, need != CREAK_NEED_NOTHING);
+    object *coming = atomic_exchange(&source->coming, NULL);
+    bool is_ready = coming && object_prepare(coming, source->group, need);
+    object_free(atomic_exchange(&source->coming, coming));
+    return is_ready;
+}
+
+static bool on_has_arrived(void *handle, int64_t offset, int64_t length) {
+    return read_ahead_has_arrived(((object *)handle)->ahead, offset, length);
 }
 
 static void on_done_reading(void *handle, int64_t offset, int64_t length) {
@@ -129,6 +139,7 @@ void remote_source_add(remote_source *source, creak_scan *scan, const char *name
                                        .traffic = on_traffic,
                                        .read_ahead = on_read_ahead,
                                        .will_open = on_will_open,
+                                       .has_arrived = on_has_arrived,
                                        .done_reading = on_done_reading,
                                        .interrupt = on_interrupt,
                                        .query = on_query};

@@ -101,6 +101,10 @@ void input_will_read(const input *in, int64_t offset, int64_t length) {
         in->origin->table.will_read(in->handle, offset, length);
 }
 
+bool input_has_arrived(const input *in, int64_t offset, int64_t length) {
+    return !in->origin->table.has_arrived || in->origin->table.has_arrived(in->handle, offset, length);
+}
+
 void input_done_reading(const input *in, int64_t offset, int64_t length) {
     if (in->origin->table.done_reading && length > 0 && range_within(offset, length, 0, in->size))
         in->origin->table.done_reading(in->handle, offset, length);

@@ -28,8 +28,8 @@ origin *origin_retain(origin *from);
 void origin_release(origin *from);
 /* The bytes that the source wants announced ahead; 0 unless it fetches in the background. */
 int64_t origin_read_ahead(const origin *from);
-/* A hint that it is about to be opened or, with false, that it is not after all. Neither waits. */
-void origin_will_open(const origin *from, bool is_expected);
+/* A hint, with a CREAK_NEED_ constant. Returns whether that much can be opened and read without waiting. */
+bool origin_will_open(const origin *from, int32_t need);
 
 /* Is shown the bytes of each read, on the thread that made it. */
 typedef struct read_observer {
@@ -63,7 +63,8 @@ creak_error *input_read(const input *in, place where, int64_t offset, void *byte
 /* `file-changed` if the size or identity is no longer what it was at open. */
 creak_error *input_check_unchanged(const input *in);
 void input_will_read(const input *in, int64_t offset, int64_t length);
-/* Ends the announcements that start inside the range. */
+/* For a range that was announced: whether it can be read without waiting, and the end of that announcement. */
+bool input_has_arrived(const input *in, int64_t offset, int64_t length);
 void input_done_reading(const input *in, int64_t offset, int64_t length);
 /* While this is on, reads that would wait fail, whichever thread makes them. */
 void input_interrupt(const input *in, bool is_interrupted);

@@ -68,9 +68,8 @@ int64_t origin_read_ahead(const origin *from) {
     return from->table.read_ahead ? from->table.read_ahead(from->self) : 0;
 }
 
-void origin_will_open(const origin *from, bool is_expected) {
-    if (from->table.will_open)
-        from->table.will_open(from->self, is_expected);
+bool origin_will_open(const origin *from, int32_t need) {
+    return from->table.will_open && from->table.will_open(from->self, need);
 }
 
 void origin_release(origin *from) {

@@ -6,7 +6,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { LARGE_SIZE = 4 << 20, BUDGET = 512 << 10, BLOCK = 32 << 10 };
+enum { LARGE_SIZE = 4 << 20, BUDGET = 512 << 10, BLOCK = 32 << 10, GUESS = 8 << 10 };
 
 static input open_large(rig *test, int64_t budget) {
     static uint32_t noise[LARGE_SIZE / 4];
@@ -120,14 +120,13 @@ static void a_range_of_two_readers_lasts_until_both_are_done(void **state) {
     input in = open_large(test, BUDGET);
     input_will_read(&in, 1000, 100);
     input_will_read(&in, 1000, 100);
-    input_will_read(&in, 1050, 100); /* ignored */
     for (int i = 0; i < 2; i++) {
         expect_ok(rig_read(test, &in, 1000, 100));
         input_done_reading(&in, 1000, 100);
     }
     expect_traffic(&in, 2, TAIL + 100);
     expect_ok(rig_read(test, &in, 1000, 100));
-    expect_traffic(&in, 3, TAIL + 100 + BLOCK);
+    expect_traffic(&in, 3, TAIL + 100 + GUESS);
     input_close(&in);
 }
 
@@ -136,7 +135,7 @@ static void reads_that_nobody_announced_bring_more_only_if_they_follow_on(void *
     input in = open_large(test, 64 << 20);
     for (int64_t at = 0; at < 4000000; at += 1000000) /* as the headers of large pages are read */
         expect_ok(rig_read(test, &in, at, 256));
-    expect_traffic(&in, 5, TAIL + 4 * BLOCK);
+    expect_traffic(&in, 5, TAIL + 4 * GUESS);
     input_close(&in);
     const int64_t budgets[][2] = {{64 << 20, 9}, {BUDGET, LARGE_SIZE / BLOCK}};
     for (size_t i = 0; i < COUNT_OF(budgets); i++) {
@@ -174,17 +173,17 @@ static void a_file_that_is_only_expected_does_not_bring_a_large_body(void **stat
     rig *test = *state;
     input in = open_large(test, BUDGET), again;
     SCRIPT(test->server, {.action = IGNORE_RANGE});
-    origin_will_open(in.origin, true);
-    origin_will_open(in.origin, true);
+    origin_will_open(in.origin, CREAK_NEED_FOOTER);
+    origin_will_open(in.origin, CREAK_NEED_FOOTER);
     expect_requests(test, 2);
     expect_ok(input_open(in.origin, &again));
     expect_ok(rig_read(test, &again, 0, LARGE_SIZE));
     assert_int_equal(bytes_after_opening(&again), LARGE_SIZE - TAIL);
     input_close(&again);
     SCRIPT(test->server, {.action = STALL}, {.action = SERVE});
-    origin_will_open(in.origin, true);
+    origin_will_open(in.origin, CREAK_NEED_FOOTER);
     server_await(test->server, 1);
-    origin_will_open(in.origin, false);
+    origin_will_open(in.origin, CREAK_NEED_NOTHING);
     expect_ok(input_open(in.origin, &again));
     input_close(&again);
     input_close(&in);

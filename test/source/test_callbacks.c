@@ -154,7 +154,7 @@ static void a_table_needs_two_callbacks_and_is_released_if_it_is_refused(void **
     creak_source table = mock_source;
     table.read_at = NULL;
     expect_error(origin_of_source("m", &table, &source, &from), BAD_ARGUMENT,
-                 "[m] The source's table of 104 bytes has no 'read_at' callback");
+                 "[m] The source's table of 112 bytes has no 'read_at' callback");
     assert_int_equal(source.releases, 1);
     table.size = 0;
     expect_error(origin_of_source("m", &table, &source, &from), BAD_ARGUMENT,

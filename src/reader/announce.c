@@ -1,0 +1,64 @@
+#include "reader/announce.h"
+
+enum { USUAL_PAGE_SIZE = 1 << 20 };
+
+/* The dictionary, and each run of pages that holds wanted rows. */
+static void add_indexed_pages(const column_plan *plan, byte_ranges *out) {
+    const page_locations *index = &plan->locations;
+    const row_ranges *wanted = &plan->group->wanted;
+    int64_t start = plan->chunk.start, end = index->pages[0].offset;
+    size_t range = 0;
+    for (int64_t i = 0; i < index->count; i++) {
+        bool is_last = i + 1 == index->count;
+        while (range < wanted->count && wanted->items[range].end <= index->pages[i].first_row_index)
+            range++;
+        if (range == wanted->count || (!is_last && index->pages[i + 1].first_row_index <= wanted->items[range].start))
+            continue;
+        if (index->pages[i].offset != end) {
+            byte_ranges_add(out, plan->chunk.file, start, end - start);
+            start = index->pages[i].offset;
+        }
+        end = is_last ? plan->chunk.start + plan->chunk.size : index->pages[i + 1].offset;
+    }
+    byte_ranges_add(out, plan->chunk.file, start, end - start);
+}
+
+/* Without an index, how far the wanted rows reach can only be estimated: the dictionary, their share of the rest, and
+ * the page that they end in. */
+static int64_t estimated_reach(const column_plan *plan) {
+    const chunk *whole = &plan->chunk;
+    const row_ranges *wanted = &plan->group->wanted;
+    int64_t rows = wanted->count ? wanted->items[wanted->count - 1].end : whole->rows;
+    if (rows >= whole->rows || !origin_read_ahead(whole->file->input.origin))
+        return whole->size;
+    int64_t data_start = whole->stored.meta_data.data_page_offset;
+    int64_t dictionary =
+        range_within(data_start, 0, whole->start, whole->start + whole->size) ? data_start - whole->start : 0;
+    int64_t share = (int64_t)((double)(whole->size - dictionary) * (double)rows / (double)whole->rows);
+    return MIN(whole->size, dictionary + share + USUAL_PAGE_SIZE);
+}
+
+static void add_side_data(const chunk *audited, byte_ranges *out) {
+    const column_chunk *stored = &audited->stored;
+    byte_ranges_add(out, audited->file, stored->offset_index_offset, stored->offset_index_length);
+    byte_ranges_add(out, audited->file, stored->column_index_offset, stored->column_index_length);
+    byte_ranges_add(out, audited->file, stored->meta_data.bloom_filter_offset, stored->meta_data.bloom_filter_length);
+}
+
+void lane_announce(lane *planned) {
+    const creak_file *file = planned->file->file;
+    if (!file->input.origin->table.will_read)
+        return;
+    for (const track *each = planned->tracks; each < planned->tracks + planned->track_count; each++) {
+        const column_plan *plan = &each->plan;
+        if (each->refusal)
+            continue;
+        if (plan->locations.count)
+            add_indexed_pages(plan, &planned->announced);
+        else
+            byte_ranges_add(&planned->announced, file, plan->chunk.start, estimated_reach(plan));
+        if (plan->group->tap && origin_read_ahead(file->input.origin))
+            add_side_data(&plan->chunk, &planned->announced);
+    }
+    byte_ranges_announce(&planned->announced, file);
+}
