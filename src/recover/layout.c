@@ -219,7 +219,7 @@ static void add_group(search *with, const step *certain) {
     file_layout *out = with->out;
     int32_t last = with->leaves - 1;
     bool may_go_on = certain->end == with->pages.end && with->pages.ending != ENDS_DATA && with->taken->splits_rows;
-    placed_group group = {certain->rows, is_whole(with, certain), may_go_on};
+    placed_group group = {certain->rows, may_go_on};
     if (!LIST_RESERVE(&out->bounds, out->bounds.count + (size_t)last + 2) || !LIST_PUSH(&out->groups, group)) {
         with->failed = true;
         return;

@@ -38,7 +38,6 @@
 
 typedef struct placed_group {
     int64_t rows;
-    bool is_whole;
     bool may_lack_end_of_row; /* its last chunk might go on in a page that is lost */
 } placed_group;
 

@@ -1,9 +1,6 @@
 #include "recover/rebuild.h"
 
-#include "base/hash.h"
-#include "statistics/bounds.h"
-
-#include <stdlib.h>
+#include "recover/repeats.h"
 
 creak_error *findings_add(error_list *findings, creak_error *finding, const char *file) {
     if (creak_error_reason(finding) != CREAK_REASON_OUT_OF_MEMORY && LIST_PUSH(findings, finding))
@@ -75,66 +72,13 @@ static creak_error *report_left_out(accountant *walk, uint32_t end_page, int64_t
     return findings_add(job->losses, loss, job->in->name);
 }
 
-/* Tells row groups apart by the bytes of their first page, and of all. */
-typedef struct group_hash {
-    uint32_t of_first_page;
-    uint64_t of_all_pages;
-    uint32_t group, stretch;
-} group_hash;
-
-static int compare_hashes(const void *a, const void *b) {
-    const group_hash *left = a, *right = b;
-    int order = COMPARE(left->of_first_page, right->of_first_page);
-    order = order ? order : COMPARE(left->of_all_pages, right->of_all_pages);
-    return order ? order : COMPARE(left->group, right->group);
-}
-
-static void hash_groups(const survey *taken, const file_layout *layout, group_hash *hashes) {
-    const found_page *pages = taken->pages.items;
-    for (uint32_t i = 0, in_stretch = 0; i < layout->groups.count; i++) {
-        const uint32_t *firsts = layout_bounds(layout, taken, i);
-        while (taken->stretches.items[in_stretch].end <= firsts[0])
-            in_stretch++;
-        hashes[i] = (group_hash){pages[firsts[0]].checksum, 0, i, in_stretch};
-        for (const found_page *each = pages + firsts[0]; each < pages + firsts[taken->columns->leaf_count]; each++)
-            hashes[i].of_all_pages =
-                hash_bytes((creak_bytes){(const uint8_t *)&each->checksum, 4}, hashes[i].of_all_pages);
-    }
-    qsort(hashes, layout->groups.count, sizeof *hashes, compare_hashes);
-}
-
-/* A part of an upload that was stored twice repeats row groups after a gap. Marks each that is the same as one before
- * the gap, and each that is cut and begins as one on the gap's other side does. NULL without memory. */
-static bool *find_repeats(const survey *taken, const file_layout *layout) {
-    size_t count = layout->groups.count;
-    group_hash *hashes = malloc((count + 1) * sizeof *hashes);
-    bool *is_repeat = hashes ? calloc(count + 1, sizeof *is_repeat) : NULL;
-    if (is_repeat)
-        hash_groups(taken, layout, hashes);
-    for (size_t first = 0, end = 0; is_repeat && first < count; first = end) {
-        bool spans_gap = false;
-        for (; end < count && hashes[end].of_first_page == hashes[first].of_first_page; end++)
-            spans_gap |= hashes[end].stretch != hashes[first].stretch;
-        for (size_t i = first, original = first; spans_gap && i < end; i++) {
-            original = hashes[i].of_all_pages == hashes[original].of_all_pages ? original : i;
-            is_repeat[hashes[i].group] =
-                hashes[i].stretch != hashes[original].stretch || !layout->groups.items[hashes[i].group].is_whole;
-        }
-    }
-    free(hashes);
-    return is_repeat;
-}
-
 static creak_error *add_groups(rebuild_job *job, const subfile *file, const survey *taken, const file_layout *layout) {
     accountant walk = {job, taken, layout, .next_offset = file->start + MAGIC_SIZE};
     const found_page *pages = taken->pages.items;
-    bool *is_repeat = find_repeats(taken, layout);
-    creak_error *error = is_repeat ? NULL : error_no_memory(job->in->name);
-    for (size_t i = 0; is_repeat && !error && i < layout->groups.count; i++) {
-        const uint32_t *firsts = layout_bounds(layout, taken, i);
-        uint32_t first = firsts[0], end = firsts[job->columns->leaf_count];
-        if (is_repeat[i])
-            continue;
+    creak_error *error = NULL;
+    for (size_t i = 0; !error && i < layout->groups.count; i++) {
+        const uint32_t *bounds = layout_bounds(layout, taken, i);
+        uint32_t first = bounds[0], end = bounds[job->columns->leaf_count];
         if (first != walk.next_page || !follows_on(&walk, first))
             error = report_left_out(&walk, first, pages[first].start);
         footer_add_placed_group(job->footer, taken, layout, i);
@@ -143,7 +87,6 @@ static creak_error *add_groups(rebuild_job *job, const subfile *file, const surv
         walk.next_page = end;
         walk.next_offset = pages[end - 1].end;
     }
-    free(is_repeat);
     if (!error && walk.next_page < taken->pages.count)
         error = report_left_out(&walk, (uint32_t)taken->pages.count, pages[taken->pages.count - 1].end);
     return error;
@@ -153,7 +96,8 @@ creak_error *rebuild_subfile(rebuild_job *job, const subfile *file) {
     survey taken;
     file_layout layout = {0};
     creak_error *error = survey_take(job->in, file, job->columns, job->limits, &taken);
-    if (!error && !layout_find(&taken, job->limits->row_group_rows, job->created_by, &layout))
+    if (!error &&
+        !(skip_repeated_pages(&taken) && layout_find(&taken, job->limits->row_group_rows, job->created_by, &layout)))
         error = error_no_memory(job->in->name);
     if (!error)
         error = check_schema_fits(job, &taken, &layout);

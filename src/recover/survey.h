@@ -44,7 +44,7 @@ typedef struct survey {
     LIST(int64_t) rows_before; /* for each page and for the end, a total for each repetition_width */
     LIST(stretch) stretches;
     uint8_t good_fit;       /* FITS_EXACTLY, or FITS_PADDED in a file whose writer pads its pages */
-    bool splits_rows;       /* some page continues a row */
+    bool splits_rows;       /* some page can only continue a row; otherwise none is taken to */
     bool has_bare_headers;  /* all are of version 1, with neither statistics nor a CRC */
     int64_t misfits;        /* pages that seem sound and fit no column; they are not listed, and end a stretch */
     int64_t first_misfit;   /* its offset */
@@ -60,6 +60,8 @@ void survey_clear(survey *taken);
 static inline uint8_t survey_fit(const survey *taken, uint32_t index, int32_t column) {
     const found_page *found = &taken->pages.items[index];
     uint8_t fit = taken->fits.items[index * taken->kinds.examples.count + (size_t)taken->kinds.kind_of_leaf[column]];
+    if (fit & CONTINUES_ROW && !taken->splits_rows)
+        return 0;
     return fit & taken->good_fit && (found->leaf == ANY_LEAF || found->leaf == column) ? fit : 0;
 }
 
