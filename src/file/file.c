@@ -75,7 +75,7 @@ static creak_error *ask_supplier(creak_file *file, footer_supplier supplier) {
     return error;
 }
 
-creak_error *file_open(origin *from, const options *limits, footer_supplier supplier, creak_file **out) {
+creak_error *file_open_bare(origin *from, const options *limits, creak_file **out) {
     *out = NULL;
     creak_file *file = malloc(sizeof *file);
     if (!file)
@@ -88,6 +88,16 @@ creak_error *file_open(origin *from, const options *limits, footer_supplier supp
     }
     file->input.interrupt = limits->interrupt;
     origin_retain(from); /* for the name, which outlives the input */
+    *out = file;
+    return NULL;
+}
+
+creak_error *file_open(origin *from, const options *limits, footer_supplier supplier, creak_file **out) {
+    creak_file *file;
+    creak_error *error = file_open_bare(from, limits, &file);
+    *out = NULL;
+    if (!file)
+        return error;
     error = supplier.supply ? ask_supplier(file, supplier) : creak_file_read_metadata(file, &file->metadata);
     if (error)
         creak_file_free(file);

@@ -24,6 +24,8 @@ struct creak_file {
 
 /* The result has one reference, and is open until creak_file_close or the last creak_file_free. */
 creak_error *file_open(origin *from, const options *limits, footer_supplier supplier, creak_file **out);
+/* The same for a caller who sets `metadata`. */
+creak_error *file_open_bare(origin *from, const options *limits, creak_file **out);
 /* Another reference, for creak_file_free. */
 creak_file *file_retain(creak_file *file);
 

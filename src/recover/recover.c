@@ -167,21 +167,6 @@ static bool concerns_envelope(const creak_error *error) {
     }
 }
 
-static creak_error *file_open_bare(origin *from, const options *limits, creak_file **out) {
-    creak_file *file = malloc(sizeof *file);
-    if (!file)
-        return error_no_memory(from->name);
-    *file = (creak_file){.references = 1, .limits = *limits, .users = 1};
-    creak_error *error = input_open(from, &file->input);
-    if (error) {
-        free(file);
-        return error;
-    }
-    origin_retain(from);
-    *out = file;
-    return NULL;
-}
-
 /* Consumes `cause`. Whatever was concluded from bytes that have changed meanwhile gives way to `file-changed`. */
 static creak_error *open_rebuilt(origin *from, const options *limits, const recovery_hints *hints, creak_error *cause,
                                  creak_file **out, recovery_findings *found) {

@@ -39,8 +39,9 @@ bool skip_repeated_pages(survey *taken) {
     stretch before = {0};
     for (stretch *each = taken->stretches.items; each < taken->stretches.items + taken->stretches.count; each++) {
         stretch found = *each, after = found;
-        /* The first page may have lost the dictionary that its earlier copy is listed with. */
-        after.first += after.first < after.end && taken->pages.items[after.first].needs_dictionary;
+        /* The first page may differ from its earlier copy, by damage or by the dictionary that it is listed with. */
+        const found_page *first = &taken->pages.items[after.first];
+        after.first += after.first < after.end && (first->needs_dictionary || first->is_damaged);
         uint32_t repeated = count_repeated(taken->pages.items, before, after, fallback);
         if (repeated)
             each->first = after.first + repeated;

@@ -27,7 +27,7 @@ typedef struct surveyor {
     bool in_foreign_file; /* one that a binary value holds, into which a gap has led */
     bool is_done;
     int64_t unpadded_pages, padded_pages;
-    int64_t foreign_footer_end;
+    int64_t misfit_end, foreign_footer_end; /* of the latest of each */
     int32_t next_leaf;
     size_t leaf_searches;
 } surveyor;
@@ -137,6 +137,7 @@ static creak_error *take_data_page(surveyor *pass, const page *header, const pag
         return add_page(pass, &found, fit);
     if (!found.is_damaged && !out->misfits++)
         out->first_misfit = found.start;
+    pass->misfit_end = found.is_damaged || found.is_verified ? CREAK_UNKNOWN : found.end;
     out->has_proven_misfit |= found.is_verified;
     end_stretch(pass, ENDS_BEFORE_PAGE);
     pass->at_chunk_start = true;
@@ -279,6 +280,7 @@ static creak_error *take_gap(surveyor *pass, const scanned_item *gap) {
             ending = ENDS_BEFORE_PAGE;
         }
     }
+    out->misfits -= gap->offset == pass->misfit_end; /* the damage explains it */
     end_stretch(pass, ending);
     pass->at_chunk_start |= gap->offset + gap->size != pass->file->start + MAGIC_SIZE;
     return NULL;
@@ -357,7 +359,7 @@ creak_error *survey_take(const input *in, const subfile *file, const schema *col
     creak_error *error = column_kinds_find(columns, in->name, &out->kinds);
     if (error || columns->leaf_count == 0)
         return error;
-    surveyor pass = {.out = out, .file = file, .memory.limit = limits->max_memory_bytes};
+    surveyor pass = {.out = out, .file = file, .memory.limit = limits->max_memory_bytes, .misfit_end = CREAK_UNKNOWN};
     pass.fitter = (page_fitter){.kinds = &out->kinds, .limits = limits, .budget = &pass.memory};
     buffer_pool *pool = buffer_pool_new();
     scanner_start(&pass.scan, in, file->start, file->end, pool, &pass.memory);
