@@ -26,6 +26,7 @@ CREAK_BEGIN_DECLS
 #define CREAK_COUNT_SORT_ORDERS_CHECKED 16   /* audits only: row groups that declare one */
 #define CREAK_COUNT_FILES_MATCHING_BASELINE 17 /* audits only: had not one byte changed */
 #define CREAK_COUNT_FILES_NEW_TO_BASELINE 18   /* audits only: were not in the baseline that is read or saved */
+#define CREAK_COUNT_FILES_PRUNED 19            /* of those not read, were ruled out by a filter on their names */
 
 /* A snapshot. Functions that give one return NULL only without memory. */
 typedef struct creak_report creak_report;

@@ -33,6 +33,7 @@ class Coverage:
     sort_orders_checked: int = 0
     files_matching_baseline: int = 0
     files_new_to_baseline: int = 0
+    files_pruned: int = 0
 
 
 COUNTERS = [counter.name for counter in fields(Coverage)]

@@ -87,7 +87,8 @@ static creak_report *read_all(session *run) {
 }
 
 static void print_salvage_summary(output *out, const creak_report *report) {
-    int64_t files = creak_report_count(report, CREAK_COUNT_FILES_NOT_READ);
+    int64_t files =
+        creak_report_count(report, CREAK_COUNT_FILES_NOT_READ) - creak_report_count(report, CREAK_COUNT_FILES_PRUNED);
     start_note(out);
     output_text(out, "Salvaged ");
     output_count(out, creak_report_rows(report), "row");

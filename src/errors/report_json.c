@@ -25,6 +25,7 @@ static const char *const counter_names[COUNTER_COUNT] = {
     [CREAK_COUNT_SORT_ORDERS_CHECKED] = "sort_orders_checked",
     [CREAK_COUNT_FILES_MATCHING_BASELINE] = "files_matching_baseline",
     [CREAK_COUNT_FILES_NEW_TO_BASELINE] = "files_new_to_baseline",
+    [CREAK_COUNT_FILES_PRUNED] = "files_pruned",
 };
 
 /* `before` is the punctuation and name that lead up to the value. */

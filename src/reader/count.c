@@ -1,4 +1,6 @@
 /* Counting the rows of a scan, as a read of no columns. */
+#include "reader/count.h"
+
 #include "reader/reader.h"
 
 /* Under salvage the columns decide which rows are lost, so they stay. */
@@ -26,4 +28,29 @@ creak_report *creak_scan_count(const creak_scan *scan) {
     creak_error_free(error);
     reader_close(read);
     return report;
+}
+
+creak_error *scan_find_tail(creak_scan *scan, creak_report *report, int64_t *rows_before) {
+    options *with = &scan->options;
+    int64_t tail = with->tail, limit = with->limit;
+    if (tail == INT64_MAX)
+        return NULL;
+    with->tail = with->limit = INT64_MAX;
+    creak_report *counted = creak_scan_count(scan);
+    with->limit = limit;
+    if (!counted)
+        return error_no_memory(NULL);
+    creak_error *error = NULL;
+    for (size_t i = 0; i < counted->errors.count; i++)
+        if (!with->salvage || !error_is_loss(counted->errors.items[i]))
+            error_keep_first(&error, creak_error_copy(counted->errors.items[i]));
+    int64_t before = MAX(counted->rows - tail, 0);
+    if (scan->filter || with->salvage)
+        *rows_before = before;
+    else
+        with->skip += MIN(before, INT64_MAX - with->skip);
+    report->counts[CREAK_COUNT_REQUESTS] += counted->counts[CREAK_COUNT_REQUESTS];
+    report->counts[CREAK_COUNT_BYTES_FETCHED] += counted->counts[CREAK_COUNT_BYTES_FETCHED];
+    creak_report_free(counted);
+    return error;
 }

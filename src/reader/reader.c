@@ -5,6 +5,7 @@
 #include "reader/reader.h"
 
 #include "column/select.h"
+#include "reader/count.h"
 #include "reader/delivery.h"
 #include "reader/prefetch.h"
 #include "schema/warnings.h"
@@ -135,33 +136,17 @@ static creak_error *open_first_file(reader *read) {
     return error || !read->scan->options.unites ? error : unite_later_files(read);
 }
 
-/* Where the filter rules out every file by its name, the schema is that of the first one that is not damaged. */
-static creak_error *borrow_schema(reader *read) {
-    creak_error *error = NULL;
-    for (size_t i = 0; i < read->scan->files.count && (!error || creak_error_is(error, CREAK_READ_INVALID)); i++) {
-        creak_error_free(error);
-        creak_file *file = read->scan->files.items[i].open;
-        error = file ? NULL : creak_file_open(read->scan, (int64_t)i, &file);
-        if (error)
-            continue;
-        error = scan_schema_add_file(&read->schema, file);
-        if (!read->scan->files.items[i].open)
-            creak_file_free(file);
-        break;
-    }
-    return error;
-}
-
-static creak_error *find_schema(reader *read) {
+static creak_error *find_schema(reader *read, bool may_drop_files) {
     const creak_scan *scan = read->scan;
     file_indices *chosen = &read->chosen_files;
     creak_error *error = scan_schema_start(scan, &read->schema);
-    if (error || (error = scan_schema_choose_files(&read->schema, chosen)))
+    if (error || (error = scan_schema_choose_files(&read->schema, may_drop_files, chosen)))
         return error;
     ledger_count(&read->ledger, CREAK_COUNT_FILES_NOT_READ, (int64_t)scan->files.count);
+    ledger_count(&read->ledger, CREAK_COUNT_FILES_PRUNED, (int64_t)(scan->files.count - chosen->count));
     if (!file_queue_start(&read->files, scan, chosen->items, chosen->count))
         return error_no_memory(NULL);
-    error = chosen->count ? open_first_file(read) : borrow_schema(read);
+    error = chosen->count ? open_first_file(read) : scan_schema_add_any_file(&read->schema);
     return error ? error : scan_schema_finish(&read->schema);
 }
 
@@ -189,30 +174,6 @@ static creak_error *resolve(reader *read, const chunk_tap *tap) {
     return read->current->error ? creak_error_copy(read->current->error) : begin_file(read);
 }
 
-/* The tail is found by a first pass that counts. Its rows can be planned for unless a filter or a loss drops some. */
-static creak_error *find_tail(reader *read) {
-    options *with = &read->scan->options;
-    int64_t tail = with->tail, limit = with->limit;
-    if (tail == INT64_MAX)
-        return NULL;
-    with->tail = with->limit = INT64_MAX;
-    creak_report *counted = creak_scan_count(read->scan);
-    with->limit = limit;
-    if (!counted)
-        return error_no_memory(NULL);
-    creak_error *error = NULL;
-    for (size_t i = 0; i < counted->errors.count; i++)
-        if (!with->salvage || !error_is_loss(counted->errors.items[i]))
-            error_keep_first(&error, creak_error_copy(counted->errors.items[i]));
-    int64_t before = MAX(counted->rows - tail, 0);
-    if (read->scan->filter || with->salvage)
-        read->rows_before_tail = before;
-    else
-        with->skip += MIN(before, INT64_MAX - with->skip);
-    creak_report_free(counted);
-    return error;
-}
-
 /* Files that were added open are entered at once, so that closing one later cannot cut the read short. */
 static creak_error *prepare(reader *read) {
     creak_scan *scan = read->scan;
@@ -226,7 +187,14 @@ static creak_error *prepare(reader *read) {
     for (; !error && read->entered < scan->files.count; read->entered += !error)
         if (scan->files.items[read->entered].open)
             error = file_enter(scan->files.items[read->entered].open);
-    if (error || (error = find_tail(read)))
+    if (error)
+        return error;
+    read->ledger.salvages = scan->options.salvage;
+    read->ledger.report =
+        report_new(scan->files.count == 1 ? creak_scan_file_name(scan, 0) : NULL, scan->options.max_findings);
+    if (!read->ledger.report)
+        return error_no_memory(NULL);
+    if ((error = scan_find_tail(scan, read->ledger.report, &read->rows_before_tail)))
         return error;
     schedule_start(&read->schedule, scan->context);
     read->has_schedule = true;
@@ -235,35 +203,41 @@ static creak_error *prepare(reader *read) {
                               .pool = scan->context->pool,
                               .rows_to_skip = scan->options.skip,
                               .rows_to_plan = scan->options.limit};
-    read->ledger.salvages = scan->options.salvage;
-    read->ledger.report =
-        report_new(scan->files.count == 1 ? creak_scan_file_name(scan, 0) : NULL, scan->options.max_findings);
-    if (!read->ledger.report)
-        return error_no_memory(NULL);
     for (size_t i = 0; i < scan->listing.warnings.count; i++)
         if (!ledger_warn(&read->ledger, creak_error_copy(scan->listing.warnings.items[i])))
             return error_no_memory(NULL);
     return ledger_warn(&read->ledger, filter_warning(scan->filter)) ? NULL : error_no_memory(NULL);
 }
 
-creak_error *reader_open(const creak_scan *scan, const chunk_tap *tap, reader **out) {
-    *out = NULL;
-    creak_error *error = scan_check(scan);
-    if (error)
-        return error;
-    reader *read = calloc(1, sizeof *read);
+/* Sets `*out` after a failure too, unless there is no memory for it. */
+static creak_error *try_to_open(const creak_scan *scan, const chunk_tap *tap, bool may_drop_files, reader **out) {
+    reader *read = *out = calloc(1, sizeof *read);
     if (!read)
         return error_no_memory(NULL);
     read->scan = scan_copy(scan);
-    error = prepare(read);
+    creak_error *error = prepare(read);
     if (!error)
-        error = find_schema(read);
+        error = find_schema(read, may_drop_files);
     if (!error && (error = resolve(read, tap)) && read->current)
         error = file_verdict(read->current->file, error);
+    return error;
+}
+
+creak_error *reader_open(const creak_scan *scan, const chunk_tap *tap, reader **out) {
+    reader *read = NULL;
+    creak_error *error = scan_check(scan);
+    if (!error)
+        error = try_to_open(scan, tap, true, &read);
+    /* A union may have the column only in files that the filter dropped by their names. */
+    if (read && creak_error_reason(error) == CREAK_REASON_UNKNOWN_COLUMN && scan->options.unites &&
+        creak_report_count(read->ledger.report, CREAK_COUNT_FILES_PRUNED) > 0) {
+        creak_error_free(error);
+        reader_close(read);
+        error = try_to_open(scan, tap, false, &read);
+    }
     if (error)
         reader_close(read);
-    else
-        *out = read;
+    *out = error ? NULL : read;
     return error;
 }
 

@@ -89,7 +89,7 @@ static bool name_may_match(const scan_schema *columns, const bound_filter *filte
 }
 
 /* Rows are skipped before they are filtered, so a skip needs the row count of every file. */
-creak_error *scan_schema_choose_files(scan_schema *columns, file_indices *out) {
+creak_error *scan_schema_choose_files(scan_schema *columns, bool may_drop, file_indices *out) {
     const creak_scan *scan = columns->scan;
     size_t constants = columns->added.count - (scan->row_column != NULL);
     schema_union known = {0};
@@ -97,7 +97,7 @@ creak_error *scan_schema_choose_files(scan_schema *columns, file_indices *out) {
     array *operands = NULL;
     creak_error *error = NULL;
     bool ok = LIST_RESERVE(out, scan->files.count);
-    if (ok && scan->filter && constants && !scan->options.skip) {
+    if (ok && may_drop && scan->filter && constants && !scan->options.skip) {
         ok = (operands = calloc(constants, sizeof *operands)) &&
              schema_union_add_columns(&known, columns->added.items, constants);
         error = ok ? filter_bind_known(scan->filter, &known.schema, &scan->options, &filter) : NULL;
@@ -123,6 +123,21 @@ creak_error *scan_schema_add_file(scan_schema *columns, const creak_file *file) 
     columns->first_metadata = creak_metadata_copy(file->metadata);
     columns->all = (schema_union){.schema = *stored, .first_file = file->input.name};
     return NULL;
+}
+
+creak_error *scan_schema_add_any_file(scan_schema *columns) {
+    const creak_scan *scan = columns->scan;
+    creak_file *file = NULL;
+    creak_error *error = NULL;
+    for (size_t i = 0; !file && i < scan->files.count && (!error || creak_error_is(error, CREAK_READ_INVALID)); i++) {
+        creak_error_free(error);
+        file = scan->files.items[i].open ? file_retain(scan->files.items[i].open) : NULL;
+        error = file ? NULL : creak_file_open(scan, (int64_t)i, &file);
+    }
+    if (file)
+        error = scan_schema_add_file(columns, file);
+    creak_file_free(file);
+    return error;
 }
 
 creak_error *scan_schema_finish(scan_schema *columns) {

@@ -1,5 +1,6 @@
 #include "rows/format.h"
 
+#include "schema/types.h"
 #include "variant/rebuild.h"
 
 void format_members(const printer *to, const creak_field *group, const array *columns, int64_t slot) {
@@ -32,7 +33,7 @@ static void add_entry(const printer *to, const creak_field *entries, const array
 __attribute__((noinline)) static void add_elements(const printer *to, const creak_field *field, const array *values,
                                                    int64_t slot) {
     const creak_field *element = field->children;
-    bool is_object = field->type == CREAK_TYPE_MAP && element->children->type < CREAK_TYPE_STRUCT;
+    bool is_object = field->type == CREAK_TYPE_MAP && !type_is_nested(element->children->type);
     const int32_t *offsets = array_offsets(values) + slot;
     text_put(to->out, is_object ? '{' : '[');
     for (int64_t i = offsets[0]; i < offsets[1] && to->out->size <= to->most && !to->out->failed; i++) {
@@ -49,7 +50,7 @@ __attribute__((noinline)) static void add_elements(const printer *to, const crea
 void format_json(const printer *to, const creak_field *field, const array *values, int64_t slot) {
     if (array_is_null(values, slot))
         text_add(to->out, "null");
-    else if (field->type < CREAK_TYPE_STRUCT)
+    else if (!type_is_nested(field->type))
         text_add_slot_json(to->out, field, values, slot, to->keeps_zeros);
     else if (field->type == CREAK_TYPE_STRUCT)
         format_members(to, field, values->children, slot);
@@ -62,7 +63,7 @@ void format_json(const printer *to, const creak_field *field, const array *value
 void format_text(const printer *to, const creak_field *field, const array *values, int64_t slot) {
     if (array_is_null(values, slot))
         return;
-    if (field->type < CREAK_TYPE_STRUCT)
+    if (!type_is_nested(field->type))
         text_add_slot(to->out, field, values, slot, to->keeps_zeros);
     else
         format_json(to, field, values, slot);

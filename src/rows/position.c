@@ -1,5 +1,7 @@
 #include "rows/position.h"
 
+#include "schema/types.h"
+
 #include <stdlib.h>
 
 void position_open(position *at, const creak_scan *scan) {
@@ -90,7 +92,7 @@ bool position_has_type(position *at, const creak_field *field, uint32_t types, c
 }
 
 bool position_is_nested(position *at, const creak_field *field, const char *function) {
-    if (field->type >= CREAK_TYPE_STRUCT)
+    if (type_is_nested(field->type))
         return true;
     STORE_MISUSE(&at->store, NOT_NESTED, "%s needs a nested column, and '%s' holds %s", function, shown_name(field),
                  type_name(field->type));

@@ -1,40 +1,22 @@
 #include "schema/types.h"
 
-enum trait { SIGNED = 1, UNSIGNED = 2, FLOATING = 4, NESTED = 8, REPEATED = 16 };
-
-static const uint8_t traits[] = {
-    [CREAK_TYPE_INT8] = SIGNED,
-    [CREAK_TYPE_INT16] = SIGNED,
-    [CREAK_TYPE_INT32] = SIGNED,
-    [CREAK_TYPE_INT64] = SIGNED,
-    [CREAK_TYPE_UINT8] = UNSIGNED,
-    [CREAK_TYPE_UINT16] = UNSIGNED,
-    [CREAK_TYPE_UINT32] = UNSIGNED,
-    [CREAK_TYPE_UINT64] = UNSIGNED,
-    [CREAK_TYPE_FLOAT16] = FLOATING,
-    [CREAK_TYPE_FLOAT] = FLOATING,
-    [CREAK_TYPE_DOUBLE] = FLOATING,
-    [CREAK_TYPE_STRUCT] = NESTED,
-    [CREAK_TYPE_LIST] = NESTED | REPEATED,
-    [CREAK_TYPE_MAP] = NESTED | REPEATED,
-    [CREAK_TYPE_VARIANT] = NESTED,
+const uint8_t type_traits[] = {
+    [CREAK_TYPE_INT8] = TRAIT_SIGNED,
+    [CREAK_TYPE_INT16] = TRAIT_SIGNED,
+    [CREAK_TYPE_INT32] = TRAIT_SIGNED,
+    [CREAK_TYPE_INT64] = TRAIT_SIGNED,
+    [CREAK_TYPE_UINT8] = TRAIT_UNSIGNED,
+    [CREAK_TYPE_UINT16] = TRAIT_UNSIGNED,
+    [CREAK_TYPE_UINT32] = TRAIT_UNSIGNED,
+    [CREAK_TYPE_UINT64] = TRAIT_UNSIGNED,
+    [CREAK_TYPE_FLOAT16] = TRAIT_FLOATING,
+    [CREAK_TYPE_FLOAT] = TRAIT_FLOATING,
+    [CREAK_TYPE_DOUBLE] = TRAIT_FLOATING,
+    [CREAK_TYPE_STRUCT] = TRAIT_NESTED,
+    [CREAK_TYPE_LIST] = TRAIT_NESTED | TRAIT_REPEATED,
+    [CREAK_TYPE_MAP] = TRAIT_NESTED | TRAIT_REPEATED,
+    [CREAK_TYPE_VARIANT] = TRAIT_NESTED,
 };
-
-bool type_is_nested(int32_t type) {
-    return traits[type] & NESTED;
-}
-
-bool type_is_repeated(int32_t type) {
-    return traits[type] & REPEATED;
-}
-
-bool type_is_signed_integer(int32_t type) {
-    return traits[type] & SIGNED;
-}
-
-bool type_is_float(int32_t type) {
-    return traits[type] & FLOATING;
-}
 
 /* The parts of a Variant have no annotation either, and are never text. */
 static bool may_be_text(const creak_field *field) {
@@ -74,9 +56,9 @@ bool fields_have_same_storage(const creak_field *a, const creak_field *b) {
 
 /* A signed type needs twice the width to hold an unsigned one. */
 static bool widen_integer(creak_field *wide, const creak_field *other) {
-    bool is_signed = (traits[wide->type] | traits[other->type]) & SIGNED;
-    int32_t width = MAX(wide->width << (is_signed && traits[wide->type] & UNSIGNED),
-                        other->width << (is_signed && traits[other->type] & UNSIGNED));
+    bool is_signed = (type_traits[wide->type] | type_traits[other->type]) & TRAIT_SIGNED;
+    int32_t width = MAX(wide->width << (is_signed && type_traits[wide->type] & TRAIT_UNSIGNED),
+                        other->width << (is_signed && type_traits[other->type] & TRAIT_UNSIGNED));
     if (width > 8)
         return false;
     wide->type = (is_signed ? CREAK_TYPE_INT8 : CREAK_TYPE_UINT8) + __builtin_ctz((unsigned)width);
@@ -96,7 +78,8 @@ static bool widen_decimal(creak_field *wide, const creak_field *other) {
 }
 
 bool field_widen(creak_field *wide, const creak_field *other) {
-    if (traits[wide->type] & (SIGNED | UNSIGNED) && traits[other->type] & (SIGNED | UNSIGNED))
+    if (type_traits[wide->type] & (TRAIT_SIGNED | TRAIT_UNSIGNED) &&
+        type_traits[other->type] & (TRAIT_SIGNED | TRAIT_UNSIGNED))
         return widen_integer(wide, other);
     if (wide->type == CREAK_TYPE_DECIMAL && other->type == CREAK_TYPE_DECIMAL)
         return widen_decimal(wide, other);

@@ -6,12 +6,28 @@
 
 enum { DECIMAL128_DIGITS = 38, DECIMAL256_DIGITS = 76 };
 
+enum type_trait { TRAIT_SIGNED = 1, TRAIT_UNSIGNED = 2, TRAIT_FLOATING = 4, TRAIT_NESTED = 8, TRAIT_REPEATED = 16 };
+
+/* For each CREAK_TYPE_. */
+extern const uint8_t type_traits[];
+
 /* A struct, list, map or Variant. */
-bool type_is_nested(int32_t type);
+static inline bool type_is_nested(int32_t type) {
+    return type_traits[type] & TRAIT_NESTED;
+}
+
 /* A list or map: its one child has a slot for each element. */
-bool type_is_repeated(int32_t type);
-bool type_is_signed_integer(int32_t type);
-bool type_is_float(int32_t type);
+static inline bool type_is_repeated(int32_t type) {
+    return type_traits[type] & TRAIT_REPEATED;
+}
+
+static inline bool type_is_signed_integer(int32_t type) {
+    return type_traits[type] & TRAIT_SIGNED;
+}
+
+static inline bool type_is_float(int32_t type) {
+    return type_traits[type] & TRAIT_FLOATING;
+}
 
 /* A copy of the field, with the type that the options give it. */
 creak_field field_as_delivered(const creak_field *stored, const options *with);
