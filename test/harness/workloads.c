@@ -30,7 +30,35 @@ static void add_a_folder(creak_scan *scan) {
     creak_scan_add_path(scan, "testdata/make");
 }
 
+static void unite_partitions(creak_scan *scan) {
+    static char bytes[1 << 13]; /* not allocated, since the sweep counts blocks */
+    static size_t size;
+    if (!size) {
+        FILE *file = fopen("testdata/datasets/new.parquet", "rb");
+        size = fread(bytes, 1, sizeof bytes, file);
+        assert_int_equal(fclose(file), 0);
+    }
+    creak_scan_add_memory(scan, "base/day=2024-01-31/city=a%20b/new", bytes, size);
+    creak_scan_add_path(scan, "testdata/datasets/ol?.parquet");
+    creak_scan_set_hive_base(scan, "base");
+    creak_scan_set_file_column(scan, "file");
+    creak_scan_set_row_column(scan, "row");
+    creak_scan_exclude(scan, "place.x");
+    creak_scan_set(scan, CREAK_HIVE, 1);
+    creak_scan_set(scan, CREAK_UNION, 1);
+}
+
+static void take_the_tail(creak_scan *scan) {
+    creak_scan_set(scan, CREAK_TAIL, 1);
+    creak_scan_set(scan, CREAK_KEY_VALUES, 1);
+}
+
 const workload workloads[] = {
+    {.path = "datasets/old.parquet",
+     .where = "city IS NULL OR city > 'a' OR added = TRUE",
+     .arrange = unite_partitions},
+    {.path = "sound/trips.parquet", .select = "id", .where = "id > 55", .arrange = take_the_tail},
+    {.path = "datasets/clash.parquet", .where = "small > 0", .way = BY_BATCHES, .arrange = take_the_tail},
     {.path = "sound/trips.parquet"},
     {.path = "sound/busy.parquet", .threads = 3, .skip = 16990, .limit = 20},
     {.path = "sound/trips.parquet", .way = BY_ROWS},
