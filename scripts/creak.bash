@@ -2,7 +2,8 @@
 
 _creak_flags() {
     echo --help --max-footer-bytes --max-depth --max-findings --max-retries --retry-delay --connect-timeout \
-        --stall-timeout --read-ahead --region --endpoint --profile --anonymous --path-style --ca-file
+        --stall-timeout --read-ahead --region --endpoint --profile --anonymous --path-style --ca-file \
+        --include --exclude --files-from
     local decoding='--checksums --threads --batch-rows --max-page-bytes --max-memory-bytes'
     local filtering='--row-groups --split --where --no-pruning --hive --union --file-column --row-column
         --strings-as-binary --binary-as-strings --int96-nanos'
@@ -10,14 +11,14 @@ _creak_flags() {
     cat)
         echo "$decoding" "$filtering" --format --fit --vertical --delimiter --null --no-header --fixed-times \
             --escape-formulas --report --columns --exclude-columns --skip --limit --tail --salvage \
-            --schema-from --row-group-rows
+            --schema-from --row-group-rows --baseline
         ;;
     count) echo "$filtering" --checksums --threads --max-page-bytes --max-memory-bytes ;;
-    verify) echo "$decoding" --json --strict ;;
+    verify) echo "$decoding" --json --quiet --report --fail-on --strict --same-schema --baseline --save-baseline --forget ;;
     inspect) echo --json --pages --summary --columns --row-groups --schema-from --row-group-rows ;;
     repair)
         echo --output --force --trust-values --report --columns --threads --max-page-bytes --max-memory-bytes \
-            --schema-from --row-group-rows
+            --schema-from --row-group-rows --baseline
         ;;
     esac
 }
@@ -36,6 +37,7 @@ _creak() {
     else
         case $previous in
         --format) choices='table jsonl csv avro none' ;;
+        --fail-on) choices='damaged suspect misleading warning' ;;
         --checksums) choices='verify require off' ;;
         --columns | --row-groups | --split | --where | --skip | --limit | --threads | --batch-rows | --max-* | \
             --exclude-columns | --tail | --file-column | --row-column | \

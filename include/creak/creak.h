@@ -13,6 +13,7 @@
 
 #include <creak/arrow.h>
 #include <creak/audit.h>
+#include <creak/baseline.h>
 #include <creak/batches.h>
 #include <creak/dataset.h>
 #include <creak/error.h>

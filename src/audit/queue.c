@@ -1,23 +1,24 @@
 #include "audit/queue.h"
 
+#include <stdlib.h>
 #include <time.h>
 
 enum { PROGRESS_NANOS = 100 * 1000 * 1000, SECOND_NANOS = 1000 * 1000 * 1000 };
 
-static queued_file *file_at(file_queue *queue, size_t index) {
+static queued_audit *file_at(audit_queue *queue, size_t index) {
     return &queue->files[index % FILES_AHEAD];
 }
 
 /* On the calling thread. It is always the first file's, whichever that thread works on. */
-static void tell_progress(file_queue *queue) {
-    queued_file *first = file_at(queue, queue->first);
+static void tell_progress(audit_queue *queue) {
+    queued_audit *first = file_at(queue, queue->first);
     int64_t rows = first->rows;
     if (queue->progress && rows != CREAK_UNKNOWN)
         queue->progress(queue->progress_self, first->job.file.origin->name, first->rows_done, rows);
 }
 
 static bool note_progress(void *self, int64_t rows_done, int64_t rows) {
-    queued_file *file = self;
+    queued_audit *file = self;
     file->rows_done = rows_done;
     file->rows = rows;
     if (file->runs_on_caller)
@@ -25,25 +26,25 @@ static bool note_progress(void *self, int64_t rows_done, int64_t rows) {
     return !file->queue->is_cancelled;
 }
 
-/* A source of the caller's own is promised that it is opened when its turn comes, and a file that was added open counts
- * its traffic for one reader at a time. */
+/* A source that does not read ahead is promised that it is opened when its turn comes, and a file that was added open
+ * counts its traffic for one reader at a time. */
 static bool may_run_early(scan_file file) {
-    return !file.open && file.origin->is_local;
+    return !file.open && (file.origin->is_local || origin_read_ahead(file.origin) > 0);
 }
 
-static bool next_may_run_early(file_queue *queue) {
+static bool next_may_run_early(audit_queue *queue) {
     return queue->next < queue->end && !queue->is_cancelled && may_run_early(file_at(queue, queue->next)->job.file);
 }
 
 /* Called with the lock held, which it lets go meanwhile. */
-static void run_next(file_queue *queue, bool on_caller) {
-    queued_file *file = file_at(queue, queue->next++);
+static void run_next(audit_queue *queue, bool on_caller) {
+    queued_audit *file = file_at(queue, queue->next++);
     file->runs_on_caller = on_caller;
     queue->running++;
     if (queue->is_enlisted && next_may_run_early(queue))
         pthread_cond_signal(&queue->context->has_work);
     pthread_mutex_unlock(&queue->context->lock);
-    file->report = audit_one_file(&file->job);
+    file->report = audit_and_compare(&file->job, file->entry, &file->new_entry);
     pthread_mutex_lock(&queue->context->lock);
     file->is_done = true;
     queue->running--;
@@ -52,20 +53,20 @@ static void run_next(file_queue *queue, bool on_caller) {
 
 static bool run_on_worker(task_source *self, codec_workspace *workspace) {
     (void)workspace;
-    file_queue *queue = (file_queue *)self;
+    audit_queue *queue = (audit_queue *)self;
     bool has_task = next_may_run_early(queue);
     if (has_task)
         run_next(queue, false);
     return has_task;
 }
 
-void queue_start(file_queue *queue, creak_context *context) {
+void audit_queue_start(audit_queue *queue, creak_context *context) {
     queue->tasks.run_one = run_on_worker;
     queue->context = context;
     queue->file_ended = (pthread_cond_t)PTHREAD_COND_INITIALIZER;
 }
 
-void queue_clear(file_queue *queue) {
+void audit_queue_clear(audit_queue *queue) {
     queue->is_cancelled = true;
     pthread_mutex_lock(&queue->context->lock);
     while (queue->running)
@@ -73,19 +74,23 @@ void queue_clear(file_queue *queue) {
     if (queue->is_enlisted)
         context_remove_source(queue->context, &queue->tasks);
     pthread_mutex_unlock(&queue->context->lock);
-    for (size_t i = queue->first; i < queue->end; i++)
+    for (size_t i = queue->first; i < queue->end; i++) {
         creak_report_free(file_at(queue, i)->report);
+        free(file_at(queue, i)->entry);
+        free(file_at(queue, i)->new_entry);
+    }
     pthread_cond_destroy(&queue->file_ended);
 }
 
-void queue_add(file_queue *queue, file_audit job) {
-    queued_file *file = file_at(queue, queue->end);
-    *file = (queued_file){.queue = queue, .job = job, .rows_done = CREAK_UNKNOWN, .rows = CREAK_UNKNOWN};
+void audit_queue_add(audit_queue *queue, file_audit job, char *entry) {
+    queued_audit *file = file_at(queue, queue->end);
+    *file =
+        (queued_audit){.queue = queue, .job = job, .entry = entry, .rows_done = CREAK_UNKNOWN, .rows = CREAK_UNKNOWN};
     file->job.progress = note_progress;
     file->job.self = file;
     pthread_mutex_lock(&queue->context->lock);
     queue->end++;
-    if (!queue->is_enlisted && queue->context->threads > 1 && queue_length(queue) > 1) {
+    if (!queue->is_enlisted && queue->context->threads > 1 && audit_queue_length(queue) > 1) {
         context_add_source(queue->context, &queue->tasks);
         queue->is_enlisted = true;
     }
@@ -94,7 +99,7 @@ void queue_add(file_queue *queue, file_audit job) {
     pthread_mutex_unlock(&queue->context->lock);
 }
 
-static void wait_a_moment(file_queue *queue) {
+static void wait_a_moment(audit_queue *queue) {
     struct timespec until;
     clock_gettime(CLOCK_REALTIME, &until);
     until.tv_nsec += PROGRESS_NANOS;
@@ -106,8 +111,8 @@ static void wait_a_moment(file_queue *queue) {
     pthread_mutex_lock(&queue->context->lock);
 }
 
-creak_report *queue_take(file_queue *queue, file_audit *job) {
-    queued_file *first = file_at(queue, queue->first);
+creak_report *audit_queue_take(audit_queue *queue, const char **name, char **new_entry) {
+    queued_audit *first = file_at(queue, queue->first);
     pthread_mutex_lock(&queue->context->lock);
     while (!first->is_done) {
         if (queue->next == queue->first || next_may_run_early(queue))
@@ -119,6 +124,8 @@ creak_report *queue_take(file_queue *queue, file_audit *job) {
     if (!first->runs_on_caller)
         tell_progress(queue);
     queue->first++;
-    *job = first->job;
+    free(first->entry);
+    *name = first->job.file.origin->name;
+    *new_entry = first->new_entry;
     return first->report;
 }

@@ -2,7 +2,7 @@
 #ifndef CREAK_AUDIT_QUEUE_H
 #define CREAK_AUDIT_QUEUE_H
 
-#include "audit/one_file.h"
+#include "audit/comparison.h"
 #include "reader/context.h"
 
 #include <creak/audit.h>
@@ -10,16 +10,17 @@
 /* Enough that one large file does not idle the other threads, and few enough that their reports stay small. */
 enum { FILES_AHEAD = 256 };
 
-typedef struct queued_file {
-    struct file_queue *queue;
+typedef struct queued_audit {
+    struct audit_queue *queue;
     file_audit job;
+    char *entry, *new_entry; /* as audit_and_compare has them */
     bool runs_on_caller;
     atomic_llong rows_done, rows; /* both CREAK_UNKNOWN until the file is open */
     creak_report *report;
     bool is_done;
-} queued_file;
+} queued_audit;
 
-typedef struct file_queue {
+typedef struct audit_queue {
     task_source tasks;
     creak_context *context;
     creak_progress *progress; /* may be NULL */
@@ -31,21 +32,21 @@ typedef struct file_queue {
     int32_t running;
     bool is_enlisted;
     pthread_cond_t file_ended;
-    queued_file files[FILES_AHEAD]; /* a ring */
-} file_queue;
+    queued_audit files[FILES_AHEAD]; /* a ring */
+} audit_queue;
 
 /* The queue is zeroed, apart from its `progress`. It borrows the context. */
-void queue_start(file_queue *queue, creak_context *context);
+void audit_queue_start(audit_queue *queue, creak_context *context);
 /* Stops what is under way, and waits for it. */
-void queue_clear(file_queue *queue);
+void audit_queue_clear(audit_queue *queue);
 
-static inline size_t queue_length(const file_queue *queue) {
+static inline size_t audit_queue_length(const audit_queue *queue) {
     return queue->end - queue->first;
 }
 
-/* The length is under FILES_AHEAD. The job's `progress` and `self` are the queue's to set. */
-void queue_add(file_queue *queue, file_audit job);
+/* The length is under FILES_AHEAD. The job's `progress` and `self` are the queue's to set. Takes over `entry`. */
+void audit_queue_add(audit_queue *queue, file_audit job, char *entry);
 /* The report of the first file, or NULL without memory. The calling thread works while it waits. */
-creak_report *queue_take(file_queue *queue, file_audit *job);
+creak_report *audit_queue_take(audit_queue *queue, const char **name, char **new_entry);
 
 #endif

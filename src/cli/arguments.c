@@ -1,5 +1,7 @@
 #include "arguments.h"
 
+#include "file_list.h"
+
 #include <errno.h>
 #include <getopt.h>
 #include <stdarg.h>
@@ -96,6 +98,31 @@ static creak_error *refused_flag(int result, const char *word) {
     return usage_error("There is no flag %.*s", (int)strcspn(word, "="), word);
 }
 
+static creak_error *gather_sources(arguments *given, const char *command, char **words, int word_count) {
+    int count = word_count;
+    creak_error *error = NULL;
+    for (const setting *each = given->settings; each < given->settings + given->setting_count && !error; each++)
+        error = each->id == FLAG_FILES_FROM ? read_file_list(each->text, &given->listed, &count) : NULL;
+    if (!error && count == 0)
+        error = setting_of(given, FLAG_FILES_FROM)
+                    ? creak_error_new(CREAK_REASON_NO_FILES, setting_of(given, FLAG_FILES_FROM)->text,
+                                      "The list names no file")
+                    : usage_error("Give %s at least one file, folder or URL", command);
+    if (error || !(given->sources = calloc((size_t)count, sizeof *given->sources)))
+        return error ? error : no_memory();
+    for (; given->source_count < word_count; given->source_count++)
+        given->sources[given->source_count] = words[given->source_count];
+    for (const char *name = given->listed.data; given->source_count < count; name += strlen(name) + 1)
+        given->sources[given->source_count++] = name;
+    return NULL;
+}
+
+void arguments_clear(arguments *given) {
+    free(given->settings);
+    free(given->sources);
+    output_clear(&given->listed);
+}
+
 creak_error *arguments_parse(int command, int count, char **words, arguments *out) {
     struct option known[FLAG_COUNT + 1] = {{0}};
     for (int i = 0; i < FLAG_COUNT; i++)
@@ -116,7 +143,5 @@ creak_error *arguments_parse(int command, int count, char **words, arguments *ou
         if (error)
             return error;
     }
-    out->sources = words + optind;
-    out->source_count = count - optind;
-    return out->source_count ? NULL : usage_error("Give %s at least one file, folder or URL", words[0]);
+    return gather_sources(out, words[0], words + optind, count - optind);
 }

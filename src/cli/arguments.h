@@ -3,6 +3,7 @@
 #define CREAK_CLI_ARGUMENTS_H
 
 #include "flags.h"
+#include "output.h"
 
 #include <creak/error.h>
 
@@ -13,14 +14,17 @@ typedef struct setting {
 } setting;
 
 typedef struct arguments {
-    setting *settings; /* in the order given; to be freed with free() */
+    setting *settings; /* in the order given */
     int setting_count;
-    char *const *sources;
+    const char **sources; /* those of the command line, and then those of --files-from */
     int source_count;
+    output listed; /* holds the latter */
 } arguments;
 
-/* `words[0]` is the command's name. Fails with `bad-argument`. */
+/* `words[0]` is the command's name. Fails with `bad-argument`, or `open-failed` for a list of files. The result is to
+ * be cleared in any case. */
 creak_error *arguments_parse(int command, int count, char **words, arguments *out);
+void arguments_clear(arguments *given);
 
 /* The last that was given, or NULL. */
 const setting *setting_of(const arguments *given, flag_id id);

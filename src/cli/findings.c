@@ -34,18 +34,21 @@ static const char *flag_for(int32_t reason, const char *advice) {
         return "--int96-nanos";
     if (strstr(advice, "salvage"))
         return "--salvage";
-    return strstr(advice, "pruning") ? "--no-pruning" : NULL;
+    return strstr(advice, "Turn pruning off") ? "--no-pruning" : NULL;
 }
 
 void print_advice(output *out, const creak_error *error) {
     int32_t reason = creak_error_reason(error);
     if (creak_error_is(error, CREAK_CALLER_MISUSE) || reason == CREAK_REASON_LIMIT_EXCEEDED)
         return;
-    const char *advice = creak_reason_advice(reason), *remedy = flag_for(reason, advice);
+    const char *advice = creak_error_advice(error);
+    const char *remedy = creak_error_writer_bug(error) ? NULL : flag_for(reason, advice);
     start_note(out);
     output_text(out, advice);
     if (remedy)
         output_format(out, " See creak cat %s.", remedy);
+    if (reason == CREAK_REASON_FILE_MISSING)
+        output_text(out, " See creak verify --forget.");
     output_text(out, "\n");
 }
 

@@ -3,6 +3,7 @@
 #include <creak/remote.h>
 
 static const char output[] = "Output", selection[] = "Selection", reading[] = "Reading", data_sets[] = "Data sets",
+                  which_files[] = "Which files", failing[] = "What fails the run", baselines[] = "Baselines",
                   limits[] = "Limits (a SIZE may end in K, M, G or T)",
                   remote[] = "Remote sources (credentials come from the AWS_ variables or ~/.aws)", other[] = "Other";
 
@@ -31,11 +32,11 @@ const flag flags[FLAG_COUNT] = {
     [FLAG_TRUST_VALUES] = {"trust-values", NULL,
         "keep values without a CRC that statistics deny", output, REPAIR, VALUE_ON, 0, 0},
     [FLAG_REPORT] = {"report", "PATH",
-        "write errors and coverage to PATH as JSON", output, CAT | REPAIR, VALUE_TEXT, 0, 0},
+        "write errors and totals to PATH as JSON", output, CAT | VERIFY | REPAIR, VALUE_TEXT, 0, 0},
     [FLAG_JSON] = {"json", NULL,
         "print one line of JSON for each file", output, VERIFY | INSPECT, VALUE_ON, 0, 0},
-    [FLAG_STRICT] = {"strict", NULL,
-        "let a warning fail the run too", output, VERIFY, VALUE_ON, 0, 0},
+    [FLAG_QUIET] = {"quiet", NULL,
+        "print nothing of a file that is ok", output, VERIFY, VALUE_ON, 0, 0},
     [FLAG_SUMMARY] = {"summary", NULL,
         "one line for each column", output, INSPECT, VALUE_ON, 0, 0},
     [FLAG_PAGES] = {"pages", NULL,
@@ -68,6 +69,27 @@ const flag flags[FLAG_COUNT] = {
         "add a column with the name of each row's file", data_sets, CAT | COUNT, VALUE_TEXT, 0, 0},
     [FLAG_ROW_COLUMN] = {"row-column", "NAME",
         "add a column with each row's number in its file", data_sets, CAT | COUNT, VALUE_TEXT, 0, 0},
+
+    [FLAG_INCLUDE] = {"include", "GLOB",
+        "only files that match, such as '*.parquet'", which_files, ANY_COMMAND, VALUE_TEXT, 0, 0},
+    [FLAG_EXCLUDE] = {"exclude", "GLOB",
+        "leave out the files and folders that match", which_files, ANY_COMMAND, VALUE_TEXT, 0, 0},
+    [FLAG_FILES_FROM] = {"files-from", "PATH",
+        "more sources, one a line; - is standard input", which_files, ANY_COMMAND, VALUE_TEXT, 0, 0},
+
+    [FLAG_FAIL_ON] = {"fail-on", "damaged|suspect|misleading|warning",
+        "fail only if a file is that bad, or is unread", failing, VERIFY, VALUE_CHOICE, 0, 0},
+    [FLAG_STRICT] = {"strict", NULL,
+        "let a warning fail the run too", failing, VERIFY, VALUE_ON, 0, 0},
+    [FLAG_SAME_SCHEMA] = {"same-schema", NULL,
+        "each file must agree with the first, as in a read", failing, VERIFY, VALUE_ON, 0, 0},
+
+    [FLAG_BASELINE] = {"baseline", "PATH",
+        "take any change since it was saved for damage", baselines, CAT | VERIFY | REPAIR, VALUE_TEXT, 0, 0},
+    [FLAG_SAVE_BASELINE] = {"save-baseline", "PATH",
+        "store hashes; a file that fails keeps its old ones", baselines, VERIFY, VALUE_TEXT, 0, 0},
+    [FLAG_FORGET] = {"forget", "GLOB",
+        "accept that these files have changed or gone", baselines, VERIFY, VALUE_TEXT, 0, 0},
 
     [FLAG_CHECKSUMS] = {"checksums", "verify|require|off",
         "verify by default; require wants one on each page", reading, CAT | COUNT | VERIFY, VALUE_CHOICE, CREAK_CHECKSUMS, 0},

@@ -14,12 +14,14 @@ static const command commands[] = {
      "--where it reads only the footers, and checks no page.\n",
      "  creak count lake/\n"
      "  creak count --hive --where \"year = 2024 AND fare > 10\" 'lake/**/*.parquet'\n"},
-    {"verify", VERIFY, run_verify, "find every fault, and say what was and was not proved",
-     "Reads everything, carries on past faults, and holds statistics, indexes and\n"
-     "Bloom filters against the values. It ends with what was and was not proved.\n",
+    {"verify", VERIFY, run_verify, "find every fault, and give each file a verdict",
+     "Reads everything, carries on past faults, and compares statistics, indexes and\n"
+     "Bloom filters with the values. Each file is ok, misleading (right rows, a false\n"
+     "claim), suspect (either may be wrong), damaged or not-verified.\n",
      "  creak verify lake/\n"
+     "  creak verify --quiet --fail-on suspect --save-baseline lake.baseline lake/\n"
      "  creak verify --strict --checksums require trips.parquet\n"
-     "  creak verify --json s3://bucket/lake/ | jq -r 'select(.errors != []).file'\n"},
+     "  creak verify --json s3://bucket/lake/ | jq -r '.verdict + \" \" + .file'\n"},
     {"inspect", INSPECT, run_inspect, "show the schema, row groups, chunks and pages",
      "Shows what the metadata says, and on a damaged file all that can still be had.\n"
      "It decodes no value and checks no checksum; creak verify does.\n",

@@ -5,6 +5,11 @@
 static int inspect_source(session *run, outline *text, int source) {
     creak_scan *scan;
     creak_error *error = session_scan(run, source, 1, &scan);
+    bool has_patterns = has_flag(run, FLAG_INCLUDE) || has_flag(run, FLAG_EXCLUDE);
+    if (creak_error_reason(error) == CREAK_REASON_NO_FILES && has_patterns && run->given.source_count > 1) {
+        creak_error_free(error);
+        return 0;
+    }
     if (error)
         return fail_with(run, error);
     creak_inspection *inspection = creak_inspect_open(scan, text->pages);

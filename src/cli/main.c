@@ -71,7 +71,7 @@ int main(int argc, char **argv) {
     creak_output_free(run.report_file);
     remote_free(run.remote);
     creak_context_free(run.context);
-    free(run.given.settings);
+    arguments_clear(&run.given);
     /* A lost output outweighs damage, whose status promises that the rows before it were delivered. */
     return output_status ? output_status : status;
 }

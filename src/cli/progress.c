@@ -29,8 +29,8 @@ void progress_update(void *self, const char *file, int64_t rows_done, int64_t ro
         return;
     line->next_ms = now_ms() + REDRAW_MS;
     progress_erase(line);
-    output_format(out, "%3d%% of file %" PRId64 ": ", rows > 0 ? (int)(100.0 * (double)rows_done / (double)rows) : 100,
-                  line->files_done + 1);
+    output_format(out, "%3d%% of file %" PRId64 "/%" PRId64 ": ",
+                  rows > 0 ? (int)(100.0 * (double)rows_done / (double)rows) : 100, line->files_done + 1, line->files);
     /* The last column stays free, since a line that wraps cannot be erased. */
     size_t width = output_width(out);
     if (width > out->size + SHORTEST_NAME)

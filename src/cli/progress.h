@@ -8,9 +8,9 @@
 
 typedef struct progress {
     output *out;
-    int64_t next_ms;    /* when the line is drawn next */
-    int64_t files_done; /* kept by the caller */
-    size_t shown;       /* the columns that it covers */
+    int64_t next_ms;           /* when the line is drawn next */
+    int64_t files, files_done; /* kept by the caller */
+    size_t shown;              /* the columns that it covers */
 } progress;
 
 progress progress_start(output *out);

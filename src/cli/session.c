@@ -5,9 +5,11 @@
 #include "remote.h"
 #include "report_file.h"
 
+#include <creak/baseline.h>
 #include <creak/dataset.h>
 #include <creak/file.h>
 #include <creak/filter.h>
+#include <creak/listing.h>
 #include <stdlib.h>
 
 /* The size of the first item of a list, in which a comma between double quotes separates nothing. */
@@ -122,9 +124,14 @@ static void release_error(void *error) {
     creak_error_free(error);
 }
 
-static void add_source(session *run, creak_scan *scan, const char *source) {
+/* Adds a file that fails to open with `error`, which it consumes. A URL itself is no name, as it may hold secrets. */
+static void add_failure(creak_scan *scan, creak_error *error) {
     static const creak_source failure = {
         .size = sizeof failure, .stat = fail_to_stat, .read_at = fail_to_read, .release = release_error};
+    creak_scan_add_source(scan, creak_error_file(error) ? creak_error_file(error) : "URL", &failure, error);
+}
+
+static void add_source(session *run, creak_scan *scan, const char *source) {
     const char *path = strcmp(source, "-") == 0 ? INPUT_PATH : source;
     creak_error *error = NULL;
     if (is_url(source))
@@ -133,9 +140,8 @@ static void add_source(session *run, creak_scan *scan, const char *source) {
         error = add_pipe(scan, path);
     else
         creak_scan_add_path(scan, path);
-    /* A URL itself is no name, as it may hold secrets. */
     if (error)
-        creak_scan_add_source(scan, creak_error_file(error) ? creak_error_file(error) : "URL", &failure, error);
+        add_failure(scan, error);
 }
 
 static creak_error *set_schema_file(session *run, creak_scan *scan) {
@@ -157,25 +163,88 @@ static creak_error *set_schema_file(session *run, creak_scan *scan) {
     return error;
 }
 
+static creak_error *choose_files(const session *run, creak_scan *scan) {
+    for (const setting *each = run->given.settings; each < run->given.settings + run->given.setting_count; each++) {
+        if (each->id == FLAG_INCLUDE || each->id == FLAG_EXCLUDE)
+            (each->id == FLAG_INCLUDE ? creak_scan_include_files : creak_scan_exclude_files)(scan, each->text);
+        if (creak_scan_error(scan))
+            return blame_flag(each->id, creak_scan_error(scan));
+    }
+    return NULL;
+}
+
+static creak_error *no_files(const creak_scan *scan, const char *source) {
+    if (creak_scan_skipped(scan, CREAK_SKIPPED_BY_PATTERN) > 0)
+        return creak_error_new(CREAK_REASON_NO_FILES, NULL, "No file is left by --include and --exclude");
+    return creak_error_new(CREAK_REASON_NO_FILES, is_url(source) && strpbrk(source, "@?") ? NULL : source,
+                           "The folder holds no file, apart from any whose name starts with '_' or '.'");
+}
+
+/* Consumes `error`. */
+static creak_error *finish_scan(session *run, creak_scan **scan, creak_error *error) {
+    report_file_protect(run, *scan);
+    if (!error && has_flag(run, FLAG_BASELINE))
+        creak_scan_set_baseline(*scan, setting_of(&run->given, FLAG_BASELINE)->text);
+    error = error ? error : creak_error_copy(creak_scan_error(*scan));
+    if (error) {
+        creak_scan_free(*scan);
+        *scan = NULL;
+    }
+    return error;
+}
+
 creak_error *session_scan(session *run, int first, int count, creak_scan **out) {
     *out = creak_scan_new(run->context);
     creak_error *error = apply_all(run, *out);
     if (!error)
         error = set_schema_file(run, *out);
+    if (!error)
+        error = choose_files(run, *out);
     for (int i = first; i < first + count && !error; i++) {
         add_source(run, *out, run->given.sources[i]);
         error = creak_error_copy(creak_scan_error(*out));
     }
-    report_file_protect(run, *out);
-    const char *source = run->given.sources[first];
-    if (!error && !creak_scan_file_name(*out, 0) && !is_url(source))
-        error = creak_error_new(CREAK_REASON_NO_FILES, source,
-                                "The folder holds no file, apart from any whose name starts with '_' or '.'");
-    if (error) {
-        creak_scan_free(*out);
-        *out = NULL;
-    }
+    if (!error && !creak_scan_file_name(*out, 0))
+        error = no_files(*out, run->given.sources[first]);
+    return finish_scan(run, out, error);
+}
+
+/* The error of a path that is some other kind of URL, which would fail a whole scan. */
+static creak_error *refuse_scheme(const char *source) {
+    if (is_url(source) || !strstr(source, "://"))
+        return NULL;
+    creak_scan *trial = creak_scan_new(NULL);
+    creak_scan_add_path(trial, source);
+    creak_error *error = creak_error_copy(creak_scan_error(trial));
+    creak_scan_free(trial);
     return error;
+}
+
+creak_error *session_scan_each(session *run, creak_scan **out) {
+    creak_scan *scan = *out = creak_scan_new(run->context);
+    creak_scan_set(scan, CREAK_SALVAGE, 1);
+    creak_error *error = apply_all(run, scan);
+    error = error ? error : choose_files(run, scan);
+    /* Under a baseline, an empty folder is told by the files that it lacks. */
+    bool may_be_empty = has_flag(run, FLAG_BASELINE) || has_flag(run, FLAG_SAVE_BASELINE);
+    int64_t files = 0;
+    for (int i = 0; i < run->given.source_count && !error; i++) {
+        const char *source = run->given.sources[i];
+        int64_t skipped = creak_scan_skipped(scan, CREAK_SKIPPED_BY_PATTERN);
+        creak_error *refusal = refuse_scheme(source);
+        if (!refusal)
+            add_source(run, scan, source);
+        if (!refusal && !may_be_empty && !creak_scan_file_name(scan, files) &&
+            creak_scan_skipped(scan, CREAK_SKIPPED_BY_PATTERN) == skipped)
+            refusal = no_files(NULL, source);
+        if (refusal)
+            add_failure(scan, refusal);
+        while (creak_scan_file_name(scan, files))
+            files++;
+    }
+    if (!error && files == 0 && !may_be_empty && !creak_scan_error(scan))
+        error = no_files(scan, run->given.sources[0]);
+    return finish_scan(run, out, error);
 }
 
 static void point_at(output *out, const char *filter, int64_t offset) {

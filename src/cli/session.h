@@ -36,6 +36,8 @@ creak_error *session_start(session *run);
 /* A scan of `count` sources from `first`, with every flag applied; on failure, NULL. A URL or pipe that cannot be added
  * stands as a file that fails to open, so that its error has its turn, and salvage goes on past it. */
 creak_error *session_scan(session *run, int first, int count, creak_scan **out);
+/* A scan of all sources, for an audit: whatever is wrong with one source stands as such a file. */
+creak_error *session_scan_each(session *run, creak_scan **out);
 
 /* Adds to `messages` what to do about the error. */
 void explain_error(session *run, const creak_error *error);

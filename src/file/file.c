@@ -1,5 +1,6 @@
 #include "file/file.h"
 
+#include "file/changes.h"
 #include "file/supplied.h"
 
 #include <stdlib.h>
@@ -99,6 +100,8 @@ creak_error *file_open(origin *from, const options *limits, footer_supplier supp
     if (!file)
         return error;
     error = supplier.supply ? ask_supplier(file, supplier) : creak_file_read_metadata(file, &file->metadata);
+    if (!error)
+        error = file_compare_with_baseline(file);
     if (error)
         creak_file_free(file);
     else
@@ -152,6 +155,9 @@ void creak_file_free(creak_file *file) {
         return;
     creak_file_close(file);
     creak_metadata_free(file->metadata);
+    fingerprint_clear(&file->expected);
+    creak_error_free(file->change);
+    creak_error_free(file->baseline_warning);
     origin_release(file->input.origin);
     free(file);
 }

@@ -2,6 +2,7 @@
 #ifndef CREAK_FILE_FILE_H
 #define CREAK_FILE_FILE_H
 
+#include "baseline/fingerprint.h"
 #include "file/metadata.h"
 
 #include <pthread.h>
@@ -20,6 +21,10 @@ struct creak_file {
     atomic_long users; /* the handle until it is closed, and each reader; the last of them closes the source */
     atomic_bool closed;
     pthread_mutex_t interruption; /* held while reads are interrupted; a new user waits for it */
+
+    /* Under a baseline; see changes.h. A read reports both errors, which may be NULL, when it reaches the file. */
+    fingerprint expected;
+    creak_error *change, *baseline_warning;
 };
 
 /* The result has one reference, and is open until creak_file_close or the last creak_file_free. */

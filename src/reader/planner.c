@@ -1,5 +1,6 @@
 #include "reader/planner.h"
 
+#include "file/changes.h"
 #include "reader/announce.h"
 
 #include <stdlib.h>
@@ -83,6 +84,8 @@ static creak_error *plan_track(const planner *plan, lane *of, const track_source
     creak_error *error = chunk_parse(plan->current->file, of->row_group, source->leaf, parsed);
     if (!error)
         error = chunk_check(parsed);
+    if (!error)
+        error = chunk_compare_with_baseline(parsed);
     if (error && plan->scan->options.salvage) {
         out->refusal = error;
         out->is_finished = true;

@@ -68,6 +68,19 @@ static creak_error *left_out_warning(reader *read) {
                     reader_file_name(read));
 }
 
+/* A change outside the chunks costs salvage no row, as each chunk is compared on its own. Whoever taps the read reports
+ * on the file as a whole. */
+static creak_error *report_baseline(reader *read) {
+    const creak_file *file = read->current->file;
+    if (read->planner.tap)
+        return NULL;
+    if (file->change &&
+        (!read->ledger.salvages || !ledger_add_loss(&read->ledger, creak_error_copy(file->change), 0, CREAK_UNKNOWN)))
+        return creak_error_copy(file->change);
+    return ledger_warn(&read->ledger, creak_error_copy(file->baseline_warning)) ? NULL
+                                                                                : error_no_memory(file->input.name);
+}
+
 static creak_error *begin_file(reader *read) {
     delivery_enter_file(&read->delivery);
     const file_binding *binding = &read->current->binding;
@@ -77,7 +90,7 @@ static creak_error *begin_file(reader *read) {
     for (size_t i = 0; has_memory && i < binding->track_count; i++)
         has_memory = schema_warn(&review, &stored->leaves[binding->tracks[i].leaf], read->ledger.report);
     field_finder_clear(&review.finder);
-    return has_memory ? NULL : error_no_memory(review.file);
+    return has_memory ? report_baseline(read) : error_no_memory(review.file);
 }
 
 /* Under salvage, a file that cannot be opened or bound is lost whole. */

@@ -1,5 +1,6 @@
 #include "reader/scan.h"
 
+#include "baseline/baseline.h"
 #include "reader/context.h"
 #include "source/folder.h"
 
@@ -32,6 +33,7 @@ void creak_scan_free(creak_scan *scan) {
     free(scan->row_column);
     free(scan->row_groups.items);
     filter_release(scan->filter);
+    baseline_release(scan->options.baseline);
     creak_file_free(scan->hints.schema_file);
     creak_context_free(scan->context);
     creak_error_free(scan->error);
@@ -231,6 +233,7 @@ static creak_scan *with_settings_of(const creak_scan *scan) {
     if (scan_is_usable(copy)) {
         copy->error = scan_check(scan);
         copy->options = scan->options;
+        baseline_retain(copy->options.baseline);
         copy->supplier = scan->supplier;
         copy->hints.schema_file = scan->hints.schema_file ? file_retain(scan->hints.schema_file) : NULL;
     }

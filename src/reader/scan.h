@@ -43,6 +43,9 @@ static inline bool scan_reads_all_columns(const creak_scan *scan) {
 /* A copy of the scan's error, or `bad-argument` for a NULL scan, or NULL. */
 creak_error *scan_check(const creak_scan *scan);
 
+/* Opens the baseline at `path`, or an empty one for NULL, and finds its root from the scan's files. */
+creak_error *scan_open_baseline(creak_scan *scan, const char *path, struct baseline **out);
+
 /* Both are never NULL: without memory they give a failed scan. The second has the context, options and metadata source
  * of `scan`, and all of `file`: no selection, filter or added column. */
 creak_scan *scan_copy(const creak_scan *scan);

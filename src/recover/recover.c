@@ -1,5 +1,6 @@
 #include "recover/recover.h"
 
+#include "file/changes.h"
 #include "recover/rebuild.h"
 #include "recover/schema_source.h"
 #include "recover/unframe.h"
@@ -175,6 +176,7 @@ static creak_error *open_rebuilt(origin *from, const options *limits, const reco
     if (file) {
         recovery run = {&file->input, limits, hints, cause, found};
         error = file_verdict(file, rebuild_footer(&run, &file->metadata));
+        error = error ? error : file_compare_with_baseline(file);
         footer_builder_clear(&run.footer);
         schema_source_clear(&run.source);
         subfiles_clear(&run.files);

@@ -38,7 +38,7 @@ static outcome run_failing(char *const *given_words, int64_t allocation) {
     output_clear(&run.out);
     output_clear(&run.messages);
     creak_context_free(run.context);
-    free(run.given.settings);
+    arguments_clear(&run.given);
     bool met_fault = inject_stop();
     assert_int_equal(inject_live_blocks(), 0);
     return (outcome){met_fault, status, file_contents("printed", NULL)};
@@ -73,6 +73,8 @@ static void no_command_hides_a_failed_allocation(void **state) {
     SWEEP("cat", "--threads=1", "--format=table");
     SWEEP("verify", "--threads=1");
     SWEEP("verify", "--threads=1", "--json");
+    put_text("list", "testdata/sound\n");
+    SWEEP("verify", "--threads=1", "--same-schema", "--files-from=list", "--include=awk*");
     SWEEP("inspect");
     SWEEP("inspect", "--pages");
     SWEEP("inspect", "--json");

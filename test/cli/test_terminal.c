@@ -130,6 +130,7 @@ static void progress_waits_fits_and_is_erased(void **state) {
     terminal pair = terminal_open(28);
     output out = output_open(pair.slave);
     progress line = progress_start(&out);
+    line.files = 2;
     line.next_ms = INT64_MAX;
     progress_update(&line, "too soon", 1, 4);
     line.next_ms = 0;
@@ -142,8 +143,8 @@ static void progress_waits_fits_and_is_erased(void **state) {
     line.next_ms = 0;
     progress_update(&line, "no terminal", 1, 4);
     output_clear(&out);
-    assert_string_equal(terminal_close(pair), " 25% of file 1: a\\x1b-lo...\r                           \r"
-                                              "100% of file 2: b\r                 \r");
+    assert_string_equal(terminal_close(pair), " 25% of file 1/2: a\\x1b-...\r                           \r"
+                                              "100% of file 2/2: b\r                   \r");
 }
 
 int main(void) {

@@ -7,14 +7,14 @@ run 0 verify $trips
 holds out <<'END'
 sound/trips.parquet: ok, 60 rows
 
-Proved:
-  1 file decoded in full, and agreed with the metadata
+Verdicts:
+  1 file ok: every value decodes, and no error was found
+Passed:
   39 pages matched a checksum
-Held against the values:
-  18 chunks with statistics
-  36 page indexes (column or offset)
-Not proved:
-  1 footer passed on consistency alone: no checksum covers metadata
+  18 chunks had statistics that agree with the values
+  36 page indexes agreed with the pages
+Could not be checked:
+  1 footer fitted the data, but no footer has a checksum
 END
 is err
 
@@ -25,32 +25,31 @@ run 3 verify missing empty lake
 cut -c 1-100 out >start
 holds start <<'END'
 error: [missing] Cannot open the file: No such file or directory (io, open-failed)
-missing: not verified, 1 error
+missing: not-verified, 1 error
 error: [empty] The folder holds no file, apart from any whose name starts with '_' or '.' (caller-mi
-empty: not verified, 1 error
+empty: not-verified, 1 error
 error: [lake/a.parquet: row group 1, column 'fare', page 1] CRC mismatch: expected e284a854 but comp
-lake/a.parquet: damaged, 1 error, 50 whole rows, 10 unreadable rows
+lake/a.parquet: damaged, 1 error, 50 readable rows, 10 lost rows
 lake/b\x1b.parquet: ok, 2 rows
 
-Failed:
-  1 of 4 files showed damage
-Proved:
-  1 of 4 files decoded in full, and agreed with the metadata
+Verdicts:
+  1 file damaged: rows are lost or changed
+  2 files not-verified: could not be read in full, and may yet be sound
+  1 file ok: every value decodes, and no error was found
+Errors: crc-mismatch in 1 file, no-files in 1 file, open-failed in 1 file
+Passed:
   38 pages matched a checksum
-Held against the values:
-  21 chunks with statistics
-  34 page indexes (column or offset)
-  1 row group with a declared sort order
-Not proved:
-  2 of 4 files could not be read in full, and may yet be sound
-  8 of 46 pages had no checksum, so a changed value that still decodes goes unseen
-  1 chunk could be read only in part
-  1 footer passed on consistency alone: no checksum covers metadata
-note: Check that it exists and may be read, then retry.
+  4 chunks had statistics that agree with the values
+  1 row group followed the declared sort order
+Could not be checked:
+  8 of 46 pages had no checksum, so a changed value may go unseen
+  1 chunk could not be read to the end
+  1 footer fitted the data, but no footer has a checksum
+note: Restore the file, or salvage the other pages. See creak cat --salvage.
 END
 
 run 0 verify --checksums off $trips
-has out '39 of 39 pages had a checksum that was not checked'
+has out '39 of 39 pages had a checksum, and checksums are off'
 run 7 verify --checksums require tool/annotated.parquet
 run 5 verify --max-findings 2 tool/many-columns.parquet
 has out 'note: The list leaves out 20 more findings; raise the cap with --max-findings.'
