@@ -9,7 +9,7 @@ CREAK_BEGIN_DECLS
 
 /* Each file gives FILE, its properties, and each row group followed by its chunks, each followed by its pages; then
  * END. A FAULT follows whatever could be had of the damaged part, and the walk goes on with the next part. Where the
- * footer is damaged or missing, the pages follow FILE, as far as they can be traced from the start of the file. */
+ * footer is damaged or missing, all pages are read to recover the row groups; those that belong to none follow FILE. */
 #define CREAK_ITEM_FILE 1
 #define CREAK_ITEM_PROPERTY 2 /* a key and value in the footer */
 #define CREAK_ITEM_ROW_GROUP 3
@@ -22,7 +22,7 @@ CREAK_BEGIN_DECLS
 typedef struct creak_inspection creak_inspection;
 
 /* Walks the scan's files under its limits, keeping to the columns and row groups that it selects. Only with `pages`
- * does it read more than footers. Never NULL: a failure is kept for creak_inspect_close. */
+ * does it read more of a sound file than its footer. Never NULL: a failure is kept for creak_inspect_close. */
 CREAK_API CREAK_MUST_USE creak_inspection *creak_inspect_open(const creak_scan *scan, bool pages);
 /* Moves to the next item and gives its kind; 0 after the last, or when the inspection itself has failed. */
 CREAK_API int32_t creak_inspect_next(creak_inspection *inspection);

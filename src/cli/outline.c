@@ -64,7 +64,7 @@ static void add_notes(output *out, const creak_inspection *item) {
     } notes[] = {
         {"column_index_offset", "column index"},        {"offset_index_offset", "offset index"},
         {"bloom_filter_offset", "Bloom filter"},        {"encrypted", "encrypted"},
-        {"bounds_are_deprecated", "deprecated bounds"},
+        {"bounds_are_deprecated", "deprecated bounds"}, {"cut", "cut off"},
     };
     for (size_t i = 0; i < COUNT_OF(notes); i++) {
         if (creak_inspect_number(item, notes[i].name) > 0)
@@ -184,6 +184,12 @@ static void print_file(output *out, const creak_inspection *item) {
     const char *version = creak_inspect_text(item, "version"), *writer = creak_inspect_text(item, "created_by");
     if (version)
         output_format(out, "Format version %s%s%s\n", version, writer ? ", written by " : "", writer ? writer : "");
+    const char *source = creak_inspect_text(item, "schema_from");
+    if (source)
+        output_format(out, "The row groups were found from the pages, with the schema %s\n",
+                      strcmp(source, "footer") == 0 ? "in what is left of the footer"
+                      : strcmp(source, "file") == 0 ? "and the writer's name from --schema-from"
+                                                    : "and the writer's name from the files beside it");
 }
 
 static void print_row_group(output *out, const creak_inspection *item) {

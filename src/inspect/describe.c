@@ -36,26 +36,36 @@ static void add_children(text *out, const creak_field *parent) {
     text_add(out, "]");
 }
 
-void describe_file(facts *out, const file_outline *of) {
-    const creak_field *root = of->schema->root;
-    fact_string(out, "file", of->name);
-    fact_known_number(out, "size", of->size);
-    fact_known_number(out, "footer_size", of->footer_size);
-    fact_number(out, "version", HAS(of->footer, FOOTER_VERSION), of->footer->version);
-    fact_bytes(out, "created_by", HAS(of->footer, FOOTER_CREATED_BY), of->footer->created_by);
-    fact_known_number(out, "rows", of->rows);
-    fact_number(out, "footer_rows", HAS(of->footer, FOOTER_NUM_ROWS), of->footer->num_rows);
-    fact_known_number(out, "row_group_count", of->row_groups);
-    fact_number(out, "column_count", root != NULL, of->schema->leaf_count);
+static const char *schema_source_name(const creak_error *note) {
+    int32_t reason = creak_error_reason(note);
+    return reason == CREAK_REASON_SCHEMA_FROM_FOOTER       ? "footer"
+           : reason == CREAK_REASON_SCHEMA_FROM_FILE       ? "file"
+           : reason == CREAK_REASON_SCHEMA_FROM_NEIGHBOURS ? "neighbours"
+                                                           : NULL;
+}
+
+void describe_file(facts *out, const file_outline *outline) {
+    const creak_field *root = outline->schema->root;
+    fact_string(out, "file", outline->name);
+    fact_known_number(out, "size", outline->size);
+    fact_known_number(out, "footer_size", outline->footer_size);
+    fact_number(out, "version", HAS(outline->footer, FOOTER_VERSION), outline->footer->version);
+    fact_bytes(out, "created_by", HAS(outline->footer, FOOTER_CREATED_BY), outline->footer->created_by);
+    fact_known_number(out, "rows", outline->rows);
+    fact_number(out, "footer_rows", !outline->is_rebuilt && HAS(outline->footer, FOOTER_NUM_ROWS),
+                outline->footer->num_rows);
+    fact_known_number(out, "row_group_count", outline->row_groups);
+    fact_number(out, "column_count", root != NULL, outline->schema->leaf_count);
+    fact_string(out, "schema_from", schema_source_name(outline->schema_note));
     if (root)
         add_children(fact_json_only(out, "schema"), root);
     else
         fact_string(out, "schema", NULL);
 }
 
-void describe_property(facts *out, const key_value *of) {
-    fact_bytes(out, "key", true, of->key);
-    fact_bytes(out, "value", HAS(of, PROPERTY_VALUE), of->value);
+void describe_property(facts *out, const key_value *property) {
+    fact_bytes(out, "key", true, property->key);
+    fact_bytes(out, "value", HAS(property, PROPERTY_VALUE), property->value);
 }
 
 static void describe_sorting(facts *out, const schema *columns, thrift_list sorting) {
@@ -85,27 +95,27 @@ void describe_row_group(facts *out, const creak_metadata *metadata, int64_t inde
 }
 
 /* The deprecated bounds are shown only where there are no others. */
-static void describe_statistics(facts *out, const leaf *column, const statistics *of) {
-    bool has_min = HAS(of, STATISTICS_MIN_VALUE), has_max = HAS(of, STATISTICS_MAX_VALUE);
-    bool deprecated = !has_min && !has_max && (HAS(of, STATISTICS_MIN) || HAS(of, STATISTICS_MAX));
-    fact_number(out, "nulls", HAS(of, STATISTICS_NULL_COUNT), of->null_count);
-    fact_number(out, "nans", HAS(of, STATISTICS_NAN_COUNT), of->nan_count);
-    fact_number(out, "distinct", HAS(of, STATISTICS_DISTINCT_COUNT), of->distinct_count);
-    fact_stored(out, "min", deprecated ? HAS(of, STATISTICS_MIN) : has_min, column,
-                deprecated ? of->min : of->min_value);
-    fact_stored(out, "max", deprecated ? HAS(of, STATISTICS_MAX) : has_max, column,
-                deprecated ? of->max : of->max_value);
-    fact_flag(out, "min_is_exact", of->is_min_value_exact);
-    fact_flag(out, "max_is_exact", of->is_max_value_exact);
+static void describe_statistics(facts *out, const leaf *column, const statistics *claims) {
+    bool has_min = HAS(claims, STATISTICS_MIN_VALUE), has_max = HAS(claims, STATISTICS_MAX_VALUE);
+    bool deprecated = !has_min && !has_max && (HAS(claims, STATISTICS_MIN) || HAS(claims, STATISTICS_MAX));
+    fact_number(out, "nulls", HAS(claims, STATISTICS_NULL_COUNT), claims->null_count);
+    fact_number(out, "nans", HAS(claims, STATISTICS_NAN_COUNT), claims->nan_count);
+    fact_number(out, "distinct", HAS(claims, STATISTICS_DISTINCT_COUNT), claims->distinct_count);
+    fact_stored(out, "min", deprecated ? HAS(claims, STATISTICS_MIN) : has_min, column,
+                deprecated ? claims->min : claims->min_value);
+    fact_stored(out, "max", deprecated ? HAS(claims, STATISTICS_MAX) : has_max, column,
+                deprecated ? claims->max : claims->max_value);
+    fact_flag(out, "min_is_exact", claims->is_min_value_exact);
+    fact_flag(out, "max_is_exact", claims->is_max_value_exact);
     fact_flag(out, "bounds_are_deprecated", deprecated);
 }
 
-void describe_chunk(facts *out, const chunk *of) {
-    const column_chunk *stored = &of->stored;
+void describe_chunk(facts *out, const chunk *parsed) {
+    const column_chunk *stored = &parsed->stored;
     const column_meta_data *meta = &stored->meta_data;
-    bool has_meta = HAS(stored, CHUNK_META_DATA);
+    bool has_meta = HAS(stored, CHUNK_META_DATA) && !(chunk_is_cut(parsed) && parsed->size == 0);
     char room[24];
-    fact_string(out, "column", of->leaf->node->path);
+    fact_string(out, "column", parsed->leaf->node->path);
     fact_string(out, "codec", has_meta ? enum_name(codec_name(meta->codec), meta->codec, room) : NULL);
     fact_list_start(out, "encodings");
     for (thrift_list encodings = meta->encodings; encodings.count > 0;) {
@@ -113,41 +123,43 @@ void describe_chunk(facts *out, const chunk *of) {
         fact_list_add(out, enum_name(encoding_name(encoding), encoding, room), "");
     }
     fact_list_end(out);
-    fact_number(out, "offset", has_meta && of->start != 0, of->start);
+    fact_number(out, "offset", has_meta && parsed->start != 0, parsed->start);
     fact_number(out, "size", has_meta, meta->total_compressed_size);
     fact_number(out, "uncompressed_size", has_meta, meta->total_uncompressed_size);
-    fact_number(out, "values", has_meta, meta->num_values);
-    describe_statistics(out, of->leaf, &meta->statistics);
+    fact_number(out, "values", has_meta && !chunk_is_cut(parsed), meta->num_values);
+    describe_statistics(out, parsed->leaf, &meta->statistics);
     fact_number(out, "dictionary_page_offset", HAS(meta, COLUMN_DICTIONARY_PAGE_OFFSET), meta->dictionary_page_offset);
     fact_number(out, "data_page_offset", has_meta, meta->data_page_offset);
     fact_number(out, "column_index_offset", HAS(stored, CHUNK_COLUMN_INDEX_OFFSET), stored->column_index_offset);
     fact_number(out, "offset_index_offset", HAS(stored, CHUNK_OFFSET_INDEX_OFFSET), stored->offset_index_offset);
     fact_number(out, "bloom_filter_offset", HAS(meta, COLUMN_BLOOM_FILTER_OFFSET), meta->bloom_filter_offset);
     fact_bytes(out, "stored_in", HAS(stored, CHUNK_FILE_PATH) && stored->file_path.size, stored->file_path);
+    fact_flag(out, "cut", chunk_is_cut(parsed));
     fact_flag(out, "encrypted", HAS(stored, CHUNK_CRYPTO_METADATA));
 }
 
-static bool is_indexed(const page *of, const page_locations *locations) {
-    return page_is_data(of) && of->number < locations->count && locations->pages[of->number].offset == of->offset;
+static bool is_indexed(const page *found, const page_locations *locations) {
+    return page_is_data(found) && found->number < locations->count &&
+           locations->pages[found->number].offset == found->offset;
 }
 
 /* The header of a version 1 page under a list does not give its rows. */
-static int64_t rows_of(const chunk *in, const page *of, const page_locations *locations) {
-    if (!in || !page_is_data(of))
-        return of->header.type == PAGE_DATA_V2 ? of->header.data_page_header_v2.num_rows : CREAK_UNKNOWN;
-    int64_t declared = page_declared_rows(in, of);
-    if (declared != CREAK_UNKNOWN || !is_indexed(of, locations))
+static int64_t rows_of(const chunk *in, const page *found, const page_locations *locations) {
+    if (!in || !page_is_data(found))
+        return found->header.type == PAGE_DATA_V2 ? found->header.data_page_header_v2.num_rows : CREAK_UNKNOWN;
+    int64_t declared = page_declared_rows(in, found);
+    if (declared != CREAK_UNKNOWN || !is_indexed(found, locations))
         return declared;
-    const page_location *here = &locations->pages[of->number];
-    return (of->number + 1 < locations->count ? here[1].first_row_index : in->rows) - here->first_row_index;
+    const page_location *here = &locations->pages[found->number];
+    return (found->number + 1 < locations->count ? here[1].first_row_index : in->rows) - here->first_row_index;
 }
 
 /* From the column index where there is one, as that is what filters trust; otherwise from the header. */
-static statistics statistics_of(const page *of, const page_indexes *indexes) {
-    if (!is_indexed(of, &indexes->locations) || of->number >= indexes->summaries.count)
-        return of->header.type == PAGE_DATA_V2 ? of->header.data_page_header_v2.statistics
-                                               : of->header.data_page_header.statistics;
-    const page_summary *summary = &indexes->summaries.pages[of->number];
+static statistics statistics_of(const page *found, const page_indexes *indexes) {
+    if (!is_indexed(found, &indexes->locations) || found->number >= indexes->summaries.count)
+        return found->header.type == PAGE_DATA_V2 ? found->header.data_page_header_v2.statistics
+                                                  : found->header.data_page_header.statistics;
+    const page_summary *summary = &indexes->summaries.pages[found->number];
     return (statistics){
         .present = (summary->is_null_page ? 0 : 1U << STATISTICS_MIN_VALUE | 1U << STATISTICS_MAX_VALUE) |
                    (summary->null_count == CREAK_UNKNOWN ? 0 : 1U << STATISTICS_NULL_COUNT) |
@@ -159,25 +171,25 @@ static statistics statistics_of(const page *of, const page_indexes *indexes) {
     };
 }
 
-void describe_page(facts *out, const chunk *in, const page *of, const page_indexes *indexes) {
+void describe_page(facts *out, const chunk *in, const page *found, const page_indexes *indexes) {
     static const char *const types[] = {"DATA_PAGE", "INDEX_PAGE", "DICTIONARY_PAGE", "DATA_PAGE_V2"};
-    const page_header *header = &of->header;
-    bool has_values = of->number != CREAK_UNKNOWN, is_known = header->type >= 0 && header->type <= PAGE_DATA_V2;
+    const page_header *header = &found->header;
+    bool has_values = found->number != CREAK_UNKNOWN, is_known = header->type >= 0 && header->type <= PAGE_DATA_V2;
     char room[24];
-    if (of->number == CREAK_DICTIONARY_PAGE)
+    if (found->number == CREAK_DICTIONARY_PAGE)
         fact_string(out, "page", "dictionary");
     else
-        fact_number(out, "page", in && has_values, of->number);
+        fact_number(out, "page", in && has_values, found->number);
     fact_string(out, "type", enum_name(is_known ? types[header->type] : NULL, header->type, room));
-    fact_string(out, "encoding", has_values ? enum_name(encoding_name(of->encoding), of->encoding, room) : NULL);
-    fact_number(out, "offset", true, of->offset);
-    fact_number(out, "header_size", true, of->header_size);
+    fact_string(out, "encoding", has_values ? enum_name(encoding_name(found->encoding), found->encoding, room) : NULL);
+    fact_number(out, "offset", true, found->offset);
+    fact_number(out, "header_size", true, found->header_size);
     fact_number(out, "size", true, header->compressed_page_size);
     fact_number(out, "uncompressed_size", true, header->uncompressed_page_size);
-    fact_number(out, "values", has_values, of->entries);
-    fact_known_number(out, "rows", rows_of(in, of, &indexes->locations));
+    fact_number(out, "values", has_values, found->entries);
+    fact_known_number(out, "rows", rows_of(in, found, &indexes->locations));
     snprintf(room, sizeof room, "%" PRIx32, (uint32_t)header->crc);
     fact_string(out, "crc", HAS(header, HEADER_CRC) ? room : NULL);
-    statistics bounds = in ? statistics_of(of, indexes) : (statistics){0};
+    statistics bounds = in ? statistics_of(found, indexes) : (statistics){0};
     describe_statistics(out, in ? in->leaf : NULL, &bounds);
 }

@@ -12,6 +12,8 @@ typedef struct file_outline {
     int64_t size, footer_size, rows, row_groups; /* each may be CREAK_UNKNOWN */
     const file_meta_data *footer;                /* may be partly parsed, or zeroed */
     const schema *schema;                        /* zeroed if there is none */
+    bool is_rebuilt;                             /* the footer was made by recovery */
+    const creak_error *schema_note;              /* then where its schema came from, unless each part had its own */
 } file_outline;
 
 /* Either is zeroed where the chunk has none, or a bad one. */
@@ -20,11 +22,16 @@ typedef struct page_indexes {
     page_summaries summaries;
 } page_indexes;
 
-void describe_file(facts *out, const file_outline *of);
-void describe_property(facts *out, const key_value *of);
+static inline bool chunk_is_cut(const chunk *parsed) {
+    const creak_metadata *metadata = parsed->file->metadata;
+    return metadata->groups[parsed->row_group].chunks[parsed->leaf - metadata->schema.leaves].is_cut;
+}
+
+void describe_file(facts *out, const file_outline *outline);
+void describe_property(facts *out, const key_value *property);
 void describe_row_group(facts *out, const creak_metadata *metadata, int64_t index);
-void describe_chunk(facts *out, const chunk *of);
+void describe_chunk(facts *out, const chunk *parsed);
 /* `in` is NULL, and `indexes` zeroed, for a page that was found without a footer. */
-void describe_page(facts *out, const chunk *in, const page *of, const page_indexes *indexes);
+void describe_page(facts *out, const chunk *in, const page *found, const page_indexes *indexes);
 
 #endif

@@ -22,30 +22,30 @@ typedef struct facts {
     size_t words; /* in the list that was started last */
 } facts;
 
-void facts_reset(facts *of);
-void facts_clear(facts *of);
-bool facts_failed(const facts *of);
+void facts_reset(facts *item);
+void facts_clear(facts *item);
+bool facts_failed(const facts *item);
 /* NULL if it is absent. */
-const fact *facts_find(const facts *of, const char *name);
+const fact *facts_find(const facts *item, const char *name);
 
-void fact_number(facts *of, const char *name, bool present, int64_t number);
+void fact_number(facts *item, const char *name, bool present, int64_t number);
 /* Absent if it is CREAK_UNKNOWN. */
-void fact_known_number(facts *of, const char *name, int64_t number);
-void fact_flag(facts *of, const char *name, bool flag);
-void fact_bytes(facts *of, const char *name, bool present, creak_bytes bytes);
+void fact_known_number(facts *item, const char *name, int64_t number);
+void fact_flag(facts *item, const char *name, bool flag);
+void fact_bytes(facts *item, const char *name, bool present, creak_bytes bytes);
 /* Absent if it is NULL. */
-void fact_string(facts *of, const char *name, const char *string);
+void fact_string(facts *item, const char *name, const char *string);
 /* The name of an enum's value, or for one that has none "unknown (N)". */
 const char *enum_name(const char *name, int32_t value, char room[24]);
 /* A bound of the column. */
-void fact_stored(facts *of, const char *name, bool present, const leaf *column, creak_bytes stored);
+void fact_stored(facts *item, const char *name, bool present, const leaf *column, creak_bytes stored);
 
 /* A list of words: an array in JSON, and with commas between them in the text. */
-void fact_list_start(facts *of, const char *name);
-void fact_list_add(facts *of, const char *word, const char *suffix);
-void fact_list_end(facts *of);
+void fact_list_start(facts *item, const char *name);
+void fact_list_add(facts *item, const char *word, const char *suffix);
+void fact_list_end(facts *item);
 
 /* Adds `"name": ` to the JSON alone, for the caller to follow with a value. */
-text *fact_json_only(facts *of, const char *name);
+text *fact_json_only(facts *item, const char *name);
 
 #endif

@@ -1,6 +1,6 @@
 /* The cursor over all files, and the punctuation that joins the items of a file into one JSON object. */
 #include "errors/report.h"
-#include "inspect/tour.h"
+#include "inspect/file_walk.h"
 
 #include <creak/inspect.h>
 #include <stdlib.h>
@@ -13,7 +13,7 @@ struct creak_inspection {
     creak_error *failure;
     bool pages;
     int64_t files_begun;
-    tour tour;
+    file_walk walk;
     int32_t kind;
     facts facts;
     creak_report *faults; /* of this file */
@@ -36,77 +36,80 @@ creak_inspection *creak_inspect_open(const creak_scan *scan, bool pages) {
     return inspection;
 }
 
-static void open_list(creak_inspection *of, const char *name) {
-    text_format(&of->piece, ", \"%s\": [", name);
-    of->open_lists++;
-    of->list_is_empty = true;
+static void open_list(creak_inspection *inspection, const char *name) {
+    text_format(&inspection->piece, ", \"%s\": [", name);
+    inspection->open_lists++;
+    inspection->list_is_empty = true;
 }
 
-static void move_to(creak_inspection *of, int section, int open_lists) {
-    for (; of->open_lists > open_lists; of->open_lists--) {
-        text_add(&of->piece, "]}");
-        of->list_is_empty = false;
+static void move_to(creak_inspection *inspection, int section, int open_lists) {
+    for (; inspection->open_lists > open_lists; inspection->open_lists--) {
+        text_add(&inspection->piece, "]}");
+        inspection->list_is_empty = false;
     }
-    while (of->section < section) {
-        of->section++;
-        if (of->section == IN_LOOSE_PAGES && !of->pages)
+    while (inspection->section < section) {
+        inspection->section++;
+        if (inspection->section == IN_LOOSE_PAGES && !inspection->pages)
             continue;
-        text_add(&of->piece, "]");
-        of->open_lists--;
-        open_list(of, of->section == IN_LOOSE_PAGES ? "loose_pages" : "row_groups");
+        text_add(&inspection->piece, "]");
+        inspection->open_lists--;
+        open_list(inspection, inspection->section == IN_LOOSE_PAGES ? "loose_pages" : "row_groups");
     }
 }
 
 /* Adds the item as an element at that depth. With `inner_list`, it stays open for the items inside it. */
-static void add_element(creak_inspection *of, int section, int open_lists, const char *inner_list) {
-    move_to(of, section, open_lists);
-    text_add(&of->piece, of->list_is_empty ? "{" : ", {");
-    text_add_bytes(&of->piece, of->facts.json.data, of->facts.json.size);
-    of->list_is_empty = false;
+static void add_element(creak_inspection *inspection, int section, int open_lists, const char *inner_list) {
+    move_to(inspection, section, open_lists);
+    text_add(&inspection->piece, inspection->list_is_empty ? "{" : ", {");
+    text_add_bytes(&inspection->piece, inspection->facts.json.data, inspection->facts.json.size);
+    inspection->list_is_empty = false;
     if (inner_list)
-        open_list(of, inner_list);
+        open_list(inspection, inner_list);
     else
-        text_add(&of->piece, "}");
+        text_add(&inspection->piece, "}");
 }
 
-static void add_end(creak_inspection *of) {
-    move_to(of, IN_ROW_GROUPS, 1);
-    text_add(&of->piece, "]");
-    text_add_findings(&of->piece, "errors", &of->faults->errors);
-    text_format(&of->piece, ", \"errors_dropped\": %" PRId64 "}\n", of->faults->counts[CREAK_COUNT_FINDINGS_DROPPED]);
+static void add_end(creak_inspection *inspection) {
+    move_to(inspection, IN_ROW_GROUPS, 1);
+    text_add(&inspection->piece, "]");
+    text_add_findings(&inspection->piece, "errors", &inspection->faults->errors);
+    text_format(&inspection->piece, ", \"errors_dropped\": %" PRId64 "}\n",
+                inspection->faults->counts[CREAK_COUNT_FINDINGS_DROPPED]);
 }
 
-static void make_piece(creak_inspection *of) {
-    of->piece.size = 0;
-    text_add(&of->piece, "");
-    switch (of->kind) {
+static void make_piece(creak_inspection *inspection) {
+    inspection->piece.size = 0;
+    text_add(&inspection->piece, "");
+    switch (inspection->kind) {
     case CREAK_ITEM_FILE:
-        of->section = IN_PROPERTIES;
-        of->open_lists = 0;
-        of->list_is_empty = true;
-        add_element(of, IN_PROPERTIES, 0, "properties");
+        inspection->section = IN_PROPERTIES;
+        inspection->open_lists = 0;
+        inspection->list_is_empty = true;
+        add_element(inspection, IN_PROPERTIES, 0, "properties");
         break;
-    case CREAK_ITEM_PROPERTY: add_element(of, IN_PROPERTIES, 1, NULL); break;
-    case CREAK_ITEM_ROW_GROUP: add_element(of, IN_ROW_GROUPS, 1, "chunks"); break;
-    case CREAK_ITEM_CHUNK: add_element(of, IN_ROW_GROUPS, 2, of->pages ? "pages" : NULL); break;
-    case CREAK_ITEM_PAGE: add_element(of, MAX(of->section, IN_LOOSE_PAGES), of->open_lists, NULL); break;
-    case CREAK_ITEM_END: add_end(of); break;
+    case CREAK_ITEM_PROPERTY: add_element(inspection, IN_PROPERTIES, 1, NULL); break;
+    case CREAK_ITEM_ROW_GROUP: add_element(inspection, IN_ROW_GROUPS, 1, "chunks"); break;
+    case CREAK_ITEM_CHUNK: add_element(inspection, IN_ROW_GROUPS, 2, inspection->pages ? "pages" : NULL); break;
+    case CREAK_ITEM_PAGE:
+        add_element(inspection, MAX(inspection->section, IN_LOOSE_PAGES), inspection->open_lists, NULL);
+        break;
+    case CREAK_ITEM_END: add_end(inspection); break;
     default: break;
     }
 }
 
 /* False after the last file, and without memory. */
-static bool begin_file(creak_inspection *of) {
-    tour_clear(&of->tour);
-    creak_report_free(of->faults);
-    of->faults = NULL;
-    if (!creak_scan_file_name(of->scan, of->files_begun))
+static bool begin_file(creak_inspection *inspection) {
+    file_walk_clear(&inspection->walk);
+    creak_report_free(inspection->faults);
+    inspection->faults = NULL;
+    if (!creak_scan_file_name(inspection->scan, inspection->files_begun))
         return false;
-    if (!(of->faults = report_new(NULL, of->scan->options.max_findings))) {
-        of->failure = error_no_memory(NULL);
+    if (!(inspection->faults = report_new(NULL, inspection->scan->options.max_findings))) {
+        inspection->failure = error_no_memory(NULL);
         return false;
     }
-    tour_start(&of->tour, of->scan, of->files_begun++, of->pages);
+    file_walk_start(&inspection->walk, inspection->scan, inspection->files_begun++, inspection->pages);
     return true;
 }
 
@@ -116,9 +119,9 @@ int32_t creak_inspect_next(creak_inspection *inspection) {
     if ((inspection->kind == 0 || inspection->kind == CREAK_ITEM_END) && !begin_file(inspection))
         return inspection->kind = 0;
     facts_reset(&inspection->facts);
-    inspection->kind = tour_next(&inspection->tour, &inspection->facts);
+    inspection->kind = file_walk_next(&inspection->walk, &inspection->facts);
     creak_report *faults = inspection->faults;
-    const creak_error *error = inspection->tour.error;
+    const creak_error *error = inspection->walk.error;
     bool noted = !error || report_add(faults, &faults->errors, creak_error_copy(error));
     make_piece(inspection);
     if (noted && !facts_failed(&inspection->facts) && !inspection->piece.failed)
@@ -133,7 +136,7 @@ creak_error *creak_inspect_close(creak_inspection *inspection) {
     if (!inspection->scan)
         return error_no_memory(NULL);
     creak_error *failure = inspection->failure;
-    tour_clear(&inspection->tour);
+    file_walk_clear(&inspection->walk);
     creak_report_free(inspection->faults);
     facts_clear(&inspection->facts);
     free(inspection->piece.data);
@@ -161,11 +164,11 @@ int64_t creak_inspect_number(const creak_inspection *inspection, const char *nam
 }
 
 const creak_field *creak_inspect_field(const creak_inspection *inspection) {
-    return has_item(inspection) ? inspection->tour.field : NULL;
+    return has_item(inspection) ? inspection->walk.field : NULL;
 }
 
 const creak_error *creak_inspect_error(const creak_inspection *inspection) {
-    return has_item(inspection) ? inspection->tour.error : NULL;
+    return has_item(inspection) ? inspection->walk.error : NULL;
 }
 
 const char *creak_inspect_json(const creak_inspection *inspection) {

@@ -252,7 +252,7 @@ static bool fit_each_kind(page_fitter *fitter, const page *found, page_body body
 }
 
 /* Only the levels of a version 1 page say how many rows it has under a list. */
-static void fit_by_header(const column_kinds *kinds, const page *found, page_fit *out, uint8_t *fits) {
+void page_fit_by_header(const column_kinds *kinds, const page *found, page_fit *out, uint8_t *fits) {
     out->is_damaged = true;
     out->codec = CODEC_UNKNOWN;
     for (size_t kind = 0; kind < kinds->examples.count; kind++) {
@@ -310,6 +310,6 @@ creak_error *page_fit_find(page_fitter *fitter, const page *found, region stored
         (!out->is_damaged && !fit_each_kind(fitter, found, body, out, fits, &problem)))
         return error_from_fault(where, &problem);
     if (out->is_damaged)
-        fit_by_header(fitter->kinds, found, out, fits);
+        page_fit_by_header(fitter->kinds, found, out, fits);
     return NULL;
 }

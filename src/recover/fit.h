@@ -57,6 +57,8 @@ typedef struct page_fitter {
  * back. Fails only for a limit or a lack of memory. */
 creak_error *page_fit_find(page_fitter *fitter, const page *found, region stored, place where, page_fit *out,
                            uint8_t *fits);
+/* For a page that is too large to be read: as for one that is damaged. */
+void page_fit_by_header(const column_kinds *kinds, const page *found, page_fit *out, uint8_t *fits);
 void page_fitter_clear(page_fitter *fitter);
 
 #endif

@@ -27,7 +27,7 @@ static uint32_t add_up_pages(const found_page *first, const found_page *end, col
     }
     meta->codec = codec == CODEC_UNKNOWN ? empty_codec : codec;
     if (first == end)
-        return encodings;
+        return 0;
     meta->data_page_offset = first->data_start;
     meta->total_compressed_size = end[-1].end - first->start;
     if (first->start == first->data_start)

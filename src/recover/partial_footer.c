@@ -32,13 +32,13 @@ static bool list_groups(void *self, cursor *in, int64_t count, thrift_fault *pro
 }
 
 /* Zeros parse, as the ends of structs and as the bytes of a name. So a field of a damaged footer is believed only if
- * the parser kept its place up to a later one. */
-static void keep_believed_fields(partial_footer *footer) {
+ * the parser kept its place up to a later one, or to the end. */
+static void keep_believed_fields(partial_footer *footer, bool kept_place) {
     file_meta_data *stored = &footer->stored;
     uint32_t believed = stored->present;
-    if (!footer->is_cut && believed)
+    if (!kept_place && believed)
         believed &= ~(1U << (31 - __builtin_clz(believed))) | 1U << FOOTER_NUM_ROWS;
-    if (!HAS(stored, FOOTER_NUM_ROWS) && !footer->is_cut)
+    if (!HAS(stored, FOOTER_NUM_ROWS) && !kept_place)
         believed = 0;
     stored->present = believed;
     if (!HAS(stored, FOOTER_KEY_VALUE_METADATA))
@@ -75,7 +75,7 @@ creak_error *partial_footer_read(const input *in, int64_t start, int64_t end, co
     if (lister.failed)
         return error_no_memory(in->name);
     out->is_cut = parsed ? cursor_left(&rest) < TRAILER_SIZE : problem.ran_out;
-    keep_believed_fields(out);
+    keep_believed_fields(out, out->is_cut || cursor_left(&rest) == 0);
     return HAS(&out->stored, FOOTER_SCHEMA) ? error_only_io(schema_build(&out->stored, limits, in->name, &out->schema))
                                             : NULL;
 }

@@ -144,23 +144,30 @@ static creak_error *take_data_page(surveyor *pass, const page *header, const pag
     return NULL;
 }
 
+/* A page over a limit is placed by its header, and the reader names the limit. */
+static creak_error *fit_page(surveyor *pass, const page *found, page_fit *fit, uint8_t *fits) {
+    place where = place_in(pass, found->offset);
+    size_t size = (size_t)found->header.compressed_page_size;
+    region stored;
+    fault unused;
+    if (MAX((int64_t)size, found->header.uncompressed_page_size) <= pass->fitter.limits->max_page_bytes &&
+        budget_raise(&pass->memory, &pass->fitter.memory_mark, size, &unused)) {
+        creak_error *error = scanner_payload(&pass->scan, where, found, 0, &stored);
+        if (error || !(error = page_fit_find(&pass->fitter, found, stored, where, fit, fits)) ||
+            (error = error_only_io(error)))
+            return error;
+    }
+    *fit = (page_fit){0};
+    page_fit_by_header(&pass->out->kinds, found, fit, fits);
+    return NULL;
+}
+
 static creak_error *take_page(surveyor *pass, const page *found) {
     bool is_dictionary = !page_is_data(found);
     if (pass->in_foreign_file || (!is_dictionary && found->entries == 0))
         return NULL;
-    place where = place_in(pass, found->offset);
-    int64_t size = MAX(found->header.compressed_page_size, found->header.uncompressed_page_size);
-    int64_t limit = pass->fitter.limits->max_page_bytes;
-    fault problem;
-    if ((size > limit && !FAIL_LIMIT(&problem, "The page's size", size, limit, CREAK_MAX_PAGE_BYTES)) ||
-        !budget_raise(&pass->memory, &pass->fitter.memory_mark, (size_t)found->header.compressed_page_size, &problem))
-        return error_from_fault(where, &problem);
-    region stored;
-    page_fit fit;
-    creak_error *error = scanner_payload(&pass->scan, where, found, 0, &stored);
-    if (!error)
-        error = page_fit_find(&pass->fitter, found, stored, where, &fit,
-                              is_dictionary ? pass->dictionary_fits : pass->fits);
+    page_fit fit = {0};
+    creak_error *error = fit_page(pass, found, &fit, is_dictionary ? pass->dictionary_fits : pass->fits);
     if (error || !is_dictionary)
         return error ? error : take_data_page(pass, found, &fit);
     /* A dictionary with entries is followed by data, so pages are missing. */

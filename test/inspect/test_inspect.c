@@ -117,9 +117,35 @@ static void a_file_without_a_footer_shows_what_is_left(void **state) {
     free(bytes);
     creak_inspection *item = inspect("corrupt/footer-lacks-row-groups.parquet", false);
     skip_to(item, CREAK_ITEM_FILE);
-    expect_facts(item, "created_by column_count rows ", "creak testdata 7 - ");
+    expect_facts(item, "created_by column_count rows footer_rows schema_from ", "creak testdata 7 36 - footer ");
     assert_string_equal(creak_field_name(creak_field_child(creak_inspect_field(item), 0)), "id");
     expect_ok(creak_inspect_close(item));
+}
+
+static void a_cut_file_shows_the_row_groups_that_were_found(void **state) {
+    (void)state;
+    char *bytes = file_contents("sound/trips.parquet", NULL);
+    creak_scan *sibling = scan_of_path(NULL, "sound/trips.parquet"), *scan = creak_scan_new(NULL);
+    creak_file *file;
+    expect_ok(creak_file_open(sibling, 0, &file));
+    creak_scan_set_schema_file(scan, file);
+    /* This is inside the second page of the third column of row group 1. */
+    creak_scan_add_memory(scan, "cut", bytes, 1600);
+    expect_items(creak_inspect_open(scan, false), "F!RCCCCCCRCCCCCCE");
+    creak_inspection *item = inspect_scan(scan, true);
+    skip_to(item, CREAK_ITEM_FILE);
+    expect_facts(item, "size footer_size rows row_group_count schema_from ", "1600 - 40 2 file ");
+    skip_to(item, CREAK_ITEM_ROW_GROUP);
+    skip_to(item, CREAK_ITEM_ROW_GROUP);
+    const char *expected[] = {"id 20 false ", "category 20 false ", "fare - true ", "year - true "};
+    for (size_t i = 0; i < COUNT_OF(expected); i++) {
+        skip_to(item, CREAK_ITEM_CHUNK);
+        expect_facts(item, "column values cut ", expected[i]);
+    }
+    expect_ok(creak_inspect_close(item));
+    creak_file_free(file);
+    creak_scan_free(sibling);
+    free(bytes);
 }
 
 static void a_file_that_is_open_is_shared(void **state) {
@@ -212,6 +238,7 @@ int main(void) {
         cmocka_unit_test(it_keeps_to_the_selection),
         cmocka_unit_test(it_goes_on_past_faults),
         cmocka_unit_test(a_file_without_a_footer_shows_what_is_left),
+        cmocka_unit_test(a_cut_file_shows_the_row_groups_that_were_found),
         cmocka_unit_test(a_file_that_is_open_is_shared),
         cmocka_unit_test(misuse_is_kept_for_close),
         cmocka_unit_test(every_fixture_gives_a_line_of_json),

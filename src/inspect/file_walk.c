@@ -1,20 +1,21 @@
-#include "inspect/tour.h"
+#include "inspect/file_walk.h"
 
 #include "format/thrift.h"
 
 #include <creak/inspect.h>
 #include <stdlib.h>
 
-static tour_step open_file, next_property, next_loose_page, next_row_group, next_chunk, next_page, end_file;
+static walk_step open_file, next_property, next_loose_page, next_open_fault, next_row_group, next_chunk, next_page,
+    end_file;
 
 /* Consumes the error, which may be NULL, and returns whether there was one. */
-static bool note_fault(tour *walk, creak_error *error) {
+static bool note_fault(file_walk *walk, creak_error *error) {
     if (error)
         walk->waiting[walk->waiting[0] != NULL] = walk->file ? file_verdict(walk->file, error) : error;
     return error != NULL;
 }
 
-static creak_error *choose_leaves(tour *walk) {
+static creak_error *choose_leaves(file_walk *walk) {
     const schema *columns = &walk->file->metadata->schema;
     size_t count = (size_t)columns->leaf_count;
     if (!(walk->wanted = malloc(count + 1)))
@@ -31,80 +32,118 @@ static creak_error *choose_leaves(tour *walk) {
     return NULL;
 }
 
-static file_outline outline_of_remains(tour *walk, const char *name) {
-    remains *left = &walk->remains;
-    if (creak_error_is(walk->refusal, CREAK_READ_INVALID) || creak_error_is(walk->refusal, CREAK_UNSUPPORTED))
-        remains_gather(walk->scan->files.items[walk->file_index].origin, &walk->scan->options, left);
+static file_outline outline_of_unopened(file_walk *walk, const char *name) {
+    const unopened_file *left = &walk->unopened;
+    creak_error *error = NULL;
+    if (creak_error_is(walk->open_error, CREAK_READ_INVALID) || creak_error_is(walk->open_error, CREAK_UNSUPPORTED))
+        error =
+            unopened_file_read(walk->scan->files.items[walk->file_index].origin, &walk->scan->options, &walk->unopened);
+    note_fault(walk, error);
     return (file_outline){.name = name,
-                          .size = left->input.origin ? left->input.size : CREAK_UNKNOWN,
+                          .size = left->source ? left->source->input.size : CREAK_UNKNOWN,
                           .footer_size = left->footer_size ? left->footer_size : CREAK_UNKNOWN,
                           .rows = CREAK_UNKNOWN,
                           .row_groups = CREAK_UNKNOWN,
-                          .footer = &left->footer,
-                          .schema = &left->schema};
+                          .footer = &left->footer.stored,
+                          .schema = &left->footer.schema};
 }
 
-static file_outline outline_of(const creak_metadata *metadata, const char *name) {
+static file_outline outline_of_open(const file_walk *walk, const char *name) {
+    const creak_metadata *metadata = walk->file->metadata;
+    bool is_rebuilt = metadata->footer_start == metadata->file_size;
     return (file_outline){.name = name,
                           .size = metadata->file_size,
-                          .footer_size = (int64_t)metadata->footer.size,
+                          .footer_size = is_rebuilt ? CREAK_UNKNOWN : (int64_t)metadata->footer.size,
                           .rows = metadata->rows,
                           .row_groups = metadata->group_count,
                           .footer = &metadata->stored,
-                          .schema = &metadata->schema};
+                          .schema = &metadata->schema,
+                          .is_rebuilt = is_rebuilt,
+                          .schema_note = walk->found.notes.count ? walk->found.notes.items[0] : NULL};
 }
 
-static creak_error *enter_file(tour *walk) {
-    creak_file *open = walk->scan->files.items[walk->file_index].open, *file = NULL;
-    creak_error *error = open ? NULL : creak_file_open(walk->scan, walk->file_index, &file);
-    if (!error && !(error = file_enter(open ? open : file)))
-        walk->file = open ? open : file;
+static creak_error *enter_file(file_walk *walk) {
+    const creak_scan *scan = walk->scan;
+    const scan_file *entry = &scan->files.items[walk->file_index];
+    creak_file *file = NULL;
+    creak_error *error =
+        entry->open ? NULL
+                    : recover_open(entry->origin, &scan->options, scan->supplier, &scan->hints, &file, &walk->found);
+    if (!error && !(error = file_enter(entry->open ? entry->open : file)))
+        walk->file = entry->open ? entry->open : file;
     creak_file_free(file);
     return error;
 }
 
-static int32_t open_file(tour *walk, facts *out) {
+static void start_loose_pages(file_walk *walk) {
+    const creak_file *file = walk->file ? walk->file : walk->unopened.source;
+    if (!walk->pages || !file || (walk->file && walk->found.losses.count == 0))
+        return;
+    walk->memory.limit = walk->scan->options.max_memory_bytes;
+    scanner_start(&walk->loose_pages, &file->input, 0, file->input.size, NULL, &walk->memory);
+    walk->loose_pages.headers_only = true;
+}
+
+static int32_t open_file(file_walk *walk, facts *out) {
     const char *name = creak_scan_file_name(walk->scan, walk->file_index);
-    walk->refusal = enter_file(walk);
-    file_outline outline = walk->file ? outline_of(walk->file->metadata, name) : outline_of_remains(walk, name);
+    walk->open_error = enter_file(walk);
+    file_outline outline = walk->file ? outline_of_open(walk, name) : outline_of_unopened(walk, name);
     describe_file(out, &outline);
     walk->field = outline.schema->root;
     walk->properties = outline.footer->key_value_metadata;
     if (!HAS(outline.footer, FOOTER_KEY_VALUE_METADATA))
         walk->properties.count = 0;
+    start_loose_pages(walk);
     walk->step = next_property;
     return CREAK_ITEM_FILE;
 }
 
 /* Readers never need a property, so one that does not parse is no fault of the file. */
-static int32_t next_property(tour *walk, facts *out) {
+static int32_t next_property(file_walk *walk, facts *out) {
     key_value property;
     thrift_fault unused;
     if (walk->properties.count > 0 && thrift_next_struct(&walk->properties, &layout_key_value, &property, &unused)) {
         describe_property(out, &property);
         return CREAK_ITEM_PROPERTY;
     }
-    if (walk->file)
-        walk->step = note_fault(walk, choose_leaves(walk)) ? end_file : next_row_group;
-    else
-        walk->step = next_loose_page;
+    walk->step = next_loose_page;
     return 0;
 }
 
-static int32_t next_loose_page(tour *walk, facts *out) {
-    page found;
-    if (walk->pages && remains_next_page(&walk->remains, &found)) {
-        describe_page(out, NULL, &found, &walk->indexes);
-        return CREAK_ITEM_PAGE;
+static int32_t next_loose_page(file_walk *walk, facts *out) {
+    scanner *scan = &walk->loose_pages;
+    const chunk_entry *placed =
+        walk->file && scan->input ? chunk_starting_at(walk->file->metadata, scan->offset) : NULL;
+    if (placed) {
+        scan->offset += placed->size;
+        return 0;
     }
-    note_fault(walk, walk->refusal);
-    note_fault(walk, walk->remains.failure);
-    walk->refusal = walk->remains.failure = NULL;
-    walk->step = end_file;
+    scanned_item item = {.kind = ITEM_END};
+    if ((scan->input && note_fault(walk, scanner_next(scan, &item))) || item.kind == ITEM_END) {
+        walk->step = next_open_fault;
+        return 0;
+    }
+    if (item.kind != ITEM_PAGE || item.is_cut)
+        return 0;
+    describe_page(out, NULL, &item.page, &walk->indexes);
+    return CREAK_ITEM_PAGE;
+}
+
+static int32_t next_open_fault(file_walk *walk, facts *out) {
+    (void)out;
+    const error_list *mended = &walk->found.mended, *losses = &walk->found.losses;
+    size_t next = walk->findings_done++;
+    if (next < mended->count + losses->count) {
+        note_fault(walk,
+                   creak_error_copy(next < mended->count ? mended->items[next] : losses->items[next - mended->count]));
+        return 0;
+    }
+    walk->step = note_fault(walk, walk->file ? choose_leaves(walk) : walk->open_error) ? end_file : next_row_group;
+    walk->open_error = NULL;
     return 0;
 }
 
-static int32_t next_row_group(tour *walk, facts *out) {
+static int32_t next_row_group(file_walk *walk, facts *out) {
     const creak_metadata *metadata = walk->file->metadata;
     size_t chosen = walk->scan->row_groups.count, position = walk->groups_done++;
     walk->step = end_file;
@@ -123,7 +162,7 @@ static int32_t next_row_group(tour *walk, facts *out) {
     return CREAK_ITEM_ROW_GROUP;
 }
 
-static void start_pages(tour *walk) {
+static void start_pages(file_walk *walk) {
     page_indexes *indexes = &walk->indexes;
     note_fault(walk, page_locations_read(&walk->chunk, &indexes->locations));
     note_fault(walk, page_summaries_read(&walk->chunk, &indexes->locations, &indexes->summaries));
@@ -132,7 +171,7 @@ static void start_pages(tour *walk) {
     walk->step = next_page;
 }
 
-static void finish_pages(tour *walk) {
+static void finish_pages(file_walk *walk) {
     walker_clear(&walk->walker);
     free(walk->indexes.locations.pages);
     page_summaries_clear(&walk->indexes.summaries);
@@ -140,7 +179,7 @@ static void finish_pages(tour *walk) {
     walk->step = next_chunk;
 }
 
-static int32_t next_chunk(tour *walk, facts *out) {
+static int32_t next_chunk(file_walk *walk, facts *out) {
     int32_t index = walk->next_leaf++;
     if (index == walk->file->metadata->schema.leaf_count) {
         walk->step = next_row_group;
@@ -154,12 +193,12 @@ static int32_t next_chunk(tour *walk, facts *out) {
     /* That a chunk is encrypted or lies in another file is a fact of it, and stops only the listing of its pages. */
     if (!walk->pages && creak_error_is(error, CREAK_UNSUPPORTED))
         creak_error_free(error);
-    else if (!note_fault(walk, error) && walk->pages)
+    else if (!note_fault(walk, error) && walk->pages && !(chunk_is_cut(&walk->chunk) && walk->chunk.size == 0))
         start_pages(walk);
     return CREAK_ITEM_CHUNK;
 }
 
-static int32_t next_page(tour *walk, facts *out) {
+static int32_t next_page(file_walk *walk, facts *out) {
     page found;
     bool done = false;
     if (note_fault(walk, walker_next(&walk->walker, &found, &done)) || done) {
@@ -171,16 +210,16 @@ static int32_t next_page(tour *walk, facts *out) {
     return CREAK_ITEM_PAGE;
 }
 
-static int32_t end_file(tour *walk, facts *out) {
+static int32_t end_file(file_walk *walk, facts *out) {
     (void)walk, (void)out;
     return CREAK_ITEM_END;
 }
 
-void tour_start(tour *walk, const creak_scan *scan, int64_t file_index, bool pages) {
-    *walk = (tour){.scan = scan, .file_index = file_index, .pages = pages, .step = open_file};
+void file_walk_start(file_walk *walk, const creak_scan *scan, int64_t file_index, bool pages) {
+    *walk = (file_walk){.scan = scan, .file_index = file_index, .pages = pages, .step = open_file};
 }
 
-int32_t tour_next(tour *walk, facts *out) {
+int32_t file_walk_next(file_walk *walk, facts *out) {
     creak_error_free(walk->error);
     walk->error = NULL;
     walk->field = NULL;
@@ -195,16 +234,18 @@ int32_t tour_next(tour *walk, facts *out) {
     return CREAK_ITEM_FAULT;
 }
 
-void tour_clear(tour *walk) {
+void file_walk_clear(file_walk *walk) {
     if (walk->step == next_page)
         finish_pages(walk);
     creak_error_free(walk->error);
     creak_error_free(walk->waiting[0]);
     creak_error_free(walk->waiting[1]);
-    creak_error_free(walk->refusal);
-    remains_clear(&walk->remains);
+    creak_error_free(walk->open_error);
+    scanner_clear(&walk->loose_pages);
+    unopened_file_clear(&walk->unopened);
+    recovery_findings_clear(&walk->found);
     free(walk->wanted);
     if (walk->file)
         file_leave(walk->file);
-    *walk = (tour){0};
+    *walk = (file_walk){0};
 }
