@@ -51,13 +51,14 @@ def write_wheel(folder: str, files: dict[str, bytes]) -> str:
     info = f"{STEM}.dist-info"
     wheel = f"Wheel-Version: 1.0\nGenerator: creak\nRoot-Is-Purelib: false\nTag: {TAG}\n"
     files = files | {f"{info}/METADATA": metadata(), f"{info}/WHEEL": wheel.encode()}
+    files[f"{info}/entry_points.txt"] = b"[console_scripts]\ncreak = creak.__main__:main\n"
     record = "".join(record_line(name, content) for name, content in files.items()) + f"{info}/RECORD,,\n"
     files[f"{info}/RECORD"] = record.encode()
     path = Path(folder, f"{STEM}-{TAG}.whl")
     with zipfile.ZipFile(path, "w") as archive:
         for name, content in files.items():
             entry = zipfile.ZipInfo(name)  # dated 1980, so that equal contents make equal wheels
-            entry.external_attr = 0o100644 << 16
+            entry.external_attr = (0o100755 if name == "creak/creak" else 0o100644) << 16
             archive.writestr(entry, content, zipfile.ZIP_DEFLATED)
     return path.name
 
@@ -66,7 +67,7 @@ def build_wheel(wheel_directory: str, config_settings: object = None, metadata_d
     files = {f"creak/{path.name}": path.read_bytes() for path in sorted(Path("python/creak").glob("*.py"))}
     files["creak/py.typed"] = b""
     with tempfile.TemporaryDirectory() as folder:
-        make("python-libraries", f"PYTHON_LIBRARIES={folder}")
+        make("python-files", f"PYTHON_FILES={folder}")
         files |= {f"creak/{path.name}": path.read_bytes() for path in sorted(Path(folder).iterdir())}
     return write_wheel(wheel_directory, files)
 

@@ -17,9 +17,10 @@ from ._errors import (
     StaleMetadataError,
     UnsupportedError,
 )
+from ._frames import dataset, read_pandas, read_table, scan_polars
 from ._inspect import inspect
 from ._library import core as _core
-from ._read import Reader, read
+from ._read import Reader, count, read
 from ._report import Coverage, Report
 from ._settings import Settings
 from ._verify import verify
@@ -40,8 +41,13 @@ __all__ = [
     "Settings",
     "StaleMetadataError",
     "UnsupportedError",
+    "count",
+    "dataset",
     "inspect",
     "read",
+    "read_pandas",
+    "read_table",
+    "scan_polars",
     "verify",
 ]
 

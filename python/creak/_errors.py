@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import os
+import time
+import weakref
 from ctypes import byref, c_char_p, c_int32, c_int64, c_void_p
 from typing import ClassVar, Literal, NamedTuple
 
@@ -18,6 +20,7 @@ core.declare(
 
 UNKNOWN, DICTIONARY_PAGE = -1, -2
 REASON_BAD_ARGUMENT, REASON_BEFORE_FIRST, REASON_OUT_OF_MEMORY, REASON_FEATURE_NOT_BUILT = 201, 207, 305, 706
+REASON_NO_FILES, REASON_OPEN_FAILED = 214, 301
 
 
 class Flip(NamedTuple):
@@ -114,6 +117,24 @@ CLASSES = {
 }
 
 
+class Cause:
+    """An exception from a user's file, for as long as that file keeps it. The library passes on only its text."""
+
+    known: ClassVar[weakref.WeakSet[Cause]] = weakref.WeakSet()
+
+    def __init__(self, file: str, exception: BaseException) -> None:
+        self.file, self.exception = file, exception
+        self.text = f"Cannot read the file: {type(exception).__name__}: {exception}".replace("\0", "")
+        self.escaped = new_error(REASON_OPEN_FAILED, self.text).message
+        self.made = time.monotonic_ns()
+        self.known.add(self)
+
+    @classmethod
+    def find(cls, error: Error) -> BaseException | None:
+        causes = [cause for cause in cls.known if cause.file == error.file and cause.escaped in error.message]
+        return max(causes, key=lambda cause: cause.made).exception if causes else None
+
+
 def name_of(raw: bytes | None) -> str | None:
     """As the `os` module gives names, so that one which is not UTF-8 still opens its file."""
     return None if raw is None else os.fsdecode(raw)
@@ -148,6 +169,8 @@ def borrow_error(pointer: int) -> Error:
     error.row = known(core.creak_error_row(pointer))
     error.offset = known(core.creak_error_offset(pointer))
     add_particulars(error, pointer)
+    if error.retryable and error.file is not None:
+        error.__cause__ = Cause.find(error)
     return error
 
 
@@ -164,8 +187,8 @@ def check(pointer: int | None) -> None:
         raise take_error(pointer)
 
 
-def new_error(reason: int, text: str) -> Error:
-    return take_error(core.creak_error_new(reason, None, text.encode(errors="backslashreplace")))
+def new_error(reason: int, text: str, file: str | None = None) -> Error:
+    return take_error(core.creak_error_new(reason, file and os.fsencode(file), text.encode(errors="backslashreplace")))
 
 
 def bad_argument(text: str) -> Error:

@@ -8,8 +8,9 @@ from typing import Any, Unpack
 
 from ._errors import check
 from ._library import core
-from ._scan import Scan, Sources, selection
+from ._scan import Scan, selection
 from ._settings import Settings, check_names
+from ._sources import Sources
 
 
 def inspect(
@@ -27,7 +28,7 @@ def inspect(
     pieces = []
     inspection = core.creak_inspect_open(scan.handle, bool(pages))
     try:
-        while core.creak_inspect_next(inspection):
+        while scan.call(core.creak_inspect_next, inspection):
             pieces.append(core.creak_inspect_json(inspection))
     finally:
         check(core.creak_inspect_close(inspection))

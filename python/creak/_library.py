@@ -5,7 +5,6 @@ from __future__ import annotations
 import ctypes
 import functools
 import os
-from collections.abc import Callable
 from ctypes import c_bool, c_char_p, c_int32, c_int64, c_size_t, c_void_p, py_object
 from typing import Any
 
@@ -43,11 +42,9 @@ CORE: Prototypes = {
     "creak_scan_add_path": (None, c_void_p, c_char_p),
     "creak_scan_add_memory": (None, c_void_p, c_char_p, c_char_p, c_size_t),
     "creak_scan_file_name": (c_char_p, c_void_p, c_int64),
-    "creak_scan_select": (c_int32, c_void_p, c_char_p),
     "creak_scan_select_row_group": (None, c_void_p, c_int64),
     "creak_scan_select_split": (None, c_void_p, c_int64, c_int64),
     "creak_scan_set": (None, c_void_p, c_int32, c_int64),
-    "creak_scan_where": (None, c_void_p, c_char_p),
     "creak_stream_open": (c_void_p, c_void_p, c_void_p, c_void_p),
     "creak_stream_copy_error": (c_void_p, c_void_p),
     "creak_stream_report": (c_void_p, c_void_p),
@@ -65,9 +62,14 @@ REMOTE: Prototypes = {
     "creak_remote_free": (None, c_void_p),
     "creak_remote_set": (c_void_p, c_void_p, c_int32, c_int64),
     "creak_remote_set_text": (c_void_p, c_void_p, c_int32, c_char_p),
+    "creak_remote_interrupt": (None, c_void_p, c_bool),
+    "creak_remote_will_add": (None, c_void_p, c_char_p),
     "creak_remote_add": (c_void_p, c_void_p, c_void_p, c_char_p),
 }
-GLUE: Prototypes = {"creak_python_capsule": (py_object, c_void_p, py_object)}
+GLUE: Prototypes = {
+    "creak_python_cell": (py_object, c_void_p, c_void_p),
+    "creak_python_capsule": (py_object, py_object, c_void_p, c_void_p),
+}
 
 
 def find_folder() -> str:
@@ -75,9 +77,9 @@ def find_folder() -> str:
     package = os.path.dirname(os.path.realpath(__file__))
     build = os.path.join(os.path.dirname(os.path.dirname(package)), "build")
     for folder in (package, build):
-        if os.path.exists(os.path.join(folder, "libcreak.so")):
+        if os.path.exists(os.path.join(folder, "libcreak.so.1")):
             return folder
-    raise ImportError(f"There is no libcreak.so in {package} or in {build}: run `make` in the checkout")
+    raise ImportError(f"There is no libcreak.so.1 in {package} or in {build}: run `make` in the checkout")
 
 
 FOLDER = find_folder()
@@ -87,8 +89,7 @@ class Library:
     """Gives only the functions that have a prototype, since ctypes would take any other's result for an int."""
 
     def __init__(self, kind: type[ctypes.CDLL], name: str, prototypes: Prototypes) -> None:
-        # libcreak-remote finds the core's symbols in the global scope. All that is exported is named creak_*.
-        self._loaded = kind(os.path.join(FOLDER, name), ctypes.RTLD_GLOBAL)
+        self._loaded = kind(os.path.join(FOLDER, name), ctypes.RTLD_LOCAL)
         self._prototypes = dict(prototypes)
 
     def declare(self, prototypes: Prototypes) -> None:
@@ -105,32 +106,30 @@ class Library:
 
 
 # Calls through a CDLL release the GIL, and those through a PyDLL keep it.
-core = Library(ctypes.CDLL, "libcreak.so", CORE)
+core = Library(ctypes.CDLL, "libcreak.so.1", CORE)
 glue = Library(ctypes.PyDLL, "libcreak-python.so", GLUE)
 
 
 @functools.cache
 def remote() -> Library:
     """Loaded at the first URL, so that local reads do not pay for libcurl. Raises OSError where it is missing."""
-    return Library(ctypes.CDLL, "libcreak-remote.so", REMOTE)
+    return Library(ctypes.CDLL, "libcreak-python-remote.so", REMOTE)
 
 
 class Handle:
     """Owns a C object, and stands for it as an argument. Functions that make one fill in `pointer`."""
 
-    __slots__ = ("_as_parameter_", "_free", "_process", "pointer")
-    _getpid = staticmethod(os.getpid)  # a module's names may be gone when the last handles are
+    __slots__ = ("_as_parameter_", "_owner", "_process", "pointer")
 
-    def __init__(self, free: Callable[[c_void_p], object], address: int | None = None) -> None:
-        self.pointer = self._as_parameter_ = c_void_p(address)
-        self._free = free
-        self._process = self._getpid()
+    def __init__(self, free: Any, address: int | None = None) -> None:
+        """`free` is a function of a library, which glue/handle.c calls."""
+        cell = c_void_p()
+        self._owner = glue.creak_python_cell(free, ctypes.byref(cell))
+        self.pointer = self._as_parameter_ = c_void_p.from_address(cell.value or 0)
+        self.pointer.value = address
+        self._process = os.getpid()
 
     @property
     def inherited(self) -> bool:
         """Whether it was made before a fork(), and so may wait for threads that this process does not have."""
-        return self._process != self._getpid()
-
-    def __del__(self) -> None:
-        if not self.inherited:
-            self._free(self.pointer)
+        return self._process != os.getpid()

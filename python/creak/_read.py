@@ -2,18 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from ctypes import byref, c_void_p, py_object
+from collections.abc import Iterable, Iterator
+from ctypes import byref, c_void_p
 from types import TracebackType
-from typing import Self, Unpack
+from typing import TYPE_CHECKING, Any, Self, Unpack
 
 from ._errors import REASON_BEFORE_FIRST, Error, new_error, take_error
 from ._library import Handle, core, glue
 from ._report import Coverage, Report, report_of_failure, take_report
-from ._scan import Checksums, Scan, Sources, Strings, selection
+from ._scan import Checksums, Scan, Strings, selection
 from ._settings import Settings, check_names
+from ._sources import Sources
 
-ArrowArrayStream = c_void_p * 5
+if TYPE_CHECKING:
+    import pyarrow
+
+core.declare({"creak_scan_count": (c_void_p, c_void_p)})
 
 
 class Reader:
@@ -26,18 +30,35 @@ class Reader:
     def __init__(self, scan: Scan) -> None:
         self._scan = scan
         self._latest: Handle | Report | None = None  # a stream, or the report of one that did not open
+        self._schema: pyarrow.Schema | None = None
 
     def __arrow_c_stream__(self, requested_schema: object = None) -> object:
         """Starts a fresh read. As the protocol allows, a requested schema is left for the consumer to cast to."""
         if self._scan.handle.inherited:
-            self._scan = Scan(self._scan.sources, self._scan.options)
-        scan, stream, handle = self._scan, ArrowArrayStream(), Handle(core.creak_stream_free)
-        if failure := core.creak_stream_open(scan.handle, stream, byref(handle.pointer)):
+            self._scan = self._scan.with_options()
+        scan, stream, handle = self._scan, c_void_p(), Handle(core.creak_stream_free)
+        capsule = glue.creak_python_capsule(scan, scan.interrupt.address(), byref(stream))
+        if failure := scan.call(core.creak_stream_open, scan.handle, stream, byref(handle.pointer)):
             error = take_error(failure)
             self._latest = report_of_failure(error, len(scan.file_names()))
             raise error
         self._latest = handle
-        return glue.creak_python_capsule(stream, scan.memory() or py_object())
+        return capsule
+
+    @property
+    def schema(self) -> pyarrow.Schema:
+        """That of the stream. Reads the first footer, or under `union` all, and leaves the report as it is."""
+        import pyarrow
+
+        if self._schema is None:
+            self._schema = pyarrow.RecordBatchReader.from_stream(Reader(self._scan)).schema
+        return self._schema
+
+    def __iter__(self) -> Iterator[pyarrow.RecordBatch]:
+        """Starts a fresh read, whose failures are raised as typed errors."""
+        import pyarrow
+
+        return Batches(self, pyarrow.RecordBatchReader.from_stream(self))
 
     def _outcome(self) -> Handle | Report | None:
         latest = self._latest
@@ -71,15 +92,30 @@ class Reader:
     def __exit__(
         self, kind: type[BaseException] | None, raised: BaseException | None, traceback: TracebackType | None
     ) -> None:
-        if raised is None or isinstance(raised, Error) or self._outcome() is None:
+        if raised is None or isinstance(raised, Error | StopIteration) or self._outcome() is None:
             return
         said = str(raised)
         for error in (self.error, *self.report.errors[-1:]):
             if error and error.message in said:
-                raise error from raised
+                raise error from error.__cause__ or raised
 
     def __reduce__(self) -> tuple[type[Reader], tuple[Scan]]:
         return Reader, (self._scan,)
+
+
+class Batches:
+    """No generator, since closing one that is left unfinished runs code in which a KeyboardInterrupt would be lost."""
+
+    def __init__(self, reader: Reader, stream: pyarrow.RecordBatchReader) -> None:
+        self._stream, self._reader = stream, Reader(reader._scan)  # `reader` may begin another read meanwhile
+        self._reader._latest = reader._latest
+
+    def __iter__(self) -> Self:
+        return self
+
+    def __next__(self) -> pyarrow.RecordBatch:
+        with self._reader:
+            return self._stream.read_next_batch()
 
 
 def read(
@@ -99,9 +135,18 @@ def read(
     batch_rows: int | None = None,
     strings_as_binary: bool = False,
     int96_nanos: bool = False,
+    hive: bool = False,
+    hive_base: str | None = None,
+    union: bool = False,
+    file_column: str | None = None,
+    row_column: str | None = None,
+    exclude_columns: str | Iterable[str] | None = None,
+    tail: int | None = None,
+    binary_as_strings: bool = False,
+    key_values: bool = False,
     **settings: Unpack[Settings],
 ) -> Reader:
-    """Describes a read of paths, folders, URLs or the bytes of a file. Nothing is opened until a consumer asks.
+    """Describes a read of paths, folders, patterns, URLs, file objects or bytes. Each consumer starts it afresh.
 
     columns            names or dotted paths; None for all
     threads            None for one on each core
@@ -116,6 +161,14 @@ def read(
     batch_rows         the most rows in a batch
     strings_as_binary  reads text as bytes, without checking that it is UTF-8
     int96_nanos        gives INT96 in nanoseconds, not microseconds
+    hive               makes a column of each key in folders named key=value; with `hive_base`, only those below it
+    union              gives the columns of all files, widened where no value can change
+    file_column        adds a column of that name, with each row's file
+    row_column         likewise, with each row's number in its file
+    exclude_columns    names or dotted paths to leave out
+    tail               keeps only the last so many rows
+    binary_as_strings  reads a BYTE_ARRAY without an annotation as text
+    key_values         puts the first footer's keys, such as "geo", on the Arrow schema as they are stored
     settings           limits, and how to reach a URL: see Settings
     """
     check_names("read", settings)
@@ -132,5 +185,23 @@ def read(
         "batch_rows": batch_rows,
         "strings_as_binary": strings_as_binary,
         "int96_nanos": int96_nanos,
+        "hive": hive,
+        "hive_base": hive_base,
+        "union": union,
+        "file_column": file_column,
+        "row_column": row_column,
+        "exclude_columns": exclude_columns,
+        "tail": tail,
+        "binary_as_strings": binary_as_strings,
+        "key_values": key_values,
     }
     return Reader(Scan(sources, {**options, **selection(columns, row_groups), **settings}))
+
+
+def count(sources: Sources, where: str | None = None, **options: Any) -> int:
+    """The rows that `read` would deliver with the same arguments. Reads only footers, and the columns of `where`."""
+    scan = read(sources, where=where, **options)._scan
+    report = take_report(scan.call(core.creak_scan_count, scan.handle))
+    if report.errors and not (options.get("salvage") and report.rows):
+        raise report.errors[0]
+    return report.rows

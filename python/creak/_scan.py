@@ -2,24 +2,38 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
-from collections.abc import Iterable, Mapping
-from ctypes import byref
-from itertools import count, takewhile
+import sys
+from collections.abc import Callable, Mapping
+from ctypes import addressof, byref, c_char_p, c_void_p
 from typing import Any, Literal, TypeAlias
 
 from ._arguments import choice, integer, several, text
 from ._errors import bad_argument, borrow_error, check
+from ._interrupt import InterruptTarget, raise_in
 from ._library import Handle, core
 from ._settings import SCAN_OPTIONS, URL, Remote
+from ._sources import Source, Sources, add_file_object, add_stored, is_file_object, list_sources
 
-Source: TypeAlias = str | os.PathLike[str] | bytes | bytearray | memoryview
-Sources: TypeAlias = Source | Iterable[Source]
+__all__ = ["Checksums", "Scan", "Source", "Sources", "Strings", "is_url", "list_sources", "selection"]
+
 Checksums: TypeAlias = Literal["verify", "require", "off"]
 Strings: TypeAlias = Literal["offsets", "view", "dictionary"]
 
 # In the order of their numbers in <creak/scan.h>.
 CHOICES = {"checksums": ("verify", "require", "off"), "strings": ("offsets", "view", "dictionary")}
+# The function that takes an option's text, or each text of its list.
+TEXT_OPTIONS = {
+    "where": "creak_scan_where",
+    "file_column": "creak_scan_set_file_column",
+    "row_column": "creak_scan_set_row_column",
+    "hive_base": "creak_scan_set_hive_base",
+}
+LIST_OPTIONS = {"columns": "creak_scan_select", "exclude_columns": "creak_scan_exclude"}
+
+core.declare(dict.fromkeys([*TEXT_OPTIONS.values(), *LIST_OPTIONS.values()], (None, c_void_p, c_char_p)))
+core.declare({"creak_scan_set_interrupt": (None, c_void_p, c_void_p)})
 
 contexts: dict[int, Handle] = {}
 
@@ -35,15 +49,6 @@ def context_for(threads: int | None) -> Handle:
     return context
 
 
-def list_sources(sources: Sources) -> list[str | os.PathLike[str] | bytes]:
-    """Memory that could change during the read, after its checksum has passed, is copied."""
-    listed = several(sources)
-    for source in listed:
-        if not isinstance(source, str | os.PathLike | bytes | bytearray | memoryview):
-            raise bad_argument(f"A source must be a path, a URL or bytes, not {type(source).__name__}")
-    return [bytes(source) if isinstance(source, bytearray | memoryview) else source for source in listed]
-
-
 def selection(columns: Any, row_groups: Any) -> dict[str, list[Any]]:
     """To the C library an empty selection means everything, which nobody who passes an empty list intends."""
     given = {"columns": columns, "row_groups": row_groups}
@@ -54,26 +59,51 @@ def selection(columns: Any, row_groups: Any) -> dict[str, list[Any]]:
     return chosen
 
 
-class Scan:
-    """`options` holds the keyword arguments of `read`, of which None means the default."""
+def working_folder() -> str:
+    """Empty if it has been removed."""
+    with contextlib.suppress(OSError):
+        return os.getcwd()
+    return ""
 
-    def __init__(self, sources: Sources, options: Mapping[str, Any]) -> None:
-        self.sources = list_sources(sources)
+
+def is_url(source: Source) -> bool:
+    return isinstance(source, str) and URL.match(source) is not None
+
+
+class Scan:
+    """`options` holds the keyword arguments of `read`, of which None means the default. Relative paths are taken from
+    `folder`, which is the working one unless the scan is made again from an earlier one."""
+
+    def __init__(self, sources: Sources, options: Mapping[str, Any], folder: str | None = None) -> None:
         self.options = {name: value for name, value in options.items() if value is not None}
+        self.sources, self.folder = list_sources(sources), working_folder()
+        if folder and folder != self.folder and "filesystem" not in self.options:
+            self.sources = [self._joined(folder, source) for source in self.sources]
         self.handle = Handle(core.creak_scan_free, core.creak_scan_new(context_for(options.get("threads"))))
+        self.interrupt = InterruptTarget()
+        core.creak_scan_set_interrupt(self.handle, addressof(self.interrupt))
         for name, value in self.options.items():
             self._set(name, value)
-        self._add_sources()
+        self._remote = self._connect()
+        for index, source in enumerate(self.sources):
+            self._add(source, "" if len(self.sources) == 1 else f" {index}")
         if error := core.creak_scan_error(self.handle):
             raise borrow_error(error)
+
+    @staticmethod
+    def _joined(folder: str, source: Source) -> Source:
+        return os.path.join(folder, source) if isinstance(source, str | os.PathLike) and not is_url(source) else source
 
     def _set(self, name: str, value: Any) -> None:
         if name in SCAN_OPTIONS:
             number = choice(name, value, CHOICES[name]) if name in CHOICES else integer(name, value)
             core.creak_scan_set(self.handle, SCAN_OPTIONS[name], number)
-        elif name == "columns":
-            for column in value:
-                core.creak_scan_select(self.handle, text("A column", column))
+        elif name in TEXT_OPTIONS:
+            getattr(core, TEXT_OPTIONS[name])(self.handle, text(name, value))
+        elif name in LIST_OPTIONS:
+            self.options[name] = several(value)
+            for item in self.options[name]:
+                getattr(core, LIST_OPTIONS[name])(self.handle, text(f"Each of {name}", item))
         elif name == "row_groups":
             for row_group in value:
                 core.creak_scan_select_row_group(self.handle, integer("A row group", row_group))
@@ -81,28 +111,45 @@ class Scan:
             if not isinstance(value, tuple | list) or len(value) != 2:
                 raise bad_argument("split must be an offset and a length")
             core.creak_scan_select_split(self.handle, *(integer("A part of split", part) for part in value))
-        elif name == "where":
-            core.creak_scan_where(self.handle, text(name, value))
 
-    def _add_sources(self) -> None:
-        remote = None
-        for index, source in enumerate(self.sources):
-            if isinstance(source, bytes):
-                name = b"<bytes>" if len(self.sources) == 1 else b"<bytes %d>" % index
-                core.creak_scan_add_memory(self.handle, name, source, len(source))
-            elif isinstance(source, str) and URL.match(source):
-                remote = remote or Remote(self.options)
-                remote.add(self.handle, source)
-            else:
-                core.creak_scan_add_path(self.handle, text("A path", source, is_path=True))
+    def _add(self, source: Source, number: str) -> None:
+        if isinstance(source, bytes):
+            core.creak_scan_add_memory(self.handle, f"<bytes{number}>".encode(), source, len(source))
+        elif not isinstance(source, str) and is_file_object(source):
+            add_file_object(self.handle, source, f"<file{number}>")
+        elif "filesystem" in self.options:
+            add_stored(self.handle, self.options["filesystem"], source)
+        elif self._remote and is_url(source):
+            self.call(self._remote.add, self.handle, source)
+        else:
+            core.creak_scan_add_path(self.handle, text("A path", source, is_path=True))
 
-    def memory(self) -> list[bytes]:
-        """What must outlive a reader."""
-        return [source for source in self.sources if isinstance(source, bytes)]
+    def _connect(self) -> Remote | None:
+        urls = [str(source) for source in self.sources if is_url(source)]
+        if not urls or "filesystem" in self.options:
+            return None
+        remote = Remote(self.options)
+        remote.stop_with(self.interrupt)
+        for url in urls:
+            remote.will_add(url)
+        return remote
+
+    def call(self, function: Callable[..., Any], *arguments: object) -> Any:
+        """For a call into the library that may take long: Ctrl-C ends it."""
+        return self.interrupt.call(function, *arguments)
+
+    def raise_in_caller(self, exception: BaseException) -> None:
+        """Called by glue/stream.c, beneath a consumer."""
+        raise_in(sys._getframe().f_back, exception)
+
+    def with_options(self, **changed: Any) -> Scan:
+        return Scan(self.sources, self.options | changed, self.folder)
 
     def file_names(self) -> list[str]:
-        names = (core.creak_scan_file_name(self.handle, index) for index in count())
-        return [os.fsdecode(name) for name in takewhile(lambda name: name is not None, names)]
+        names: list[str] = []
+        while (name := core.creak_scan_file_name(self.handle, len(names))) is not None:
+            names.append(os.fsdecode(name))
+        return names
 
     def __reduce__(self) -> tuple[type[Scan], tuple[Any, ...]]:
-        return Scan, (self.sources, self.options)
+        return Scan, (self.sources, self.options, self.folder)

@@ -5,12 +5,13 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Mapping
-from ctypes import byref
+from ctypes import byref, c_void_p, cast
 from typing import Any, TypedDict
 
 from . import _library
 from ._arguments import integer, milliseconds, text
 from ._errors import REASON_FEATURE_NOT_BUILT, check, new_error
+from ._interrupt import InterruptTarget
 from ._library import Handle
 
 
@@ -23,11 +24,15 @@ class Settings(TypedDict, total=False):
     max_memory_bytes: int | None
     max_findings: int | None
 
+    filesystem: Any  # one of fsspec, in which the paths lie
+
     max_retries: int | None
     retry_delay: float | None
     connect_timeout: float | None
     stall_timeout: float | None
     read_ahead: int | None
+    max_requests: int | None
+    max_spool_bytes: int | None
     anonymous: bool | None
     path_style: bool | None
     region: str | None
@@ -55,8 +60,20 @@ SCAN_OPTIONS = {
     "max_depth": 212,
     "max_memory_bytes": 213,
     "max_findings": 214,
+    "hive": 215,
+    "union": 216,
+    "binary_as_strings": 217,
+    "tail": 218,
+    "key_values": 219,
 }
-REMOTE_NUMBERS = {"max_retries": 1, "read_ahead": 5, "anonymous": 6, "path_style": 7}
+REMOTE_NUMBERS = {
+    "max_retries": 1,
+    "read_ahead": 5,
+    "anonymous": 6,
+    "path_style": 7,
+    "max_requests": 8,
+    "max_spool_bytes": 9,
+}
 REMOTE_TIMES = {"retry_delay": 2, "connect_timeout": 3, "stall_timeout": 4}
 REMOTE_TEXTS = {
     "region": 101,
@@ -96,6 +113,13 @@ class Remote:
             elif name in REMOTE_TEXTS:
                 encoded = text(name, value, is_path=name == "ca_file")
                 check(library.creak_remote_set_text(handle, REMOTE_TEXTS[name], encoded))
+
+    def stop_with(self, target: InterruptTarget) -> None:
+        target.interrupt_remote = cast(self._library.creak_remote_interrupt, c_void_p)
+        target.remote = self._handle.pointer
+
+    def will_add(self, url: str) -> None:
+        self._library.creak_remote_will_add(self._handle, text("A URL", url))
 
     def add(self, scan: Handle, url: str) -> None:
         check(self._library.creak_remote_add(self._handle, scan, text("A URL", url)))

@@ -80,8 +80,9 @@ class Handler(BaseHTTPRequestHandler):
             store.failures[path] -= 1
             self.answer(503, b"")
         elif "list-type" in query:
+            prefix = query.get("prefix", [""])[0]
             keys = (name.removeprefix(path.rstrip("/") + "/") for name in store.objects)
-            listed = "".join(f"<Key>{key}</Key>" for key in keys if key.startswith(query.get("prefix", [""])[0]))
+            listed = "".join(f"<Contents><Key>{key}</Key></Contents>" for key in keys if key.startswith(prefix))
             self.answer(200, f"<ListBucketResult><IsTruncated>false</IsTruncated>{listed}</ListBucketResult>".encode())
         else:
             self.answer(200 if path in store.objects else 404, store.objects.get(path, b""))

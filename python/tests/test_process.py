@@ -1,6 +1,8 @@
 """Lifetimes, the GIL, fork() and exit, each in an interpreter of its own."""
 
 import os
+import socket
+import subprocess
 import sys
 from pathlib import Path
 
@@ -121,3 +123,72 @@ def test_names_are_utf8_whatever_the_locale(run_python, monkeypatch, tmp_path):
         print(sys.getfilesystemencoding(), len(pyarrow.table(reader)))
     """
     assert run_python(code) == "ascii 1"
+
+
+@pytest.mark.parametrize(
+    "read",
+    [
+        "pyarrow.table(creak.read(many, 'a', where='b < 0', pruning=False))",
+        "polars.DataFrame(creak.read(many, where='b = 7', pruning=False))",
+        "creak.read_table([open(LARGE, 'rb')] * len(many), where='b < 0', pruning=False)",
+        "creak.count(many, 'b < 0', pruning=False)",
+        "creak.verify(many)",
+        "pyarrow.table(creak.read([TRIPS, silent], max_retries=0, stall_timeout=100))",
+    ],
+)
+def test_ctrl_c_ends_a_long_call(run_python, read):
+    """Each would outlast the interpreter's time limit."""
+    code = f"""
+        import os, signal, socket, sys, threading, polars, pyarrow
+        many, server = [LARGE] * 30_000, socket.create_server(("127.0.0.1", 0))
+        silent = f"http://127.0.0.1:{{server.getsockname()[1]}}/x.parquet"
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        threading.Timer(0.7, os.kill, (os.getpid(), signal.SIGINT)).start()
+        try:
+            {read}
+        except KeyboardInterrupt:
+            print(sys.gettrace(), len(pyarrow.table(creak.read(TRIPS))))
+    """
+    assert run_python(code) == "None 60"
+
+
+def test_a_handler_of_the_program_lets_the_read_go_on(run_python):
+    code = """
+        import os, signal, io, pyarrow
+        class Signalling(io.FileIO):
+            def read(self, size):
+                os.kill(os.getpid(), signal.SIGINT)
+                return super().read(size)
+        signal.signal(signal.SIGINT, lambda *arguments: None)
+        print(len(pyarrow.table(creak.read(Signalling(LARGE)))))
+    """
+    assert run_python(code) == "1000000"
+
+
+@pytest.mark.parametrize("source", ["LARGE", "open(LARGE, 'rb')"])
+def test_exit_while_a_daemon_thread_reads(run_python, source):
+    code = f"""
+        import threading, time, polars
+        def read():
+            while True:
+                polars.DataFrame(creak.read([{source}] * 3, threads=3, batch_rows=1000))
+        threading.Thread(target=read, daemon=True).start()
+        time.sleep(0.2)
+    """
+    assert run_python(code) == ""
+
+
+def test_no_library_becomes_global(run_python):
+    code = """
+        import ctypes
+        creak.read("http://127.0.0.1:{port}/x.parquet")
+        print([hasattr(ctypes.CDLL(None), name) for name in ("ZSTD_createDCtx", "creak_version", "curl_easy_init")])
+    """
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        assert run_python(code.format(port=server.getsockname()[1])) == "[False, False, False]"
+
+
+def test_the_module_is_the_tool(flipped):
+    command = [sys.executable, "-m", "creak", "verify", flipped]
+    done = subprocess.run(command, capture_output=True, text=True, cwd=Path(creak.__file__).parents[1])
+    assert done.returncode == 5 and "CRC mismatch" in done.stdout

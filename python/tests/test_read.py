@@ -142,12 +142,12 @@ def test_a_reader_survives_pickling(trips):
 @pytest.mark.parametrize(
     "options, message",
     [
-        ({"sources": 7}, "A source must be a path, a URL or bytes, not int"),
+        ({"sources": 7}, "A source must be a path, a URL, bytes or a file object, not int"),
         ({"sources": "a\0b"}, "A path holds a NUL"),
         ({"sources": "\ud800"}, "A path cannot be encoded: surrogates not allowed"),
         ({"columns": []}, "columns is empty: give at least one, or None for all"),
         ({"row_groups": []}, "row_groups is empty: give at least one, or None for all"),
-        ({"columns": [1]}, "A column must be a str, not int"),
+        ({"columns": [1]}, "Each of columns must be a str, not int"),
         ({"limit": 2**64}, "limit must be from 0 to 9223372036854775807"),
         ({"skip": -1}, "skip must be from 0 to 9223372036854775807"),
         ({"threads": 2**32 + 1}, "threads must be from 0 to 2147483647"),
