@@ -70,7 +70,7 @@ static size_t widen_floats(const creak_field *from, const creak_field *to, const
 /* Works in two's complement with a word to spare, which must still be all sign after each step. */
 static bool rescale(const uint8_t *value, size_t width, int32_t digits, uint8_t *out, size_t out_width) {
     uint64_t words[DECIMAL_WORDS + 1], sign = value[width - 1] & 0x80 ? UINT64_MAX : 0;
-    size_t count = out_width / sizeof *words;
+    size_t count = out_width == DECIMAL_WORDS * sizeof *words ? DECIMAL_WORDS : DECIMAL_WORDS / 2;
     for (size_t i = 0; i <= count; i++)
         words[i] = i * sizeof *words < width ? load_u64(value + i * sizeof *words) : sign;
     for (; digits > 0; digits -= DIGITS_IN_A_WORD) {

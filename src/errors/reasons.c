@@ -22,7 +22,7 @@ static reason_row row_of(int32_t reason) {
 }
 
 int32_t reason_code(int32_t reason) {
-    return row_of(reason).code;
+    return reason ? row_of(reason).code : 0; /* asked of every success, so it must not search */
 }
 
 const char *creak_reason_name(int32_t reason) {

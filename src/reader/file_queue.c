@@ -3,12 +3,12 @@
 #include <stdlib.h>
 
 /* Of the files that a read has open at once. */
-enum { FILES_PER_THREAD = 4, MAX_FILES = 32 };
+enum { FILES_PER_THREAD = 4, MAX_FILES = 32, FOOTER_BYTES_AHEAD = 64 << 20 };
 /* These hold no descriptor, and each costs a round trip that the others can share. */
 enum { MAX_BACKGROUND_FILES = 128 };
 
 static queued_file *slot_at(const file_queue *queue, size_t position) {
-    return &queue->slots[position % queue->slot_count];
+    return &queue->slots[position % MAX(queue->slot_count, 1)];
 }
 
 static const scan_file *entry_at(const file_queue *queue, size_t position) {
@@ -148,7 +148,8 @@ void file_queue_bind(file_queue *queue, const projection *wanted) {
 void file_queue_look_ahead(file_queue *queue) {
     bool may_end_early = queue->projection && queue->scan->options.limit != INT64_MAX;
     look_ahead_in_background(queue, may_end_early);
-    size_t end = window_end(queue, queue->worker_slots, may_end_early);
+    size_t footers_that_fit = 2 + FOOTER_BYTES_AHEAD / (queue->largest_footer + 1);
+    size_t end = window_end(queue, MIN(queue->worker_slots, footers_that_fit), may_end_early);
     if (end <= queue->offered || end <= queue->head + 1 || queue->is_short_of_descriptors)
         return;
     creak_context *context = queue->scan->context;
@@ -175,6 +176,8 @@ static queued_file *wait_for(file_queue *queue, size_t position) {
         if (!open_one(&queue->tasks, NULL))
             pthread_cond_wait(&queue->file_opened, lock_of(queue));
     pthread_mutex_unlock(lock_of(queue));
+    if (slot->file)
+        queue->largest_footer = MAX(queue->largest_footer, slot->file->metadata->memory);
     return slot;
 }
 

@@ -32,6 +32,7 @@ typedef struct file_queue {
     size_t worker_slots; /* how many of them workers may fill */
     bool has_background_sources;
     pthread_cond_t file_opened;
+    size_t largest_footer; /* in memory, of the files so far */
     bool has_workers;
     bool is_short_of_descriptors; /* so files are opened one at a time */
 

@@ -89,7 +89,7 @@ static creak_error *add_selection(const projection *wanted, selection_list *list
         if (is_excluded(wanted, field))
             return NULL;
     creak_error *error = check_subtree(wanted, chosen.target, chosen.is_output);
-    for (const creak_field *above = chosen.target->parent; !error && above->parent; above = above->parent)
+    for (const creak_field *above = chosen.target->parent; !error && above && above->parent; above = above->parent)
         error = check_one(wanted, above);
     return error || LIST_PUSH(list, chosen) ? error : error_no_memory(first_file(wanted));
 }
