@@ -1,4 +1,4 @@
-# `make install`, `make uninstall`, `make dist` and `make deb`; docs/install.md has the variables.
+# `make install`, `make uninstall`, `make dist`, `make deb` and `make wheel`; docs/install.md has the variables.
 PREFIX ?= /usr/local
 BINDIR ?= $(PREFIX)/bin
 LIBDIR ?= $(PREFIX)/lib
@@ -11,7 +11,7 @@ INSTALL_ENV = BUILD='$(BUILD)' VERSION=$(VERSION) SONAME=$(SONAME) WITH_CURL=$(W
     DESTDIR="$(DESTDIR)" PREFIX="$(PREFIX)" BINDIR="$(BINDIR)" LIBDIR="$(LIBDIR)" INCLUDEDIR="$(INCLUDEDIR)" \
     DATADIR="$(DATADIR)"
 
-.PHONY: install uninstall dist deb install-test
+.PHONY: install uninstall dist deb wheel install-test
 install: all
 	$(INSTALL_ENV) packaging/install install
 
@@ -26,6 +26,9 @@ deb: all
 	$(MAKE) install DESTDIR="$(abspath $(BUILD))/deb/debian/creak" PREFIX=/usr BINDIR=/usr/bin INCLUDEDIR=/usr/include \
 	    LIBDIR=/usr/lib/$$(dpkg-architecture -qDEB_HOST_MULTIARCH) DATADIR=/usr/share
 	packaging/make-deb $(VERSION) $(BUILD)
+
+wheel: all
+	+packaging/make-wheel $(BUILD)
 
 install-test:
 	packaging/test-install
