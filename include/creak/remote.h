@@ -23,7 +23,7 @@ CREAK_API void creak_remote_free(creak_remote *remote);
 #define CREAK_REMOTE_READ_AHEAD_BYTES 5   /* 64 MiB of memory for the bytes that a reader fetches ahead */
 #define CREAK_REMOTE_ANONYMOUS 6          /* 0; signs nothing, even where there are credentials */
 #define CREAK_REMOTE_PATH_STYLE 7         /* 1 with a custom endpoint, else 0; puts the bucket in the path */
-#define CREAK_REMOTE_MAX_REQUESTS 8       /* 64 in flight, up to 1024, besides those that a thread waits for */
+#define CREAK_REMOTE_MAX_REQUESTS 8       /* 128 in flight, up to 1024, besides those that a thread waits for */
 #define CREAK_REMOTE_MAX_SPOOL_BYTES 9    /* 16 GiB in the temporary file of one object */
 
 /* Options that are text. Each defaults to the usual AWS_ variables, and then to the shared files of AWS. */
@@ -49,7 +49,7 @@ CREAK_API CREAK_MUST_USE creak_error *creak_remote_add(creak_remote *remote, cre
  * is, and this lets many be asked at once. It does not wait. */
 CREAK_API void creak_remote_will_add(creak_remote *remote, const char *url);
 
-/* While this is on, each call that needs the network, or is waiting for it, fails at once with `remote-failed`. Safe
+/* While this is on, each call that needs the network, or is waiting for it, fails at once with `interrupted`. Safe
  * from any thread, and in a signal handler. */
 CREAK_API void creak_remote_interrupt(creak_remote *remote, bool is_interrupted);
 

@@ -4,6 +4,7 @@
 #include <time.h>
 
 enum { PROGRESS_NANOS = 100 * 1000 * 1000, SECOND_NANOS = 1000 * 1000 * 1000 };
+enum { FILES_HINTED = 128 };
 
 static queued_audit *file_at(audit_queue *queue, size_t index) {
     return &queue->files[index % FILES_AHEAD];
@@ -26,14 +27,30 @@ static bool note_progress(void *self, int64_t rows_done, int64_t rows) {
     return !file->queue->is_cancelled;
 }
 
-/* A source that does not read ahead is promised that it is opened when its turn comes, and a file that was added open
- * counts its traffic for one reader at a time. */
-static bool may_run_early(scan_file file) {
-    return !file.open && (file.origin->is_local || origin_read_ahead(file.origin) > 0);
+/* A caller's source is promised that it is opened when its turn comes, and a file that was added open counts its
+ * traffic for one reader at a time. No worker may wait for a network, or closing the audit would too. */
+static bool may_run_early(const queued_audit *file) {
+    return !file->job.file.open && (file->job.file.origin->is_local || file->has_arrived);
 }
 
 static bool next_may_run_early(audit_queue *queue) {
-    return queue->next < queue->end && !queue->is_cancelled && may_run_early(file_at(queue, queue->next)->job.file);
+    return queue->next < queue->end && !queue->is_cancelled && may_run_early(file_at(queue, queue->next));
+}
+
+/* Tells the sources of the coming files, so that they fetch side by side. Called with the lock held; none waits. */
+static void hint_coming_files(audit_queue *queue) {
+    for (size_t i = queue->next; i < MIN(queue->end, queue->next + FILES_HINTED); i++) {
+        queued_audit *file = file_at(queue, i);
+        const creak_scan *scan = file->job.scan;
+        if (file->job.file.open || file->has_arrived || !origin_read_ahead(file->job.file.origin))
+            continue;
+        bool reads_all = scan_reads_all_columns(scan) && !scan->row_groups.count && !scan->has_split;
+        file->is_hinted = true;
+        file->has_arrived =
+            origin_will_open(file->job.file.origin, reads_all ? CREAK_NEED_ALL : CREAK_NEED_FOOTER) && reads_all;
+    }
+    if (queue->is_enlisted && next_may_run_early(queue))
+        pthread_cond_signal(&queue->context->has_work);
 }
 
 /* Called with the lock held, which it lets go meanwhile. */
@@ -75,6 +92,8 @@ void audit_queue_clear(audit_queue *queue) {
         context_remove_source(queue->context, &queue->tasks);
     pthread_mutex_unlock(&queue->context->lock);
     for (size_t i = queue->first; i < queue->end; i++) {
+        if (i >= queue->next && file_at(queue, i)->is_hinted)
+            origin_will_open(file_at(queue, i)->job.file.origin, CREAK_NEED_NOTHING);
         creak_report_free(file_at(queue, i)->report);
         free(file_at(queue, i)->entry);
         free(file_at(queue, i)->new_entry);
@@ -114,6 +133,7 @@ static void wait_a_moment(audit_queue *queue) {
 creak_report *audit_queue_take(audit_queue *queue, const char **name, char **new_entry) {
     queued_audit *first = file_at(queue, queue->first);
     pthread_mutex_lock(&queue->context->lock);
+    hint_coming_files(queue);
     while (!first->is_done) {
         if (queue->next == queue->first || next_may_run_early(queue))
             run_next(queue, true);

@@ -13,7 +13,8 @@ enum { FILES_AHEAD = 256 };
 typedef struct queued_audit {
     struct audit_queue *queue;
     file_audit job;
-    char *entry, *new_entry; /* as audit_and_compare has them */
+    char *entry, *new_entry;     /* as audit_and_compare has them */
+    bool is_hinted, has_arrived; /* its source has heard of it, and has fetched all of it */
     bool runs_on_caller;
     atomic_llong rows_done, rows; /* both CREAK_UNKNOWN until the file is open */
     creak_report *report;

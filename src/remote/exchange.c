@@ -3,6 +3,8 @@
 #include "s3_xml.h"
 #include "signature.h"
 
+#include <netinet/in.h>
+#include <netinet/tcp.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <time.h>
@@ -25,6 +27,7 @@ struct exchange {
     struct curl_slist *headers;
     response head;
     phase phase;
+    int socket; /* of a connection that was opened for it and has not answered yet, or -1 */
     int64_t last_heard_ms;
     int64_t start, expected, received; /* of the body: its offset in the object, and its sizes */
     char excerpt[2048];                /* the start of an error's body */
@@ -65,6 +68,14 @@ static phase begin_body(exchange *state) {
     return head->content_length > state->expected ? PHASE_TOO_LONG : PHASE_BODY;
 }
 
+static int on_socket(void *self, curl_socket_t socket, curlsocktype purpose) {
+    (void)purpose;
+    exchange *state = self;
+    state->socket = socket;
+    state->last_heard_ms = now_ms();
+    return CURL_SOCKOPT_OK;
+}
+
 /* libcurl's signature. */
 static int on_connected(void *self, char *peer, char *local, int peer_port, int local_port) {
     (void)peer, (void)local, (void)peer_port, (void)local_port;
@@ -78,6 +89,7 @@ static size_t on_header(char *line, size_t one, size_t size, void *self) {
     (void)one;
     exchange *state = self;
     state->last_heard_ms = now_ms();
+    state->socket = -1;
     if (state->phase != PHASE_HEAD) /* a trailer */
         return size;
     response_add_line(&state->head, line, size);
@@ -186,7 +198,8 @@ static bool set_transport(exchange *state) {
 }
 
 static bool set_callbacks(exchange *state) {
-    return SET(CURLOPT_PREREQFUNCTION, on_connected) && SET(CURLOPT_PREREQDATA, state) &&
+    return SET(CURLOPT_SOCKOPTFUNCTION, on_socket) && SET(CURLOPT_SOCKOPTDATA, state) &&
+           SET(CURLOPT_PREREQFUNCTION, on_connected) && SET(CURLOPT_PREREQDATA, state) &&
            SET(CURLOPT_HEADERFUNCTION, on_header) && SET(CURLOPT_HEADERDATA, state) &&
            SET(CURLOPT_WRITEFUNCTION, on_body) && SET(CURLOPT_WRITEDATA, state) &&
            SET(CURLOPT_ERRORBUFFER, state->curl_message) && SET(CURLOPT_PRIVATE, state->plan.self);
@@ -202,7 +215,8 @@ exchange *exchange_new(const exchange_plan *plan) {
     exchange *state = malloc(sizeof *state);
     if (!state)
         return NULL;
-    *state = (exchange){.plan = *plan, .easy = curl_easy_init(), .head = response_empty(), .expected = CREAK_UNKNOWN};
+    *state = (exchange){
+        .plan = *plan, .easy = curl_easy_init(), .head = response_empty(), .socket = -1, .expected = CREAK_UNKNOWN};
     if (state->easy && set_transport(state) && set_certificates(state) && set_headers(state) && set_callbacks(state))
         return state;
     exchange_free(state);
@@ -216,6 +230,25 @@ CURL *exchange_transfer(const exchange *running) {
 int64_t exchange_deadline(const exchange *running) {
     return running->phase == PHASE_CONNECTING ? INT64_MAX
                                               : running->last_heard_ms + running->plan.via->settings.stall_timeout_ms;
+}
+
+bool exchange_has_new_connection(const exchange *running) {
+    return running->socket >= 0;
+}
+
+/* A full queue drops either the handshake or, once that seems complete, the request. */
+bool exchange_is_shut_out(const exchange *running, int64_t patience_ms) {
+    struct tcp_info facts;
+    return running->socket >= 0 && now_ms() - running->last_heard_ms >= patience_ms &&
+           getsockopt(running->socket, IPPROTO_TCP, TCP_INFO, &facts, &(socklen_t){sizeof facts}) == 0 &&
+           (facts.tcpi_state == TCP_SYN_SENT || facts.tcpi_retransmits > 0);
+}
+
+int64_t exchange_connect_ms(const exchange *running) {
+    curl_off_t resolved = 0, connected = 0;
+    curl_easy_getinfo(running->easy, CURLINFO_NAMELOOKUP_TIME_T, &resolved);
+    curl_easy_getinfo(running->easy, CURLINFO_CONNECT_TIME_T, &connected);
+    return running->head.status ? MAX(connected - resolved, 0) / 1000 : CREAK_UNKNOWN;
 }
 
 static outcome outcome_of_status(long status) {

@@ -54,6 +54,12 @@ exchange *exchange_new(const exchange_plan *plan);
 CURL *exchange_transfer(const exchange *running);
 /* When it will have been silent for too long, by now_ms; INT64_MAX while libcurl times the connection. */
 int64_t exchange_deadline(const exchange *running);
+/* Whether a connection was opened for it, and has not answered yet. */
+bool exchange_has_new_connection(const exchange *running);
+/* Whether the server's system has ignored that connection for so long, as when its queue of new ones is full. */
+bool exchange_is_shut_out(const exchange *running, int64_t patience_ms);
+/* How long connecting took, or CREAK_UNKNOWN before an answer. */
+int64_t exchange_connect_ms(const exchange *running);
 /* Frees the exchange, which is in no multi handle. One that is past its deadline ends with CURLE_OPERATION_TIMEDOUT. */
 void exchange_end(exchange *ended, CURLcode code, exchange_result *out);
 

@@ -9,6 +9,10 @@
 enum {
     MAX_IDLE_CONNECTIONS = 256,
     RECHECK_MS = 5, /* for a request that waits for a credential process */
+    LEAST_PATIENCE_MS = 40,
+    MAX_RESTARTS = 6,
+    LEAST_WINDOW = 4,
+    ANSWERS_TO_WIDEN = 4,
     LONGEST_POLL_MS = 60000,
 };
 
@@ -30,6 +34,11 @@ struct network {
     /* The thread's. */
     CURLM *multi;
     session known;
+    /* A server with a short queue of new connections, such as Python's, drops the rest of a burst, and TCP would take
+     * many seconds to get over that. So a request that is shut out queues again, and the window of requests in flight
+     * narrows to those that got in; it widens slowly with each answer. This is done only once a host has answered. */
+    int64_t window, answers;
+    int64_t connect_ms; /* of the first connection that answered; CREAK_UNKNOWN before that */
 };
 
 static network *network_of(const request *asked) {
@@ -67,6 +76,9 @@ static void publish(network *shared, request *asked) {
 }
 
 static void end_exchange(network *shared, request *asked, CURLcode code) {
+    if (shared->connect_ms == CREAK_UNKNOWN)
+        shared->connect_ms = exchange_connect_ms(asked->exchange);
+    shared->window += code == CURLE_OK && ++shared->answers % ANSWERS_TO_WIDEN == 0;
     curl_multi_remove_handle(shared->multi, exchange_transfer(asked->exchange));
     if (!request_end_exchange(asked, &shared->known, code))
         stop_running(shared, asked);
@@ -82,18 +94,45 @@ static void collect_ended(network *shared) {
     }
 }
 
+static void abandon(network *shared, request *asked) {
+    if (asked->exchange)
+        curl_multi_remove_handle(shared->multi, exchange_transfer(asked->exchange));
+    request_abandon(asked);
+}
+
+static bool is_shut_out(const network *shared, const request *asked) {
+    int64_t patience_ms = MAX(4 * shared->connect_ms, LEAST_PATIENCE_MS) << asked->restarts;
+    return shared->connect_ms != CREAK_UNKNOWN && asked->restarts < MAX_RESTARTS &&
+           exchange_is_shut_out(asked->exchange, patience_ms);
+}
+
+/* One that a thread waits for does not queue. */
+static void restart(network *shared, request *asked, request_list *again) {
+    abandon(shared, asked);
+    asked->restarts++;
+    asked->target->requests--; /* the server never saw it */
+    shared->window = MAX(MIN(shared->window, shared->running_count - 1), LEAST_WINDOW);
+    if (asked->awaited)
+        return;
+    TAILQ_REMOVE(&shared->running, asked, link);
+    TAILQ_INSERT_TAIL(again, asked, link);
+    asked->state = REQUEST_QUEUED;
+    shared->running_count--;
+}
+
 /* Returns when to look at the request again. */
-static int64_t attend(network *shared, request *asked, int64_t now) {
+static int64_t attend(network *shared, request *asked, int64_t now, request_list *again) {
     if (asked->is_cancelled) {
-        if (asked->exchange)
-            curl_multi_remove_handle(shared->multi, exchange_transfer(asked->exchange));
-        request_abandon(asked);
+        abandon(shared, asked);
         stop_running(shared, asked);
+    } else if (asked->exchange && is_shut_out(shared, asked)) {
+        restart(shared, asked, again);
     } else if (asked->exchange && now >= exchange_deadline(asked->exchange)) {
         end_exchange(shared, asked, CURLE_OPERATION_TIMEDOUT);
     } else if (asked->exchange) {
         publish(shared, asked);
-        return exchange_deadline(asked->exchange);
+        return MIN(exchange_deadline(asked->exchange),
+                   exchange_has_new_connection(asked->exchange) ? now + LEAST_PATIENCE_MS : INT64_MAX);
     } else if (now < asked->not_before_ms) {
         return asked->not_before_ms;
     } else if (!request_send(asked, &shared->known)) {
@@ -110,16 +149,19 @@ static int64_t attend(network *shared, request *asked, int64_t now) {
 static int attend_all(network *shared) {
     collect_ended(shared);
     for (request *next; (next = TAILQ_FIRST(&shared->queued));) {
-        if (shared->running_count >= next->target->via->settings.max_requests)
+        if (shared->running_count >= MIN(next->target->via->settings.max_requests, shared->window))
             break;
         start_running(shared, next);
     }
+    request_list again = TAILQ_HEAD_INITIALIZER(again);
     int64_t now = now_ms(), soonest = now + LONGEST_POLL_MS;
     for (request *each = TAILQ_FIRST(&shared->running), *next; each; each = next) {
         next = TAILQ_NEXT(each, link);
-        int64_t due = attend(shared, each, now);
+        int64_t due = attend(shared, each, now, &again);
         soonest = MIN(soonest, due);
     }
+    TAILQ_CONCAT(&again, &shared->queued, link);
+    TAILQ_CONCAT(&shared->queued, &again, link);
     if (shared->is_interrupted)
         pthread_cond_broadcast(&shared->changed);
     return (int)(soonest - now);
@@ -154,6 +196,8 @@ static void clear_thread_state(network *shared) {
 static int start_thread(network *shared) {
     shared->alarm = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
     int problem = shared->alarm < 0 ? errno : 0;
+    shared->window = INT32_MAX;
+    shared->connect_ms = CREAK_UNKNOWN;
     shared->multi = curl_multi_init();
     shared->known = (session){.tls_sessions = curl_share_init()};
     curl_share_setopt(shared->known.tls_sessions, CURLSHOPT_SHARE, CURL_LOCK_DATA_SSL_SESSION);
@@ -270,7 +314,8 @@ static progress progress_of(const request *asked) {
 }
 
 progress network_progress(request *asked) {
-    network *shared = lock_for(asked);
+    network *shared = network_of(asked);
+    pthread_mutex_lock(&shared->lock);
     progress found = progress_of(asked);
     pthread_mutex_unlock(&shared->lock);
     return found;
@@ -278,19 +323,19 @@ progress network_progress(request *asked) {
 
 creak_error *network_wait(request *asked, int64_t bytes, progress *out) {
     network *shared = lock_for(asked);
-    if (asked->state == REQUEST_QUEUED) {
-        start_running(shared, asked);
-        wake(shared);
-    }
     bool is_interrupted;
     while (!(is_interrupted = shared->is_interrupted || asked->target->is_interrupted) &&
            asked->state != REQUEST_IDLE && asked->arrived < bytes) {
+        if (asked->state == REQUEST_QUEUED) {
+            start_running(shared, asked);
+            wake(shared);
+        }
         asked->awaited = asked->awaited ? MIN(asked->awaited, bytes) : bytes;
         pthread_cond_wait(&shared->changed, &shared->lock);
     }
     *out = progress_of(asked);
     pthread_mutex_unlock(&shared->lock);
-    return is_interrupted ? REMOTE_ERROR(REMOTE_FAILED, NULL, "The read was interrupted") : NULL;
+    return is_interrupted ? REMOTE_ERROR(INTERRUPTED, NULL, "The read was interrupted") : NULL;
 }
 
 void network_interrupt(network *shared, bool is_interrupted) {

@@ -66,8 +66,9 @@ bool object_prepare(object *coming, ahead_group *group, int32_t need) {
         return true;
     int64_t most = coming->resource.via->settings.read_ahead_bytes / 2, end = tail_offset(coming);
     int64_t start = need == CREAK_NEED_ALL && end <= most ? 0 : footer_start(coming);
+    bool covers_need = need != CREAK_NEED_ALL || start == 0;
     if (start >= end)
-        return true;
+        return covers_need;
     if (start < 0 || end - start > most)
         return false;
     if (!coming->is_prepared) {
@@ -75,7 +76,7 @@ bool object_prepare(object *coming, ahead_group *group, int32_t need) {
         coming->footer_start = start;
         coming->is_prepared = true;
     }
-    return read_ahead_has_arrived(coming->ahead, start, end - start);
+    return read_ahead_has_arrived(coming->ahead, start, end - start) && covers_need;
 }
 
 void object_will_read(object *open, int64_t offset, int64_t length) {

@@ -46,6 +46,7 @@ struct request {
     TAILQ_ENTRY(request) link;
     request_state state;
     int64_t arrived, awaited; /* bytes that readers may use, and the fewest that one of them waits for, or 0 */
+    int restarts;             /* after it was shut out */
     bool is_cancelled;
 };
 
@@ -55,7 +56,7 @@ void request_aim(request *asked, int64_t offset, int64_t length);
 /* Both return false once the request has ended. The first makes an exchange, unless the request must wait. */
 bool request_send(request *asked, session *known);
 bool request_end_exchange(request *asked, session *known, CURLcode code);
-/* Ends it at any point. Its exchange is in no multi handle. */
+/* Drops the present attempt at any point, and does not count it. Its exchange is in no multi handle. */
 void request_abandon(request *asked);
 
 /* The wait after `attempts` have failed: from half of its ceiling up to it, by `random`. */

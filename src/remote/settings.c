@@ -54,7 +54,7 @@ settings settings_default(void) {
                       .connect_timeout_ms = 10000,
                       .stall_timeout_ms = 30000,
                       .read_ahead_bytes = 64 << 20,
-                      .max_requests = 64,
+                      .max_requests = 128,
                       .max_spool_bytes = (int64_t)16 << 30,
                       .path_style = CREAK_UNKNOWN};
 }

@@ -1,7 +1,7 @@
 /* The request that opens an object: it finds the size and version, and brings the last bytes. It asks in these ways in
  * turn, until the server takes one:
  *
- *     bytes=-65536  --refused-->  bytes=0-0  --refused, or no size-->  no range
+ *     bytes=-131072 --refused-->  bytes=0-0  --refused, or no size-->  no range
  *          |                          |
  *          +--ignored, with a size----+--> bytes=FIRST-LAST
  *
@@ -12,7 +12,7 @@
 #include "request.h"
 #include "spool.h"
 
-enum { TAIL_SIZE = 64 << 10 };
+enum { TAIL_SIZE = 128 << 10 };
 
 typedef enum tail_step { ASK_FROM_END, ASK_FIRST_BYTE, ASK_BY_OFFSET, ASK_WHOLE } tail_step;
 

@@ -44,6 +44,18 @@ static void flipped_will_read(void *self, int64_t offset, int64_t length) {
     input_will_read(&((flip_list *)self)->inner, offset, length);
 }
 
+static int64_t flipped_read_ahead(void *self) {
+    return origin_read_ahead(((flip_list *)self)->inner.origin);
+}
+
+static bool flipped_has_arrived(void *self, int64_t offset, int64_t length) {
+    return input_has_arrived(&((flip_list *)self)->inner, offset, length);
+}
+
+void flips_release_chunk(const repair_job *job, const chunk *copied) {
+    input_done_reading(&job->flips->inner, copied->start, copied->size);
+}
+
 static void flipped_traffic(void *self, int64_t *requests, int64_t *bytes) {
     input_traffic(&((flip_list *)self)->inner, requests, bytes);
 }
@@ -69,6 +81,8 @@ creak_error *flips_attach(repair_job *job) {
         .release = free,
         .will_read = flipped_will_read,
         .traffic = flipped_traffic,
+        .read_ahead = flipped_read_ahead,
+        .has_arrived = flipped_has_arrived,
     };
     input *in = &job->file->input;
     flip_list *flips = calloc(1, sizeof *flips);

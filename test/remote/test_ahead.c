@@ -209,7 +209,7 @@ static void an_interrupt_ends_every_kind_of_wait(void **state) {
         assert_int_equal(pthread_create(&other, NULL, interrupt_at_the_first_request, test), 0);
         creak_error *error = i ? rig_try(test, urls[i]) : rig_read(test, &in, 0, 10);
         pthread_join(other, NULL);
-        expect_error(error, REMOTE_FAILED, said("[%s] The read was interrupted", urls[i]));
+        expect_error(error, INTERRUPTED, said("[%s] The read was interrupted", urls[i]));
         creak_remote_interrupt(test->remote, false);
     }
     SCRIPT(test->server, {.action = SERVE});

@@ -68,7 +68,7 @@ static void a_key_that_is_no_object_is_tried_as_a_prefix(void **state) {
     for (size_t i = 0; i < COUNT_OF(nothing); i++) {
         SCRIPT(test->server, no_such_key, nothing[i]);
         expect_error(rig_try(test, "s3://b/t?password=1"), REMOTE_FAILED,
-                     "[s3://b/t] GET of the last 65536 bytes failed after 1 attempt: HTTP 404 (NoSuchKey); check the "
+                     "[s3://b/t] GET of the last 131072 bytes failed after 1 attempt: HTTP 404 (NoSuchKey); check the "
                      "bucket and the key");
         assert_int_equal(server_requests(test->server), 2);
     }
@@ -129,7 +129,7 @@ static void a_listing_that_may_lack_files_is_refused(void **state) {
 
 static void a_refusal_says_what_the_request_lacked(void **state) {
     rig *test = *state;
-    const char *start = "[s3://b/a] GET of the last 65536 bytes failed after 1 attempt: HTTP";
+    const char *start = "[s3://b/a] GET of the last 131072 bytes failed after 1 attempt: HTTP";
     SCRIPT(test->server, {ANSWER, 403, "x-amz-bucket-region: us-east-1\r\n", "<Code>AccessDenied</Code>"});
     expect_error(rig_try(test, "s3://b/a"), REMOTE_FAILED,
                  said("%s 403 (AccessDenied); no credentials were found, so the request was anonymous", start));

@@ -14,7 +14,7 @@ static void one_get_gives_the_tail_the_size_and_the_identity(void **state) {
     expect_ok(input_check_unchanged(&in));
     assert_int_equal(server_requests(test->server), 1);
     assert_true(was_sent(test->server, 0, "GET /a.parquet HTTP/1.1\r\n"));
-    assert_true(was_sent(test->server, 0, "\r\nRange: bytes=-65536\r\n"));
+    assert_true(was_sent(test->server, 0, "\r\nRange: bytes=-131072\r\n"));
     assert_false(was_sent(test->server, 0, "Authorization"));
     expect_traffic(&in, 1, TAIL);
     input_close(&in);
@@ -108,14 +108,14 @@ static void a_server_without_suffix_ranges_is_asked_by_offset(void **state) {
     test->object.ignores_suffix_ranges = true;
     server_put(test->server, test->object);
     input in = rig_opened(test);
-    assert_true(was_sent(test->server, 1, "\r\nRange: bytes=234464-299999\r\n"));
+    assert_true(was_sent(test->server, 1, "\r\nRange: bytes=234464-365535\r\n"));
     expect_ok(rig_read(test, &in, OBJECT_SIZE - TAIL, TAIL));
     expect_traffic(&in, 2, TAIL);
     input_close(&in);
 
-    SCRIPT(test->server, {RAW, .body = "HTTP/1.1 200 OK\r\nContent-Length: 70000\r\n\r\n"}, {.action = SERVE});
+    SCRIPT(test->server, {RAW, .body = "HTTP/1.1 200 OK\r\nContent-Length: 140000\r\n\r\n"}, {.action = SERVE});
     expect_error(rig_try(test, test->url), FILE_CHANGED,
-                 said("[%s] The object changed during the read: its size was 70000, and is now 300000", test->url));
+                 said("[%s] The object changed during the read: its size was 140000, and is now 365536", test->url));
 }
 
 static void a_range_that_is_ignored_later_is_cut_from_the_whole(void **state) {
@@ -124,7 +124,7 @@ static void a_range_that_is_ignored_later_is_cut_from_the_whole(void **state) {
     input in = rig_opened(test);
     expect_ok(rig_read(test, &in, 100000, 50000));
     expect_error(rig_read(test, &in, 0, 10), SHORT_READ,
-                 said("[%s] The server ignored the range, and its answer ended before byte 10 of 300000", test->url));
+                 said("[%s] The server ignored the range, and its answer ended before byte 10 of 365536", test->url));
     input_close(&in);
 }
 
@@ -166,8 +166,8 @@ static void a_replaced_object_is_said_to_have_changed(void **state) {
         {{.etag = "\"v1\""}, {.etag = "\"v2\"", .ignores_if_match = true}, "its ETag was \"v1\", and is now \"v2\""},
         {{.etag = "W/\"v1\""}, {.etag = "W/\"v2\""}, "its ETag was W/\"v1\", and is now W/\"v2\""},
         {{.headers = monday}, {.headers = tuesday}, "its Last-Modified was 'Monday', and is now 'Tuesday'"},
-        {{0}, {.size = 1050}, "its size was 300000, and is now 1050"},
-        {{0}, {.size = 500}, "its size was 300000, and is now 500"},
+        {{0}, {.size = 1050}, "its size was 365536, and is now 1050"},
+        {{0}, {.size = 500}, "its size was 365536, and is now 500"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         served_object before = cases[i].before, after = cases[i].after;
@@ -189,12 +189,12 @@ static void content_range_is_compared_with_what_was_asked(void **state) {
     rig *test = *state;
     const char *unknown = "HTTP 206 without a Content-Range that gives its bytes";
     const char *cases[][3] = {
-        {"Content-Range: bytes 11-14/300000\r\n", "abcd", "HTTP 206 with other bytes: 11-14"},
-        {"Content-Range: bytes 6-9/300000\r\n", "abcd", "HTTP 206 with other bytes: 6-9"},
-        {"Content-Range: bytes 10-13/300000\r\n", "abcde", "HTTP 206 with more than the 4 bytes that it announces"},
-        {"Content-Range: bytes 10-300000/300000\r\n", "abcd", unknown},
+        {"Content-Range: bytes 11-14/365536\r\n", "abcd", "HTTP 206 with other bytes: 11-14"},
+        {"Content-Range: bytes 6-9/365536\r\n", "abcd", "HTTP 206 with other bytes: 6-9"},
+        {"Content-Range: bytes 10-13/365536\r\n", "abcde", "HTTP 206 with more than the 4 bytes that it announces"},
+        {"Content-Range: bytes 10-365536/365536\r\n", "abcd", unknown},
         {"Content-Range: bytes 10-99999999999999999999/*\r\n", "abcd", unknown},
-        {"Content-Range: rows 10-13/300000\r\n", "abcd", unknown},
+        {"Content-Range: rows 10-13/365536\r\n", "abcd", unknown},
         {NULL, "abcd", unknown},
     };
     input in = rig_opened(test);
@@ -207,7 +207,7 @@ static void content_range_is_compared_with_what_was_asked(void **state) {
     expect_error(rig_read(test, &in, 10, 4), REMOTE_FAILED,
                  said("[%s] GET of bytes 10-13 failed after 1 attempt: %s", test->url, cases[2][2]));
     char found[3] = "";
-    SCRIPT(test->server, {ANSWER, 206, "Content-Range: bytes 8-13/300000\r\n", "abcdef"});
+    SCRIPT(test->server, {ANSWER, 206, "Content-Range: bytes 8-13/365536\r\n", "abcdef"});
     expect_ok(input_read(&in, place_of_file(in.name), 10, found, 2));
     assert_string_equal(found, "cd");
     input_close(&in);
@@ -237,9 +237,9 @@ static void a_refused_range_from_the_end_does_not_cost_the_whole_object(void **s
         SCRIPT(test->server, refusals[i], {.action = SERVE});
         assert_int_equal(requests_to_open(test), 3);
         assert_true(was_sent(test->server, 1, "\r\nRange: bytes=0-0\r\n"));
-        assert_true(was_sent(test->server, 2, "\r\nRange: bytes=234464-299999\r\n"));
+        assert_true(was_sent(test->server, 2, "\r\nRange: bytes=234464-365535\r\n"));
     }
-    SCRIPT(test->server, {ANSWER, 206, "Content-Range: bytes 0-3/300000\r\n", "PAR1"}, {.action = SERVE});
+    SCRIPT(test->server, {ANSWER, 206, "Content-Range: bytes 0-3/365536\r\n", "PAR1"}, {.action = SERVE});
     assert_int_equal(requests_to_open(test), 2);
     SCRIPT(test->server, refusals[3], refusals[3], {.action = SERVE});
     assert_int_equal(requests_to_open(test), 3);
@@ -254,16 +254,16 @@ static void short_answers_and_closed_connections_are_continued_without_retries(v
         test->object.cut = cuts ? 20000 : 0;
         server_put(test->server, test->object);
         SCRIPT(test->server, {.action = SERVE});
-        assert_int_equal(requests_to_open(test), 4);
-        assert_true(was_sent(test->server, 1, "\r\nRange: bytes=254464-299999\r\n"));
+        assert_int_equal(requests_to_open(test), 7);
+        assert_true(was_sent(test->server, 1, "\r\nRange: bytes=254464-365535\r\n"));
         assert_true(was_sent(test->server, 1, "\r\nIf-Match: \"v1\"\r\n"));
-        assert_int_equal(server_requests(test->server), 4 + 12);
+        assert_int_equal(server_requests(test->server), 7 + 12);
     }
 }
 
 static void parts_of_two_versions_are_never_joined(void **state) {
     rig *test = *state;
-    SCRIPT(test->server, {ANSWER, 206, "ETag: \"v0\"\r\nContent-Range: bytes 234464-234466/300000\r\n", "abc"},
+    SCRIPT(test->server, {ANSWER, 206, "ETag: \"v0\"\r\nContent-Range: bytes 234464-234466/365536\r\n", "abc"},
            {.action = SERVE});
     expect_error(rig_try(test, test->url), FILE_CHANGED,
                  said("[%s] The object changed during the read: its ETag is no longer \"v0\" (HTTP 412)", test->url));
@@ -274,7 +274,7 @@ static void the_size_is_found_where_content_range_has_a_star(void **state) {
     const struct {
         int64_t size, most;
         size_t requests;
-    } cases[] = {{OBJECT_SIZE, 0, 1}, {OBJECT_SIZE, 40000, 2}, {TAIL, 0, 1}, {100, 0, 2}, {100, 60, 3}, {0, 0, 3}};
+    } cases[] = {{OBJECT_SIZE, 0, 1}, {OBJECT_SIZE, 70000, 2}, {TAIL, 0, 1}, {100, 0, 2}, {100, 60, 3}, {0, 0, 3}};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         test->object.hides_size = true;
         test->object.size = cases[i].size;
@@ -287,14 +287,14 @@ static void the_size_is_found_where_content_range_has_a_star(void **state) {
 
 static void a_body_on_disk_has_a_limit(void **state) {
     rig *test = *state;
-    expect_ok(creak_remote_set(test->remote, CREAK_REMOTE_MAX_SPOOL_BYTES, 70000));
+    expect_ok(creak_remote_set(test->remote, CREAK_REMOTE_MAX_SPOOL_BYTES, 140000));
     const char *format =
-        "[%s] The server sends the whole object, of at least %d bytes, which is over the limit of 70000 "
+        "[%s] The server sends the whole object, of at least %d bytes, which is over the limit of 140000 "
         "for a temporary file; raise it with --max-spool-bytes (CREAK_REMOTE_MAX_SPOOL_BYTES)";
     SCRIPT(test->server, {.action = IGNORE_RANGE});
     expect_error(rig_try(test, test->url), LIMIT_EXCEEDED, said(format, test->url, OBJECT_SIZE));
-    SCRIPT(test->server, {RAW, .body = said("HTTP/1.1 200 OK\r\n\r\n%0*d", 70001, 0)});
-    expect_error(rig_try(test, test->url), LIMIT_EXCEEDED, said(format, test->url, 70001));
+    SCRIPT(test->server, {RAW, .body = said("HTTP/1.1 200 OK\r\n\r\n%0*d", 140001, 0)});
+    expect_error(rig_try(test, test->url), LIMIT_EXCEEDED, said(format, test->url, 140001));
 }
 
 int main(void) {

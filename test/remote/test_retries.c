@@ -11,7 +11,7 @@
 #define CHECK_ACCESS "check that the URL gives access, and that its password or signature has not expired"
 
 static const char *failed(const char *url, const char *rest) {
-    return said("[%s] GET of the last 65536 bytes failed after %s", url, rest);
+    return said("[%s] GET of the last 131072 bytes failed after %s", url, rest);
 }
 
 /* The fault is got over when it happens once, and reported when it always does. */

@@ -105,7 +105,7 @@ presigned() {
     echo "http://$host$1?$query&X-Amz-Signature=$signature"
 }
 
-refused='GET of the last 65536 bytes failed after 1 attempt: HTTP'
+refused='GET of the last 131072 bytes failed after 1 attempt: HTTP'
 export AWS_ENDPOINT_URL="http://$host"
 
 echo "Without credentials"

@@ -26,7 +26,7 @@ static void a_url_is_sent_whole_and_named_without_its_secrets(void **state) {
     creak_error *error = rig_try(test, with_password(test));
     assert_string_equal(creak_error_file(error), test->url);
     expect_error(error, REMOTE_FAILED,
-                 said("[%s] GET of the last 65536 bytes failed after 1 attempt: HTTP 403; check that the URL gives "
+                 said("[%s] GET of the last 131072 bytes failed after 1 attempt: HTTP 403; check that the URL gives "
                       "access, and that its password or signature has not expired",
                       test->url));
     assert_true(was_sent(test->server, 0, "GET /a.parquet?X-Amz-Signature=abc%2F HTTP/1.1\r\n"));
@@ -74,7 +74,7 @@ static void credentials_do_not_leave_their_origin_nor_come_back_to_it(void **sta
         const char *secrets[] = {"Authorization", "TOKEN", "Signature"};
         for (size_t k = 0; k < COUNT_OF(secrets); k++)
             assert_false(was_sent(other, 0, secrets[k]) || was_sent(test->server, 1, secrets[k]));
-        assert_true(was_sent(other, 0, "\r\nRange: bytes=-65536\r\n"));
+        assert_true(was_sent(other, 0, "\r\nRange: bytes=-131072\r\n"));
     }
     server_stop(other);
 }
@@ -88,7 +88,7 @@ static void redirects_are_limited_in_number_and_in_scheme(void **state) {
         SCRIPT(test->server, redirect_to(cases[i][0]));
         expect_error(
             rig_try(test, test->url), REMOTE_FAILED,
-            said("[%s] GET of the last 65536 bytes failed after 1 attempt: HTTP 307 %s", test->url, cases[i][1]));
+            said("[%s] GET of the last 131072 bytes failed after 1 attempt: HTTP 307 %s", test->url, cases[i][1]));
     }
 }
 

@@ -73,8 +73,8 @@ static void tls_stop(tls_server *running) {
 /* The rest of the message is libcurl's, and differs between its releases. */
 static void expect_untrusted(rig *test, const char *url) {
     creak_error *error = rig_try(test, url);
-    const char *start =
-        said("[%s] GET of the last 65536 bytes failed after 1 attempt: the server's certificate is not trusted: ", url);
+    const char *start = said(
+        "[%s] GET of the last 131072 bytes failed after 1 attempt: the server's certificate is not trusted: ", url);
     assert_int_equal(creak_error_reason(error), CREAK_REASON_REMOTE_FAILED);
     assert_string_equal(said("%.*s", (int)strlen(start), creak_error_message(error)), start);
     creak_error_free(error);
@@ -109,7 +109,7 @@ static void a_redirect_out_of_tls_is_refused(void **state) {
     tls_start(&secure, "127.0.0.1", said("HTTP/1.1 302 Found\r\nLocation: %s\r\nContent-Length: 0\r\n\r\n", test->url));
     expect_ok(creak_remote_set_text(test->remote, CREAK_REMOTE_CA_FILE, "ca.pem"));
     expect_error(rig_try(test, secure.url), REMOTE_FAILED,
-                 said("[%s] GET of the last 65536 bytes failed after 1 attempt: HTTP 302 from https:// to http://, "
+                 said("[%s] GET of the last 131072 bytes failed after 1 attempt: HTTP 302 from https:// to http://, "
                       "which is not followed",
                       secure.url));
     assert_int_equal(server_requests(test->server), 0);

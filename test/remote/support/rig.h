@@ -8,7 +8,7 @@
 
 #include <creak/remote.h>
 
-enum { OBJECT_SIZE = 300000, TAIL = 65536 };
+enum { OBJECT_SIZE = 365536, TAIL = 131072 };
 
 typedef struct rig {
     server *server;
