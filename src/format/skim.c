@@ -1,5 +1,6 @@
 #include "format/skim.h"
 
+#include "base/prefetch.h"
 #include "format/wire.h"
 
 #define FIELD(id, type) ((id)*16 + (type))
@@ -8,7 +9,7 @@ enum { COLUMN_NUM_VALUES = 5, COLUMN_TOTAL_COMPRESSED_SIZE = 7, COLUMN_DATA_PAGE
 
 enum {
     SKIM_DEPTH = WIRE_MAX_DEPTH + 2, /* the interpreter counts from the innermost struct that it knows */
-    STRIDE = 32,                     /* bytes that are compared at once */
+    STRIDE = 64,                     /* bytes that are compared at once */
 };
 
 typedef struct walk {
@@ -97,50 +98,68 @@ static void unmask(chunk_shape *shape, cursor *in, uint8_t type) {
     }
 }
 
+/* Of a varint of at most eight bytes. */
+static uint64_t value_bits_of(const uint8_t *varint) {
+    uint64_t bits = 0x7f;
+    while (*varint++ & 0x80)
+        bits = bits << 8 | 0x7f;
+    return bits;
+}
+
 static void learn(chunk_skimmer *skimmer, creak_bytes walked, const walk *state) {
     skimmer->latest = skimmer->learned++ % SHAPES;
     chunk_shape *shape = &skimmer->shapes[skimmer->latest];
     *shape = (chunk_shape){.size = walked.size, .is_external = state->outline->is_external};
     for (size_t i = 0; i < OUTLINE_NUMBERS; i++)
         if (state->found[i])
-            shape->places[shape->number_count++] =
-                (struct number_place){(uint8_t)i, (uint8_t)(state->found[i] - walked.data)};
+            shape->places[shape->number_count++] = (struct number_place){
+                (uint8_t)i, (uint8_t)(state->found[i] - walked.data), value_bits_of(state->found[i])};
     memcpy(shape->bytes, walked.data, walked.size);
     memset(shape->mask, 0xff, walked.size);
     unmask(shape, &(cursor){shape->bytes, shape->bytes + walked.size}, WIRE_STRUCT);
 }
 
+/* Two words that the compiler works on at once, on any processor. */
+typedef uint64_t word_pair __attribute__((vector_size(16)));
+
+static word_pair load_pair(const uint8_t *bytes) {
+    word_pair pair;
+    memcpy(&pair, bytes, sizeof pair);
+    return pair;
+}
+
 /* SHAPE_SIZE bytes may be read. */
 static bool has_shape(const chunk_shape *shape, const uint8_t *bytes) {
     for (size_t at = 0; at < shape->size; at += STRIDE) {
-        uint64_t differences = 0;
+        word_pair differences = {0};
 #pragma GCC unroll 4
-        for (size_t i = 0; i < STRIDE; i += sizeof differences)
-            differences |=
-                (load_u64(bytes + at + i) ^ load_u64(shape->bytes + at + i)) & load_u64(shape->mask + at + i);
-        if (differences)
+        for (size_t i = at; i < at + STRIDE; i += sizeof differences)
+            differences |= (load_pair(bytes + i) ^ load_pair(shape->bytes + i)) & load_pair(shape->mask + i);
+        if (differences[0] | differences[1])
             return false;
     }
     return true;
 }
 
 /* A varint of at most eight bytes, without a branch. Eight bytes may be read. */
-static int64_t short_integer(const uint8_t *bytes) {
-    uint64_t word = load_u64(bytes), ends = ~word & 0x8080808080808080;
-    word &= ends ^ (ends - 1);
-    word = (word & 0x007f007f007f007f) | (word & 0x7f007f007f007f00) >> 1;
-    word = (word & 0x00003fff00003fff) | (word & 0x3fff00003fff0000) >> 2;
+static int64_t short_integer(const uint8_t *bytes, uint64_t value_bits) {
+    uint64_t word = load_u64(bytes) & value_bits;
+    word -= (word & 0x7f007f007f007f00) >> 1;
+    word -= ((word & 0x3fff00003fff0000) >> 2) * 3;
     return zigzag_decode((word & 0x0fffffff) | (word >> 32) << 28);
 }
 
 static bool recognize(chunk_skimmer *skimmer, cursor *in, chunk_outline *out) {
+    prefetch_after(in->at);
+    prefetch_after(in->at + STRIDE);
     size_t known = MIN(skimmer->learned, SHAPES), index = skimmer->latest;
     for (size_t tried = 0; tried < known; tried++, index = index + 1 < known ? index + 1 : 0) {
         const chunk_shape *shape = &skimmer->shapes[index];
         if (!has_shape(shape, in->at))
             continue;
         for (size_t i = 0; i < shape->number_count; i++)
-            out->numbers[shape->places[i].number] = short_integer(in->at + shape->places[i].offset);
+            out->numbers[shape->places[i].number] =
+                short_integer(in->at + shape->places[i].offset, shape->places[i].value_bits);
         out->is_external = shape->is_external;
         in->at += shape->size;
         skimmer->latest = index;

@@ -39,6 +39,7 @@ typedef struct chunk_shape {
     size_t number_count;
     struct number_place {
         uint8_t number, offset;
+        uint64_t value_bits; /* those of the eight bytes there that hold the number */
     } places[OUTLINE_NUMBERS];
     uint8_t bytes[SHAPE_SIZE];
     uint8_t mask[SHAPE_SIZE]; /* the bits that steer a walk: headers, lengths, and where each varint ends */
