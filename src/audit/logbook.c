@@ -1,5 +1,6 @@
 #include "audit/logbook.h"
 
+#include "file/spliced.h"
 #include "statistics/bounds.h"
 
 #include <stdlib.h>
@@ -71,6 +72,10 @@ static finding finding_of(const logbook *book, const leaf *column, creak_error *
 }
 
 static void add_capped(logbook *book, finding_list *list, finding found) {
+    int64_t offset = error_place(found.error).offset;
+    /* The read has reported the bytes that a splice took, whatever should have been there. */
+    if (file_missing_bytes(book->file, offset, offset + 1))
+        found.error = error_only_io(found.error);
     if (!found.error)
         return;
     pthread_mutex_lock(&book->lock);

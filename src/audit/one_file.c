@@ -4,6 +4,7 @@
 #include "audit/envelope.h"
 #include "audit/sorting.h"
 #include "audit/verdict.h"
+#include "page/realign.h"
 #include "variant/rebuild.h"
 
 #include <stdlib.h>
@@ -149,7 +150,11 @@ creak_report *audit_one_file(const file_audit *job) {
     int64_t requests = 0, bytes = 0;
     if (next.open)
         input_traffic(&file->input, &requests, &bytes);
-    creak_report *report = audit_entered(job, file, requests, bytes);
+    creak_file *aligned = file_retain(file);
+    creak_report *report = (error = file_realign(&aligned))
+                               ? audit_failure(next.origin->name, scan->options.max_findings, error)
+                               : audit_entered(job, aligned, requests, bytes);
+    creak_file_free(aligned);
     if (next.open)
         file_leave(file);
     else

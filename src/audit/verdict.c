@@ -2,31 +2,11 @@
 
 #include <stdlib.h>
 
-/* The leaf of that path, or the first beneath it. A read's errors mostly come in the order of their columns, so the
- * search goes on from the last one's. */
-static int32_t leaf_named(const schema *columns, const char *path, int32_t last) {
-    size_t length = path ? strlen(path) : 0;
-    int32_t beneath = CREAK_UNKNOWN;
-    for (int32_t i = 0; path && i < columns->leaf_count; i++) {
-        int32_t index = (int32_t)(((int64_t)MAX(last, 0) + i) % columns->leaf_count);
-        const char *other = columns->leaves[index].node->path;
-        if (strncmp(other, path, length) != 0)
-            continue;
-        if (other[length] == '\0')
-            return index;
-        if (other[length] == '.' && (beneath == CREAK_UNKNOWN || index < beneath))
-            beneath = index;
-    }
-    return beneath;
-}
-
 static bool take_read_errors(logbook *book, creak_report *report) {
-    int32_t column = 0;
     bool kept = true;
     for (size_t i = 0; i < report->errors.count; i++) {
         creak_error *error = report->errors.items[i];
-        column = leaf_named(&book->file->metadata->schema, creak_error_column(error), column);
-        kept &= findings_push(&book->errors, (finding){error, column, 0});
+        kept &= findings_push(&book->errors, (finding){error, error_place(error).leaf, 0});
     }
     report->errors.count = 0;
     return kept;
@@ -38,8 +18,6 @@ typedef struct review {
     finding *all;
     size_t count;
     bool is_capped; /* the read found more than it kept */
-    finding *first_shift;
-    int64_t shift_offset, shifts;
     finding *first_outage;
     finding **first_of_column; /* among those that a column has in every row group */
     finding *first_miscount;   /* in the latest row group that has a wrong count of rows */
@@ -88,28 +66,22 @@ static bool is_second_of_overlap(const creak_metadata *metadata, const finding *
     return entry->overlaps && entry->overlaps - 1 < entry - metadata->chunks;
 }
 
-/* A chunk that has moved may be sought past the data's end, or at some other page, and then fails in any way but its
- * CRC. One shift alone may be one wrong offset, which leaves the later chunks in place. */
-static bool follows_from_shift(const review *of, const finding *found) {
-    int32_t reason = reason_of(found);
-    if (!of->first_shift || found <= of->first_shift || creak_error_row_group(found->error) == CREAK_UNKNOWN)
+/* Damage at the edge of a chunk is met from both sides: as a fault of its own, and as what puts a page in doubt. */
+static bool is_told_again(const review *of, const finding *found) {
+    int64_t rows = 0, more = 0;
+    if (found + 1 == of->all + of->count || !errors_share_cause(found->error, found[1].error))
         return false;
-    return reason == CREAK_REASON_CHUNK_OUT_OF_BOUNDS ||
-           (of->shifts > 1 && creak_error_code(found->error) == CREAK_READ_INVALID &&
-            reason != CREAK_REASON_OFFSETS_SHIFTED && reason != CREAK_REASON_CRC_MISMATCH);
+    creak_error_lost_rows(found->error, NULL, &rows);
+    creak_error_lost_rows(found[1].error, NULL, &more);
+    return rows > 0 || more > 0;
 }
 
 /* The finding that stands for this one, which may be itself; NULL if it merely follows from another. */
 static finding *cause_of(review *of, finding *found) {
-    if (follows_from_shift(of, found))
+    if (is_told_again(of, found))
         return NULL;
     switch (reason_of(found)) {
     case CREAK_REASON_REMOTE_FAILED: return of->first_outage = of->first_outage ? of->first_outage : found;
-    case CREAK_REASON_OFFSETS_SHIFTED: return of->first_shift;
-    case CREAK_REASON_PAGE_INDEX_INVALID:
-    case CREAK_REASON_BLOOM_FILTER_INVALID:
-        /* What shifted a chunk has shifted all that lies after it. */
-        return of->first_shift && creak_error_offset(found->error) >= of->shift_offset ? NULL : found;
     case CREAK_REASON_CHUNK_OVERLAP: return is_second_of_overlap(of->metadata, found) ? NULL : found;
     case CREAK_REASON_ROW_COUNT_MISMATCH: return cause_of_miscount(of, found);
     case CREAK_REASON_TOTAL_ROWS_MISMATCH: return of->has_miscounted_group ? NULL : found;
@@ -135,11 +107,6 @@ static bool hold_back(logbook *book, bool is_capped) {
         return true;
     if (!(of.first_of_column = calloc((size_t)metadata->schema.leaf_count + 1, sizeof(finding *))))
         return false;
-    for (size_t i = 0; i < of.count; i++)
-        if (reason_of(&of.all[i]) == CREAK_REASON_OFFSETS_SHIFTED && of.shifts++ == 0) {
-            of.first_shift = &of.all[i];
-            of.shift_offset = creak_error_offset(of.all[i].error);
-        }
     for (finding *found = of.all; found < of.all + of.count; found++) {
         finding *cause = cause_of(&of, found);
         if (cause == found)

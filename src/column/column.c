@@ -2,29 +2,27 @@
 
 #include "column/caveats.h"
 #include "column/chain_builder.h"
-#include "column/recovery.h"
+#include "column/page_reader.h"
 
 #include <stdlib.h>
 
 enum { LINK_OVERHEAD = 1024 }; /* what an array and its buffers cost, however few their rows */
 
-/* Rows that are lost to one fault, and to those that merely follow from it. */
+/* Consecutive rows that are lost to one fault. */
 typedef struct loss {
-    bool is_pending;
-    int64_t start, end;
-    creak_error *error;
+    creak_error *error; /* NULL if there is no loss */
+    fault_cost cost;
 } loss;
 
 struct column {
     const column_plan *plan;
     page_reader pages;
     chain_builder builder;
-    recovery recovery;
-    bool is_started, has_failed, lost_dictionary;
-    int64_t row;      /* the rows that have begun in the levels taken so far */
-    int64_t position; /* where the next piece may start */
-    size_t range;     /* the first wanted range that ends after it */
-    loss loss;
+    bool is_started;
+    int64_t row;             /* the rows that have begun in the levels taken so far */
+    int64_t position;        /* where the next piece may start */
+    size_t range;            /* the first wanted range that ends after it */
+    loss loss;               /* that is to be the next piece */
     creak_error *next_fault; /* met while looking for the end of a loss, and not yet dealt with */
 };
 
@@ -40,9 +38,8 @@ void column_free(column *reading) {
         return;
     if (reading->is_started) {
         chain_builder_clear(&reading->builder);
-        page_reader_clear(&reading->pages, reading->pages.at_end && !reading->has_failed);
+        page_reader_clear(&reading->pages);
     }
-    recovery_clear(&reading->recovery);
     creak_error_free(reading->loss.error);
     creak_error_free(reading->next_fault);
     free(reading);
@@ -72,7 +69,7 @@ static row_range next_cell(column *reading) {
 static creak_error *open_next_page(column *reading, int64_t first_wanted_row) {
     page_reader *pages = &reading->pages;
     creak_error *error = page_reader_next(pages, first_wanted_row);
-    if (!error && pages->is_open && pages->counts.first_row != CREAK_UNKNOWN)
+    if (pages->is_open)
         reading->row = pages->counts.first_row;
     return error;
 }
@@ -84,13 +81,12 @@ static creak_error *take_run(column *reading, size_t rows, bool keep, size_t *en
     reading->row += (int64_t)run.rows;
     *entries = run.levels.count;
     fault problem;
-    bool taken =
-        *entries == 0 || (keep ? chain_builder_append(&reading->builder, &run, &problem)
-                               : source_discard(&pages->source, level_run_values(&pages->levels, &run), &problem));
+    bool taken = *entries == 0 ||
+                 (keep ? chain_builder_append(&reading->builder, &run, &problem)
+                       : source_discard(&pages->source, level_run_values(&pages->levels, &run), NULL, &problem));
     if (!taken)
         return page_reader_fail(pages, &problem);
-    if (!pages->levels.left)
-        page_reader_close_page(pages);
+    pages->is_open = pages->levels.left > 0;
     return NULL;
 }
 
@@ -102,7 +98,7 @@ static creak_error *advance(column *reading, int64_t first, int64_t end, bool ke
         if (keep && reading->row > first && chain_builder_is_full(&reading->builder))
             end = reading->row;
         bool arrived = reading->row >= end;
-        if (!pages->is_open && (pages->at_end || (arrived && (pages->is_whole_rows || reading->row == 0))))
+        if (!pages->is_open && (pages->at_end || (arrived && (pages_hold_whole_rows(pages) || reading->row == 0))))
             return NULL;
         size_t entries = 1;
         creak_error *error = pages->is_open ? take_run(reading, (size_t)MAX(end - reading->row, 0), keep, &entries)
@@ -121,36 +117,21 @@ static creak_error *drain(column *reading) {
     return error;
 }
 
-/* A page that is missing, doubled or miscounted shifts the rows after it, and shows only in the chunk's totals. So the
- * headers are added up first, unless an offset index guards each page or the walk would fetch the chunk twice. */
-static creak_error *survey(column *reading) {
-    const column_plan *plan = reading->plan;
-    bool salvages = options_of(reading)->salvage;
-    if (plan->group->tap || !(salvages || (plan->chunk.file->input.origin->is_local && !plan->locations.count)))
-        return NULL;
-    creak_error *error = recovery_survey(&reading->pages);
-    if (!error || creak_error_is(error, CREAK_IO))
-        return error;
-    if (salvages)
-        return recovery_follow_index(&reading->recovery, &reading->pages, error);
-    creak_error *on_page = drain(reading); /* which may tell the page at fault */
-    error_keep_first(&on_page, error);
-    return on_page;
-}
-
 static creak_error *start(column *reading, codec_workspace *workspace) {
-    const chunk *of = &reading->plan->chunk;
     reading->is_started = true;
-    creak_error *error = page_reader_start(&reading->pages, reading->plan);
-    reading->pages.loader.workspace = workspace;
+    creak_error *error = page_reader_start(&reading->pages, reading->plan, workspace);
     fault problem;
-    if (!error && !(chain_builder_start(&reading->builder, &reading->pages.source, &problem) &&
-                    codec_check_available(of->stored.meta_data.codec, &problem)))
-        error = error_from_fault(chunk_place(of), &problem);
-    return error ? error : survey(reading);
+    if (!error && !chain_builder_start(&reading->builder, &reading->pages.source, &problem))
+        error = error_from_fault(chunk_place(&reading->plan->chunk), &problem);
+    return error;
 }
 
-/* A chunk that is read to its last row is also read to its end, since a wrong count shows only there. */
+/* A chunk that is read to its last row is also read to its end, since some faults show only there. */
+static bool wants_end(const column *reading) {
+    const row_ranges *wanted = &reading->plan->group->wanted;
+    return wanted->count == 0 || wanted->items[wanted->count - 1].end == total_rows(reading);
+}
+
 static creak_error *fill(column *reading, row_range cell) {
     creak_error *error = NULL;
     if (cell.start < cell.end) {
@@ -158,76 +139,43 @@ static creak_error *fill(column *reading, row_range cell) {
         if (!error)
             error = advance(reading, cell.start, cell.end, true);
     }
-    bool reached_end = cell.start < cell.end ? reading->row == total_rows(reading) : cell.end == total_rows(reading);
-    bool wants_end = cell.start < cell.end || total_rows(reading) == 0 || reading->plan->group->tap;
-    return !error && reached_end && wants_end ? drain(reading) : error;
+    bool is_past_wanted = cell.start == cell.end || reading->row == total_rows(reading);
+    return !error && is_past_wanted && wants_end(reading) ? drain(reading) : error;
 }
 
-/* Whether `error` tells nothing new after `first`. */
-static bool follows_from(const column *reading, const creak_error *error, const creak_error *first) {
-    int32_t reason = creak_error_reason(error);
-    if (reason == CREAK_REASON_DICTIONARY_MISSING && reading->lost_dictionary)
-        return true;
-    if (reason == CREAK_REASON_VALUE_COUNT_MISMATCH || reason == CREAK_REASON_ROW_COUNT_MISMATCH)
-        return reading->has_failed && reading->pages.reach != REACH_PAGE;
-    return creak_error_is(error, CREAK_UNSUPPORTED) && reason == creak_error_reason(first);
-}
-
-/* Moves past the latest fault, and gives the rows that it costs. */
-static creak_error *resume(column *reading, row_range *lost) {
+/* Makes a fault the pending loss, together with the following pages that are lost to the same one. */
+static void begin_loss(column *reading, creak_error *error) {
     page_reader *pages = &reading->pages;
-    int64_t first = pages->reach == REACH_PAGE ? pages->counts.first_row : pages->next_row;
-    reading->lost_dictionary |= pages->reach == REACH_DICTIONARY || (pages->reach == REACH_HEADER && first == 0);
-    bool cuts_last_row;
-    creak_error *error = recovery_resume(&reading->recovery, pages, &cuts_last_row);
-    bool is_placed = !error && pages->next_row != CREAK_UNKNOWN && !pages->at_end;
-    lost->start = first == CREAK_UNKNOWN ? total_rows(reading) : MAX(first - cuts_last_row, 0);
-    lost->end = is_placed ? pages->next_row : total_rows(reading);
-    reading->row = lost->end;
-    reading->has_failed = true;
-    return error;
-}
-
-/* Turns a fault into the pending loss. An audit goes on looking for faults after the last row that can be placed. */
-static creak_error *begin_loss(column *reading, creak_error *error) {
-    page_reader *pages = &reading->pages;
-    bool is_news = !follows_from(reading, error, NULL);
-    reading->lost_dictionary |= creak_error_reason(error) == CREAK_REASON_DICTIONARY_MISSING;
-    /* A wrong total shows at the chunk's end, and casts doubt on the rows that are not out yet. */
-    int64_t doubted = pages->at_end && is_news ? reading->position : INT64_MAX;
-    row_range lost, more = {0};
-    creak_error *failure = resume(reading, &lost);
-    while (!failure && !pages->at_end && (lost.end < total_rows(reading) || reading->plan->group->tap)) {
-        creak_error *next = open_next_page(reading, 0);
-        if (!next || !follows_from(reading, next, error)) {
+    fault_cost cost = pages->cost;
+    reading->row = cost.rows.end;
+    while (!pages->at_end) {
+        creak_error *next = open_next_page(reading, reading->position);
+        if (!next || !errors_share_cause(next, error) || !ranges_join(&cost.rows, pages->cost.rows)) {
             reading->next_fault = next;
             break;
         }
         creak_error_free(next);
-        failure = resume(reading, &more);
-        lost.end = MAX(lost.end, more.end);
+        cost.has_doubt |= pages->cost.has_doubt;
+        reading->row = cost.rows.end;
     }
-    if (failure || !is_news) {
-        creak_error_free(error);
-        error = NULL;
-    }
-    reading->loss =
-        (loss){true, MAX(MIN(lost.start, doubted), reading->position), MAX(lost.end, reading->position), error};
-    return failure;
+    cost.rows = (row_range){MAX(cost.rows.start, reading->position), MAX(cost.rows.end, reading->position)};
+    reading->loss = (loss){error, cost};
 }
 
 static void give_loss(column *reading, piece *out) {
-    *out = (piece){.first_row = reading->loss.start,
-                   .rows = reading->loss.end - reading->loss.start,
+    row_range rows = reading->loss.cost.rows;
+    *out = (piece){.first_row = rows.start,
+                   .rows = rows.end - rows.start,
                    .is_lost = true,
+                   .has_doubt = reading->loss.cost.has_doubt,
                    .error = reading->loss.error};
-    reading->position = reading->loss.end;
+    reading->position = rows.end;
     reading->loss = (loss){0};
 }
 
 static void give_up(column *reading, creak_error *error, piece *out) {
     array_clear(&out->chain);
-    reading->has_failed = true;
+    reading->pages.has_failed = true;
     *out = (piece){.first_row = reading->position,
                    .rows = total_rows(reading) - reading->position,
                    .is_lost = true,
@@ -237,12 +185,16 @@ static void give_up(column *reading, creak_error *error, piece *out) {
 
 static void decode_piece(column *reading, piece *out) {
     row_range cell = next_cell(reading);
-    creak_error *error = reading->next_fault ? reading->next_fault : fill(reading, cell);
+    creak_error *error = reading->next_fault;
+    int64_t end = error ? cell.start : cell.end;
     reading->next_fault = NULL;
-    int64_t end = MIN(reading->row, cell.end);
+    if (!error)
+        error = fill(reading, cell);
+    end = MIN(end, reading->row);
     if (error && options_of(reading)->salvage && error_is_loss(error)) {
-        error = begin_loss(reading, error);
-        end = MIN(end, reading->loss.start);
+        begin_loss(reading, error);
+        error = NULL;
+        end = MIN(end, reading->loss.cost.rows.start);
     }
     fault problem;
     *out = (piece){.first_row = cell.start,
@@ -254,7 +206,7 @@ static void decode_piece(column *reading, piece *out) {
         give_up(reading, error, out);
     } else if (out->rows) {
         reading->position = end;
-    } else if (reading->loss.is_pending) {
+    } else if (reading->loss.error) {
         array_clear(&out->chain);
         give_loss(reading, out);
     }
@@ -262,8 +214,8 @@ static void decode_piece(column *reading, piece *out) {
 
 static bool is_finished(column *reading) {
     row_range cell = next_cell(reading);
-    bool audits_on = reading->plan->group->tap && (reading->pages.is_open || !reading->pages.at_end);
-    return cell.start == cell.end && !reading->loss.is_pending && !reading->next_fault && !audits_on;
+    return cell.start == cell.end && !reading->loss.error && !reading->next_fault &&
+           (reading->pages.at_end || !wants_end(reading));
 }
 
 void column_next(column *reading, codec_workspace *workspace, piece *out) {
@@ -272,12 +224,17 @@ void column_next(column *reading, codec_workspace *workspace, piece *out) {
     reading->pages.loader.workspace = workspace;
     if (error)
         give_up(reading, error, out);
-    else if (reading->loss.is_pending)
+    else if (reading->loss.error)
         give_loss(reading, out);
     else
         decode_piece(reading, out);
     out->is_last = out->is_last || is_finished(reading);
     out->coverage = reading->pages.loader.coverage;
     reading->pages.loader.coverage = (page_coverage){0};
+    /* A warning that values may be wrong goes with them. One about a writer's habit can wait for the chunk's end. */
+    creak_error **warning =
+        reading->pages.null_warning || !out->is_last ? &reading->pages.null_warning : &reading->pages.row_warning;
+    out->warning = *warning;
+    *warning = NULL;
     out->caveats = reading->pages.source.caveats | calendar_caveat(reading->pages.plan, &out->chain);
 }

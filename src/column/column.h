@@ -14,7 +14,9 @@ typedef struct piece {
     bool is_lost;
     bool is_last;
     unsigned caveats;       /* see caveats.h */
-    creak_error *error;     /* of a lost piece; NULL where the loss follows from an earlier one */
+    bool has_doubt;         /* of a lost piece: some rows decoded, but their page touches the damage */
+    creak_error *error;     /* of a lost piece */
+    creak_error *warning;   /* the first of its pages' */
     page_coverage coverage; /* of the pages that were met since the piece before */
 } piece;
 

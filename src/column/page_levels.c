@@ -63,9 +63,8 @@ static bool count_block(page_levels *levels, size_t entries_before, page_counts 
     if (entries_before == 0)
         counts->starts_inside_row = block.repetition[0] != 0;
     counts->rows -= (int64_t)with->count_at_least(block.repetition, block.count, 1);
-    if (levels->plan->group->tap)
-        counts->slots -= (int64_t)(block.count -
-                                   with->count_at_least(block.definition, block.count, leaf_field(levels)->slot_level));
+    counts->slots -=
+        (int64_t)(block.count - with->count_at_least(block.definition, block.count, leaf_field(levels)->slot_level));
     return check_nesting(levels, entries_before, problem);
 }
 

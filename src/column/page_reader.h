@@ -1,17 +1,17 @@
-/* Brings a chunk's data pages up one after another, with their levels checked and their rows placed. */
+/* Brings a chunk's data pages up one after another, with their levels checked and their rows placed. It states facts:
+ * this page is open and holds these rows, or this fault costs those. survey.h explains how it goes on after a fault. */
 #ifndef CREAK_COLUMN_PAGE_READER_H
 #define CREAK_COLUMN_PAGE_READER_H
 
-#include "column/page_levels.h"
 #include "column/source.h"
+#include "column/stated_counts.h"
+#include "column/survey.h"
 
-/* How far the latest fault reaches. */
-typedef enum fault_reach {
-    REACH_DICTIONARY, /* the pages that need it */
-    REACH_PAGE,       /* the latest data page, which the walker has passed */
-    REACH_HEADER,     /* the walker is stuck */
-    REACH_CHUNK,      /* all that is left */
-} fault_reach;
+/* What a fault costs. Rows count from the row group's first. */
+typedef struct fault_cost {
+    row_range rows;
+    bool has_doubt; /* some of them decoded, and are lost because their page touches the damage */
+} fault_cost;
 
 typedef struct page_reader {
     const column_plan *plan;
@@ -20,27 +20,38 @@ typedef struct page_reader {
     body_loader loader;
     page_levels levels;
     value_source source;
-    const page_locations *guide; /* an offset index that each page is held against, or NULL */
+    survey survey;
+    size_t next_break;
+
     page page;
-    page_counts counts; /* `rows` is CREAK_UNKNOWN if a fault hides it */
+    page_counts counts; /* `rows` is CREAK_UNKNOWN until the header, the offset index or the levels have said */
     bool is_open;       /* the page is being taken */
-    bool is_whole_rows; /* it is known to begin and end with a row */
-    bool follows_whole_rows;
     bool at_end;
-    int64_t next_row; /* the rows that begin before the next page; CREAK_UNKNOWN once a fault has hidden that */
-    fault_reach reach;
+    int64_t next_row; /* the rows that begin before the next page; CREAK_UNKNOWN among pages without a place */
+
+    fault_cost cost;             /* of the latest fault */
+    row_range unplaced;          /* the rows of the pages without a place, while `next_row` is unknown */
+    bool has_failed;             /* at all, in this chunk */
+    creak_error *lasting_fault;  /* one that later pages meet again: a lost dictionary, or something unsupported */
+    bool lasting_fault_is_doubt; /* the dictionary decoded, and touches the damage */
+    level_totals totals;
+    creak_error *null_warning, *row_warning; /* the first of each since the caller took one */
 } page_reader;
 
-creak_error *page_reader_start(page_reader *reader, const column_plan *plan);
-/* `whole` is for the tap. */
-void page_reader_clear(page_reader *reader, bool whole);
+/* Surveys the chunk. It is to be cleared also after a failure. */
+creak_error *page_reader_start(page_reader *reader, const column_plan *plan, codec_workspace *workspace);
+void page_reader_clear(page_reader *reader);
+
+/* Whether every page is known to begin and end with a row. If not, only the next page can tell that a row is over. */
+static inline bool pages_hold_whole_rows(const page_reader *reader) {
+    return reader->plan->chunk.leaf->field->repetition_level == 0 || reader->plan->locations.count > 0;
+}
 
 /* Opens the next data page, or sets `at_end`. Pages that are known to end before `first_wanted_row` are passed over
- * unread. */
+ * unread. After a fault, `cost` is set and the reader has moved past it. Under salvage, a page is open only once all of
+ * it has decoded, and the tap has seen it. */
 creak_error *page_reader_next(page_reader *reader, int64_t first_wanted_row);
-/* After the last of the open page's levels and values have been taken. */
-void page_reader_close_page(page_reader *reader);
-/* Gives up the open page, for a fault in its values. */
+/* Gives up the open page, for a fault that was met in taking its values. */
 creak_error *page_reader_fail(page_reader *reader, const fault *problem);
 
 #endif

@@ -10,11 +10,10 @@ static value_decoder new_decoder(const column_plan *plan) {
     return (value_decoder){.kernels = plan->group->kernels, .pool = plan->group->pool};
 }
 
-void source_start(value_source *source, const column_plan *plan, void *tap_state) {
+void source_start(value_source *source, const column_plan *plan) {
     array_layout layout = layout_of(plan->output, plan->group->options);
     *source = (value_source){
         .plan = plan,
-        .tap_state = tap_state,
         .converts = convert_is_needed(plan->chunk.leaf),
         .width = layout == LAYOUT_BITS    ? 1
                  : layout == LAYOUT_VIEWS ? VIEW_SIZE
@@ -24,7 +23,7 @@ void source_start(value_source *source, const column_plan *plan, void *tap_state
     };
 }
 
-static void drop_dictionary(value_source *source) {
+void source_drop_dictionary(value_source *source) {
     dictionary *entries = source->dictionary;
     if (!entries)
         return;
@@ -36,7 +35,7 @@ static void drop_dictionary(value_source *source) {
 }
 
 void source_clear(value_source *source) {
-    drop_dictionary(source);
+    source_drop_dictionary(source);
     values_clear(&source->decoder);
     buffer_release(source->scratch);
     source->scratch = NULL;
@@ -147,9 +146,7 @@ bool source_load_dictionary(value_source *source, const page *of, region bytes, 
         (count == 0 || (decode_entries(source, problem) && prepare_output(source, problem))) &&
         budget_raise(source->plan->group->budget, &entries->memory_mark, entries->memory_mark + bytes.size, problem);
     if (!loaded)
-        drop_dictionary(source);
-    else if (source->tap_state)
-        source->plan->group->tap->dictionary(source->tap_state, of, &entries->stored);
+        source_drop_dictionary(source);
     return loaded;
 }
 
@@ -161,25 +158,13 @@ bool source_load_page(value_source *source, const page *of, region bytes, size_t
     return start_decoder(source, &source->decoder, &source->memory_mark, of->encoding, bytes, count, problem);
 }
 
-static void show(const value_source *source, const value_block *values) {
-    if (source->tap_state)
-        source->plan->group->tap->values(source->tap_state, values);
-}
-
 bool source_take_indices(value_source *source, uint32_t *out, size_t count, fault *problem) {
-    if (!values_decode_indices(&source->decoder, out, count, problem))
-        return false;
-    if (source->tap_state)
-        source->plan->group->tap->indices(source->tap_state, out, count);
-    return true;
+    return values_decode_indices(&source->decoder, out, count, problem);
 }
 
 bool source_take_strings(value_source *source, size_t count, value_block *out, fault *problem) {
     bool decoded = values_decode_strings(&source->decoder, count, out, problem);
-    if (!charge(source, &source->decoder, &source->memory_mark, decoded, problem))
-        return false;
-    show(source, out);
-    return true;
+    return charge(source, &source->decoder, &source->memory_mark, decoded, problem);
 }
 
 /* Some of the next `count` values of a page that is not indexed, as they are stored. */
@@ -195,35 +180,26 @@ static bool take_stored(value_source *source, size_t count, value_block *out, fa
         if (!values_decode_fixed(&source->decoder, source->scratch->data, out->count, problem))
             return false;
     }
-    show(source, out);
     return true;
 }
 
-/* Takes indices a block at a time, and gathers their entries unless `out` is NULL. */
-static bool take_by_indices(value_source *source, uint8_t *out, size_t count, fault *problem) {
+static bool discard_indices(value_source *source, size_t count, void *tap_state, fault *problem) {
     uint32_t indices[VALUE_BLOCK + BUFFER_SLACK];
     for (size_t done = 0; done < count; done += VALUE_BLOCK) {
         size_t size = MIN(count - done, VALUE_BLOCK);
         if (!source_take_indices(source, indices, size, problem))
             return false;
-        if (out)
-            source->plan->group->kernels->gather(source->dictionary->output.data, source->width, indices, size,
-                                                 out + done * source->width);
+        if (tap_state)
+            source->plan->group->tap->indices(tap_state, indices, size);
     }
     return true;
 }
 
 bool source_take_fixed(value_source *source, uint8_t *out, size_t count, fault *problem) {
-    if (source->indexed && source->tap_state)
-        return take_by_indices(source, out, count, problem);
     if (source->indexed)
         return values_gather(&source->decoder, source->dictionary->output.data, source->width, out, count, problem);
-    if (!source->converts) {
-        if (!values_decode_fixed(&source->decoder, out, count, problem))
-            return false;
-        show(source, &(value_block){.count = count, .data = out});
-        return true;
-    }
+    if (!source->converts)
+        return values_decode_fixed(&source->decoder, out, count, problem);
     value_block stored;
     for (size_t done = 0; done < count; done += stored.count)
         if (!take_stored(source, count - done, &stored, problem) ||
@@ -235,23 +211,23 @@ bool source_take_fixed(value_source *source, uint8_t *out, size_t count, fault *
 uint8_t *source_borrow_fixed(value_source *source, size_t count) {
     if (source->indexed || source->converts || stores_strings(source))
         return NULL;
-    uint8_t *values = values_borrow_fixed(&source->decoder, count);
-    if (values)
-        show(source, &(value_block){.count = count, .data = values});
-    return values;
+    return values_borrow_fixed(&source->decoder, count);
 }
 
-bool source_discard(value_source *source, size_t count, fault *problem) {
+bool source_discard(value_source *source, size_t count, void *tap_state, fault *problem) {
     if (source->indexed)
-        return take_by_indices(source, NULL, count, problem);
+        return discard_indices(source, count, tap_state, problem);
     uint8_t converted[SCRATCH_SIZE + BUFFER_SLACK];
     size_t most = source->converts ? SCRATCH_SIZE / MAX_CONVERTED_WIDTH : count;
     unsigned caveats_before = source->caveats;
     value_block stored;
-    for (size_t done = 0; done < count; done += stored.count)
+    for (size_t done = 0; done < count; done += stored.count) {
         if (!take_stored(source, MIN(count - done, most), &stored, problem) ||
             (source->converts && !convert(source, &stored, converted, problem)))
             return false;
+        if (tap_state)
+            source->plan->group->tap->values(tap_state, &stored);
+    }
     source->caveats = caveats_before;
     return true;
 }

@@ -1,5 +1,4 @@
-/* The values of a chunk's pages: its dictionary, and the data page that is being decoded. Everything that is taken is
- * shown to the tap. */
+/* The values of a chunk's pages: its dictionary, and the data page that is being decoded. */
 #ifndef CREAK_COLUMN_SOURCE_H
 #define CREAK_COLUMN_SOURCE_H
 
@@ -19,7 +18,6 @@ typedef struct dictionary {
 
 typedef struct value_source {
     const column_plan *plan;
-    void *tap_state; /* NULL without a tap */
     bool converts;
     size_t width; /* of a value as source_take_fixed gives it; 0 if it gives none */
     dictionary *dictionary;
@@ -30,7 +28,7 @@ typedef struct value_source {
     size_t memory_mark;
 } value_source;
 
-void source_start(value_source *source, const column_plan *plan, void *tap_state);
+void source_start(value_source *source, const column_plan *plan);
 void source_clear(value_source *source);
 
 static inline bool encoding_is_indexed(int32_t encoding) {
@@ -39,6 +37,7 @@ static inline bool encoding_is_indexed(int32_t encoding) {
 
 /* After a failure the source has no dictionary. */
 bool source_load_dictionary(value_source *source, const page *of, region bytes, fault *problem);
+void source_drop_dictionary(value_source *source);
 /* `count` is the number of values that are not null. */
 bool source_load_page(value_source *source, const page *of, region bytes, size_t count, fault *problem);
 
@@ -54,7 +53,7 @@ uint8_t *source_borrow_fixed(value_source *source, size_t count);
 /* The strings of a page that is not indexed: at least one, and at most `count`. */
 bool source_take_strings(value_source *source, size_t count, value_block *out, fault *problem);
 bool source_take_indices(value_source *source, uint32_t *out, size_t count, fault *problem);
-/* Decodes and checks values, and keeps none. */
-bool source_discard(value_source *source, size_t count, fault *problem);
+/* Decodes and checks values, and keeps none. The tap is shown them unless `tap_state` is NULL. */
+bool source_discard(value_source *source, size_t count, void *tap_state, fault *problem);
 
 #endif

@@ -1,4 +1,5 @@
-/* A tap shows an audit the pages and stored values of each chunk as a read decodes them. */
+/* A tap shows an audit the pages and stored values of each chunk, as a salvaging read tries them before it lets
+ * out their rows. It changes nothing in that read. */
 #ifndef CREAK_COLUMN_TAP_H
 #define CREAK_COLUMN_TAP_H
 
@@ -26,8 +27,8 @@ typedef struct chunk_tap {
     /* The next values of the data page that is being decoded, or their indices in the dictionary. */
     void (*values)(void *state, const value_block *values);
     void (*indices)(void *state, const uint32_t *indices, size_t count);
-    /* After the last value of a data page. `counts` is NULL for a page that has a fault, which the read reports: its
-     * values, if any were shown, mean nothing. */
+    /* After the last value of a data page. `counts` is NULL for a page that has a fault or is in doubt, which the
+     * read reports: its values, if any were shown, mean nothing. A page that the survey has given up is not shown. */
     void (*page)(void *state, const page *of, const page_counts *counts);
     /* `whole` if every page was decoded and the counts added up. `pages_end` is where the walk stopped. */
     void (*end)(void *state, bool whole, int64_t pages_end);

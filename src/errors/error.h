@@ -63,6 +63,14 @@ static inline creak_error *error_only_io(creak_error *error) {
     return NULL;
 }
 
+/* Whether two errors tell of one fault, which was met twice. */
+static inline bool errors_share_cause(const creak_error *a, const creak_error *b) {
+    place left = error_place(a), right = error_place(b);
+    return creak_error_reason(a) == creak_error_reason(b) && left.offset != CREAK_UNKNOWN &&
+           left.offset == right.offset && left.row_group == right.row_group && left.leaf == right.leaf &&
+           left.page == right.page;
+}
+
 /* Whether salvage may go on past it. */
 static inline bool error_is_loss(const creak_error *error) {
     int32_t reason = creak_error_reason(error);

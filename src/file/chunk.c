@@ -9,13 +9,13 @@ place chunk_place(const chunk *of) {
                    CREAK_UNKNOWN,        CREAK_UNKNOWN, (int32_t)(of->leaf - of->file->metadata->schema.leaves)};
 }
 
-static const chunk_entry *entry_of(const chunk *of) {
+const chunk_entry *chunk_entry_of(const chunk *of) {
     const creak_metadata *metadata = of->file->metadata;
     return &metadata->groups[of->row_group].chunks[of->leaf - metadata->schema.leaves];
 }
 
 place chunk_entry_place(const chunk *of) {
-    return place_at(chunk_place(of), of->file->metadata->footer_start + entry_of(of)->footer_offset);
+    return place_at(chunk_place(of), of->file->metadata->footer_start + chunk_entry_of(of)->footer_offset);
 }
 
 creak_error *group_check(const creak_file *file, int64_t group) {
@@ -36,7 +36,7 @@ creak_error *chunk_parse(const creak_file *file, int64_t group, int32_t column, 
     out->leaf = &metadata->schema.leaves[column];
     out->row_group = group;
     out->rows = metadata->groups[group].stored.num_rows;
-    const chunk_entry *entry = entry_of(out);
+    const chunk_entry *entry = chunk_entry_of(out);
     out->start = entry->start;
     out->size = entry->size;
     cursor in = cursor_over(metadata->footer);
@@ -136,9 +136,9 @@ int64_t group_of_entry(const creak_metadata *metadata, const chunk_entry *entry)
 
 static creak_error *check_overlap(const chunk *of) {
     const creak_metadata *metadata = of->file->metadata;
-    if (!entry_of(of)->overlaps)
+    if (!chunk_entry_of(of)->overlaps)
         return NULL;
-    const chunk_entry *other = &metadata->chunks[entry_of(of)->overlaps - 1];
+    const chunk_entry *other = &metadata->chunks[chunk_entry_of(of)->overlaps - 1];
     int64_t group = group_of_entry(metadata, other), column = other - metadata->groups[group].chunks;
     return ERROR_AT(place_at(chunk_place(of), MAX(of->start, other->start)), CHUNK_OVERLAP,
                     "The chunk, of %" PRId64 " bytes at offset %" PRId64 ", overlaps that of row group %" PRId64
@@ -192,16 +192,22 @@ creak_error *chunk_check(const chunk *parsed) {
     return error;
 }
 
-const chunk_entry *chunk_starting_at(const creak_metadata *metadata, int64_t offset) {
+const chunk_entry *chunk_starting_from(const creak_metadata *metadata, int64_t offset) {
+    const chunk_entry *first = NULL;
     for (int64_t low = 0, high = metadata->placed_count; low < high;) {
         int64_t middle = low + (high - low) / 2;
         const chunk_entry *entry = metadata->by_start ? metadata->by_start[middle] : &metadata->chunks[middle];
-        if (entry->start == offset)
-            return entry;
-        if (entry->start < offset)
+        if (entry->start < offset) {
             low = middle + 1;
-        else
+        } else {
+            first = entry;
             high = middle;
+        }
     }
-    return NULL;
+    return first;
+}
+
+const chunk_entry *chunk_starting_at(const creak_metadata *metadata, int64_t offset) {
+    const chunk_entry *first = chunk_starting_from(metadata, offset);
+    return first && first->start == offset ? first : NULL;
 }

@@ -27,10 +27,12 @@ creak_error *chunk_parse(const creak_file *file, int64_t group, int32_t column, 
  * stored elsewhere. The codec is left to the walker. */
 creak_error *chunk_check(const chunk *parsed);
 
+const chunk_entry *chunk_entry_of(const chunk *parsed);
 /* The row group of one of `metadata->chunks`. */
 int64_t group_of_entry(const creak_metadata *metadata, const chunk_entry *entry);
 
-/* A chunk of the file that starts at `offset`, or NULL. */
+/* The first chunk of the file that starts at or after `offset`, and the one that starts just there; or NULL. */
+const chunk_entry *chunk_starting_from(const creak_metadata *metadata, int64_t offset);
 const chunk_entry *chunk_starting_at(const creak_metadata *metadata, int64_t offset);
 
 #endif

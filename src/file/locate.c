@@ -183,6 +183,7 @@ creak_error *locate_chunks(creak_metadata *metadata, const char *file, const opt
         return ERROR_AT(where, FOOTER_INVALID, "The footer does not parse at byte %td of its %zu: %s",
                         in.at - metadata->footer.data, metadata->footer.size, problem.text);
     metadata->placed_count = pass.placed_count;
+    metadata->ends_at_footer = reach->end == metadata->footer_start && pass.placed_count == metadata->chunk_count;
     if ((pass.disordered || pass.placed_count < metadata->chunk_count) && !sort_and_mark_overlaps(metadata))
         return error_no_memory(file);
     creak_error *error = count_rows(metadata, place_at(where, metadata->footer_start));

@@ -1,7 +1,7 @@
 #include "page/walker.h"
 
+#include "file/spliced.h"
 #include "file/writer.h"
-#include "page/search.h"
 
 void walker_start(walker *walk, const chunk *of, buffer_pool *pool) {
     *walk = (walker){.chunk = of, .pool = pool, .memory.limit = of->file->limits.max_memory_bytes};
@@ -55,11 +55,6 @@ static bool check_position(const walker *walk, const page *of, fault *problem) {
         return FAIL(problem, PAGE_OUT_OF_BOUNDS,
                     "The page ends at byte %" PRId64 ", %" PRId64 " bytes past the end that the footer gives its chunk",
                     page_end(of), page_end(of) - walk->scan.end);
-    int32_t rows = of->header.data_page_header_v2.num_rows;
-    bool flat = walk->chunk->leaf->field->repetition_level == 0;
-    if (of->header.type == PAGE_DATA_V2 && (flat ? rows != of->entries : rows > of->entries))
-        return FAIL(problem, PAGE_HEADER_INVALID, "The page header gives %" PRId32 " rows for %" PRId32 " values%s",
-                    rows, of->entries, flat ? " of a column without lists" : "");
     if (of->number == CREAK_DICTIONARY_PAGE && (walk->data_pages || walk->dictionary_header_size))
         return FAIL(problem, DICTIONARY_MISPLACED, "A dictionary page follows %s, and must be its chunk's first page",
                     walk->data_pages ? "a data page" : "another");
@@ -72,18 +67,30 @@ static bool check_position(const walker *walk, const page *of, fault *problem) {
 }
 
 static creak_error *read_header(walker *walk, page *out) {
+    const chunk *in = walk->chunk;
+    int64_t offset = walk->scan.offset;
     creak_error *error = scanner_header(&walk->scan, next_place(walk), lenient_end(walk), out);
+    const creak_error *missing = file_missing_bytes(in->file, offset, error ? offset + 1 : page_end(out));
+    if (missing && !(error = error_only_io(error)))
+        return creak_error_copy(missing);
     if (error)
         return error;
     if (page_is_data(out))
         out->number = walk->data_pages;
     fault problem;
-    return check_position(walk, out, &problem) ? NULL : error_from_fault(page_place(walk->chunk, out), &problem);
+    if (check_position(walk, out, &problem))
+        return NULL;
+    error = error_from_fault(page_place(in, out), &problem);
+    return problem.reason == CREAK_REASON_DICTIONARY_MISPLACED
+               ? error_with_writer_bug(error, chunk_writer_bug(in, BUG_SECOND_DICTIONARY))
+               : error;
 }
 
-creak_error *walker_try_next(walker *walk, page *out, bool *done) {
+creak_error *walker_next(walker *walk, page *out, bool *done) {
     int64_t expected = walk->chunk->stored.meta_data.num_values;
     *done = walk->scan.offset >= walk->scan.end;
+    if (walk->scan.offset == walk->scan.end && chunk_entry_of(walk->chunk)->is_cut)
+        return ERROR_AT(next_place(walk), FILE_TRUNCATED, "The file ends before the chunk does");
     if (*done && walk->entries != CREAK_UNKNOWN && walk->entries != expected)
         return ERROR_AT(place_at(chunk_place(walk->chunk), walk->chunk->start), VALUE_COUNT_MISMATCH,
                         "The chunk's %" PRId64 " data pages hold %" PRId64 " values, and the footer gives it %" PRId64,
@@ -109,13 +116,6 @@ creak_error *walker_try_next(walker *walk, page *out, bool *done) {
             walk->entries += out->entries;
     }
     return NULL;
-}
-
-creak_error *walker_next(walker *walk, page *out, bool *done) {
-    creak_error *error = walker_try_next(walk, out, done);
-    if (walk->scan.offset == walk->chunk->start && creak_error_is(error, CREAK_READ_INVALID))
-        return search_shifted_chunk(walk->chunk, error);
-    return error;
 }
 
 int64_t page_declared_rows(const chunk *in, const page *of) {

@@ -24,8 +24,6 @@ creak_error *walker_fork(walker *from, walker *out);
 
 /* Parses the next header and moves past its page, or sets `*done`. After an error it has not moved. */
 creak_error *walker_next(walker *walk, page *out, bool *done);
-/* The same without looking for a cause elsewhere in the file; for walks that try out an offset. */
-creak_error *walker_try_next(walker *walk, page *out, bool *done);
 
 /* Goes on from a data page that was found by other means. `entries` may be CREAK_UNKNOWN. */
 void walker_seek(walker *walk, int64_t offset, int64_t number, int64_t entries);
@@ -37,7 +35,7 @@ creak_error *walker_payload(walker *walk, const page *of, size_t aligned_at, reg
 /* Names the page, and the offset of its header. */
 place page_place(const chunk *in, const page *of);
 
-/* The rows of a data page if its header says, and it begins and ends with a row; otherwise CREAK_UNKNOWN. */
+/* The rows of a data page as its header gives them, or CREAK_UNKNOWN. Under a list, writers get them wrong. */
 int64_t page_declared_rows(const chunk *in, const page *of);
 
 #endif

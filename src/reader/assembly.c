@@ -27,6 +27,7 @@ static const char *first_leaf_path(const assembly *parts, const creak_field *fie
 static place place_of(const assembly *parts, const creak_field *field) {
     place where = parts->where;
     where.column = first_leaf_path(parts, field);
+    where.leaf = parts->binding->tracks[binding_of(parts, field)->track].leaf;
     return where;
 }
 

@@ -3,14 +3,18 @@
 #include "column/caveats.h"
 #include "column/select.h"
 #include "reader/assembly.h"
+#include "variant/rebuild.h"
 
 #include <stdlib.h>
+
+enum { WARNED_OF_NULLS = 1 << 29, WARNED_OF_ROWS = 1 << 30 }; /* beside the caveats */
 
 bool delivery_start(delivery *state) {
     size_t count = state->projection->leaves.count + 1;
     state->chains = calloc(count, sizeof *state->chains);
     state->slices = calloc(count, sizeof *state->slices);
     state->caveats_warned = calloc(count, sizeof *state->caveats_warned);
+    state->checks_variants = state->ledger->salvages && field_holds_variant(&state->projection->columns);
     return state->chains && state->slices && state->caveats_warned;
 }
 
@@ -64,14 +68,48 @@ static void count_coverage(delivery *state, track *of) {
         ledger_count(book, CREAK_COUNT_CHUNKS_PARTLY_READ, -1);
 }
 
-static bool warn_of_caveats(delivery *state, const track *from) {
+/* Each kind of warning is given once for each column of a file. */
+static bool give_warnings(delivery *state, track *from) {
     unsigned *warned = &state->caveats_warned[from - head(state)->tracks];
     unsigned news = from->current.caveats & ~*warned;
     *warned |= news;
     while (news)
         if (!ledger_warn(state->ledger, caveat_take_warning(&from->plan.chunk, &news)))
             return stop_for_memory(state);
-    return true;
+    creak_error *warning = from->current.warning;
+    unsigned kind = creak_error_reason(warning) == CREAK_REASON_WRITER_ODDITY ? WARNED_OF_ROWS : WARNED_OF_NULLS;
+    if (!warning || (*warned & kind))
+        return true;
+    *warned |= kind;
+    from->current.warning = NULL;
+    return ledger_warn(state->ledger, warning) || stop_for_memory(state);
+}
+
+/* From the first wanted row among these to the last; empty if there is none. */
+static row_range wanted_among(const delivery *state, row_range rows) {
+    const row_ranges *wanted = &head(state)->plan.wanted;
+    size_t first = MIN(state->range, wanted->count), end;
+    while (first > 0 && wanted->items[first - 1].end > rows.start)
+        first--;
+    while (first < wanted->count && wanted->items[first].end <= rows.start)
+        first++;
+    for (end = first; end < wanted->count && wanted->items[end].start < rows.end;)
+        end++;
+    return first == end
+               ? (row_range){rows.start, rows.start}
+               : (row_range){MAX(rows.start, wanted->items[first].start), MIN(rows.end, wanted->items[end - 1].end)};
+}
+
+/* Consumes the error, and returns whether the read goes on. Damage to rows of which none is wanted costs nothing. */
+static bool report_loss(delivery *state, creak_error *error, row_range rows) {
+    row_range lost = wanted_among(state, rows);
+    if (state->ledger->salvages && rows.start < rows.end && lost.start == lost.end && !(error = error_only_io(error)))
+        return true;
+    const int64_t *total = &state->ledger->report->counts[CREAK_COUNT_ROWS_LOST];
+    state->rows_unaccounted -= *total;
+    bool goes_on = ledger_add_loss(state->ledger, error, head(state)->first_row + lost.start, lost.end - lost.start);
+    state->rows_unaccounted += *total;
+    return goes_on;
 }
 
 /* Coverage and errors are taken down here, and nowhere else, so they do not depend on how far workers have run ahead.
@@ -89,16 +127,18 @@ static bool next_piece(delivery *state, track *of) {
     }
     creak_error *error = latest->error;
     latest->error = NULL;
-    if (error && !ledger_add_loss(state->ledger, error, head(state)->first_row + latest->first_row, latest->rows))
+    if (latest->has_doubt)
+        error = error_with_more(error, "; the page before it has no CRC, and is dropped as in doubt");
+    if (error && !report_loss(state, error, (row_range){latest->first_row, piece_end(latest)}))
         return false;
-    return !state->ledger->gave_up_file && warn_of_caveats(state, of);
+    return !state->ledger->gave_up_file && give_warnings(state, of);
 }
 
 /* Sets `*end` to where the shortest piece at the position ends, or the longest lost one. */
 static bool line_up(delivery *state, int64_t *end, bool *is_lost) {
     lane *in = head(state);
     int64_t whole_end = *end;
-    int64_t lost_end = state->position;
+    int64_t lost_end = MAX(state->position, state->lost_until);
     for (track *each = in->tracks; each < in->tracks + in->track_count; each++) {
         while (piece_end(&each->current) <= state->position)
             if (!next_piece(state, each))
@@ -166,6 +206,8 @@ static creak_error *build_columns(delivery *state, int64_t end, int64_t most, ar
     creak_error *error = cut_chains(state, end)
                              ? assemble(&parts, &state->projection->columns, end - state->position, out)
                              : error_no_memory(parts.where.file);
+    if (!error && state->checks_variants)
+        error = variant_check_rows(&state->projection->columns, out, in->plan.options, parts.where, parts.first_row);
     if (!error && state->filter)
         error = apply_filter(state, &parts, most, out);
     if (error)
@@ -185,27 +227,29 @@ static void move_to(delivery *state, int64_t position) {
 }
 
 static void lose_up_to(delivery *state, int64_t end) {
-    ledger_count(state->ledger, CREAK_COUNT_ROWS_LOST, end - state->position);
+    state->rows_unaccounted -= end - state->position;
     move_to(state, end);
 }
 
-/* Delivers the rows up to `end`, which may come to none. Salvage closes in on a row with a null key by trying one row,
- * and twice as many after each success. */
+/* Delivers the rows up to `end`, which may come to none. Salvage closes in on a row that has a fault of its own,
+ * such as a null key, by trying one row, and twice as many after each success; so the batch size does not decide what
+ * is lost. Where two columns disagree on their nesting, one of them has its later values in the wrong rows. */
 static bool deliver(delivery *state, int64_t end, int64_t most, batch *out) {
     lane *in = head(state);
     int64_t rows = MIN(end - state->position, state->filter ? state->stride : MIN(state->stride, most));
     rows = MIN(rows, in->file->binding.max_batch_rows);
     *out = (batch){.file = file_name(state), .row_group = in->row_group, .first_row = in->first_row + state->position};
     creak_error *error = build_columns(state, state->position + rows, most, &out->columns);
-    if (creak_error_reason(error) == CREAK_REASON_MAP_KEY_NULL && state->ledger->salvages && !in->plan.tap &&
-        rows > 1) {
+    bool spoils_the_rest = creak_error_reason(error) == CREAK_REASON_NESTING_MISMATCH;
+    row_range spoilt = {state->position, spoils_the_rest ? in->rows : state->position + rows};
+    if (error && error_is_loss(error) && state->ledger->salvages && rows > 1) {
         creak_error_free(error);
         state->stride = 1;
     } else if (!error) {
         move_to(state, state->position + rows);
         state->stride = MIN(2 * state->stride, in->plan.options->batch_rows);
-    } else if (ledger_add_loss(state->ledger, error, out->first_row, rows)) {
-        lose_up_to(state, state->position + rows);
+    } else if (report_loss(state, error, spoilt)) {
+        state->lost_until = spoilt.end;
     }
     return out->columns.length > 0;
 }
@@ -214,12 +258,12 @@ static void begin_lane(delivery *state) {
     lane *in = head(state);
     state->has_begun = true;
     state->range = 0;
-    state->position = 0;
+    state->position = state->lost_until = state->rows_unaccounted = 0;
     state->stride = in->plan.options->batch_rows;
     ledger_count(state->ledger, CREAK_COUNT_ROWS_PRUNED, in->pruned_rows);
     ledger_count(state->ledger, CREAK_COUNT_ROW_GROUPS_PRUNED, in->pruned_rows && in->plan.wanted.count == 0);
     if (in->error && !state->ledger->gave_up_file)
-        ledger_add_loss(state->ledger, creak_error_copy(in->error), in->first_row, in->rows);
+        report_loss(state, creak_error_copy(in->error), (row_range){0, in->rows});
 }
 
 static bool lane_is_lost(const delivery *state) {
@@ -234,6 +278,8 @@ static void end_lane(delivery *state) {
         while (!lane_is_lost(state) && !each->current.is_last)
             if (!next_piece(state, each))
                 return;
+    /* Pruned rows that lie inside a listed loss count as lost, and not as both. */
+    ledger_count(state->ledger, CREAK_COUNT_ROWS_PRUNED, -MIN(MAX(state->rows_unaccounted, 0), in->pruned_rows));
 }
 
 bool delivery_next(delivery *state, int64_t most, batch *out) {

@@ -16,12 +16,15 @@ typedef struct delivery {
     const array **chains; /* these three have an entry for each track */
     array *slices;
     unsigned *caveats_warned;
+    bool checks_variants;
 
     /* For the head lane. */
     bool has_begun;
     size_t range;
     int64_t position;
-    int64_t stride; /* the most rows to try at once */
+    int64_t lost_until;       /* the rows before it are lost to a fault between columns */
+    int64_t rows_unaccounted; /* that were counted as lost, less those that were passed as lost */
+    int64_t stride;           /* the most rows to try at once */
 } delivery;
 
 /* Set the first four members before. False without memory. */

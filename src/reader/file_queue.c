@@ -1,5 +1,7 @@
 #include "reader/file_queue.h"
 
+#include "page/realign.h"
+
 #include <stdlib.h>
 
 /* Of the files that a read has open at once. */
@@ -47,6 +49,8 @@ static void open_slot(file_queue *queue, size_t position) {
     } else {
         slot->error = file_open(entry->origin, &queue->scan->options, queue->scan->supplier, &slot->file);
     }
+    if (!slot->error && queue->scan->options.salvage)
+        slot->error = file_realign(&slot->file);
     if (!slot->error && queue->projection)
         bind_slot(queue, slot);
     pthread_mutex_lock(lock_of(queue));

@@ -55,7 +55,8 @@ void lane_free(lane *of);
 static inline void piece_clear(piece *of) {
     array_clear(&of->chain);
     creak_error_free(of->error);
-    of->error = NULL;
+    creak_error_free(of->warning);
+    of->error = of->warning = NULL;
 }
 
 #endif

@@ -1,7 +1,32 @@
 #include "reader/ledger.h"
 
+#include "file/spliced.h"
+#include "page/realign.h"
+
+#include <stdlib.h>
+
+enum { LOOK_BACK = 64 }; /* errors, for an earlier listing of the same fault */
+
+void ledger_enter_file(ledger *book, const creak_file *file) {
+    book->file = file;
+    book->gave_up_file = false;
+    book->lost.count = 0;
+    book->errors_before = book->report->errors.count;
+    book->rows_before = book->report->rows;
+    for (size_t i = 0; file && file_splice(file, i); i++)
+        ledger_add_loss(book, creak_error_copy(file_splice(file, i)->error), 0, 0);
+}
+
+void ledger_clear(ledger *book) {
+    creak_error_free(book->failure);
+    creak_report_free(book->report);
+    free(book->lost.items);
+}
+
 static creak_error *judged(const ledger *book, creak_error *error) {
-    return book->file ? file_verdict(book->file, error) : error;
+    if (!book->file)
+        return error;
+    return file_verdict(book->file, book->salvages ? error : explain_by_shift(book->file, error));
 }
 
 void ledger_stop(ledger *book, creak_error *error) {
@@ -13,18 +38,83 @@ bool ledger_warn(ledger *book, creak_error *warning) {
                         report_add(book->report, &book->report->warnings, warning));
 }
 
+/* Adds rows to the set, which has room for one more range, and counts those that are new. */
+static void add_to_lost(ledger *book, row_range rows) {
+    row_ranges *lost = &book->lost;
+    if (rows.start == rows.end)
+        return;
+    size_t end = lost->count;
+    while (end > 0 && lost->items[end - 1].start > rows.end)
+        end--;
+    size_t first = end;
+    int64_t known = 0;
+    for (; first > 0 && lost->items[first - 1].end >= rows.start; first--) {
+        known += lost->items[first - 1].end - lost->items[first - 1].start;
+        ranges_join(&rows, lost->items[first - 1]);
+    }
+    memmove(lost->items + first + 1, lost->items + end, (lost->count - end) * sizeof *lost->items);
+    lost->items[first] = rows;
+    lost->count = first + 1 + (lost->count - end);
+    ledger_count(book, CREAK_COUNT_ROWS_LOST, rows.end - rows.start - known);
+}
+
+/* The earlier listing of the same fault whose rows `*rows` can be joined with, and then are; or NULL. */
+static creak_error **earlier_listing(const ledger *book, const creak_error *error, row_range *rows) {
+    const error_list *errors = &book->report->errors;
+    for (size_t i = errors->count; i > book->errors_before && errors->count - i < LOOK_BACK; i--) {
+        int64_t first, count;
+        if (errors_share_cause(errors->items[i - 1], error) &&
+            creak_error_lost_rows(errors->items[i - 1], &first, &count) &&
+            ranges_join(rows, (row_range){first, first + count}))
+            return &errors->items[i - 1];
+    }
+    return NULL;
+}
+
+/* Consumes the error. False without memory, and then nothing is counted. */
+static bool list_loss(ledger *book, creak_error *error, row_range rows) {
+    row_range listed = rows;
+    creak_error **earlier = earlier_listing(book, error, &listed);
+    /* Of two wordings, the longer also says that a page is in doubt. */
+    if (earlier && strlen(creak_error_message(*earlier)) >= strlen(creak_error_message(error))) {
+        creak_error_free(error);
+        error = creak_error_copy(*earlier);
+    }
+    error = error_with_lost_rows(error, listed.start, listed.end - listed.start);
+    if (!error_is_loss(error) || !LIST_RESERVE(&book->lost, book->lost.count + 1)) {
+        creak_error_free(error);
+        return false;
+    }
+    if (earlier) {
+        creak_error_free(*earlier);
+        *earlier = error;
+    } else if (!report_add(book->report, &book->report->errors, error)) {
+        return false;
+    }
+    add_to_lost(book, rows);
+    return true;
+}
+
 bool ledger_add_loss(ledger *book, creak_error *error, int64_t first_row, int64_t rows) {
     error = judged(book, error);
-    int32_t reason = creak_error_reason(error);
-    bool gives_up = reason == CREAK_REASON_FILE_CHANGED || reason == CREAK_REASON_REMOTE_FAILED;
-    if (book->salvages && rows != CREAK_UNKNOWN)
-        error = error_with_lost_rows(error, first_row, gives_up ? book->file->metadata->rows - first_row : rows);
     if (!book->salvages || !error_is_loss(error)) {
         error_keep_first(&book->failure, error);
         return false;
     }
-    book->gave_up_file |= gives_up;
-    if (!report_add(book->report, &book->report->errors, error))
-        error_keep_first(&book->failure, error_no_memory(NULL));
+    /* Nothing says when a file began to change, so the rows that it has given are not counted as saved. */
+    bool has_changed = book->file && creak_error_reason(error) == CREAK_REASON_FILE_CHANGED;
+    if (has_changed) {
+        book->rows_withdrawn += book->report->rows - book->rows_before;
+        book->rows_before = book->report->rows;
+        first_row = 0;
+    }
+    if (has_changed || (rows != CREAK_UNKNOWN && creak_error_reason(error) == CREAK_REASON_REMOTE_FAILED)) {
+        book->gave_up_file = true;
+        rows = book->file->metadata->rows - first_row;
+    }
+    bool is_listed = rows == CREAK_UNKNOWN ? report_add(book->report, &book->report->errors, error)
+                                           : list_loss(book, error, (row_range){first_row, first_row + rows});
+    if (!is_listed)
+        error_keep_first(&book->failure, error_no_memory(book->file ? book->file->input.name : NULL));
     return !book->failure;
 }

@@ -1,8 +1,12 @@
 /* The account of a read: its report, and whether a fault has stopped it. Written by the delivering thread alone, in
- * the order of files, row groups, batches and columns. */
+ * the order of files, row groups, batches and columns.
+ *
+ * This is the one place where a fault becomes lost rows. A plain read stops at the first. Under salvage, and so in an
+ * audit or a repair, each is listed with its rows, and the total is the size of the union of what is listed. */
 #ifndef CREAK_READER_LEDGER_H
 #define CREAK_READER_LEDGER_H
 
+#include "base/ranges.h"
 #include "errors/report.h"
 #include "file/file.h"
 
@@ -10,12 +14,23 @@ typedef struct ledger {
     creak_report *report;
     bool salvages;
     creak_error *failure;
-    const creak_file *file; /* the one that is being read, or NULL */
+    int64_t rows_withdrawn; /* that were delivered from files which then turned out to have changed */
+
+    /* Of the file that is being read. */
+    const creak_file *file; /* or NULL */
     bool gave_up_file;      /* it has changed, or its server has used up the retries, as it would for each chunk */
+    row_ranges lost;
+    size_t errors_before;
+    int64_t rows_before;
 } ledger;
 
+/* `file` is NULL if it did not open. Lists the bytes that were found added to it or missing from it. */
+void ledger_enter_file(ledger *book, const creak_file *file);
+void ledger_clear(ledger *book);
+
 /* Both consume the error. Under salvage the first reports it and lets the read go on, unless the fault lies with the
- * caller or the memory; it returns whether the read goes on. `rows` is CREAK_UNKNOWN where the loss has no range. */
+ * caller or the memory; it returns whether the read goes on. `rows` is CREAK_UNKNOWN where the loss has no range. A
+ * fault that is met again, and costs neighbouring rows, is listed once. */
 bool ledger_add_loss(ledger *book, creak_error *error, int64_t first_row, int64_t rows);
 void ledger_stop(ledger *book, creak_error *error);
 /* Consumes the warning, which may be NULL. False without memory. */

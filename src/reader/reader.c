@@ -33,8 +33,7 @@ struct reader {
 /* Makes the head of the queue the current file, and gives its error. */
 static creak_error *reach_file(reader *read) {
     queued_file *head = read->current = file_queue_get(&read->files, read->files.head);
-    read->ledger.file = head->file;
-    read->ledger.gave_up_file = false;
+    ledger_enter_file(&read->ledger, head->file);
     if (head->file) {
         ledger_count(&read->ledger, CREAK_COUNT_FILES_NOT_READ, -1);
         ledger_count(&read->ledger, CREAK_COUNT_CHUNKS_NOT_READ, head->file->metadata->chunk_count);
@@ -97,8 +96,7 @@ static creak_error *begin_file(reader *read) {
 static void lose_file(reader *read, creak_error *error) {
     const creak_file *file = read->current->file;
     int64_t rows = file ? file->metadata->rows : CREAK_UNKNOWN;
-    if (ledger_add_loss(&read->ledger, error, 0, rows))
-        ledger_count(&read->ledger, CREAK_COUNT_ROWS_LOST, MAX(rows, 0));
+    ledger_add_loss(&read->ledger, error, 0, rows);
     leave_file(read);
 }
 
@@ -268,8 +266,7 @@ void reader_close(reader *read) {
     bound_filter_free(read->filter);
     scan_schema_clear(&read->schema);
     free(read->chosen_files.items);
-    creak_error_free(read->ledger.failure);
-    creak_report_free(read->ledger.report);
+    ledger_clear(&read->ledger);
     creak_scan_free(read->scan);
     free(read);
 }
@@ -373,6 +370,8 @@ const creak_error *reader_error(const reader *read) {
 /* The error that stopped the read is listed however many came before it. */
 creak_report *reader_report(const reader *read) {
     creak_report *report = report_copy(read->ledger.report);
+    if (report)
+        report->rows -= read->ledger.rows_withdrawn;
     if (report && read->current)
         queued_file_add_traffic(read->current, report);
     if (!report || !read->ledger.failure)

@@ -211,7 +211,7 @@ static creak_error *read_page_at(walker *walk, int64_t offset, int64_t number, p
     bool is_done;
     *out = (page){0};
     walker_seek(walk, offset, number, CREAK_UNKNOWN);
-    return walker_try_next(walk, out, &is_done);
+    return walker_next(walk, out, &is_done);
 }
 
 creak_error *found_chunk_walk(const found_chunk *found, buffer_pool *pool, walker *walk, page *first) {

@@ -1,5 +1,6 @@
 #include "repair/source.h"
 
+#include "page/realign.h"
 #include "repair/outcome.h"
 
 creak_error *protect_sources(repair_job *job) {
@@ -23,6 +24,8 @@ static creak_error *open_or_recover(repair_job *job) {
 
 creak_error *open_source(repair_job *job) {
     creak_error *error = open_or_recover(job);
+    if (!error)
+        error = file_realign(&job->file);
     if (error || !HAS(&job->file->metadata->stored, FOOTER_ENCRYPTION_ALGORITHM))
         return error;
     return ERROR_AT(place_of_file(job->report->file), ENCRYPTED,

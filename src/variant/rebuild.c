@@ -160,6 +160,7 @@ creak_error *variant_rebuild_row(variant_tree *tree, const creak_field *field, c
     if (job.problem.reason == CREAK_REASON_OUT_OF_MEMORY)
         return error_no_memory(where.file);
     where.column = job.culprit->node->path;
+    where.leaf = job.culprit->first_leaf;
     creak_error *error = error_from_fault(where, &job.problem);
     return file_row < 0 ? error : error_with_row(error_with_more(error, " (row %" PRId64 ")", file_row), file_row);
 }
@@ -172,15 +173,25 @@ size_t variant_node_of(variant_tree *tree, const array *column, int64_t slot) {
     return run->first_node + (size_t)(slot - run->first_slot);
 }
 
-creak_error *variant_check_column(const creak_field *field, const array *values, const options *limits, place where,
-                                  int64_t first_row, bool *unsorted) {
-    if (!field_holds_variant(field))
-        return NULL;
-    variant_tree tree = {.limits = *limits, .is_audit = true};
+static creak_error *check_each_row(variant_tree tree, const creak_field *field, const array *values, place where,
+                                   int64_t first_row, bool *unsorted) {
     creak_error *error = NULL;
     for (int64_t slot = 0; slot < values->length && !error; slot++)
         error = variant_rebuild_row(&tree, field, values, slot, where, first_row + slot);
     *unsorted |= tree.has_unsorted_keys;
     tree_clear(&tree);
     return error;
+}
+
+creak_error *variant_check_rows(const creak_field *field, const array *values, const options *limits, place where,
+                                int64_t first_row) {
+    return check_each_row((variant_tree){.limits = *limits}, field, values, where, first_row, &(bool){false});
+}
+
+creak_error *variant_check_column(const creak_field *field, const array *values, const options *limits, place where,
+                                  int64_t first_row, bool *unsorted) {
+    if (!field_holds_variant(field))
+        return NULL;
+    return check_each_row((variant_tree){.limits = *limits, .is_audit = true}, field, values, where, first_row,
+                          unsorted);
 }

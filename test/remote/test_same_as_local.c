@@ -106,13 +106,18 @@ static void only_what_the_projection_and_filter_need_is_fetched(void **state) {
 static void a_server_that_stays_down_ends_the_work_on_its_file(void **state) {
     rig *test = *state;
     size_t size;
-    char *bytes = file_contents("testdata/sound/trips.parquet", &size), *spread = padded(bytes, &size);
+    char *bytes = file_contents("testdata/sound/trips.parquet", &size), *spread = calloc(1, size + GAP);
+    uint32_t footer_size = load_u32(bytes + size - 8) + GAP;
+    memcpy(spread, bytes, size - 8);
+    memcpy(spread + size + GAP - 8, &footer_size, 4);
+    memcpy(spread + size + GAP - 4, bytes + size - 4, 4);
+    size += GAP;
     server_put(test->server, (served_object){.bytes = spread, .size = (int64_t)size});
     creak_scan *scan = creak_scan_new(NULL);
     expect_ok(creak_remote_add(test->remote, scan, test->url));
     creak_scan_set(scan, CREAK_SALVAGE, 1);
     for (int audits = 0; audits <= 1; audits++) {
-        /* Opening takes a second request, for a look at the padding. */
+        /* Opening takes a second request, for the rest of the padded footer. */
         SCRIPT(test->server, {.action = SERVE}, {.action = SERVE}, {.action = ANSWER, .status = 503});
         reading done = audits ? audit_scan(scan) : read_scan(scan);
         int64_t first_row, rows;

@@ -1,0 +1,19 @@
+/* Which pages are in doubt. Damage that destroys a header seldom starts there, and the page before it may still decode:
+ *
+ *     | header  payload . . . 0 0 0 0 | 0 0 0 0 0  payload |
+ *                             ^ unseen  ^ seen
+ *
+ * So a page without a CRC is not trusted if what follows it is damaged, unless the damage visibly starts later. */
+#ifndef CREAK_PAGE_DOUBT_H
+#define CREAK_PAGE_DOUBT_H
+
+#include "page/walker.h"
+
+/* Whether damage that was found at `offset`, where a page ends, may have begun before it. Fails only with CREAK_IO. */
+creak_error *damage_may_start_earlier(const creak_file *file, place where, int64_t offset, bool *out);
+
+/* For a chunk's last page, which ends at `end`: the fault in whatever the footer puts next in the file, if that puts
+ * the page in doubt. It is the error that a read of that part would give. */
+creak_error *damage_after_chunk(const chunk *ended, int64_t end);
+
+#endif

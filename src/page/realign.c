@@ -1,0 +1,421 @@
+#include "page/realign.h"
+
+#include "file/chunk.h"
+#include "file/locate.h"
+#include "file/spliced.h"
+#include "page/scanner.h"
+
+#include <stdlib.h>
+
+enum {
+    TAIL_SLACK = 64 << 10, /* what may lie between the last part and the footer, such as a copy of metadata */
+    MOST_BITSET = 1 << 27, /* or the rest of a Bloom filter whose length the footer does not give */
+    WIDEST_GAP = 4 << 10,  /* before the last part, if its offset is to be believed */
+    MOST_SPLICES = 16,
+    MOST_GUESSES = 8,   /* at a part between two splices */
+    LEAST_REPEAT = 512, /* bytes that are not alike by chance */
+    REPEAT_SLACK = 64,  /* and those around them that may be */
+    COMPARE_BLOCK = 32 << 10,
+};
+
+/* A chunk, index or Bloom filter, where the footer puts it. All offsets here are the footer's, unless they are called
+ * stored: stored = offset + shift. */
+typedef struct part {
+    int64_t start, size; /* the size of a Bloom filter may be 0, for unknown */
+    int64_t values;      /* of a chunk */
+    int64_t row_group;
+    int32_t leaf;
+    item_kind kind; /* ITEM_PAGE for a chunk */
+} part;
+
+typedef struct aligner {
+    const creak_file *file;
+    LIST(part) parts; /* by offset, and then the footer */
+    splice_list splices;
+    budget memory;
+    scanner scan;
+    int64_t looks_left; /* bounds the time, whatever the footer claims */
+    creak_error *error; /* of I/O or memory; nothing is read after it */
+} aligner;
+
+static void start_aligner(aligner *state, const creak_file *file) {
+    *state = (aligner){.file = file, .memory.limit = file->limits.max_memory_bytes, .looks_left = file->input.size};
+    scanner_start(&state->scan, &file->input, 0, file->metadata->footer_start, NULL, &state->memory);
+    state->scan.headers_only = true;
+}
+
+static void clear_aligner(aligner *state) {
+    scanner_clear(&state->scan);
+    free(state->parts.items);
+    splices_clear(&state->splices);
+}
+
+static void run_out_of_memory(aligner *state) {
+    error_keep_first(&state->error, error_no_memory(state->file->input.name));
+}
+
+static int compare_parts(const void *a, const void *b) {
+    const part *left = a, *right = b;
+    return left->start != right->start ? (left->start > right->start) - (left->start < right->start)
+                                       : (left->size > right->size) - (left->size < right->size);
+}
+
+static void add_parts(aligner *state, const chunk *parsed, int32_t column) {
+    const column_chunk *stored = &parsed->stored;
+    const column_meta_data *meta = &stored->meta_data;
+    const part owned[] = {
+        {chunk_start(meta->dictionary_page_offset, meta->data_page_offset), meta->total_compressed_size,
+         meta->num_values, parsed->row_group, column, ITEM_PAGE},
+        {stored->column_index_offset, stored->column_index_length, 0, parsed->row_group, column, ITEM_COLUMN_INDEX},
+        {stored->offset_index_offset, stored->offset_index_length, 0, parsed->row_group, column, ITEM_OFFSET_INDEX},
+        {meta->bloom_filter_offset, meta->bloom_filter_length, 0, parsed->row_group, column, ITEM_BLOOM_FILTER},
+    };
+    for (size_t i = 0; i < COUNT_OF(owned) && stored->file_path.size == 0; i++)
+        if (range_within(owned[i].start, owned[i].size, MAGIC_SIZE, INT64_MAX / 8) &&
+            (owned[i].size > 0 || owned[i].kind == ITEM_BLOOM_FILTER) && !LIST_PUSH(&state->parts, owned[i]))
+            run_out_of_memory(state);
+}
+
+/* False if there are none, or if the pages are encrypted and so cannot be told from other bytes. */
+static bool list_parts(aligner *state) {
+    const creak_metadata *metadata = state->file->metadata;
+    if (metadata->ends_at_footer || file_splice(state->file, 0) || HAS(&metadata->stored, FOOTER_ENCRYPTION_ALGORITHM))
+        return false;
+    for (int64_t group = 0; group < metadata->group_count && !state->error; group++) {
+        int64_t count = MIN(metadata->groups[group].stored.columns.count, metadata->schema.leaf_count);
+        for (int32_t column = 0; column < count; column++) {
+            chunk parsed;
+            creak_error *error = chunk_parse(state->file, group, column, &parsed);
+            if (!error)
+                add_parts(state, &parsed, column);
+            error_keep_first(&state->error, error_only_io(error));
+        }
+    }
+    if (state->parts.count > 1)
+        qsort(state->parts.items, state->parts.count, sizeof(part), compare_parts);
+    return state->parts.count > 0 && !state->error;
+}
+
+static int64_t end_of(const part *listed) {
+    return listed->start + listed->size;
+}
+
+/* The kind of what is stored at that offset: ITEM_END at the footer, and ITEM_GAP for anything incomplete. */
+static item_kind look_at(aligner *state, int64_t stored, scanned_item *item) {
+    if (state->error || stored < MAGIC_SIZE || stored > state->scan.end || --state->looks_left < 0)
+        return ITEM_GAP;
+    state->scan.offset = stored;
+    state->error = scanner_identify(&state->scan, item);
+    return state->error || item->is_cut ? ITEM_GAP : item->kind;
+}
+
+/* How far a part's items lead on from `from`, at some shift. */
+typedef struct chain {
+    int64_t last, end; /* of the last item that lies within the part; both `from` if there is none */
+    int64_t values, dictionary_header_size;
+    bool last_has_crc;
+} chain;
+
+static chain follow(aligner *state, const part *listed, int64_t from, int64_t shift) {
+    chain found = {.last = from, .end = from};
+    scanned_item item;
+    while ((found.end < end_of(listed) || found.end == listed->start) &&
+           look_at(state, found.end + shift, &item) == listed->kind) {
+        bool is_page = item.kind == ITEM_PAGE;
+        if (is_page && !page_is_data(&item.page) && found.end != listed->start)
+            break;
+        if (listed->size && item.size > end_of(listed) + found.dictionary_header_size - found.end)
+            break;
+        if (is_page && page_is_data(&item.page))
+            found.values += item.page.entries;
+        else if (is_page)
+            found.dictionary_header_size = item.page.header_size; /* which parquet-mr once left out of the size */
+        found.last_has_crc = is_page && page_has_crc(&item.page);
+        found.last = found.end;
+        found.end += item.size;
+    }
+    return found;
+}
+
+static bool fits(aligner *state, const part *listed, int64_t shift) {
+    chain found = follow(state, listed, listed->start, shift);
+    return found.end > listed->start && found.end >= end_of(listed) && found.values == listed->values;
+}
+
+/* The last shift at which the part fits, with its start between two stored offsets. */
+static bool find_shift(aligner *state, const part *listed, int64_t from, int64_t to, int64_t *shift) {
+    bool is_found = false;
+    for (int64_t stored = MAX(from, MAGIC_SIZE); stored <= to && !state->error; stored++) {
+        state->scan.offset = stored;
+        state->error = scanner_skip_gap(&state->scan);
+        stored = state->scan.offset;
+        if (stored <= to && fits(state, listed, stored - listed->start)) {
+            *shift = stored - listed->start;
+            is_found = true;
+        }
+    }
+    return is_found;
+}
+
+/* Looks for D bytes that stand twice in a row, with their first copy starting between two offsets. Any byte of that
+ * copy is a place to change from one shift to the other. Bytes that repeat for much longer are just a regular column.
+ */
+static bool find_repeat(aligner *state, int64_t from, int64_t to, int64_t distance, int64_t *stored) {
+    const input *in = &state->file->input;
+    uint8_t *block = distance >= LEAST_REPEAT ? malloc(2 * (size_t)COMPARE_BLOCK) : NULL;
+    if (!block && distance >= LEAST_REPEAT)
+        run_out_of_memory(state);
+    int64_t end = MIN(to + distance + REPEAT_SLACK, in->size - distance), run = 0;
+    bool is_found = false;
+    for (int64_t at = MAX(from - REPEAT_SLACK, 0); block && at < end && !is_found && !state->error;
+         at += COMPARE_BLOCK) {
+        size_t size = (size_t)MIN(end - at, COMPARE_BLOCK);
+        place where = place_of_file(in->name);
+        if (!(state->error = fetch_part(in, PART_UNIDENTIFIED, where, at, block, size)))
+            state->error = fetch_part(in, PART_UNIDENTIFIED, where, at + distance, block + COMPARE_BLOCK, size);
+        for (size_t i = 0; i < size && !is_found && !state->error; i++) {
+            bool is_alike = block[i] == block[COMPARE_BLOCK + i];
+            is_found = !is_alike && run >= distance && run <= distance + distance / 4 + REPEAT_SLACK;
+            *stored = at + (int64_t)i;
+            run = is_alike ? run + 1 : 0;
+        }
+    }
+    free(block);
+    return is_found;
+}
+
+/* Whether stored bytes are all the same, as padding is and the end of a page is not. */
+static bool is_filler(aligner *state, int64_t stored, int64_t size) {
+    int first = -1;
+    for (int64_t end = stored + size; stored < end && !state->error;) {
+        creak_bytes bytes;
+        state->error = scanner_peek(&state->scan, place_of_file(state->file->input.name), stored,
+                                    (size_t)MIN(end - stored, COMPARE_BLOCK), &bytes);
+        for (size_t i = 0; i < bytes.size; i++, stored++)
+            if (bytes.data[i] != (first = first < 0 ? bytes.data[0] : first))
+                return false;
+    }
+    return true;
+}
+
+/* Two places whose shifts differ: parts up to `before` lie at the first, and those from `after` on at the second. */
+typedef struct stretch {
+    ptrdiff_t before, after; /* indices of parts; -1 stands for the file's start, and the count for its footer */
+    int64_t shift_before, shift_after;
+} stretch;
+
+static int64_t start_of_part(const aligner *state, ptrdiff_t index, int64_t shift) {
+    return (size_t)index < state->parts.count ? state->parts.items[index].start : state->scan.end - shift;
+}
+
+/* The items before a splice. One is proven by another that starts where it ends; so the last is not. */
+static chain follow_to_splice(aligner *state, stretch span) {
+    const part *parts = state->parts.items;
+    chain found = {MAGIC_SIZE, MAGIC_SIZE, 0, 0, false};
+    if (span.before >= 0)
+        found = follow(state, &parts[span.before], parts[span.before].start, span.shift_before);
+    scanned_item item;
+    int64_t next = start_of_part(state, span.before + 1, span.shift_after);
+    while (found.end < next && look_at(state, found.end + span.shift_before, &item) == ITEM_CHUNK_METADATA)
+        found = (chain){.last = found.end, .end = found.end + item.size};
+    if (span.before + 1 < span.after && found.end == next) {
+        chain more = follow(state, &parts[span.before + 1], next, span.shift_before);
+        found = more.end > next ? more : found;
+    }
+    if (look_at(state, found.end + span.shift_before, &item) != ITEM_GAP && item.kind != ITEM_END)
+        found.last = found.end;
+    return found;
+}
+
+/* The first offset from which pages lead to the end of the chunk that the splice ends in, or else the next part's. */
+static int64_t first_after_splice(aligner *state, stretch span) {
+    int64_t next = start_of_part(state, span.after, span.shift_after);
+    const part *cut = span.after - 1 > span.before ? &state->parts.items[span.after - 1] : NULL;
+    if (!cut || cut->kind != ITEM_PAGE)
+        return next;
+    for (int64_t offset = MAX(cut->start, MAGIC_SIZE - span.shift_after); offset < end_of(cut) && !state->error;) {
+        state->scan.offset = offset + span.shift_after;
+        state->error = scanner_skip_gap(&state->scan);
+        offset = state->scan.offset - span.shift_after;
+        chain found = follow(state, cut, offset, span.shift_after);
+        if (found.end == end_of(cut) && found.end > offset)
+            return offset;
+        offset = found.last + 1;
+    }
+    return next;
+}
+
+static creak_error *splice_error(const aligner *state, stretch span, splice found, bool is_repeat) {
+    const part *parts = state->parts.items, *hit = &parts[MAX(span.before, 0)];
+    while (hit + 1 < parts + state->parts.count && end_of(hit) <= found.start)
+        hit++;
+    const creak_file *file = state->file;
+    place where = {file->input.name, hit->row_group, file->metadata->schema.leaves[hit->leaf].node->path,
+                   CREAK_UNKNOWN,    found.start,    hit->leaf};
+    int64_t change = span.shift_after - span.shift_before, size = change < 0 ? -change : change;
+    creak_error *error = ERROR_AT(where, OFFSETS_SHIFTED, "%" PRId64 " byte%s %s", size, size == 1 ? " is" : "s are",
+                                  change < 0  ? "missing"
+                                  : is_repeat ? "repeated"
+                                              : "added");
+    error = found.start == found.end
+                ? error_with_more(error, " at byte %" PRId64, found.start)
+                : error_with_more(error, " between bytes %" PRId64 " and %" PRId64, found.start, found.end);
+    return error_with_more(error, ", so all that follows lies %s than the footer says",
+                           change < 0 ? "earlier" : "later");
+}
+
+/* Narrows the splice down to pages. Where both shifts explain the same bytes, as they may among pages of one size,
+ * those bytes are given up. */
+static void add_splice(aligner *state, stretch span) {
+    int64_t change = span.shift_after - span.shift_before, stored;
+    int64_t least = state->splices.count ? state->splices.items[state->splices.count - 1].end : MAGIC_SIZE;
+    chain before = follow_to_splice(state, span);
+    int64_t after = first_after_splice(state, span), dropped = MAX(-change, 0);
+    /* A page with a CRC can speak for itself, and so can one that only padding follows. */
+    bool is_next = before.end + dropped <= after;
+    bool is_padded = before.end == after && change > 0 && is_filler(state, before.end + span.shift_before, change);
+    int64_t proven = is_next && (before.last_has_crc || is_padded) ? before.end : before.last;
+    splice found = {MIN(proven, after - dropped), MAX(after, proven + dropped), span.shift_after, NULL};
+    bool is_repeat = find_repeat(state, MIN(found.start, before.last) + span.shift_before - change,
+                                 MAX(found.end, before.end) + span.shift_before, change, &stored);
+    if (is_repeat)
+        found.start = found.end = stored - span.shift_before;
+    found.start = MAX(found.start, least);
+    found.end = MAX(found.end, found.start);
+    found.error = splice_error(state, span, found, is_repeat);
+    if (!error_is_loss(found.error) || !LIST_PUSH(&state->splices, found)) {
+        creak_error_free(found.error);
+        run_out_of_memory(state);
+    }
+}
+
+/* Finds the last part that lies at the first shift, and the first that lies at the second. If those are out of order,
+ * the parts between them fit both ways, and are the splice's. */
+static stretch narrow(aligner *state, stretch span) {
+    stretch inner = span;
+    const part *parts = state->parts.items;
+    for (ptrdiff_t i = span.after - 1; i > span.before && inner.before == span.before; i--)
+        if (fits(state, &parts[i], span.shift_before))
+            inner.before = i;
+    for (ptrdiff_t i = span.before + 1; i < span.after && inner.after == span.after; i++)
+        if (fits(state, &parts[i], span.shift_after))
+            inner.after = i;
+    return inner;
+}
+
+/* Only a chunk whose size no other has can be told from the others wherever it lies. */
+static bool is_distinct(const aligner *state, const part *listed) {
+    size_t alike = 0;
+    for (size_t i = 0; i < state->parts.count; i++)
+        alike += state->parts.items[i].size == listed->size && state->parts.items[i].values == listed->values;
+    return listed->kind == ITEM_PAGE && alike == 1;
+}
+
+/* A chunk between the two ends that lies at a third shift shows that there is more than one splice. */
+static void find_splices(aligner *state, stretch span, int splits_left) {
+    span = narrow(state, span);
+    int64_t from = span.before < 0 ? 0 : end_of(&state->parts.items[span.before]) + span.shift_before;
+    int64_t to = start_of_part(state, span.after, span.shift_after) + span.shift_after, shift;
+    ptrdiff_t between = span.after - span.before - 1;
+    for (ptrdiff_t guess = 0; splits_left > 1 && guess < MIN(between, MOST_GUESSES); guess++) {
+        ptrdiff_t middle = span.before + 1 + (2 * guess + 1) * between / (2 * MIN(between, MOST_GUESSES));
+        const part *listed = &state->parts.items[middle];
+        if (is_distinct(state, listed) && find_shift(state, listed, from, to - listed->size, &shift)) {
+            find_splices(state, (stretch){span.before, middle, span.shift_before, shift}, splits_left / 2);
+            find_splices(state, (stretch){middle, span.after, shift, span.shift_after}, splits_left / 2);
+            return;
+        }
+    }
+    if (span.shift_before != span.shift_after)
+        add_splice(state, span);
+}
+
+/* Whether the last part is whole at the footer's offset, whatever size the footer gives it. */
+static bool is_whole_in_place(aligner *state, const part *last) {
+    part unbounded = *last;
+    unbounded.size = last->kind == ITEM_PAGE ? MAX(state->scan.end - last->start, 1) : 0;
+    chain found = follow(state, &unbounded, last->start, 0);
+    return found.end > last->start && found.values == last->values;
+}
+
+/* Whether nothing but what writers put there lies between a stored offset and the footer. */
+static bool is_only_metadata(aligner *state, int64_t stored) {
+    scanned_item item;
+    item_kind kind;
+    while ((kind = look_at(state, stored, &item)) != ITEM_END && kind != ITEM_GAP && kind != ITEM_PAGE)
+        stored += item.size;
+    return kind == ITEM_END;
+}
+
+/* The shift of the file's last parts, or 0. The footer is stored just after the last of them, give or take what it does
+ * not mention, so the file's length suggests the shift, and the parts must bear it out. */
+static int64_t final_shift(aligner *state) {
+    const part *last = &state->parts.items[state->parts.count - 1];
+    int64_t suggested = state->scan.end - end_of(last), shift;
+    int64_t end_before = last > state->parts.items ? end_of(last - 1) : MAGIC_SIZE, gap = last->start - end_before;
+    bool is_stray = suggested < 0 && gap > WIDEST_GAP && gap >= -suggested - TAIL_SLACK; /* its offset is wrong */
+    if (suggested == 0 || is_stray || (suggested > 0 && is_only_metadata(state, end_of(last)) && fits(state, last, 0)))
+        return 0;
+    if (last->size && fits(state, last, suggested))
+        return suggested;
+    bool is_in_place = is_whole_in_place(state, last);
+    int64_t latest = last->start + suggested;
+    if (!is_in_place &&
+        find_shift(state, last, latest - (last->size ? TAIL_SLACK : MOST_BITSET + TAIL_SLACK), latest, &shift))
+        return shift;
+    for (const part *earlier = last; !is_in_place && earlier > state->parts.items && last - earlier < MOST_GUESSES;)
+        if (fits(state, --earlier, suggested) && !fits(state, earlier, 0))
+            return suggested;
+    /* What is left is a splice inside the last part, unless the footer has a wrong number. */
+    if (suggested > 0)
+        return find_repeat(state, last->start - suggested, end_of(last), suggested, &shift) ? suggested : 0;
+    return !is_in_place && gap <= WIDEST_GAP && end_before != state->scan.end ? suggested : 0;
+}
+
+creak_error *file_realign(creak_file **file) {
+    aligner state;
+    start_aligner(&state, *file);
+    int64_t shift = list_parts(&state) ? final_shift(&state) : 0;
+    if (shift)
+        find_splices(&state, (stretch){-1, (ptrdiff_t)state.parts.count, 0, shift}, MOST_SPLICES);
+    creak_error *error = state.error;
+    if (!error && state.splices.count)
+        error = error_only_io(file_reopen_spliced(file, &state.splices));
+    clear_aligner(&state);
+    return error;
+}
+
+static const part *chunk_named(const aligner *state, place where) {
+    for (const part *each = state->parts.items; each < state->parts.items + state->parts.count; each++)
+        if (each->kind == ITEM_PAGE && each->row_group == where.row_group && each->leaf == where.leaf)
+            return each;
+    return NULL;
+}
+
+creak_error *explain_by_shift(const creak_file *file, creak_error *error) {
+    place where = error_place(error);
+    if (!creak_error_is(error, CREAK_READ_INVALID) || where.leaf == CREAK_UNKNOWN)
+        return error;
+    aligner state;
+    start_aligner(&state, file);
+    int64_t shift = list_parts(&state) ? final_shift(&state) : 0, size = shift < 0 ? -shift : shift;
+    const part *failed = shift ? chunk_named(&state, where) : NULL;
+    const char *unit = size == 1 ? "byte" : "bytes", *side = shift < 0 ? "earlier" : "later";
+    if (failed && fits(&state, failed, shift)) {
+        where.page = CREAK_UNKNOWN;
+        creak_error *moved =
+            ERROR_AT(place_at(where, failed->start), OFFSETS_SHIFTED,
+                     "The footer puts the chunk at byte %" PRId64 ", but its pages start %" PRId64
+                     " %s %s, at byte %" PRId64 ": bytes were %s before it, or its writer lost its position",
+                     failed->start, size, unit, side, failed->start + shift, shift < 0 ? "lost" : "added");
+        creak_error_free(error);
+        error = moved;
+    } else if (failed) {
+        error = error_with_more(error,
+                                "; the end of the data lies %" PRId64 " %s %s than the footer says, so bytes were %s",
+                                size, unit, side, shift < 0 ? "lost" : "added");
+    }
+    error_keep_first(&state.error, error);
+    clear_aligner(&state);
+    return state.error;
+}
