@@ -1,4 +1,4 @@
-# `make fuzz` builds the libFuzzer targets with clang and runs each for FUZZ_SECONDS; docs/fuzzing.md has the rest.
+# `make fuzz` builds the libFuzzer targets with clang and runs each for FUZZ_SECONDS; docs/testing.md has the rest.
 FUZZ_BUILD ?= $(BUILD)/fuzz
 FUZZ_CC ?= clang
 FUZZ_CFLAGS ?= -O1 -g1
