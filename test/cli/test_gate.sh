@@ -1,0 +1,110 @@
+# `verify` as a gate: verdicts, statuses, totals, the choice of files, and baselines.
+. test/cli/common.sh
+trips=sound/trips.parquet
+plain=sound/by-duckdb.parquet
+misleading=writers/polars-nulls.parquet
+suspect=writers/polars-nulls-and-damage.parquet
+damaged=corrupt/flipped-bit.parquet
+unsupported=corrupt/codec-lzo.parquet
+
+# gate STATUSES SOURCE...: at each level, from damaged to warning.
+gate() {
+    statuses=$1
+    shift
+    for level in damaged suspect misleading warning; do
+        run "${statuses%"${statuses#?}"}" verify --fail-on $level "$@"
+        statuses=${statuses#?}
+    done
+}
+gate 0005 tolerated/gap-before-footer.parquet
+has out 'note: The warnings fail this run, because of --fail-on warning.'
+gate 0055 $misleading
+has out 'note: The known bug polars-dictionary-nulls is in 1 file.'
+gate 7555 $unsupported $suspect
+has out 'note: The values may be damaged'
+! grep -q 'note:.*pruning' out || fail 'a suspect file is advised to turn pruning off'
+run 3 verify --fail-on damaged $unsupported absent
+run 5 verify --fail-on damaged $unsupported absent corrupt/row-group-lacks-a-chunk.parquet $damaged
+run 6 verify --fail-on damaged --same-schema absent $trips tool/annotated.parquet
+has out 'column-missing'
+run 0 verify --same-schema $trips $trips
+run 7 verify $unsupported $misleading $suspect $damaged
+tail -n 1 out >last
+is last 'note: Restore the file, or salvage the other pages. See creak cat --salvage.'
+
+mkdir -p lake/_day=1 lake/day=2 lake/_temporary
+cp $plain lake/_day=1/a.parquet
+cp $trips lake/day=2/b.parquet
+echo Trips >lake/README.md
+run 5 verify --quiet --report totals lake
+has out "give --include '*.parquet'"
+has out 'Skipped files and folders: 1 named _* or .*'
+! grep -q 'b.parquet' out || fail 'a file that is ok has a line'
+has totals '{"status": 5, "files": 3, '
+has totals '"verdicts": {"ok": 2, "misleading": 0, "not-verified": 0, "suspect": 0, "damaged": 1}, "reasons": {"not-parquet": 1}'
+has totals '"skipped": {"hidden": 1, "by_pattern": 0, "table_metadata": 0}'
+run 0 verify --include '*.parquet' lake
+run 0 count --exclude '*.md' --exclude _day=1 lake
+is out 60
+run 0 inspect --exclude '*.md' lake/README.md $trips
+run 2 verify --include '*.orc' lake
+has err 'No file is left by --include and --exclude'
+run 2 cat --exclude '' lake
+run 2 verify gs://bucket/lake $trips
+has out "$trips: ok"
+rm lake/README.md
+
+cp $trips 'a, "b".parquet'
+cp $trips ' odd;'
+printf '\357\273\277%s\r\n\r\n"a, ""b"".parquet",,\r  %s\t\n odd;\0%s' $trips $trips $trips >list
+run 0 count --files-from list $trips
+is out 360
+echo $trips | run 0 verify --files-from -
+printf '\377\376a\0' >list
+run 2 cat --files-from list
+has err 'is in UTF-16'
+run 2 cat --files-from /dev/null
+run 3 cat --files-from absent
+
+mkdir odd
+cp $trips "odd/$(printf '\376')"
+cp $trips "odd/$(printf '\377')"
+run 0 verify --json odd
+cut -d , -f 1,2 out >start
+is start '{"file": "odd/\\xfe", "file_hex": "6f64642ffe"' '{"file": "odd/\\xff", "file_hex": "6f64642fff"'
+
+# A subfolder that cannot be listed, even by root: its path is too long.
+long=$(printf '%0250d' 0)
+mkdir -p "deep/$long" && cp $trips deep/a.parquet
+for _ in 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16; do
+    mkdir deep/new && mv "deep/$long" deep/new && mv deep/new "deep/$long"
+done
+run 3 verify deep
+has out 'deep/a.parquet: ok'
+
+run 0 verify --save-baseline lake/baseline lake
+has out '2 of 2 files had no entry in the baseline yet'
+mv lake moved
+run 0 verify --baseline moved/baseline moved
+has out '2 of 2 files matched the baseline, byte for byte'
+mv moved/baseline baseline
+printf X | dd of=moved/day=2/b.parquet bs=1 seek=1666 conv=notrunc 2>/dev/null
+rm moved/_day=1/a.parquet
+for _ in first second; do
+    run 5 verify --save-baseline baseline moved
+    has out "[moved/day=2/b.parquet: row group 1, column 'fare'] The chunk, of 199 bytes at offset 1469, has changed"
+    has out 'moved/day=2/b.parquet: damaged, 1 error, 40 readable rows, 20 lost rows'
+    has out '[moved/_day=1/a.parquet] The file is in the baseline, and is gone'
+done
+run 5 cat --salvage --checksums off --format none --baseline baseline moved/day=2/b.parquet
+has err 'Salvaged 40 rows, and lost 20 rows'
+run 5 repair --output repaired --baseline baseline moved/day=2/b.parquet
+run 0 count repaired
+is out 40
+cp $trips moved/day=2/b.parquet
+run 0 verify --save-baseline baseline --forget _day=1/ moved
+run 0 verify --baseline baseline moved
+run 1 verify --save-baseline absent/baseline moved
+run 1 verify --baseline baseline --report baseline moved
+run 2 verify --forget '*' moved
+echo 'The gate is checked.'
