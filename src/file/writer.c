@@ -31,7 +31,7 @@ static const struct {
 
 static const writer_bug bugs[] = {
 #define BUG(name, writer, since, fixed_in, symptoms, columns, what, effect, advice, source) \
-    {name, WRITER_##writer, since, fixed_in, symptoms, columns, what, advice},
+    {name, WRITER_##writer, since, fixed_in, symptoms, columns, what, "Effect on other readers: " effect ". " advice},
 #include "file/writer_bugs.def"
 };
 
