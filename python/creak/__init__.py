@@ -24,6 +24,7 @@ from ._read import Reader, count, read
 from ._report import Coverage, Report
 from ._settings import Settings
 from ._verify import verify
+from ._verify_table import verify_table
 
 __version__: str = _core.creak_version().decode()
 __all__ = [
@@ -49,6 +50,7 @@ __all__ = [
     "read_table",
     "scan_polars",
     "verify",
+    "verify_table",
 ]
 
 # Tracebacks and pickles then give the public names.

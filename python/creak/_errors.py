@@ -191,5 +191,12 @@ def new_error(reason: int, text: str, file: str | None = None) -> Error:
     return take_error(core.creak_error_new(reason, file and os.fsencode(file), text.encode(errors="backslashreplace")))
 
 
+def finding(reason: int, text: str, file: str, column: str | None = None) -> Error:
+    """One that is made in Python. The library writes the place, so that its names are escaped as in any message."""
+    error = new_error(reason, text, file if column is None else f"{file}: column '{column}'")
+    error.file, error.column = file, column
+    return error
+
+
 def bad_argument(text: str) -> Error:
     return new_error(REASON_BAD_ARGUMENT, text)

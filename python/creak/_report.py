@@ -2,12 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping
+from ctypes import c_int32, c_void_p
 from dataclasses import dataclass, field, fields
 from itertools import count, takewhile
+from typing import Literal, TypeAlias, get_args
 
-from ._errors import REASON_OUT_OF_MEMORY, Error, borrow_error, name_of, new_error
+from ._errors import REASON_OUT_OF_MEMORY, Error, ReadInvalidError, bad_argument, borrow_error, name_of, new_error
 from ._library import Handle, core
+
+core.declare({"creak_report_verdict": (c_int32, c_void_p)})
+
+Verdict: TypeAlias = Literal["ok", "misleading", "not-verified", "suspect", "damaged"]
+VERDICTS: tuple[Verdict, ...] = get_args(Verdict)  # from best to worst, as in <creak/report.h>
 
 
 @dataclass(frozen=True)
@@ -41,7 +49,8 @@ COUNTERS = [counter.name for counter in fields(Coverage)]
 
 @dataclass(frozen=True)
 class Report:
-    """`file` is None where there were several. In a merged report, `files` holds the report of each."""
+    """`file` is None where there were several. In a merged report, `files` holds the report of each, and `verdict` is
+    the worst of theirs. Only an audit has a verdict, and counts the names that its listings `skipped`."""
 
     file: str | None
     rows: int
@@ -49,11 +58,32 @@ class Report:
     warnings: tuple[Error, ...]
     coverage: Coverage
     files: tuple[Report, ...] = field(default=(), repr=False)
+    verdict: Verdict | None = None
+    skipped: Mapping[str, int] = field(default_factory=dict, repr=False, hash=False)
 
     @property
     def ok(self) -> bool:
         """Whether there is no error. That speaks only for what `coverage` says was checked."""
         return not self.errors
+
+    @property
+    def verdicts(self) -> Counter[str]:
+        """How many files have each verdict."""
+        return Counter(report.verdict for report in self.files or (self,) if report.verdict and report.file)
+
+    @property
+    def reasons(self) -> Counter[str]:
+        """How many files have an error with each reason."""
+        return Counter(reason for report in self.files or (self,) for reason in {each.reason for each in report.errors})
+
+    def fails(self, level: Literal["damaged", "suspect", "misleading", "warning"]) -> bool:
+        """As `creak verify --fail-on`: whether any file is that bad or worse, or could not be verified."""
+        levels = ("damaged", "suspect", "misleading", "warning")
+        if level not in levels:
+            raise bad_argument(f"level must be one of {', '.join(map(repr, levels))}, not {level!r}")
+        has_verdict = any(self.verdicts[each] for each in (*levels[: levels.index(level) + 1], "not-verified"))
+        is_unread = any(not isinstance(error, ReadInvalidError) for error in self.errors)
+        return has_verdict or is_unread or (level == "warning" and bool(self.warnings))
 
 
 def findings(finding_at: Callable[[Handle, int], int], report: Handle) -> tuple[Error, ...]:
@@ -64,12 +94,14 @@ def take_report(pointer: int | None) -> Report:
     if not pointer:
         raise new_error(REASON_OUT_OF_MEMORY, "Out of memory for a report")
     report = Handle(core.creak_report_free, pointer)
+    verdict = core.creak_report_verdict(report)
     return Report(
         name_of(core.creak_report_file(report)),
         core.creak_report_rows(report),
         findings(core.creak_report_error, report),
         findings(core.creak_report_warning, report),
         Coverage(*(core.creak_report_count(report, counter) for counter in range(len(COUNTERS)))),
+        verdict=VERDICTS[verdict] if verdict >= 0 else None,
     )
 
 
@@ -88,4 +120,5 @@ def merge(reports: Iterable[Report]) -> Report:
         tuple(warning for report in files for warning in report.warnings),
         Coverage(*(sum(getattr(report.coverage, name) for report in files) for name in COUNTERS)),
         files,
+        max((report.verdict for report in files if report.verdict), key=VERDICTS.index, default=None),
     )

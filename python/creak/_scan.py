@@ -30,10 +30,16 @@ TEXT_OPTIONS = {
     "row_column": "creak_scan_set_row_column",
     "hive_base": "creak_scan_set_hive_base",
 }
-LIST_OPTIONS = {"columns": "creak_scan_select", "exclude_columns": "creak_scan_exclude"}
+LIST_OPTIONS = {
+    "columns": "creak_scan_select",
+    "exclude_columns": "creak_scan_exclude",
+    "include": "creak_scan_include_files",
+    "exclude": "creak_scan_exclude_files",
+}
 
 core.declare(dict.fromkeys([*TEXT_OPTIONS.values(), *LIST_OPTIONS.values()], (None, c_void_p, c_char_p)))
 core.declare({"creak_scan_set_interrupt": (None, c_void_p, c_void_p)})
+core.declare({"creak_scan_set_baseline": (None, c_void_p, c_char_p)})
 
 contexts: dict[int, Handle] = {}
 
@@ -87,6 +93,9 @@ class Scan:
         self._remote = self._connect()
         for index, source in enumerate(self.sources):
             self._add(source, "" if len(self.sources) == 1 else f" {index}")
+        if "baseline" in self.options:
+            path = os.path.join(os.fsencode(folder or ""), text("baseline", self.options["baseline"], is_path=True))
+            core.creak_scan_set_baseline(self.handle, path)
         if error := core.creak_scan_error(self.handle):
             raise borrow_error(error)
 

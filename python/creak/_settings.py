@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from ctypes import byref, c_void_p, cast
 from typing import Any, TypedDict
 
@@ -24,6 +24,9 @@ class Settings(TypedDict, total=False):
     max_memory_bytes: int | None
     max_findings: int | None
 
+    include: str | Iterable[str] | None  # patterns, written as in .gitignore
+    exclude: str | Iterable[str] | None
+    baseline: str | os.PathLike[str] | None
     filesystem: Any  # one of fsspec, in which the paths lie
 
     max_retries: int | None

@@ -6,10 +6,13 @@ Needs `distributed`, and pyarrow for `read`. The workers need creak, and must se
 
 from __future__ import annotations
 
+import os
 import random
 import time
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping
+from ctypes import byref, c_int64, c_void_p
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import compress
 from operator import itemgetter
@@ -19,16 +22,22 @@ from distributed import Client, Future, get_client
 
 import creak
 
-from ._arguments import integer, milliseconds
+from ._arguments import integer, milliseconds, several
+from ._errors import bad_argument, check
+from ._library import Handle, core
 from ._report import Report, merge, report_of_failure
 from ._scan import Checksums, Scan, Source, Sources, Strings, list_sources, selection
 from ._settings import Settings, check_names
+from ._verify import SKIP_CAUSES, auditing, scan_to_audit, skipped_by
+
+core.declare({"creak_file_open": (c_void_p, c_void_p, c_int64, c_void_p), "creak_file_free": (None, c_void_p)})
 
 __all__ = ["Parts", "read", "verify"]
 
 Value = TypeVar("Value")
 Options = dict[str, Any]
 ALL_ROWS = 2**63 - 1
+ONCE_LISTED = {"include": None, "exclude": None}
 
 
 class Parts(NamedTuple):
@@ -57,26 +66,37 @@ class Retry:
         return attempt()
 
 
-def files_under(source: Source, options: Options) -> tuple[list[Source], Report]:
+def is_listing(source: Source) -> bool:
     """A lone file stays as it was given, since its name has lost the query of a presigned URL."""
+    return isinstance(source, str | os.PathLike) and not str(source).lower().startswith(("http://", "https://"))
+
+
+def attempt_scan(sources: Sources, options: Options) -> tuple[Scan | None, Report]:
     try:
-        names = Scan(source, options).file_names()
+        return Scan(sources, options), merge(())
     except creak.Error as error:
-        return [], report_of_failure(error)
-    is_listing = not isinstance(source, bytes) and not str(source).lower().startswith(("http://", "https://"))
-    return list(names) if is_listing else [source], merge(())
+        return None, report_of_failure(error)
 
 
-def list_files(sources: list[Source], options: Options, retry: Retry) -> list[Source]:
-    files = []
+def listed(sources: Sources, options: Options, retry: Retry) -> Scan:
+    scan, report = retry.run(partial(attempt_scan, sources, options))
+    if scan is None:
+        raise report.errors[0]
+    return scan
+
+
+def list_files(sources: list[Source], options: Options, retry: Retry) -> tuple[list[Source], dict[str, int]]:
+    """The files, and the counts of what was skipped."""
+    files: list[Source] = []
+    skipped = Counter(dict.fromkeys(SKIP_CAUSES, 0))
     for source in sources:
-        found, report = retry.run(partial(files_under, source, options))
-        if report.errors:
-            raise report.errors[0]
-        files += found
+        scan = listed(source, options, retry)
+        files += [name if is_listing(source) else source for name in scan.file_names()]
+        skipped.update(skipped_by(scan))
     if not files:
-        creak.verify(sources, **options)  # raises `no-files` as the library words it
-    return files
+        with auditing(Scan([], {})):  # raises `no-files` as the library words it
+            pass
+    return files, dict(skipped)
 
 
 def on_a_worker(client: Any, function: Callable[..., Value], *arguments: Any) -> Value:
@@ -84,7 +104,7 @@ def on_a_worker(client: Any, function: Callable[..., Value], *arguments: Any) ->
     return value
 
 
-def for_each(client: Any, files: list[Source], function: Callable[..., Any], *arguments: Any) -> list[Future[Any]]:
+def for_each(client: Any, files: list[Any], function: Callable[..., Any], *arguments: Any) -> list[Future[Any]]:
     """Not pure, or Dask would reuse the result of an earlier, equal call, and the file may have changed since."""
     return list(client.map(partial(function, *arguments), files, pure=False))
 
@@ -93,8 +113,81 @@ def gather(client: Any, futures: list[Future[Any]]) -> list[Any]:
     return list(client.gather(futures))
 
 
-def verify_file(options: Options, retry: Retry, file: Source) -> Report:
-    return retry.run(lambda: (None, creak.verify(file, **options).files[0]))[1]
+class Plan(NamedTuple):
+    """The files of an audit. Under a baseline, each has a name in it and an entry, which is empty if it is new."""
+
+    files: list[Source]
+    skipped: Mapping[str, int]
+    entries: dict[str, bytes] | None = None
+
+
+def with_baseline(options: Options, save_baseline: Any) -> Options:
+    """A baseline that is to be replaced is compared with, as in creak.verify."""
+    is_there = save_baseline is not None and os.path.isfile(save_baseline) and os.path.getsize(save_baseline) > 0
+    return options | {"baseline": options.get("baseline") or (save_baseline if is_there else None), "salvage": True}
+
+
+def plan_audit(sources: list[Source], options: Options, retry: Retry, save_baseline: Any, forget: Any) -> Plan:
+    options = with_baseline(options, save_baseline)
+    if options["baseline"] is None and save_baseline is None and not forget:
+        return Plan(*list_files(sources, options, retry))
+    if not all(isinstance(source, str | os.PathLike) for source in sources):
+        raise bad_argument("A baseline on Dask needs paths or URLs")
+    scan = listed(sources, options, retry)
+    # Left unfinished, this audit saves nothing, and shows early whether it could.
+    if save_baseline is not None and scan.file_names():
+        with auditing(scan, save_baseline=save_baseline):
+            pass
+    with auditing(scan, forget=forget if options["baseline"] or save_baseline is None else ()) as audit:
+        entries = {name: audit.skip() for name in scan.file_names()}
+        list(audit.reports())
+    plain = options | ONCE_LISTED | {"baseline": None}
+    given = {Scan(source, plain).file_names()[0]: source for source in sources if not is_listing(source)}
+    return Plan([given.get(name, name) for name in entries], skipped_by(scan), entries)
+
+
+def finish_audit(
+    sources: list[Source], options: Options, retry: Retry, save_baseline: Any, forget: Any, entries: dict[str, bytes]
+) -> list[Report]:
+    """Saves the files' new entries, and reports those that are gone."""
+    scan = listed(sources, with_baseline(options, save_baseline), retry)
+    with auditing(scan, save_baseline=save_baseline, forget=forget) as audit:
+        for name in scan.file_names():
+            audit.skip(entries.get(name, b""))
+        return list(audit.reports())
+
+
+def attempt_open(file: Source, options: Options) -> tuple[bool, Report]:
+    opened = Handle(core.creak_file_free)
+    try:
+        scan = Scan(file, options)
+        check(core.creak_file_open(scan.handle, 0, byref(opened.pointer)))
+    except creak.Error as error:
+        return False, report_of_failure(error)
+    return True, merge(())
+
+
+def reference_among(files: list[Source], options: Options, retry: Retry) -> list[Source]:
+    """The first that opens, if there is one."""
+    return next(([file] for file in files if retry.run(partial(attempt_open, file, options))[0]), [])
+
+
+def verify_once(reference: list[Source], options: Options, file: Source, entry: bytes | None) -> tuple[bytes, Report]:
+    with auditing(scan_to_audit([*reference, file], options), same_schema=bool(reference)) as audit:
+        for _ in reference:
+            audit.skip()
+        if entry is None:
+            return b"", merge(audit.reports())
+        report, new_entry = audit.next_with(entry)
+        return new_entry, merge([report])
+
+
+def verify_file(
+    reference: list[Source], options: Options, retry: Retry, task: tuple[Source, bytes | None]
+) -> tuple[bytes, tuple[Report, ...]]:
+    """The new entry and the report. A folder that could not be listed at first may have several by now."""
+    new_entry, report = retry.run(partial(verify_once, reference, options, *task))
+    return new_entry, report.files
 
 
 def verify(
@@ -105,14 +198,25 @@ def verify(
     delay: float = 0.5,
     threads: int | None = 1,
     checksums: Checksums = "verify",
+    same_schema: bool = False,
+    save_baseline: str | os.PathLike[str] | None = None,
+    forget: str | Iterable[str] = (),
     **settings: Unpack[Settings],
 ) -> Report:
     """As creak.verify, on `client` or else the current one. `delay` is the longest wait before the first retry."""
     check_names("verify", settings)
     client, retry = client or get_client(), Retry(retries, delay)
     options = {"threads": threads, "checksums": checksums, **settings}
-    files = on_a_worker(client, list_files, list_sources(sources), options, retry)
-    return merge(gather(client, for_each(client, files, verify_file, options, retry)))
+    whole = (list_sources(sources), options, retry, save_baseline, several(forget))
+    files, skipped, entries = on_a_worker(client, plan_audit, *whole)
+    each = options | ONCE_LISTED | {"baseline": None}
+    reference = on_a_worker(client, reference_among, files, each, retry) if same_schema else []
+    tasks = list(zip(files, [None] * len(files) if entries is None else entries.values()))
+    outcomes = gather(client, for_each(client, tasks, verify_file, reference, each, retry))
+    reports = [report for _, reports in outcomes for report in reports]
+    if entries is not None:
+        reports += on_a_worker(client, finish_audit, *whole, dict(zip(entries, map(itemgetter(0), outcomes))))
+    return replace(merge(reports), skipped=skipped)
 
 
 def table_of(sources: Sources, options: Options) -> tuple[Any, Report]:
@@ -128,7 +232,7 @@ def table_of(sources: Sources, options: Options) -> tuple[Any, Report]:
 
 
 def schema_only(options: Options) -> Options:
-    return options | {"skip": ALL_ROWS, "salvage": False}
+    return options | {"skip": ALL_ROWS, "salvage": False, "baseline": None}
 
 
 def first_to_open(files: list[Source], options: Options, retry: Retry) -> Source:
@@ -145,7 +249,7 @@ def first_to_open(files: list[Source], options: Options, retry: Retry) -> Source
 
 
 def read_once(first: Source, file: Source, options: Options) -> tuple[Any, Report]:
-    """Passing over all the rows of both files has the library hold their schemas against each other."""
+    """Passing over all the rows of both files has the library compare their schemas."""
     empty, report = table_of([first, file], schema_only(options))
     if empty is None:
         return None, report_of_failure(report.errors[0])
@@ -189,6 +293,7 @@ def read(
     client, retry = client or get_client(), Retry(retries, delay)
     listing = {"threads": threads, "checksums": checksums, **settings}
     options = listing | {
+        **ONCE_LISTED,
         "columns": selection(columns, None).get("columns"),
         "strings": strings,
         "where": where,
@@ -197,7 +302,7 @@ def read(
         "strings_as_binary": strings_as_binary,
         "int96_nanos": int96_nanos,
     }
-    files = on_a_worker(client, list_files, list_sources(sources), listing, retry)
+    files, _ = on_a_worker(client, list_files, list_sources(sources), listing | {"baseline": None}, retry)
     first = on_a_worker(client, first_to_open, files, options, retry)
     return collect(client, for_each(client, files, read_file, first, options, retry, apply), salvage)
 

@@ -1,6 +1,7 @@
 """A real cluster of two worker processes, over a few hundred files of which some are damaged."""
 
 import os
+import shutil
 from pathlib import Path
 
 import pyarrow as pa
@@ -42,6 +43,24 @@ def test_verify_gives_the_local_report(client, lake):
     assert [error.reason for error in report.errors] == ["file-truncated", "crc-mismatch"] * 3
     assert (summary(report), report.coverage) == (summary(local), local.coverage)
     assert [file.file for file in report.files] == [file.file for file in local.files]
+
+
+def test_the_gate_and_its_baseline_are_as_local(client, testdata, trips, flipped, tmp_path):
+    lake = tmp_path / "lake"
+    lake.mkdir()
+    for name in "bcde":
+        shutil.copy(trips, lake / name)
+    (lake / "README.md").touch(), (lake / "a").touch()
+    options = {"exclude": "*.md", "same_schema": True}
+    for _ in range(3):
+        report = creak.dask.verify(lake, save_baseline=tmp_path / "spread", forget="e", **options)
+        local = creak.verify(lake, save_baseline=tmp_path / "local", forget="e", **options)
+        assert (summary(report), report.coverage, report.skipped) == (summary(local), local.coverage, local.skipped)
+        assert (tmp_path / "spread").read_text().splitlines()[:-1] == (tmp_path / "local").read_text().splitlines()[:-1]
+        shutil.copy(flipped, lake / "c"), shutil.copy(testdata / "tool/annotated.parquet", lake / "f")
+        (lake / "d").unlink(missing_ok=True), (lake / "e").unlink(missing_ok=True)
+    assert report.reasons == dict.fromkeys(["file-empty", "baseline-mismatch", "column-missing", "file-missing"], 1)
+    assert report.verdicts == {"ok": 1, "damaged": 4}
 
 
 def test_salvage_gives_the_local_rows(client, lake):

@@ -1,6 +1,8 @@
 import pickle
+import shutil
 from pathlib import Path
 
+import pyarrow as pa
 import pytest
 
 import creak
@@ -39,3 +41,51 @@ def test_a_report_survives_pickling(flipped):
     report = creak.verify(flipped)
     copy = pickle.loads(pickle.dumps(report))
     assert (copy.coverage, vars(copy.errors[0])) == (report.coverage, vars(report.errors[0]))
+
+
+def test_verdicts_and_totals(testdata, trips, flipped):
+    names = ["writers/polars-nulls", "writers/polars-nulls-and-damage", "corrupt/codec-lzo"]
+    report = creak.verify([trips, *(testdata / f"{name}.parquet" for name in names), flipped])
+    assert [file.verdict for file in report.files] == ["ok", "misleading", "suspect", "not-verified", "damaged"]
+    assert (report.verdict, report.verdicts["ok"], report.reasons["statistics-mismatch"]) == ("damaged", 1, 2)
+    levels = "damaged", "suspect", "misleading", "warning"
+    assert [[file.fails(level) for level in levels].count(True) for file in report.files] == [0, 2, 3, 4, 4]
+    assert "may be damaged" in report.files[2].errors[-1].advice
+    with pytest.raises(creak.CallerMisuseError):
+        report.fails("ok")
+
+
+def test_files_are_chosen_and_compared(testdata, trips, tmp_path):
+    shutil.copy(trips, tmp_path / "a.parquet")
+    shutil.copy(testdata / "tool/annotated.parquet", tmp_path / "b.parquet")
+    (tmp_path / "README.md").touch(), (tmp_path / "_SUCCESS").touch()
+    report = creak.verify(tmp_path, exclude="*.md")
+    assert (report.verdict, report.skipped) == ("ok", {"hidden": 1, "by_pattern": 1, "table_metadata": 0})
+    assert creak.verify(tmp_path, include=["*.parquet"], same_schema=True).reasons == {"column-missing": 1}
+    assert creak.count(tmp_path, include="a.*") == 60
+
+
+def test_a_baseline_serves_audits_and_reads(trips, flipped, tmp_path):
+    lake, baseline = tmp_path / "lake", tmp_path / "baseline"
+    lake.mkdir()
+    shutil.copy(trips, lake / "a"), shutil.copy(trips, lake / "b")
+    assert creak.verify(lake, save_baseline=baseline).coverage.files_new_to_baseline == 2
+    shutil.copy(flipped, lake / "a"), (lake / "b").unlink()
+    assert creak.verify(lake, baseline=baseline).reasons == {"baseline-mismatch": 1, "file-missing": 1}
+    assert len(pa.table(creak.read(lake, baseline=baseline, salvage=True, checksums="off"))) == 40
+    assert creak.verify(lake, save_baseline=baseline, forget="b").reasons == {"baseline-mismatch": 1}
+
+
+def test_a_baseline_holds_on_s3(store, trips, flipped, tmp_path):
+    (tmp_path / "lake/_day=1").mkdir(parents=True)
+    shutil.copy(trips, tmp_path / "lake/_day=1/a"), shutil.copy(trips, tmp_path / "lake/b")
+    shutil.copy(trips, tmp_path / "lake/c")
+    creak.verify(tmp_path / "lake", save_baseline=tmp_path / "baseline")
+    store.objects = {"/bucket/t/_day=1/a": Path(flipped).read_bytes(), "/bucket/t/b": Path(trips).read_bytes()}
+    store.objects |= {"/bucket/t/README.md": b"Trips", "/bucket/t/_SUCCESS": b""}
+    report = creak.verify("s3://bucket/t/", baseline=tmp_path / "baseline", endpoint=store.url, exclude="*.md")
+    assert [(error.file, error.reason, error.column) for error in report.errors] == [
+        ("s3://bucket/t/_day=1/a", "baseline-mismatch", "fare"),
+        ("s3://bucket/t/c", "file-missing", None),
+    ]
+    assert (report.coverage.files_matching_baseline, report.skipped["by_pattern"]) == (1, 1)

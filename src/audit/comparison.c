@@ -169,8 +169,10 @@ static creak_error *open_bytes(comparison *state) {
     state->report = audit_failure(from->name, scan->options.max_findings, error);
     bool is_worth_hashing = state->report && !has_io_error(state->report) &&
                             (state->expected.modified || creak_report_verdict(state->report) != CREAK_VERDICT_DAMAGED);
-    if (is_worth_hashing && !(error = input_open(from, &state->bare)))
+    if (is_worth_hashing && !(error = input_open(from, &state->bare))) {
+        state->bare.interrupt = scan->options.interrupt;
         state->in = &state->bare;
+    }
     return is_worth_hashing ? error : NULL;
 }
 
