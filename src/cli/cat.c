@@ -1,5 +1,6 @@
 #include "findings.h"
 #include "format.h"
+#include "repair_note.h"
 #include "report_file.h"
 
 #include <creak/batches.h>
@@ -100,6 +101,7 @@ static void print_salvage_summary(output *out, const creak_report *report) {
         output_text(out, " not read");
     }
     output_text(out, ".\n");
+    print_repair_notes(out, report);
 }
 
 static void print_outcome(session *run, const creak_report *report) {

@@ -1,4 +1,5 @@
 #include "outline.h"
+#include "repair_note.h"
 #include "session.h"
 
 /* Returns the code of the first error. */
@@ -16,6 +17,7 @@ static int inspect_source(session *run, outline *text, int source) {
     creak_scan_free(scan);
     bool as_json = has_flag(run, FLAG_JSON);
     int status = 0;
+    creak_error *first_fault = NULL; /* of the current file */
     for (int32_t kind; output_drain(&run->out) && (kind = creak_inspect_next(inspection));) {
         if (!status)
             status = creak_error_code(creak_inspect_error(inspection));
@@ -23,7 +25,15 @@ static int inspect_source(session *run, outline *text, int source) {
             output_text(&run->out, creak_inspect_json(inspection));
         else
             outline_item(text, inspection, kind);
+        if (!first_fault && !as_json)
+            first_fault = creak_error_copy(creak_inspect_error(inspection));
+        if (kind == CREAK_ITEM_END) {
+            print_repair_note(text->messages, first_fault);
+            creak_error_free(first_fault);
+            first_fault = NULL;
+        }
     }
+    creak_error_free(first_fault);
     outline_finish(text);
     output_clear(&text->summary.totals); /* of a file that was not finished */
     int own_status = fail_with(run, creak_inspect_close(inspection));

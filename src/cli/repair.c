@@ -116,7 +116,9 @@ static void print_outcome(session *run, const creak_report *report) {
         print_mended(out, finding);
     print_findings(out, report, true);
     finding = creak_report_error(report, 0);
-    if (finding && !creak_error_is(finding, CREAK_READ_INVALID))
+    /* The advice on damage is to repair it, and no key helps here. */
+    if (finding && !creak_error_is(finding, CREAK_READ_INVALID) &&
+        creak_error_reason(finding) != CREAK_REASON_ENCRYPTED)
         explain_error(run, finding);
     print_closing_words(out, report);
 }

@@ -3,6 +3,7 @@
 #include "findings.h"
 #include "input.h"
 #include "remote.h"
+#include "repair_note.h"
 #include "report_file.h"
 
 #include <creak/baseline.h>
@@ -267,6 +268,7 @@ void explain_error(session *run, const creak_error *error) {
         output_text(&run->messages, "See creak --help.\n");
     } else {
         print_advice(&run->messages, error);
+        print_repair_note(&run->messages, error);
     }
 }
 

@@ -2,6 +2,7 @@
 #include "damage_map.h"
 #include "findings.h"
 #include "progress.h"
+#include "repair_note.h"
 #include "report_file.h"
 #include "summary.h"
 
@@ -64,6 +65,7 @@ static void print_report(verification *job, const creak_report *report, int64_t 
             print_damage_map(out, job->scan, index, report);
         print_verdict(out, report);
         print_costly_column(out, job->scan, index, report);
+        print_repair_notes(out, report);
     }
     output_flush(out);
 }

@@ -2,7 +2,6 @@
 
 #include "file/page_index.h"
 #include "reader/context.h"
-#include "repair/flips.h"
 #include "repair/recode.h"
 
 #include <stdlib.h>
@@ -140,14 +139,13 @@ creak_error *copy_group(repair_job *job, const found_group *group, creak_bytes o
     int64_t rows = group->rows;
     for (size_t i = 0; i < group->lost.count; i++)
         rows -= group->lost.items[i].end - group->lost.items[i].start;
+    if (rows == 0)
+        return NULL;
     int32_t columns = job_schema(job)->leaf_count;
     creak_error *error = NULL;
-    for (int32_t i = 0; rows && i < columns && !error && !job->writer.failure; i++)
+    for (int32_t i = 0; i < columns && !error && !job->writer.failure; i++)
         error = job->kept_as[i] == CREAK_UNKNOWN ? NULL : copy_chunk(job, group, i);
-    if (rows && !error)
+    if (!error)
         finish_group(job, group, rows, original);
-    for (const found_chunk *found = group->chunks; found < group->chunks + columns; found++)
-        if (found->chunk.file)
-            flips_release_chunk(job, &found->chunk);
     return error;
 }

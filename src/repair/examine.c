@@ -12,6 +12,8 @@ static void *begin_chunk(void *self, const chunk *begun) {
     /* The reader may have made this file, and would free it. It is open, so entering it cannot fail. */
     creak_error_free(file_enter((creak_file *)begun->file));
     found->chunk = *begun;
+    /* A remote source keeps what is announced, so the copy need not fetch it again. */
+    input_will_read(&begun->file->input, begun->start, begun->size);
     return found;
 }
 
@@ -142,7 +144,8 @@ static creak_error *final_error(const creak_report *report) {
         const creak_error *error = report->errors.items[i];
         int32_t reason = creak_error_reason(error);
         if (report->counts[CREAK_COUNT_FILES_NOT_READ] || !error_is_loss(error) ||
-            reason == CREAK_REASON_FILE_CHANGED || reason == CREAK_REASON_REMOTE_FAILED)
+            reason == CREAK_REASON_FILE_CHANGED || reason == CREAK_REASON_REMOTE_FAILED ||
+            reason == CREAK_REASON_ENCRYPTED)
             return creak_error_copy(error);
     }
     return NULL;
@@ -163,8 +166,10 @@ static void found_chunk_clear(found_chunk *found) {
     for (size_t i = 0; i < found->pages.count; i++)
         page_facts_clear(&found->pages.items[i].facts);
     free(found->pages.items);
-    if (found->chunk.file)
-        file_leave((creak_file *)found->chunk.file);
+    if (!found->chunk.file)
+        return;
+    input_done_reading(&found->chunk.file->input, found->chunk.start, found->chunk.size);
+    file_leave((creak_file *)found->chunk.file);
 }
 
 void examination_clear(examination *exam) {

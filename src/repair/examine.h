@@ -44,7 +44,7 @@ typedef struct examination {
 } examination;
 
 /* Forgets what an earlier call found. Fails with what no row survives: a lack of memory, a file that changed, a server
- * that is gone, or a column that cannot be read at all. */
+ * that is gone, encryption, or a selected column that cannot be read at all. */
 creak_error *examine(examination *exam);
 void examination_clear(examination *exam);
 

@@ -12,93 +12,22 @@ enum {
     CRC_WITHIN = 32, /* the CRC is a header's fourth field, and so lies in this many of its first bytes */
 };
 
-typedef struct flip {
-    creak_error *mismatch; /* which names the page */
-    int64_t offset;
-    uint8_t mask; /* 0 once the flip has proved wrong */
-} flip;
-
-/* A source over another. `tried` changes only while nothing reads. */
-typedef struct flip_list {
-    input inner;
-    LIST(flip) tried;
-} flip_list;
-
-static creak_error *flipped_stat(void *self, int64_t *size, char identity[CREAK_IDENTITY_SIZE]) {
-    const input *inner = &((flip_list *)self)->inner;
-    return inner->origin->table.stat(inner->handle, size, identity);
-}
-
-static creak_error *flipped_read(void *self, int64_t offset, void *bytes, size_t length, size_t *received) {
+static void flip_back(void *self, int64_t offset, uint8_t *bytes, size_t size) {
     const flip_list *flips = self;
-    creak_error *error = flips->inner.origin->table.read_at(flips->inner.handle, offset, bytes, length, received);
-    for (size_t i = 0; i < flips->tried.count && !error; i++) {
-        const flip *each = &flips->tried.items[i];
-        if (range_within(each->offset - offset, 1, 0, (int64_t)MIN(*received, length)))
-            ((uint8_t *)bytes)[each->offset - offset] ^= each->mask;
-    }
-    return error;
+    for (size_t i = 0; i < flips->count; i++)
+        if (range_within(flips->items[i].offset - offset, 1, 0, (int64_t)size))
+            bytes[flips->items[i].offset - offset] ^= flips->items[i].mask;
 }
 
-static void flipped_will_read(void *self, int64_t offset, int64_t length) {
-    input_will_read(&((flip_list *)self)->inner, offset, length);
+void flips_attach(repair_job *job) {
+    job->file->input.patch = (read_patch){flip_back, &job->flips};
 }
 
-static int64_t flipped_read_ahead(void *self) {
-    return origin_read_ahead(((flip_list *)self)->inner.origin);
-}
-
-static bool flipped_has_arrived(void *self, int64_t offset, int64_t length) {
-    return input_has_arrived(&((flip_list *)self)->inner, offset, length);
-}
-
-void flips_release_chunk(const repair_job *job, const chunk *copied) {
-    input_done_reading(&job->flips->inner, copied->start, copied->size);
-}
-
-static void flipped_traffic(void *self, int64_t *requests, int64_t *bytes) {
-    input_traffic(&((flip_list *)self)->inner, requests, bytes);
-}
-
-static void forget_flips(flip_list *flips) {
-    while (flips->tried.count)
-        creak_error_free(flips->tried.items[--flips->tried.count].mismatch);
-}
-
-static void flipped_close(void *self) {
-    flip_list *flips = self;
-    forget_flips(flips);
-    free(flips->tried.items);
-    input_close(&flips->inner);
-}
-
-creak_error *flips_attach(repair_job *job) {
-    static const creak_source table = {
-        .size = sizeof table,
-        .stat = flipped_stat,
-        .read_at = flipped_read,
-        .close = flipped_close,
-        .release = free,
-        .will_read = flipped_will_read,
-        .traffic = flipped_traffic,
-        .read_ahead = flipped_read_ahead,
-        .has_arrived = flipped_has_arrived,
-    };
-    input *in = &job->file->input;
-    flip_list *flips = calloc(1, sizeof *flips);
-    origin *flipped = NULL;
-    creak_error *error = flips ? origin_of_source(in->name, &table, flips, &flipped) : job_no_memory(job);
-    if (error)
-        return error;
-    flipped->is_local = in->origin->is_local;
-    flips->inner = *in;
-    job->flips = flips;
-    /* A file holds two references to its origin: one for its input, and one for its name. */
-    origin_release(in->origin);
-    in->origin = origin_retain(flipped);
-    in->name = flipped->name;
-    in->handle = flips;
-    return NULL;
+void flips_clear(flip_list *flips) {
+    for (size_t i = 0; i < flips->count; i++)
+        creak_error_free(flips->items[i].mismatch);
+    free(flips->items);
+    *flips = (flip_list){0};
 }
 
 static uint32_t zigzag_encode(uint32_t value) {
@@ -152,14 +81,14 @@ static creak_error *locate(const found_chunk *found, const creak_error *mismatch
 
 static bool was_tried(const flip_list *flips, size_t count, const creak_error *mismatch) {
     for (size_t i = 0; i < count; i++)
-        if (creak_error_offset(flips->tried.items[i].mismatch) == creak_error_offset(mismatch))
+        if (creak_error_offset(flips->items[i].mismatch) == creak_error_offset(mismatch))
             return true;
     return false;
 }
 
 static creak_error *add_flips(examination *exam) {
-    flip_list *flips = exam->job->flips;
-    size_t tried_before = flips->tried.count;
+    flip_list *flips = &exam->job->flips;
+    size_t tried_before = flips->count;
     creak_error *error = NULL;
     for (size_t i = 0; i < exam->report->errors.count && !error; i++) {
         const creak_error *mismatch = exam->report->errors.items[i];
@@ -171,9 +100,9 @@ static creak_error *add_flips(examination *exam) {
         if (error || !located.mask)
             continue;
         background_finish(&exam->job->copying);
-        if (!LIST_PUSH(&flips->tried, located))
+        if (!LIST_PUSH(flips, located))
             return job_no_memory(exam->job);
-        flips->tried.items[flips->tried.count - 1].mismatch = creak_error_copy(mismatch);
+        flips->items[flips->count - 1].mismatch = creak_error_copy(mismatch);
     }
     return error;
 }
@@ -194,10 +123,10 @@ static bool has_mended(const examination *exam, const flip *tried) {
 
 /* Gives whether there was any. */
 static bool undo_wrong_flips(examination *exam) {
-    flip_list *flips = exam->job->flips;
+    flip_list *flips = &exam->job->flips;
     bool is_any_wrong = false;
-    for (size_t i = 0; i < flips->tried.count; i++) {
-        flip *each = &flips->tried.items[i];
+    for (size_t i = 0; i < flips->count; i++) {
+        flip *each = &flips->items[i];
         if (each->mask && !has_mended(exam, each)) {
             each->mask = 0;
             is_any_wrong = true;
@@ -208,21 +137,25 @@ static bool undo_wrong_flips(examination *exam) {
 
 /* A page is tried once and undone once at most, so the loop ends. */
 creak_error *examine_with_flips(examination *exam, error_list *mended) {
-    flip_list *flips = exam->job->flips;
-    if (flips->tried.count) {
+    flip_list *flips = &exam->job->flips;
+    if (flips->count) {
         background_finish(&exam->job->copying);
-        forget_flips(flips);
+        flips_clear(flips);
     }
     for (bool has_changed = true; has_changed;) {
-        size_t tried_before = flips->tried.count;
+        size_t tried_before = flips->count;
         creak_error *error = examine(exam);
         if (error || (error = add_flips(exam)))
             return error;
         suspects_mark(exam);
-        has_changed = flips->tried.count > tried_before || undo_wrong_flips(exam);
+        has_changed = flips->count > tried_before || undo_wrong_flips(exam);
     }
-    for (size_t i = 0; i < flips->tried.count; i++) {
-        const flip *each = &flips->tried.items[i];
+    error_list *left = &exam->report->errors;
+    for (size_t i = 0; i < left->count; i++)
+        if (creak_error_flipped(left->items[i], NULL, NULL))
+            left->items[i] = error_with_more(left->items[i], ", but flipping it back leaves signs of other damage");
+    for (size_t i = 0; i < flips->count; i++) {
+        const flip *each = &flips->items[i];
         if (!each->mask)
             continue;
         if (!LIST_RESERVE(mended, mended->count + 1))

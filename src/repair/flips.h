@@ -5,10 +5,9 @@
 
 #include "repair/examine.h"
 
-/* Makes `job->file`, which no one else uses, read through `job->flips`. The file owns that list. */
-creak_error *flips_attach(repair_job *job);
-/* A chunk stays announced from its examination until this call, so that copying it fetches nothing again. */
-void flips_release_chunk(const repair_job *job, const chunk *copied);
+/* Makes `job->file`, which no one else uses, read through `job->flips`. */
+void flips_attach(repair_job *job);
+void flips_clear(flip_list *flips);
 
 /* Examines the row groups, and again until each flip that a CRC locates has been tried. A flip stays only if it leaves
  * a page that decodes and contradicts no claim. Afterwards the suspects are marked, and `mended` has gained the errors

@@ -17,6 +17,17 @@ static creak_error *choose_column(repair_job *job, const char *name) {
     return NULL;
 }
 
+/* The values of a FILE group that has an `offset` may point at bytes between the chunks, which are not copied. */
+static creak_error *check_self_reference(const repair_job *job, const leaf *column) {
+    if (column->node->parent->annotation.kind != LOGICAL_FILE || strcmp(column->node->name, "offset") != 0)
+        return NULL;
+    place where = place_of_file(job->report->file);
+    where.column = column->node->path;
+    return ERROR_AT(where, TYPE_UNSUPPORTED,
+                    "The column may hold offsets into this very file, which a repair would make false; --columns "
+                    "(creak_scan_select) can leave it out");
+}
+
 creak_error *choose_columns(repair_job *job) {
     const name_list *names = &job->scan->columns;
     int32_t leaves = job_schema(job)->leaf_count;
@@ -27,9 +38,12 @@ creak_error *choose_columns(repair_job *job) {
     creak_error *error = NULL;
     for (size_t i = 0; i < names->count && !error; i++)
         error = choose_column(job, names->items[i]);
-    for (int32_t i = 0, kept = 0; i < leaves; i++)
-        if (job->kept_as[i] != CREAK_UNKNOWN)
-            job->kept_as[i] = kept++;
+    for (int32_t i = 0, kept = 0; i < leaves && !error; i++) {
+        if (job->kept_as[i] == CREAK_UNKNOWN)
+            continue;
+        job->kept_as[i] = kept++;
+        error = check_self_reference(job, &job_schema(job)->leaves[i]);
+    }
     return error;
 }
 

@@ -4,7 +4,8 @@
 
 #include "repair/job.h"
 
-/* Fills `job->kept_as` from the columns that the scan selects. Fails with misuse, or without memory. */
+/* Fills `job->kept_as` from the columns that the scan selects. Fails with misuse, without memory, or for a
+ * column that cannot be moved to another file. */
 creak_error *choose_columns(repair_job *job);
 /* Ends the output. A failure is left in the job's writer. */
 void write_footer(repair_job *job);

@@ -19,6 +19,14 @@
 
 #include <creak/repair.h>
 
+typedef struct flip {
+    creak_error *mismatch; /* which names the page */
+    int64_t offset;
+    uint8_t mask; /* 0 once the flip has proved wrong */
+} flip;
+
+typedef LIST(flip) flip_list;
+
 typedef struct repair_job {
     const creak_scan *scan;
     options options; /* the scan's, with every CRC checked */
@@ -28,7 +36,7 @@ typedef struct repair_job {
     int64_t rows_done;
 
     creak_file *file;
-    struct flip_list *flips;
+    flip_list flips;         /* changes only while nothing reads the file */
     int32_t *kept_as;        /* for each leaf, its number in the output, or CREAK_UNKNOWN */
     background_task copying; /* of the row groups that were examined last; it alone uses the writer meanwhile */
     file_writer writer;

@@ -47,8 +47,11 @@ static bool add_findings(creak_report *report, const examination *exam) {
     bool is_added = true;
     for (size_t i = 0; i < findings->count; i++) {
         const creak_error *finding = findings->items[i];
-        if (!is_repeated(&report->errors, finding))
-            is_added &= add(report, costs_rows(exam, finding) ? &report->errors : &report->repair.mended, finding);
+        error_list *list = costs_rows(exam, finding) ? &report->errors
+                           : creak_error_is(finding, CREAK_READ_INVALID)
+                               ? &report->repair.mended
+                               : &report->warnings; /* an index or a filter that could not be read */
+        is_added &= is_repeated(&report->errors, finding) || add(report, list, finding);
     }
     return is_added;
 }

@@ -9,7 +9,7 @@
 #include <stdlib.h>
 
 /* Small row groups are examined together, up to either of these, so that threads have work. */
-enum { EXAMINED_BYTES = 16 << 20, EXAMINED_CHUNKS = 4096 };
+enum { EXAMINED_BYTES = 16 << 20, EXAMINED_CHUNKS = 1024 };
 
 static int64_t groups_to_examine(const creak_metadata *metadata, int64_t first) {
     int64_t count = 0;
@@ -101,8 +101,9 @@ static creak_error *commit(repair_job *job, const char *path) {
 
 static creak_error *run(repair_job *job, const char *path) {
     creak_error *error = open_source(job);
-    if (error || (error = choose_columns(job)) || (error = flips_attach(job)) || (error = note_envelope(job)))
+    if (error || (error = choose_columns(job)) || (error = note_envelope(job)))
         return error;
+    flips_attach(job);
     file_writer_start(&job->writer);
     error = repair_groups(job);
     input_traffic(&job->file->input, &job->report->counts[CREAK_COUNT_REQUESTS],
@@ -173,6 +174,7 @@ creak_error *creak_repair(const creak_scan *scan, const char *path, uint32_t fla
     file_writer_clear(&job.writer);
     free(job.kept_as);
     creak_file_free(job.file);
+    flips_clear(&job.flips);
     if (error)
         creak_report_free(job.report);
     else

@@ -22,12 +22,13 @@ static creak_error *open_or_recover(repair_job *job) {
     return error;
 }
 
+/* Whatever keys the scan has, they are not used. */
 creak_error *open_source(repair_job *job) {
     creak_error *error = open_or_recover(job);
-    if (!error)
-        error = file_realign(&job->file);
-    if (error || !HAS(&job->file->metadata->stored, FOOTER_ENCRYPTION_ALGORITHM))
+    if (error ? creak_error_reason(error) != CREAK_REASON_ENCRYPTED
+              : !HAS(&job->file->metadata->stored, FOOTER_ENCRYPTION_ALGORITHM))
         return error;
+    creak_error_free(error);
     return ERROR_AT(place_of_file(job->report->file), ENCRYPTED,
                     "The file is encrypted, and a repair would write its values without encryption");
 }

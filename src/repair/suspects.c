@@ -83,6 +83,9 @@ void suspects_mark(examination *exam) {
         bool denies_order = reason == CREAK_REASON_SORT_ORDER_MISMATCH && creak_error_page(error) == CREAK_UNKNOWN;
         if (group && (denies_order || reason == CREAK_REASON_FOOTER_INVALID))
             group->has_false_order = true;
+        /* The read that failed may be the Bloom filter's, which has then not been checked. */
+        if (found && creak_error_is(error, CREAK_IO))
+            found->has_false_bloom_filter = true;
         if (found && found->pages.count && implicates_values(error))
             mark_pages(found, error);
     }

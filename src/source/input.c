@@ -91,6 +91,8 @@ creak_error *input_read(const input *in, place where, int64_t offset, void *byte
             return ended_early(in, where, length, done);
         done += received;
     }
+    if (in->patch.apply)
+        in->patch.apply(in->patch.self, offset, bytes, length);
     if (in->observer.see)
         in->observer.see(in->observer.self, offset, (creak_bytes){bytes, length});
     return NULL;

@@ -37,6 +37,12 @@ typedef struct read_observer {
     void *self;
 } read_observer;
 
+/* May change the bytes of each read, before the observer or the caller sees them. */
+typedef struct read_patch {
+    void (*apply)(void *self, int64_t offset, uint8_t *bytes, size_t size);
+    void *self;
+} read_patch;
+
 /* An open source, which several threads may read at once. */
 typedef struct input {
     origin *origin;
@@ -45,6 +51,7 @@ typedef struct input {
     int64_t size;
     char identity[CREAK_IDENTITY_SIZE]; /* as it was at open; empty if there is none */
     uint64_t query_hash;                /* tells files of one name apart; 0 if the source has no query */
+    read_patch patch;                   /* none at first */
     read_observer observer;             /* none at first */
     const volatile int *interrupt;      /* see creak_scan_set_interrupt; may be NULL */
 } input;

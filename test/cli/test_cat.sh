@@ -74,7 +74,8 @@ has report '"pages_verified": 0'
 run 5 cat --report report $flipped
 mismatch="error: [$flipped: row group 1, column 'fare', page 1] CRC mismatch: expected e284a854 but computed 77008cf6;"
 mismatch="$mismatch consistent with one flipped bit: bit 5 of the byte at offset 1666 (read-invalid, crc-mismatch)"
-is err "$mismatch" 'note: Restore the file, or salvage the other pages. See creak cat --salvage.'
+is err "$mismatch" 'note: Restore the file, or salvage the other pages. See creak cat --salvage.' \
+    'note: To mend the bit, run: creak repair --output repaired.parquet corrupt/flipped-bit.parquet'
 has report '"flipped": {"offset": 1666, "bit": 5}'
 creak cat $trips >all
 head -n "$(wc -l <out)" all | holds out
@@ -83,7 +84,8 @@ run 5 cat --salvage $flipped missing
 sed 31,40d all | holds out
 is err "$mismatch" '  lost 10 rows: 30 to 39 of the file' \
     'error: [missing] Cannot open the file: No such file or directory (io, open-failed)' \
-    'note: Salvaged 50 rows, and lost 10 rows, with 1 file not read.'
+    'note: Salvaged 50 rows, and lost 10 rows, with 1 file not read.' \
+    'note: To mend the bit, run: creak repair --output repaired.parquet corrupt/flipped-bit.parquet'
 run 5 cat --salvage --max-findings 1 tool/many-row-groups.parquet
 has err 'note: The list leaves out 1 more finding; raise the cap with --max-findings.'
 

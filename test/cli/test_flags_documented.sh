@@ -1,6 +1,8 @@
 # The help, the man page, docs/tool.md and the completion name every flag of the parser's table, and no other.
 . test/cli/common.sh
 
+rm repair # the link to that folder of testdata/, whose name is needed below
+
 flags_in() {
     grep -o -- '--[a-z][a-z0-9-]*' | grep -vx -- --version | sort -u
 }

@@ -30,6 +30,7 @@ error: [empty] The folder holds no file, apart from any whose name starts with '
 empty: not-verified, 1 error
 error: [lake/a.parquet: row group 1, column 'fare', page 1] CRC mismatch: expected e284a854 but comp
 lake/a.parquet: damaged, 1 error, 50 readable rows, 10 lost rows
+note: To mend the bit, run: creak repair --output repaired.parquet lake/a.parquet
 lake/b\x1b.parquet: ok, 2 rows
 
 Verdicts:

@@ -1,0 +1,13 @@
+#ifndef CREAK_CLI_REPAIR_NOTE_H
+#define CREAK_CLI_REPAIR_NOTE_H
+
+#include "output.h"
+
+#include <creak/report.h>
+
+/* One line with the command that repairs the error's file, if a repair can help with that error. */
+void print_repair_note(output *out, const creak_error *error);
+/* The same for the first such error of each file. */
+void print_repair_notes(output *out, const creak_report *report);
+
+#endif
