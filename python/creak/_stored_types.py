@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import base64
 import warnings
+from collections import Counter
 
 import pyarrow as pa
 from pyarrow import types
@@ -30,11 +31,14 @@ def is_bytes(kind: pa.DataType) -> bool:
 
 def restore_fields(read: pa.Schema | pa.StructType, stored: pa.Schema | pa.StructType) -> list[pa.Field]:
     """By name, since a read may have fewer fields than the first file, or more."""
-    by_name: dict[str, list[pa.Field]] = {}
-    for field in stored:
-        by_name.setdefault(field.name, []).append(field)
-    twins = (by_name.get(field.name) for field in read)
-    return [restore_field(field, same.pop(0)) if same else field for field, same in zip(read, twins)]
+    fields, seen = [], Counter[str]()
+    for field in read:
+        twins = stored.get_all_field_indices(name := field.name)
+        fields.append(
+            restore_field(field, stored.field(sorted(twins)[seen[name]])) if seen[name] < len(twins) else field
+        )
+        seen[name] += 1
+    return fields
 
 
 def restore_list(read: pa.DataType, stored: pa.DataType) -> pa.DataType:
@@ -79,6 +83,8 @@ def restore_type(read: pa.DataType, stored: pa.DataType) -> pa.DataType:
 
 
 def restore_field(read: pa.Field, stored: pa.Field) -> pa.Field:
+    if read.equals(stored, check_metadata=True):
+        return read
     metadata = (stored.metadata or {}) | (read.metadata or {})
     return pa.field(read.name, restore_type(read.type, stored.type), read.nullable, metadata or None)
 
