@@ -113,7 +113,7 @@ static void describe_statistics(facts *out, const leaf *column, const statistics
 void describe_chunk(facts *out, const chunk *parsed) {
     const column_chunk *stored = &parsed->stored;
     const column_meta_data *meta = &stored->meta_data;
-    bool has_meta = HAS(stored, CHUNK_META_DATA) && !(chunk_is_cut(parsed) && parsed->size == 0);
+    bool has_meta = HAS(stored, CHUNK_META_DATA) && !(chunk_entry_of(parsed)->is_cut && parsed->size == 0);
     char room[24];
     fact_string(out, "column", parsed->leaf->node->path);
     fact_string(out, "codec", has_meta ? enum_name(codec_name(meta->codec), meta->codec, room) : NULL);
@@ -126,7 +126,7 @@ void describe_chunk(facts *out, const chunk *parsed) {
     fact_number(out, "offset", has_meta && parsed->start != 0, parsed->start);
     fact_number(out, "size", has_meta, meta->total_compressed_size);
     fact_number(out, "uncompressed_size", has_meta, meta->total_uncompressed_size);
-    fact_number(out, "values", has_meta && !chunk_is_cut(parsed), meta->num_values);
+    fact_number(out, "values", has_meta && !chunk_entry_of(parsed)->is_cut, meta->num_values);
     describe_statistics(out, parsed->leaf, &meta->statistics);
     fact_number(out, "dictionary_page_offset", HAS(meta, COLUMN_DICTIONARY_PAGE_OFFSET), meta->dictionary_page_offset);
     fact_number(out, "data_page_offset", has_meta, meta->data_page_offset);
@@ -134,7 +134,7 @@ void describe_chunk(facts *out, const chunk *parsed) {
     fact_number(out, "offset_index_offset", HAS(stored, CHUNK_OFFSET_INDEX_OFFSET), stored->offset_index_offset);
     fact_number(out, "bloom_filter_offset", HAS(meta, COLUMN_BLOOM_FILTER_OFFSET), meta->bloom_filter_offset);
     fact_bytes(out, "stored_in", HAS(stored, CHUNK_FILE_PATH) && stored->file_path.size, stored->file_path);
-    fact_flag(out, "cut", chunk_is_cut(parsed));
+    fact_flag(out, "cut", chunk_entry_of(parsed)->is_cut);
     fact_flag(out, "encrypted", HAS(stored, CHUNK_CRYPTO_METADATA));
 }
 

@@ -22,11 +22,6 @@ typedef struct page_indexes {
     page_summaries summaries;
 } page_indexes;
 
-static inline bool chunk_is_cut(const chunk *parsed) {
-    const creak_metadata *metadata = parsed->file->metadata;
-    return metadata->groups[parsed->row_group].chunks[parsed->leaf - metadata->schema.leaves].is_cut;
-}
-
 void describe_file(facts *out, const file_outline *outline);
 void describe_property(facts *out, const key_value *property);
 void describe_row_group(facts *out, const creak_metadata *metadata, int64_t index);

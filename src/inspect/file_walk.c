@@ -193,7 +193,8 @@ static int32_t next_chunk(file_walk *walk, facts *out) {
     /* That a chunk is encrypted or lies in another file is a fact of it, and stops only the listing of its pages. */
     if (!walk->pages && creak_error_is(error, CREAK_UNSUPPORTED))
         creak_error_free(error);
-    else if (!note_fault(walk, error) && walk->pages && !(chunk_is_cut(&walk->chunk) && walk->chunk.size == 0))
+    else if (!note_fault(walk, error) && walk->pages &&
+             !(chunk_entry_of(&walk->chunk)->is_cut && walk->chunk.size == 0))
         start_pages(walk);
     return CREAK_ITEM_CHUNK;
 }
