@@ -87,6 +87,16 @@ static creak_report *read_all(session *run) {
     return report;
 }
 
+/* Whether a file was read without its footer, which alone says how many rows it had. */
+static bool has_uncounted_loss(const creak_report *report) {
+    const creak_error *error;
+    int64_t first, count;
+    for (int64_t i = 0; (error = creak_report_error(report, i)); i++)
+        if (creak_error_is(error, CREAK_READ_INVALID) && !creak_error_lost_rows(error, &first, &count))
+            return true;
+    return false;
+}
+
 static void print_salvage_summary(output *out, const creak_report *report) {
     int64_t files =
         creak_report_count(report, CREAK_COUNT_FILES_NOT_READ) - creak_report_count(report, CREAK_COUNT_FILES_PRUNED);
@@ -99,6 +109,8 @@ static void print_salvage_summary(output *out, const creak_report *report) {
         output_text(out, ", with ");
         output_count(out, files, "file");
         output_text(out, " not read");
+    } else if (has_uncounted_loss(report)) {
+        output_text(out, " that could be counted; without a footer, there may have been more");
     }
     output_text(out, ".\n");
     print_repair_notes(out, report);

@@ -11,8 +11,10 @@ static bool header_starts_intact(const uint8_t *start) {
 }
 
 creak_error *damage_may_start_earlier(const creak_file *file, place where, int64_t offset, bool *out) {
-    uint8_t sample[SAMPLE_SIZE]; /* a trailer of eight bytes follows any page */
+    uint8_t sample[SAMPLE_SIZE];
     *out = false;
+    if (file->input.size - offset < SAMPLE_SIZE - 1)
+        return NULL; /* a trailer follows any page, unless the file was cut here and its footer rebuilt */
     if (file_missing_bytes(file, offset, offset + 1))
         return NULL; /* what is missing includes the page that it may have cut */
     creak_error *error = fetch_part(&file->input, PART_UNIDENTIFIED, where, offset - 1, sample, sizeof sample);

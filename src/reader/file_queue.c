@@ -46,6 +46,9 @@ static void open_slot(file_queue *queue, size_t position) {
     if (entry->open) {
         slot->file = file_retain(entry->open);
         input_traffic(&slot->file->input, &slot->requests_before, &slot->bytes_before);
+    } else if (queue->scan->options.salvage) {
+        slot->error = recover_open(entry->origin, &queue->scan->options, queue->scan->supplier, &queue->scan->hints,
+                                   &slot->file, &slot->recovery);
     } else {
         slot->error = file_open(entry->origin, &queue->scan->options, queue->scan->supplier, &slot->file);
     }
@@ -200,6 +203,7 @@ static void close_slot(queued_file *slot, creak_report *report) {
     byte_ranges_release(&slot->foresight.announced, slot->file);
     file_binding_clear(&slot->binding);
     creak_error_free(slot->error);
+    recovery_findings_clear(&slot->recovery);
     creak_file_free(slot->file);
 }
 

@@ -10,9 +10,10 @@ typedef enum slot_state { SLOT_EMPTY, SLOT_OPENING, SLOT_READY } slot_state;
 
 /* It stays in the queue until its last lane is freed. */
 typedef struct queued_file {
-    slot_state state;   /* under the context's lock; the rest is the delivering thread's once it is ready */
-    creak_file *file;   /* NULL if it did not open */
-    creak_error *error; /* of opening or binding it */
+    slot_state state;           /* under the context's lock; the rest is the delivering thread's once it is ready */
+    creak_file *file;           /* NULL if it did not open */
+    creak_error *error;         /* of opening or binding it */
+    recovery_findings recovery; /* under salvage, if its footer or envelope is damaged */
     file_binding binding;
     int64_t requests_before, bytes_before; /* what the source had cost other readers */
     bool is_given_up;                      /* its other rows are lost, so its lanes need no tracks */

@@ -71,8 +71,22 @@ static creak_error **earlier_listing(const ledger *book, const creak_error *erro
     return NULL;
 }
 
+/* Where a file ends inside a row group, every later column is missing too, and only the first is worth listing. */
+static bool follows_from_cut(const ledger *book, const creak_error *error, row_range rows) {
+    const error_list *errors = &book->report->errors;
+    const creak_error *latest = errors->count > book->errors_before ? errors->items[errors->count - 1] : NULL;
+    int64_t first, count;
+    return creak_error_reason(error) == CREAK_REASON_FILE_TRUNCATED &&
+           creak_error_reason(latest) == CREAK_REASON_FILE_TRUNCATED && creak_error_lost_rows(latest, &first, &count) &&
+           first <= rows.start && rows.end <= first + count;
+}
+
 /* Consumes the error. False without memory, and then nothing is counted. */
 static bool list_loss(ledger *book, creak_error *error, row_range rows) {
+    if (follows_from_cut(book, error, rows)) {
+        creak_error_free(error);
+        return true;
+    }
     row_range listed = rows;
     creak_error **earlier = earlier_listing(book, error, &listed);
     /* Of two wordings, the longer also says that a page is in doubt. */

@@ -30,10 +30,21 @@ struct reader {
     bool has_schedule, warned_of_left_out;
 };
 
+static void report_recovery(ledger *book, const recovery_findings *found) {
+    for (size_t i = 0; i < found->mended.count; i++)
+        ledger_add_loss(book, creak_error_copy(found->mended.items[i]), 0, 0);
+    for (size_t i = 0; i < found->losses.count; i++)
+        ledger_add_loss(book, creak_error_copy(found->losses.items[i]), 0, CREAK_UNKNOWN);
+    for (size_t i = 0; i < found->notes.count; i++)
+        if (!ledger_warn(book, creak_error_copy(found->notes.items[i])))
+            ledger_stop(book, error_no_memory(NULL));
+}
+
 /* Makes the head of the queue the current file, and gives its error. */
 static creak_error *reach_file(reader *read) {
     queued_file *head = read->current = file_queue_get(&read->files, read->files.head);
     ledger_enter_file(&read->ledger, head->file);
+    report_recovery(&read->ledger, &head->recovery);
     if (head->file) {
         ledger_count(&read->ledger, CREAK_COUNT_FILES_NOT_READ, -1);
         ledger_count(&read->ledger, CREAK_COUNT_CHUNKS_NOT_READ, head->file->metadata->chunk_count);

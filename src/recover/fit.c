@@ -281,6 +281,9 @@ static bool open_body(page_fitter *fitter, const page *found, region stored, pag
                       fault *problem) {
     *body = (page_body){.repetition.encoding = ENCODING_RLE, .definition.encoding = ENCODING_RLE, .values = stored};
     bool is_compressed = found->header.type != PAGE_DATA_V2 || body_take_version_2_levels(found, body);
+    /* Some writers give a column without lists repetition levels in version 2, which readers pass over. */
+    if (fitter->kinds->level_widths == 1 && found->header.data_page_header_v2.num_rows == found->entries)
+        body->repetition.bytes.size = 0;
     size_t size = (size_t)found->header.uncompressed_page_size - (stored.size - body->values.size);
     if (!is_compressed || body->values.size == 0) {
         out->is_damaged = body->values.size != size;

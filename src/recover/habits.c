@@ -88,23 +88,28 @@ static full_pages find_full_pages(const survey *taken) {
 }
 
 /* The bytes of a value, in a page of values of one width and no nulls; otherwise 0. */
-static int32_t even_width(const found_page *found) {
-    bool is_as_stored = found->encoding == ENCODING_PLAIN || found->encoding == ENCODING_BYTE_STREAM_SPLIT;
-    return is_as_stored && found->entries > LEVELS_OF_NO_NULLS &&
-                   found->data_size % found->entries <= LEVELS_OF_NO_NULLS
-               ? found->data_size / found->entries
-               : 0;
+static int32_t even_width(const survey *taken, const found_page *found) {
+    const uint8_t *fits = taken->fits.items + (size_t)(found - taken->pages.items) * taken->kinds.examples.count;
+    if (found->encoding != ENCODING_PLAIN && found->encoding != ENCODING_BYTE_STREAM_SPLIT)
+        return 0;
+    for (size_t kind = 0; kind < taken->kinds.examples.count; kind++) {
+        int32_t width = taken->kinds.examples.items[kind]->width;
+        int64_t levels = found->data_size - (int64_t)found->entries * width;
+        if (fits[kind] & taken->good_fit && width > 1 && levels >= 0 && levels <= LEVELS_OF_NO_NULLS)
+            return width;
+    }
+    return 0;
 }
 
 /* A page is full by its rows or by its bytes. One that has fewer rows than the full pages was not closed for its bytes
  * either, if they grew far larger, or as large with values of the same width. A writer overshoots its limit by up to a
  * batch, so a page within a batch of the full ones proves nothing. */
-static bool is_short(const found_page *found, const full_pages *full) {
+static bool is_short(const survey *taken, const found_page *found, const full_pages *full) {
     if (full->count < 2 || !full->latest || found->entries >= full->rows || found->data_size >= USUAL_PAGE_LIMIT ||
         is_of_dictionary(found) || (full->rows % ARROW_BATCH == 0 && found->entries > full->rows - ARROW_BATCH))
         return false;
     return (int64_t)found->data_size * 9 < (int64_t)full->least_size * 4 ||
-           (even_width(found) && even_width(found) == even_width(full->latest));
+           (even_width(taken, found) && even_width(taken, found) == even_width(taken, full->latest));
 }
 
 void raise_starts_by_full_pages(const survey *taken, creak_bytes created_by, uint32_t *earliest) {
@@ -116,7 +121,7 @@ void raise_starts_by_full_pages(const survey *taken, creak_bytes created_by, uin
             full.latest = found;
         bool is_last = has_one_page_a_chunk
                            ? found->data_size < DUCKDB_PAGE_BYTES && found->entries < DUCKDB_PAGE_ENTRIES
-                           : is_flat(taken, i) && is_short(found, &full);
+                           : is_flat(taken, i) && is_short(taken, found, &full);
         if (is_last && !found[1].needs_dictionary)
             start = i + 1;
         earliest[i + 1] = MAX(earliest[i + 1], start);

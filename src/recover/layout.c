@@ -22,10 +22,17 @@ typedef struct fitting_range {
     uint32_t first, end;
 } fitting_range;
 
+/* The least that a page of the first leaf held when its writer went on to another, in the row groups that are certain.
+ */
+typedef struct page_size {
+    int64_t rows, bytes;
+} page_size;
+
 typedef struct search {
     const survey *taken;
     int32_t leaves;
     int64_t group_rows;
+    page_size least_full;   /* zeros while it is not used */
     uint32_t *earliest;     /* see habits.h */
     junction *junctions;    /* for each page and for the end; zeroed between searches */
     fitting_range *fitting; /* for each leaf */
@@ -118,6 +125,11 @@ static bool complete_step(search *with, step *out) {
     return is_whole(with, out) || with->pages.ending != ENDS_DATA;
 }
 
+static bool is_far_from_full(const search *with, uint32_t index) {
+    return rows_between(with, 0, index, index + 1) < with->least_full.rows - with->least_full.rows / 8 &&
+           with->taken->pages.items[index].data_size <= with->least_full.bytes;
+}
+
 static step before_steps_from(uint32_t first) {
     return (step){.first = first, .first_end = first};
 }
@@ -126,6 +138,7 @@ static step before_steps_from(uint32_t first) {
  * longest counts. */
 static bool next_step(search *with, step *out) {
     while (out->first_end < with->pages.end && with->allowance-- > 0 &&
+           (out->first_end == out->first || !is_far_from_full(with, out->first_end - 1)) &&
            could_be_chunk(with, 0, out->first, out->first_end + 1)) {
         out->first_end = past_last_row(with, 0, out->first, out->first_end + 1);
         out->rows = rows_between(with, 0, out->first, out->first_end);
@@ -324,14 +337,32 @@ static void try_rules(search *with, bool is_first, file_layout *best) {
     with->out = NULL;
 }
 
+static page_size find_least_full(const search *with, const file_layout *found) {
+    page_size least = {INT64_MAX, INT64_MAX};
+    for (size_t group = 0; group < found->groups.count; group++) {
+        const uint32_t *bounds = layout_bounds(found, with->taken, group);
+        for (uint32_t i = bounds[0]; i == bounds[0] || i + 1 < bounds[1]; i++) {
+            least.rows = MIN(least.rows, rows_between(with, 0, i, i + 1));
+            least.bytes = MIN(least.bytes, with->taken->pages.items[i].data_size);
+        }
+    }
+    return least;
+}
+
+/* Each round narrows the layouts of the one before, and is asked only if that left something in doubt. */
 static void try_group_rows(search *with, int64_t group_rows, creak_bytes created_by, bool is_first, file_layout *best) {
     with->group_rows = with->leaves > 1 ? group_rows : 0;
     find_earliest_starts(with->taken, with->earliest);
     try_rules(with, is_first, best);
-    if (best->placed_pages == (int64_t)with->taken->pages.count)
+    if (best->ambiguities.count == 0)
         return;
     raise_starts_by_full_pages(with->taken, created_by, with->earliest);
     try_rules(with, false, best);
+    if (best->ambiguities.count == 0 || best->whole_groups == 0 || with->leaves == 1)
+        return;
+    with->least_full = find_least_full(with, best);
+    try_rules(with, false, best);
+    with->least_full = (page_size){0};
 }
 
 bool layout_find(const survey *taken, int64_t group_rows, creak_bytes created_by, file_layout *out) {

@@ -93,7 +93,9 @@ static creak_error *choose_schema(recovery *run) {
         .footer = &run->footer,
         .losses = &run->found->losses,
     };
-    return error || run->job.columns ? error : give_up(run, "and ");
+    if (error || !run->job.columns)
+        return error ? error : give_up(run, "and ");
+    return run->first_whole || run->job.columns->leaf_count ? NULL : creak_error_copy(run->cause);
 }
 
 /* Consumes `misfit`. A caller who named no file gets the error that the file itself gave. */

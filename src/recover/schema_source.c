@@ -62,7 +62,8 @@ static bool keep_what_agrees(schema_source *source, const file_meta_data *other)
 }
 
 typedef struct neighbour_poll {
-    const char *first_name, *other_name; /* the second is that of one which disagrees */
+    const char *first_name;
+    bool disagrees;
     int64_t sound;
 } neighbour_poll;
 
@@ -81,7 +82,7 @@ static creak_error *ask_neighbour(origin *neighbour, const options *limits, neig
         out->neighbour = creak_metadata_copy(file->metadata);
         out->stored = out->neighbour->stored;
     } else if (!schemas_equal(&out->neighbour->schema, &file->metadata->schema)) {
-        poll->other_name = neighbour->name;
+        poll->disagrees = true;
     } else if (!keep_what_agrees(out, &file->metadata->stored)) {
         error = error_no_memory(neighbour->name);
     }
@@ -90,9 +91,8 @@ static creak_error *ask_neighbour(origin *neighbour, const options *limits, neig
 }
 
 static void describe_poll(const neighbour_poll *poll, schema_source *out) {
-    if (poll->other_name)
-        text_format(&out->description, "the files beside it disagree on theirs: '%s' and '%s'", poll->first_name,
-                    poll->other_name);
+    if (poll->disagrees)
+        text_add(&out->description, "the files beside it disagree on theirs");
     else if (poll->sound == 0)
         text_add(&out->description, "no sound file lies beside it");
     else if (poll->sound == 1)
@@ -100,7 +100,7 @@ static void describe_poll(const neighbour_poll *poll, schema_source *out) {
     else
         text_format(&out->description, "%" PRId64 " sound files beside it, which agree, such as '%s'", poll->sound,
                     poll->first_name);
-    out->columns = poll->sound && !poll->other_name ? &out->neighbour->schema : NULL;
+    out->columns = poll->sound && !poll->disagrees ? &out->neighbour->schema : NULL;
     out->reason = CREAK_REASON_SCHEMA_FROM_NEIGHBOURS;
 }
 
@@ -108,7 +108,7 @@ static creak_error *ask_neighbours(const input *in, const options *limits, schem
     origin_list neighbours = {0};
     neighbour_poll poll = {0};
     creak_error *error = origins_beside(in->origin, MOST_NEIGHBOURS_TRIED, &neighbours);
-    for (size_t i = 0; !error && !poll.other_name && i < neighbours.count; i++)
+    for (size_t i = 0; !error && !poll.disagrees && i < neighbours.count; i++)
         error = ask_neighbour(neighbours.items[i], limits, &poll, out);
     describe_poll(&poll, out);
     for (size_t i = 0; i < neighbours.count; i++)
