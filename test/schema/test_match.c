@@ -123,10 +123,12 @@ static void a_whole_variant_has_no_further_parts(void **state) {
 static void pairing_may_run_out_of_memory(void **state) {
     (void)state;
     built_schema first = schema_of("required int32 x ;"), later = schema_of("required int32 y ; required int32 x ;");
-    inject_start(1, false);
-    creak_error *error = schema_match(&first.schema, "a", &later.schema, "b", &(bool){true}, map);
-    assert_true(inject_stop());
-    expect_error(error, OUT_OF_MEMORY, "[b] Out of memory");
+    for (int failing = 0; failing < 3; failing++) {
+        inject_start(failing, false);
+        creak_error *error = schema_match(&first.schema, "a", &later.schema, "b", &(bool){true}, map);
+        assert_true(inject_stop());
+        expect_error(error, OUT_OF_MEMORY, "[b] Out of memory");
+    }
     built_schema_clear(&first);
     built_schema_clear(&later);
 }
