@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import contextlib
 import io
-import resource
+import os
 import subprocess
 from functools import partial
 from pathlib import Path
@@ -25,13 +26,14 @@ def write(files: int, folder: Path) -> None:
         path.write_bytes(stored.getvalue())
 
 
-def descriptors_needed(command: list[str]) -> int:
-    """Each descriptor is the lowest that is free, so the lowest limit that a read fits under is how many it needs."""
-    for limit in range(4, 256):
-        restrict = partial(resource.setrlimit, resource.RLIMIT_NOFILE, (limit, limit))
-        if subprocess.run(command, preexec_fn=restrict, capture_output=True, check=False).returncode == 0:
-            return limit
-    raise RuntimeError(f"{command} fails under every limit")
+def most_descriptors(command: list[str]) -> int:
+    """Sampled for as long as the command runs. The three standard streams count."""
+    most = 0
+    with subprocess.Popen(command) as process:
+        while process.poll() is None:
+            with contextlib.suppress(OSError):
+                most = max(most, len(os.listdir(f"/proc/{process.pid}/fd")))
+    return most
 
 
 def run(plan: Plan) -> None:
@@ -43,11 +45,11 @@ def run(plan: Plan) -> None:
         "`count`": ["count"],
     }
     title = f"Microseconds a file, with {FILES_A_PARTITION} files a partition, on {threads} threads"
-    print_head(title, *ways, "Peak MiB", "Descriptors needed", first="Files")
+    print_head(title, *ways, "Peak MiB", "Most descriptors", first="Files")
     for share in 0.1, 0.3, 1:
         files = max(round(FILES * share * plan.scale), 1)
         folder = plan.folder(f"partitions-{share}", partial(write, files))
         costs = [cost_of(plan, command, folder, threads) for command in ways.values()]
-        descriptors = descriptors_needed([str(BUILD / "creak"), *READ, "--hive", f"--threads={threads}", str(folder)])
+        descriptors = most_descriptors([str(BUILD / "creak"), *READ, "--hive", f"--threads={threads}", str(folder)])
         times = (cost.milliseconds * 1000 / files for cost in costs)
         print_row(str(files), *times, max(cost.mebibytes for cost in costs), str(descriptors))

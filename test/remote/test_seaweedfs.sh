@@ -136,6 +136,14 @@ fails 3 "$refused 404 (NoSuchBucket)" s3://absent/trips.parquet
 "$creak" cat --format csv --columns id s3://lake/many.parquet | tr -d '\r' >ids.csv
 [ "$(xargs <ids.csv)" = "id 1 2 3 4" ] || fail "a listing of two pages: $(xargs <ids.csv)"
 
+echo "Partitions and patterns"
+put 'lake/hive/city%3Da%252Fb/0.parquet' -T "$testdata/sources/first.parquet"
+put 'lake/hive/city%3Dbroken/0.parquet' -T empty
+for source in s3://lake/hive/ 's3://lake/hive/*/*.parquet'; do
+    found=$("$creak" cat --hive --columns city --where "city != 'broken' AND id = 2" --report report.json "$source")
+    [ "$found" = '{"city":"a/b"}' ] && grep -qE '"files_pruned": ?1' report.json || fail "a partition of $source: $found"
+done
+
 echo "Damage, as on disk"
 for pair in flipped.parquet:crc-mismatch empty:file-empty; do
     name=${pair%:*}
