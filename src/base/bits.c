@@ -14,19 +14,6 @@ void bits_fill(uint8_t *bitmap, size_t start, size_t count, bool value) {
     clear_tail(bitmap, end);
 }
 
-void bits_copy(uint8_t *bitmap, size_t start, const uint8_t *from, size_t from_start, size_t count) {
-    size_t done = 0;
-    for (; done < count && (start + done) % 8; done++)
-        bit_put(bitmap, start + done, bit_get(from, from_start + done));
-    for (; count - done >= 16; done += 8) {
-        size_t source = from_start + done;
-        bitmap[(start + done) / 8] = (uint8_t)(load_u16(from + source / 8) >> (source % 8));
-    }
-    for (; done < count; done++)
-        bit_put(bitmap, start + done, bit_get(from, from_start + done));
-    clear_tail(bitmap, start + count);
-}
-
 /* Without a flag for the processor, the compiler's own is a call. */
 static size_t ones_in(uint64_t word) {
     word -= word >> 1 & UINT64_C(0x5555555555555555);

@@ -19,7 +19,6 @@ static inline void bit_put(uint8_t *bitmap, size_t index, bool value) {
 
 /* These two append: bits before `start` are kept, and the rest of the last byte is cleared. */
 void bits_fill(uint8_t *bitmap, size_t start, size_t count, bool value);
-void bits_copy(uint8_t *bitmap, size_t start, const uint8_t *from, size_t from_start, size_t count);
 
 /* How many of the first `count` bits are set. */
 size_t bits_count(const uint8_t *bitmap, size_t count);

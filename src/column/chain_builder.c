@@ -41,7 +41,8 @@ size_t chain_builder_size(const chain_builder *builder) {
 
 bool chain_builder_is_full(const chain_builder *builder) {
     size_t size = chain_builder_size(builder);
-    return size >= FULL_PIECE_SIZE || size + leaf_builder_slot_size(&builder->leaf) > INT32_MAX;
+    return size >= FULL_PIECE_SIZE || size + leaf_builder_slot_size(&builder->leaf) > INT32_MAX ||
+           leaf_builder_needs_new_piece(&builder->leaf);
 }
 
 size_t chain_builder_room(const chain_builder *builder) {

@@ -3,10 +3,14 @@
 #include "column/caveats.h"
 #include "column/chain_builder.h"
 #include "column/page_reader.h"
+#include "column/select.h"
 
 #include <stdlib.h>
 
-enum { LINK_OVERHEAD = 1024 }; /* what an array and its buffers cost, however few their rows */
+enum {
+    LINK_OVERHEAD = 1024,    /* what an array and its buffers cost, however few their rows */
+    MOST_ROWS_BRIDGED = 256, /* between kept rows; to decode that many costs about as much as to stop and start */
+};
 
 /* Consecutive rows that are lost to one fault. */
 typedef struct loss {
@@ -108,12 +112,14 @@ static creak_error *advance(column *reading, int64_t first, int64_t end, bool ke
     }
 }
 
-/* Runs through the pages that are left, for their faults alone. */
-static creak_error *drain(column *reading) {
+/* Runs through the pages that are left, for their faults alone. Those that end before `first_wanted_row` are passed
+ * over. */
+static creak_error *drain(column *reading, int64_t first_wanted_row) {
     page_reader *pages = &reading->pages;
     creak_error *error = NULL;
     for (size_t entries; !error && (pages->is_open || !pages->at_end);)
-        error = pages->is_open ? take_run(reading, SIZE_MAX, false, &entries) : page_reader_next(pages, 0);
+        error =
+            pages->is_open ? take_run(reading, SIZE_MAX, false, &entries) : page_reader_next(pages, first_wanted_row);
     return error;
 }
 
@@ -140,7 +146,7 @@ static creak_error *fill(column *reading, row_range cell) {
             error = advance(reading, cell.start, cell.end, true);
     }
     bool is_past_wanted = cell.start == cell.end || reading->row == total_rows(reading);
-    return !error && is_past_wanted && wants_end(reading) ? drain(reading) : error;
+    return !error && is_past_wanted && wants_end(reading) ? drain(reading, 0) : error;
 }
 
 /* Makes a fault the pending loss, together with the following pages that are lost to the same one. */
@@ -183,6 +189,10 @@ static void give_up(column *reading, creak_error *error, piece *out) {
                    .error = error};
 }
 
+static size_t piece_size(const column *reading) {
+    return chain_builder_size(&reading->builder) + (size_t)reading->builder.link_count * LINK_OVERHEAD;
+}
+
 static void decode_piece(column *reading, piece *out) {
     row_range cell = next_cell(reading);
     creak_error *error = reading->next_fault;
@@ -197,9 +207,7 @@ static void decode_piece(column *reading, piece *out) {
         end = MIN(end, reading->loss.cost.rows.start);
     }
     fault problem;
-    *out = (piece){.first_row = cell.start,
-                   .rows = MAX(end - cell.start, 0),
-                   .size = chain_builder_size(&reading->builder) + (size_t)reading->builder.link_count * LINK_OVERHEAD};
+    *out = (piece){.first_row = cell.start, .rows = MAX(end - cell.start, 0), .size = piece_size(reading)};
     if (!error && !chain_builder_finish(&reading->builder, (size_t)out->rows, &out->chain, &problem))
         error = error_from_fault(chunk_place(&reading->plan->chunk), &problem);
     if (error) {
@@ -218,17 +226,8 @@ static bool is_finished(column *reading) {
            (reading->pages.at_end || !wants_end(reading));
 }
 
-void column_next(column *reading, codec_workspace *workspace, piece *out) {
-    *out = (piece){0};
-    creak_error *error = reading->is_started ? NULL : start(reading, workspace);
-    reading->pages.loader.workspace = workspace;
-    if (error)
-        give_up(reading, error, out);
-    else if (reading->loss.error)
-        give_loss(reading, out);
-    else
-        decode_piece(reading, out);
-    out->is_last = out->is_last || is_finished(reading);
+/* Adds what is known of the pages that were met since the piece before. */
+static void add_findings(column *reading, piece *out) {
     out->coverage = reading->pages.loader.coverage;
     reading->pages.loader.coverage = (page_coverage){0};
     /* A warning that values may be wrong goes with them. One about a writer's habit can wait for the chunk's end. */
@@ -237,4 +236,97 @@ void column_next(column *reading, codec_workspace *workspace, piece *out) {
     out->warning = *warning;
     *warning = NULL;
     out->caveats = reading->pages.source.caveats | calendar_caveat(reading->pages.plan, &out->chain);
+}
+
+static creak_error *resume(column *reading, codec_workspace *workspace, piece *out) {
+    *out = (piece){0};
+    creak_error *error = reading->is_started ? NULL : start(reading, workspace);
+    reading->pages.loader.workspace = workspace;
+    return error;
+}
+
+void column_next(column *reading, codec_workspace *workspace, piece *out) {
+    creak_error *error = resume(reading, workspace, out);
+    if (error)
+        give_up(reading, error, out);
+    else if (reading->loss.error)
+        give_loss(reading, out);
+    else
+        decode_piece(reading, out);
+    out->is_last = out->is_last || is_finished(reading);
+    add_findings(reading, out);
+}
+
+/* The making of a piece of kept rows. They are decoded in spans, each with the short gaps between its ranges. */
+typedef struct kept_rows {
+    int64_t base;
+    const row_range *next, *end; /* that are still to be decoded; they count from `base` */
+    int64_t decoded;             /* the rows in the builder */
+    row_ranges slots;            /* the kept ones among those */
+} kept_rows;
+
+/* A gap is bridged only inside the open page, so that no page is opened for one. */
+static int64_t end_of_span(const column *reading, const kept_rows *kept) {
+    const page_reader *pages = &reading->pages;
+    int64_t page_end = pages->is_open ? pages->counts.first_row + pages->counts.rows - kept->base : 0;
+    const row_range *last = kept->next;
+    while (last + 1 < kept->end && last[1].start < page_end && last[1].start - last->end <= MOST_ROWS_BRIDGED)
+        last++;
+    return kept->base + last->end;
+}
+
+/* Decodes the next span, and sets `*is_full` if the piece ended before the span did. */
+static creak_error *decode_span(column *reading, kept_rows *kept, int64_t piece_start, bool *is_full) {
+    int64_t start = MAX(kept->base + kept->next->start, piece_start);
+    creak_error *error = advance(reading, start, start, false);
+    int64_t end = end_of_span(reading, kept);
+    if (error || (error = advance(reading, piece_start, end, true)))
+        return error;
+    *is_full = reading->row < end;
+    end = reading->position = MIN(end, reading->row);
+    for (; kept->next < kept->end && kept->base + kept->next->start < end; kept->next++) {
+        row_range rows = {MAX(kept->base + kept->next->start, start), MIN(kept->base + kept->next->end, end)};
+        if (!ranges_add(&kept->slots, kept->decoded + rows.start - start, kept->decoded + rows.end - start))
+            return error_no_memory(chunk_place(&reading->plan->chunk).file);
+    }
+    kept->decoded += end - start;
+    return NULL;
+}
+
+static creak_error *finish_kept_rows(column *reading, const kept_rows *kept, piece *out) {
+    size_t size = piece_size(reading);
+    array decoded = {0};
+    fault problem;
+    bool is_made = chain_builder_finish(&reading->builder, (size_t)kept->decoded, &decoded, &problem) &&
+                   (chain_select(&decoded, &kept->slots, reading->plan, &out->chain) || FAIL_NO_MEMORY(&problem));
+    array_clear(&decoded);
+    out->rows = reading->position - out->first_row;
+    out->size = selected_size(size, kept->decoded, out->chain.length);
+    return is_made ? NULL : error_from_fault(chunk_place(&reading->plan->chunk), &problem);
+}
+
+static creak_error *decode_kept_rows(column *reading, int64_t base, const row_ranges *ranges, piece *out) {
+    kept_rows kept = {.base = base, .next = ranges->items, .end = ranges->items + ranges->count};
+    while (base + kept.next->end <= reading->position)
+        kept.next++;
+    out->first_row = reading->position = MAX(base + kept.next->start, reading->position);
+    creak_error *error = NULL;
+    for (bool is_full = false; !error && !is_full && kept.next < kept.end;)
+        error = decode_span(reading, &kept, out->first_row, &is_full);
+    if (!error)
+        error = finish_kept_rows(reading, &kept, out);
+    free(kept.slots.items);
+    return error;
+}
+
+void column_next_kept(column *reading, codec_workspace *workspace, int64_t base, const row_ranges *kept, piece *out) {
+    creak_error *error = resume(reading, workspace, out);
+    if (!error && kept->count)
+        error = decode_kept_rows(reading, base, kept, out);
+    out->is_last = kept->count == 0 || reading->position == total_rows(reading);
+    if (!error && out->is_last && wants_end(reading))
+        error = drain(reading, total_rows(reading));
+    if (error)
+        give_up(reading, error, out);
+    add_findings(reading, out);
 }

@@ -28,5 +28,8 @@ void column_free(column *reading);
 
 /* Not to be called after the last piece. Without salvage, the first lost piece is the last. */
 void column_next(column *reading, codec_workspace *workspace, piece *out);
+/* The same with a chain of only the `kept` rows, which count from `base`. It ends with the last of them, or sooner if
+ * it grows large, and then the next call gives the rest. With none kept, the chunk is ended. Not for salvage. */
+void column_next_kept(column *reading, codec_workspace *workspace, int64_t base, const row_ranges *kept, piece *out);
 
 #endif

@@ -11,15 +11,32 @@ static const group_plan *group_of(const leaf_builder *builder) {
     return builder->source->plan->group;
 }
 
+static array_layout delivered_layout(const leaf_builder *builder) {
+    return layout_of(builder->source->plan->output, group_of(builder)->options);
+}
+
+static void choose_layout(leaf_builder *builder, bool defers_lookup) {
+    builder->defers_lookup = defers_lookup;
+    builder->layout = defers_lookup ? LAYOUT_DICTIONARY : delivered_layout(builder);
+    builder->width = builder->layout == LAYOUT_DICTIONARY ? sizeof(int32_t) : builder->source->width;
+}
+
+/* Not where the looked-up values of a batch could outgrow a piece. */
+static bool can_defer_lookup(const leaf_builder *builder) {
+    const value_source *source = builder->source;
+    if (!source->plan->may_defer_lookup || source->plan->chunk.leaf->field->repetition_level > 0 || !source->indexed ||
+        !source->dictionary || source->dictionary->stored.count == 0)
+        return false;
+    array_layout layout = delivered_layout(builder);
+    size_t widest = layout == LAYOUT_OFFSETS ? source->dictionary->longest : source->width;
+    return (layout == LAYOUT_FIXED || layout == LAYOUT_VIEWS || layout == LAYOUT_OFFSETS) &&
+           widest <= FULL_PIECE_SIZE / (size_t)group_of(builder)->options->batch_rows;
+}
+
 void leaf_builder_start(leaf_builder *builder, value_source *source) {
     const group_plan *group = source->plan->group;
-    array_layout layout = layout_of(source->plan->output, group->options);
-    *builder = (leaf_builder){
-        .source = source,
-        .layout = layout,
-        .width = layout == LAYOUT_DICTIONARY ? sizeof(int32_t) : source->width,
-        .strings = {.kernels = group->kernels, .pool = group->pool},
-    };
+    *builder = (leaf_builder){.source = source, .strings = {.kernels = group->kernels, .pool = group->pool}};
+    choose_layout(builder, false);
 }
 
 static void empty(leaf_builder *builder) {
@@ -93,9 +110,13 @@ static bool append_offsets(leaf_builder *builder, slot_run run, fault *problem) 
     return true;
 }
 
+static region bytes_of_block(const value_block *block) {
+    return (region){(uint8_t *)block->data, block->starts[block->count] - block->gap, block->owner};
+}
+
 /* Makes the strings of `block` part of the last buffer that views may point into. */
 static bool view_into(leaf_builder *builder, const value_block *block, fault *problem) {
-    region part = {(uint8_t *)block->data, block->starts[block->count] - block->gap, block->owner};
+    region part = bytes_of_block(block);
     region *last = builder->viewed.count ? &builder->viewed.items[builder->viewed.count - 1] : NULL;
     if (last && last->data == part.data) {
         last->size = MAX(last->size, part.size);
@@ -180,6 +201,8 @@ bool leaf_builder_append(leaf_builder *builder, slot_run run, fault *problem) {
                     "The page holds values in a column of type UNKNOWN, which is always null");
     if (run.slots == 0)
         return true;
+    if (builder->length == 0 && can_defer_lookup(builder))
+        choose_layout(builder, true);
     bool appended = builder->layout == LAYOUT_NULL ||
                     (builder->layout == LAYOUT_OFFSETS ? append_offsets : append_fixed)(builder, run, problem);
     if (appended)
@@ -216,9 +239,27 @@ static bool finish_store(leaf_builder *builder, array *out, fault *problem) {
     return strings_finish(&builder->strings, builder->strings.count, out, problem);
 }
 
+/* The entries as the source holds them ready: values of a fixed width, or views. */
+static bool share_ready_entries(const leaf_builder *builder, array *out, fault *problem) {
+    const dictionary *entries = builder->source->dictionary;
+    array ready = {
+        .layout = delivered_layout(builder), .length = (int64_t)entries->stored.count, .values = entries->output};
+    region strings;
+    if (ready.layout == LAYOUT_VIEWS) {
+        strings = bytes_of_block(&entries->stored);
+        ready.data = &strings;
+        ready.data_count = 1;
+    } else {
+        ready.width = (int32_t)builder->source->width;
+    }
+    return array_share_top(&ready, out) || FAIL_NO_MEMORY(problem);
+}
+
 static bool finish_entries(leaf_builder *builder, array *out, fault *problem) {
     if (!array_add_children(out, 1))
         return FAIL_NO_MEMORY(problem);
+    if (builder->defers_lookup && delivered_layout(builder) != LAYOUT_OFFSETS)
+        return share_ready_entries(builder, out->children, problem);
     if (builder->has_own_entries || !builder->source->dictionary)
         return strings_keep_distinct(&builder->strings, (uint32_t *)out->values.data, (size_t)out->length, problem) &&
                finish_store(builder, out->children, problem);
@@ -250,5 +291,6 @@ bool leaf_builder_finish(leaf_builder *builder, size_t length, array *out, fault
     out->length = (int64_t)length;
     bool finished = finish_values(builder, length, out, problem);
     empty(builder);
+    choose_layout(builder, false);
     return finished;
 }

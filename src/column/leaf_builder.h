@@ -8,8 +8,9 @@
 
 typedef struct leaf_builder {
     value_source *source;
-    array_layout layout;
-    size_t width; /* of a slot of `values`: a BOOLEAN takes a byte until the end */
+    array_layout layout; /* of the piece that is being built */
+    bool defers_lookup;  /* it holds indices in place of the layout that is delivered */
+    size_t width;        /* of a slot of `values`: a BOOLEAN takes a byte until the end */
     size_t length;
     growth values;
     region adopted;       /* holds a reference: all the values so far, still in their page */
@@ -29,6 +30,11 @@ typedef struct slot_run {
 
 void leaf_builder_start(leaf_builder *builder, value_source *source);
 void leaf_builder_clear(leaf_builder *builder);
+
+/* Whether the piece must end because the current page does not fit its layout. */
+static inline bool leaf_builder_needs_new_piece(const leaf_builder *builder) {
+    return builder->defers_lookup && !builder->source->indexed;
+}
 
 bool leaf_builder_append(leaf_builder *builder, slot_run run, fault *problem);
 

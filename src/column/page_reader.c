@@ -313,7 +313,9 @@ static creak_error *take_data_page(page_reader *reader, int64_t first_wanted_row
     creak_error *error = expect_rows(reader);
     const page_counts *counts = &reader->counts;
     bool has_place = counts->first_row != CREAK_UNKNOWN;
-    if (!error && has_place && counts->rows > 0 && counts->rows <= first_wanted_row - counts->first_row) {
+    bool is_passed = !error && has_place && counts->rows > 0 && counts->rows <= first_wanted_row - counts->first_row;
+    reader->walker.scan.headers_only = is_passed;
+    if (is_passed) {
         reader->loader.coverage.skipped++;
         page_levels_abandon(&reader->levels);
     } else {

@@ -27,6 +27,9 @@ typedef struct column_plan {
     chunk chunk;
     const creak_field *output; /* the leaf as it is delivered */
     page_locations locations;  /* to seek by; empty unless rows are skipped or pruned */
+    /* A filter will drop some rows. So a piece of a leaf outside lists may hold the indices of dictionary pages, as
+     * LAYOUT_DICTIONARY over entries of any layout, and chain_select looks up only those that are kept. */
+    bool may_defer_lookup;
 } column_plan;
 
 /* The layout in which a field is delivered. */

@@ -2,6 +2,9 @@
 
 #include <stdlib.h>
 
+/* Selected views get strings of their own if they use less than one part in this many of those that they share. */
+enum { LEAST_SHARE_USED = 4 };
+
 static size_t range_size(row_range range) {
     return (size_t)(range.end - range.start);
 }
@@ -26,8 +29,17 @@ static bool renew(region *part, buffer_pool *pool, size_t size) {
 static bool select_bits(region from, const row_ranges *ranges, buffer_pool *pool, region *out) {
     if (!renew(out, pool, bitmap_size(total_size(ranges))))
         return false;
-    for (size_t i = 0, at = 0; i < ranges->count; at += range_size(ranges->items[i++]))
-        bits_copy(out->data, at, from.data, (size_t)ranges->items[i].start, range_size(ranges->items[i]));
+    /* A filter gives many short ranges, so bits are moved by words; both buffers have slack for that. */
+    uint64_t pending = 0;
+    size_t at = 0;
+    for (const row_range *range = ranges->items; range < ranges->items + ranges->count; range++) {
+        for (size_t start = (size_t)range->start, count; start < (size_t)range->end; start += count, at += count) {
+            count = MIN((size_t)range->end - start, 56);
+            pending |= (load_u64(from.data + start / 8) >> start % 8 & ((UINT64_C(1) << count) - 1)) << at % 8;
+            memcpy(out->data + at / 8, &pending, sizeof pending);
+            pending >>= (at % 8 + count) / 8 * 8;
+        }
+    }
     return true;
 }
 
@@ -35,8 +47,45 @@ static bool select_fixed(region from, size_t width, const row_ranges *ranges, bu
     if (!renew(out, pool, total_size(ranges) * width))
         return false;
     uint8_t *to = out->data;
-    for (size_t i = 0; i < ranges->count; i++)
-        to = mempcpy(to, from.data + (size_t)ranges->items[i].start * width, range_size(ranges->items[i]) * width);
+    for (const row_range *range = ranges->items; range < ranges->items + ranges->count; range++) {
+        const uint8_t *first = from.data + (size_t)range->start * width;
+        size_t size = range_size(*range) * width;
+        if (size <= BUFFER_SLACK)
+            memcpy(to, first, BUFFER_SLACK);
+        else
+            memcpy(to, first, size);
+        to += size;
+    }
+    return true;
+}
+
+/* The views are the array's own, and not yet shared. */
+static bool release_unused_strings(array *views, buffer_pool *pool) {
+    size_t shared = 0, used = 0;
+    for (int32_t i = 0; i < views->data_count; i++)
+        shared += views->data[i].size;
+    size_t most = MIN(shared / LEAST_SHARE_USED, INT32_MAX);
+    for (int64_t i = 0; i < views->length && used < most; i++) {
+        size_t size = load_u32(views->values.data + i * VIEW_SIZE);
+        used += size > VIEW_INLINE_SIZE ? size : 0;
+    }
+    if (used >= most)
+        return true;
+    buffer *own = buffer_new(pool, used);
+    if (!own)
+        return false;
+    uint32_t target[] = {0, 0}; /* a view's buffer and offset */
+    for (int64_t i = 0; i < views->length; i++) {
+        creak_bytes string = array_bytes(views, i);
+        if (string.size <= VIEW_INLINE_SIZE)
+            continue;
+        memcpy(own->data + target[1], string.data, string.size);
+        memcpy(views->values.data + (i + 1) * VIEW_SIZE - sizeof target, target, sizeof target);
+        target[1] += (uint32_t)string.size;
+    }
+    while (views->data_count)
+        buffer_release(views->data[--views->data_count].owner);
+    views->data[views->data_count++] = region_take(&own, used);
     return true;
 }
 
@@ -81,7 +130,8 @@ static bool select_values(const array *from, const row_ranges *ranges, buffer_po
     case LAYOUT_NULL: break;
     case LAYOUT_BITS: return select_bits(from->values, ranges, pool, &out->values);
     case LAYOUT_FIXED: return select_fixed(from->values, (size_t)from->width, ranges, pool, &out->values);
-    case LAYOUT_VIEWS: return select_fixed(from->values, VIEW_SIZE, ranges, pool, &out->values);
+    case LAYOUT_VIEWS:
+        return select_fixed(from->values, VIEW_SIZE, ranges, pool, &out->values) && release_unused_strings(out, pool);
     case LAYOUT_DICTIONARY:
         return select_fixed(from->values, sizeof(int32_t), ranges, pool, &out->values) &&
                array_share(from->children, out->children);
@@ -109,4 +159,80 @@ bool array_select(const array *from, const row_ranges *ranges, buffer_pool *pool
     if (!selected)
         array_clear(out);
     return selected;
+}
+
+const array *array_cut(const array *from, row_range range, buffer_pool *pool, array *room) {
+    if (range.start == 0 && range.end == from->length)
+        return from;
+    return array_select(from, &(row_ranges){&range, 1, 1}, pool, room) ? room : NULL;
+}
+
+size_t selected_size(size_t size, int64_t rows, int64_t kept) {
+    return kept >= rows / LEAST_SHARE_USED ? size : (size / (size_t)rows + 1) * (size_t)kept * LEAST_SHARE_USED;
+}
+
+static bool look_up_fixed(const array *indices, const kernels *with, buffer_pool *pool, array *out) {
+    size_t width = out->layout == LAYOUT_VIEWS ? VIEW_SIZE : (size_t)out->width, length = (size_t)indices->length;
+    if (!renew(&out->values, pool, length * width))
+        return false;
+    with->gather(indices->children->values.data, width, (const uint32_t *)indices->values.data, length,
+                 out->values.data);
+    for (size_t start = 0; indices->null_count && start < length; start += 64) {
+        for (uint64_t nulls = ~load_u64(indices->validity.data + start / 8); nulls; nulls &= nulls - 1) {
+            size_t slot = start + (size_t)__builtin_ctzll(nulls);
+            if (slot < length)
+                memset(out->values.data + slot * width, 0, width);
+        }
+    }
+    return true;
+}
+
+static bool look_up_strings(const array *indices, buffer_pool *pool, array *out) {
+    size_t size = 0;
+    for (int64_t i = 0; i < indices->length; i++)
+        size += array_bytes(indices, i).size;
+    if (!renew(&out->values, pool, ((size_t)indices->length + 1) * sizeof(int32_t)) || !renew(out->data, pool, size))
+        return false;
+    int32_t *offsets = (int32_t *)out->values.data;
+    offsets[0] = 0;
+    for (int64_t i = 0; i < indices->length; i++) {
+        creak_bytes string = array_bytes(indices, i);
+        if (string.size <= BUFFER_SLACK)
+            memcpy(out->data->data + offsets[i], string.data, BUFFER_SLACK);
+        else
+            memcpy(out->data->data + offsets[i], string.data, string.size);
+        offsets[i + 1] = offsets[i] + (int32_t)string.size;
+    }
+    return true;
+}
+
+/* Replaces an array of LAYOUT_DICTIONARY by one in the layout of its entries, or empties it. */
+static bool look_up_entries(array *of, const kernels *with, buffer_pool *pool) {
+    array out;
+    bool done = array_share_top(of->children, &out) &&
+                (out.layout == LAYOUT_OFFSETS ? look_up_strings(of, pool, &out) : look_up_fixed(of, with, pool, &out));
+    out.length = of->length;
+    out.null_count = of->null_count;
+    out.validity = region_share(of->validity);
+    if (!done)
+        array_clear(&out);
+    array_clear(of);
+    *of = out;
+    return done;
+}
+
+bool chain_select(const array *from, const row_ranges *ranges, const column_plan *plan, array *out) {
+    const group_plan *group = plan->group;
+    if (ranges->count == 1 && range_size(ranges->items[0]) == (size_t)from->length
+            ? !array_share(from, out)
+            : !array_select(from, ranges, group->pool, out))
+        return false;
+    array *last = out;
+    while (last->layout == LAYOUT_STRUCT)
+        last = last->children;
+    if (last->layout != LAYOUT_DICTIONARY || layout_of(plan->output, group->options) == LAYOUT_DICTIONARY ||
+        look_up_entries(last, group->kernels, group->pool))
+        return true;
+    array_clear(out);
+    return false;
 }

@@ -53,6 +53,7 @@ static uint64_t test_narrow_keys(const test *of, const int64_t *keys, size_t cou
     if (cut_count == 1 || cut_count == 2) {
         uint64_t first = (uint64_t)cuts[0];
         uint64_t span = (uint64_t)(cut_count == 2 ? cuts[1] : INT64_MIN) - first;
+#pragma GCC unroll 8
         for (size_t i = count; i-- > 0;)
             odd = 2 * odd + ((uint64_t)keys[i] - first < span);
     } else if (cut_count) {
@@ -100,6 +101,28 @@ static uint64_t test_numbers(const test *of, int32_t type, const array *column, 
     return test_narrow_keys(of, keys, count);
 }
 
+/* Strings of one length, such as keys and addresses, tend to differ in their first eight bytes or their last, so those
+ * are compared without a branch before the whole is. Strings have slack after them for these loads. */
+static uint64_t find_equal(const array *column, size_t start, size_t count, creak_bytes wanted) {
+    size_t word_size = MIN(wanted.size, sizeof(uint64_t)), last_word = wanted.size - word_size;
+    uint64_t front = 0, back = 0, in_word = 0, likely = 0, found = 0;
+    memcpy(&front, wanted.data, word_size);
+    memcpy(&back, wanted.data + last_word, word_size);
+    memset(&in_word, 0xff, word_size);
+    array strings = *column;
+    for (size_t i = start + count; i-- > start;) {
+        creak_bytes value = array_bytes(&strings, (int64_t)i);
+        size_t back_at = last_word & word_of(value.size == wanted.size);
+        uint64_t differences = ((load_u64(value.data) ^ front) | (load_u64(value.data + back_at) ^ back)) & in_word;
+        likely = 2 * likely + !(differences | (value.size ^ wanted.size));
+    }
+    for (; likely; likely &= likely - 1) {
+        int i = __builtin_ctzll(likely);
+        found |= (uint64_t)bytes_equal(array_bytes(column, (int64_t)start + i), wanted) << i;
+    }
+    return found;
+}
+
 static uint64_t test_bytes(const test *of, const filter_column *about, const array *column, size_t start,
                            size_t count) {
     uint64_t passed = 0;
@@ -109,9 +132,7 @@ static uint64_t test_bytes(const test *of, const filter_column *about, const arr
         return passed ^ word_of(of->passes_mismatch);
     }
     if (of->passing.count == 2 && test_span_is_single(of, about, 0)) {
-        creak_bytes only = of->passing.cuts[0];
-        for (size_t i = start + count; i-- > start;)
-            passed = 2 * passed + bytes_equal(array_bytes(column, (int64_t)i), only);
+        passed = find_equal(column, start, count, of->passing.cuts[0]);
         return passed ^ word_of(of->passing.starts_inside);
     }
     for (size_t i = start + count; i-- > start;)
@@ -119,41 +140,83 @@ static uint64_t test_bytes(const test *of, const filter_column *about, const arr
     return passed;
 }
 
-static bool test_values(const test *of, const filter_column *about, const array *column, size_t rows, uint64_t *mask);
-
-static bool test_by_dictionary(const test *of, const filter_column *about, const array *column, size_t rows,
-                               uint64_t *mask) {
-    size_t entries = (size_t)column->children->length;
-    uint64_t *passing = calloc(words_for(entries) + 1, sizeof *passing); /* a null's index is 0, even without entries */
-    bool ok = passing && test_values(of, about, column->children, entries, passing);
-    memset(mask, 0, words_for(rows) * sizeof *mask);
-    for (size_t i = 0; ok && i < rows; i++)
-        mask[i / WORD_BITS] |= (uint64_t)bit_get((uint8_t *)passing, (size_t)array_offsets(column)[i]) << i % WORD_BITS;
-    free(passing);
-    return ok;
+static bool needs_values(const test *of) {
+    return of->passing.count || of->pattern;
 }
 
 /* Without regard to nulls. */
-static bool test_values(const test *of, const filter_column *about, const array *column, size_t rows, uint64_t *mask) {
-    bool needs_values = of->passing.count || of->pattern;
-    if (needs_values && column->layout == LAYOUT_DICTIONARY && (size_t)column->children->length <= rows)
-        return test_by_dictionary(of, about, column, rows, mask);
+static void test_values(const test *of, const filter_column *about, const array *column, size_t rows, uint64_t *mask) {
     for (size_t start = 0; start < rows; start += WORD_BITS) {
         size_t count = MIN(rows - start, WORD_BITS);
-        if (!needs_values)
+        if (!needs_values(of))
             *mask++ = word_of(of->passing.starts_inside);
         else if (about->keys == KEYS_OF_BYTES)
             *mask++ = test_bytes(of, about, column, start, count);
         else
             *mask++ = test_numbers(of, about->field->type, column, start, count);
     }
-    return true;
 }
 
-static bool evaluate_test(const test *of, const filter_column *about, const array *column, size_t rows,
-                          uint64_t *mask) {
-    if (!test_values(of, about, column, rows, mask))
-        return false;
+/* What one test makes of the entries of the latest dictionary. */
+struct tested_entries {
+    const test *test;
+    region entries;  /* holds a reference, so that no other dictionary can have their address */
+    uint8_t *passes; /* a byte for each */
+};
+
+void filter_memo_clear(filter_memo *memo) {
+    for (size_t i = 0; i < memo->count; i++) {
+        buffer_release(memo->items[i].entries.owner);
+        free(memo->items[i].passes);
+    }
+    free(memo->items);
+    *memo = (filter_memo){0};
+}
+
+/* NULL without memory. */
+static const uint8_t *test_entries(filter_memo *memo, const test *of, const filter_column *about,
+                                   const array *entries) {
+    size_t index = 0, count = (size_t)entries->length;
+    while (index < memo->count && memo->items[index].test != of)
+        index++;
+    if (index == memo->count && !LIST_PUSH(memo, (struct tested_entries){.test = of}))
+        return NULL;
+    struct tested_entries *known = &memo->items[index];
+    if (known->passes && known->entries.data == entries->values.data)
+        return known->passes;
+    buffer_release(known->entries.owner);
+    free(known->passes);
+    known->entries = region_share(entries->values);
+    uint64_t *mask = calloc(words_for(count) + 1, sizeof *mask);
+    known->passes = mask ? calloc(count + 1, 1) : NULL; /* a null's index is 0, even without entries */
+    if (known->passes)
+        test_values(of, about, entries, count, mask);
+    for (size_t i = 0; known->passes && i < count; i++)
+        known->passes[i] = bit_get((uint8_t *)mask, i);
+    free(mask);
+    return known->passes;
+}
+
+static void test_indices(const uint8_t *passes, const int32_t *indices, size_t rows, uint64_t *mask) {
+    for (size_t start = 0; start < rows; start += WORD_BITS) {
+        uint64_t passed = 0;
+#pragma GCC unroll 8
+        for (size_t i = MIN(start + WORD_BITS, rows); i-- > start;)
+            passed = 2 * passed + passes[indices[i]];
+        *mask++ = passed;
+    }
+}
+
+static bool evaluate_test(filter_memo *memo, const test *of, const filter_column *about, const array *column,
+                          size_t rows, uint64_t *mask) {
+    if (column->layout == LAYOUT_DICTIONARY && needs_values(of)) {
+        const uint8_t *passes = test_entries(memo, of, about, column->children);
+        if (!passes)
+            return false;
+        test_indices(passes, array_offsets(column), rows, mask);
+    } else {
+        test_values(of, about, column, rows, mask);
+    }
     for (size_t word = 0; column->null_count && word < words_for(rows); word++) {
         uint64_t valid = column->validity.data ? load_word(column->validity.data, word, rows) : 0;
         mask[word] = (mask[word] & valid) | (word_of(of->passes_null) & ~valid);
@@ -161,17 +224,18 @@ static bool evaluate_test(const test *of, const filter_column *about, const arra
     return true;
 }
 
-static bool evaluate(const bound_filter *filter, const condition *of, const array *columns, size_t rows,
-                     uint64_t *mask) {
+static bool evaluate(const bound_filter *filter, filter_memo *memo, const condition *of, const array *columns,
+                     size_t rows, uint64_t *mask) {
     if (of->kind == CONDITION_TEST)
-        return evaluate_test(&of->test, &filter->columns.items[of->test.column], &columns[of->test.column], rows, mask);
+        return evaluate_test(memo, &of->test, &filter->columns.items[of->test.column], &columns[of->test.column], rows,
+                             mask);
     bool needs_all = of->kind == CONDITION_ALL;
     size_t words = words_for(rows);
     memset(mask, needs_all ? 0xff : 0, words * sizeof *mask);
     uint64_t *part = calloc(words + 1, sizeof *part);
     bool ok = part != NULL, is_open = true;
     for (size_t i = 0; ok && is_open && i < of->parts.count; i++) {
-        ok = evaluate(filter, &of->parts.items[i], columns, rows, part);
+        ok = evaluate(filter, memo, &of->parts.items[i], columns, rows, part);
         is_open = false;
         for (size_t word = 0; word < words; word++) {
             mask[word] = needs_all ? mask[word] & part[word] : mask[word] | part[word];
@@ -197,9 +261,13 @@ static bool add_runs(const uint64_t *mask, int64_t rows, row_ranges *out) {
     return !inside || ranges_add(out, run_start, rows);
 }
 
-bool filter_evaluate(const bound_filter *filter, const array *columns, int64_t rows, row_ranges *out) {
+bool filter_evaluate(const bound_filter *filter, filter_memo *memo, const array *columns, int64_t rows,
+                     row_ranges *out) {
     uint64_t *mask = calloc(words_for((size_t)rows) + 1, sizeof *mask);
-    bool ok = mask && evaluate(filter, &filter->root, columns, (size_t)rows, mask) && add_runs(mask, rows, out);
+    filter_memo own = {0};
+    bool ok = mask && evaluate(filter, memo ? memo : &own, &filter->root, columns, (size_t)rows, mask) &&
+              add_runs(mask, rows, out);
+    filter_memo_clear(&own);
     free(mask);
     return ok;
 }

@@ -54,8 +54,15 @@ typedef struct filter_needs {
 bool filter_foresee(const bound_filter *filter, const creak_file *file, int64_t group, const filter_sources *sources,
                     filter_needs *needs);
 
+struct tested_entries;
+/* What a filter has found of dictionaries' entries, so that it tests each once. A zeroed one is empty. */
+typedef LIST(struct tested_entries) filter_memo;
+void filter_memo_clear(filter_memo *memo);
+
 /* Adds to `out`, which is empty, the rows for which the predicate is true. `columns` has an array of `rows` slots for
- * each of the filter's columns, as selecting it would deliver it. False without memory. */
-bool filter_evaluate(const bound_filter *filter, const array *columns, int64_t rows, row_ranges *out);
+ * each of the filter's columns, as selecting it would deliver it or as a dictionary of such values. `memo` may be NULL.
+ * False without memory. */
+bool filter_evaluate(const bound_filter *filter, filter_memo *memo, const array *columns, int64_t rows,
+                     row_ranges *out);
 
 #endif

@@ -73,7 +73,7 @@ static bool constant_passes(pruner *job, const test *asked) {
     bound_filter alone = *job->filter;
     alone.root = (condition){.kind = CONDITION_TEST, .test = *asked};
     row_ranges kept = {0};
-    need_memory(job, filter_evaluate(&alone, job->sources->constants, 1, &kept));
+    need_memory(job, filter_evaluate(&alone, NULL, job->sources->constants, 1, &kept));
     free(kept.items);
     return kept.count > 0;
 }

@@ -93,6 +93,24 @@ static creak_error *widen(const assembly *parts, const creak_field *field, array
                     schema_union_history(&parts->projection->schema->all, field).file);
 }
 
+static void number_kept_rows(const assembly *parts, array *numbers) {
+    int64_t *next = (int64_t *)numbers->values.data, *end = next + numbers->length;
+    for (const row_range *range = parts->kept->items; next < end; range++) {
+        int64_t row = MAX(parts->kept_base + range->start, parts->first_row);
+        while (row < parts->kept_base + range->end && next < end)
+            *next++ = row++;
+    }
+}
+
+static bool make_values(const assembly *parts, const creak_field *field, int64_t length, array *out) {
+    const options *with = &parts->projection->schema->scan->options;
+    if (!binding_make_values(parts->binding, field, with, parts->first_row, length, parts->pool, out))
+        return false;
+    if (parts->kept && binding_of(parts, field)->kind == BOUND_TO_ROW_NUMBER)
+        number_kept_rows(parts, out);
+    return true;
+}
+
 static creak_error *assemble_field(const assembly *parts, const creak_field *field, int64_t length, array *out);
 
 static creak_error *assemble_children(const assembly *parts, const creak_field *field, array *out) {
@@ -113,10 +131,7 @@ static creak_error *assemble_field(const assembly *parts, const creak_field *fie
                                                         : error_no_memory(parts->where.file);
     const leaf_binding *bound = binding_of(parts, field);
     if (link_of(parts, field) >= bound->links)
-        return binding_make_values(parts->binding, field, &parts->projection->schema->scan->options, parts->first_row,
-                                   length, parts->pool, out)
-                   ? NULL
-                   : error_no_memory(parts->where.file);
+        return make_values(parts, field, length, out) ? NULL : error_no_memory(parts->where.file);
     const array *link = chain_of(parts, field);
     for (int32_t i = link_of(parts, field); i > 0; i--)
         link = link->children;

@@ -12,6 +12,9 @@ typedef struct assembly {
     buffer_pool *pool;
     place where;       /* the file and row group */
     int64_t first_row; /* in the file */
+    /* Unless it is NULL, the chains hold only these rows from `first_row` on. They count from row `kept_base`. */
+    const row_ranges *kept;
+    int64_t kept_base;
 } assembly;
 
 /* `root` is one of the projection's two. Leaves under one group each describe it, and are compared: fails with

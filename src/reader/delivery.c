@@ -19,6 +19,7 @@ bool delivery_start(delivery *state) {
 }
 
 void delivery_clear(delivery *state) {
+    filter_memo_clear(&state->memo);
     free(state->chains);
     free(state->slices);
     free(state->caveats_warned);
@@ -42,10 +43,6 @@ static bool stop_for_memory(delivery *state) {
     return false;
 }
 
-static int64_t piece_end(const piece *of) {
-    return of->first_row + of->rows;
-}
-
 static bool wants_every_row(const lane *of) {
     const row_ranges *wanted = &of->plan.wanted;
     return of->rows == 0 || (wanted->items[0].start == 0 && wanted->items[0].end == of->rows);
@@ -63,7 +60,7 @@ static void count_coverage(delivery *state, track *of) {
         ledger_count(book, CREAK_COUNT_CHUNKS_PARTLY_READ, 1);
     }
     of->has_begun = true;
-    of->is_flawed |= latest->is_lost;
+    of->is_flawed |= latest->is_lost || latest->coverage.skipped > 0;
     if (latest->is_last && !of->is_flawed && wants_every_row(head(state)))
         ledger_count(book, CREAK_COUNT_CHUNKS_PARTLY_READ, -1);
 }
@@ -112,8 +109,20 @@ static bool report_loss(delivery *state, creak_error *error, row_range rows) {
     return goes_on;
 }
 
-/* Coverage and errors are taken down here, and nowhere else, so they do not depend on how far workers have run ahead.
- */
+/* Returns whether the read goes on after the track's latest piece. */
+static bool report_piece(delivery *state, track *of) {
+    piece *latest = &of->current;
+    creak_error *error = latest->error;
+    latest->error = NULL;
+    if (latest->has_doubt)
+        error = error_with_more(error, "; the page before it has no CRC, and is dropped as in doubt");
+    if (error && !report_loss(state, error, (row_range){latest->first_row, piece_end(latest)}))
+        return false;
+    return !state->ledger->gave_up_file && give_warnings(state, of);
+}
+
+/* Coverage and errors are taken down here and in next_selection, and nowhere else, so they do not depend on how far
+ * workers have run ahead. */
 static bool next_piece(delivery *state, track *of) {
     piece *latest = &of->current;
     piece_clear(latest);
@@ -125,13 +134,27 @@ static bool next_piece(delivery *state, track *of) {
     } else {
         return stop_for_memory(state);
     }
-    creak_error *error = latest->error;
-    latest->error = NULL;
-    if (latest->has_doubt)
-        error = error_with_more(error, "; the page before it has no CRC, and is dropped as in doubt");
-    if (error && !report_loss(state, error, (row_range){latest->first_row, piece_end(latest)}))
-        return false;
-    return !state->ledger->gave_up_file && give_warnings(state, of);
+    return report_piece(state, of);
+}
+
+/* It brings the next piece of each of the filter's tracks. */
+static bool next_selection(delivery *state) {
+    lane *in = head(state);
+    selection *next = state->selection = schedule_take_selection(state->schedule);
+    if (!next)
+        return stop_for_memory(state);
+    piece *brought = next->pieces;
+    for (track *each = in->tracks; each < in->tracks + in->track_count; each++) {
+        if (!each->is_operand)
+            continue;
+        piece_clear(&each->current);
+        each->current = *brought;
+        *brought++ = (piece){0};
+        count_coverage(state, each);
+        if (!report_piece(state, each))
+            return false;
+    }
+    return !next->error || report_loss(state, creak_error_copy(next->error), next->rows);
 }
 
 /* Sets `*end` to where the shortest piece at the position ends, or the longest lost one. */
@@ -153,28 +176,35 @@ static bool line_up(delivery *state, int64_t *end, bool *is_lost) {
     return true;
 }
 
+/* The rows that a piece holds before the position. */
+static int64_t rows_delivered(const delivery *state, const piece *from) {
+    row_range before = {from->first_row, state->position};
+    return state->selection ? selection_narrow(state->selection, &before, INT64_MAX) : before.end - before.start;
+}
+
 /* A piece is used as it is, unless another column's ended sooner. */
-static bool cut_chains(delivery *state, int64_t end) {
+static bool cut_chains(delivery *state, int64_t rows) {
     lane *in = head(state);
     for (size_t i = 0; i < in->track_count; i++) {
         const piece *from = &in->tracks[i].current;
-        row_range rows = {state->position - from->first_row, end - from->first_row};
-        bool is_whole = rows.start == 0 && rows.end == from->rows;
-        state->chains[i] = is_whole ? &from->chain : &state->slices[i];
-        if (!is_whole && !array_select(&from->chain, &(row_ranges){&rows, 1, 1}, in->plan.pool, &state->slices[i]))
+        if (state->selection && !in->tracks[i].is_delivered)
+            continue;
+        int64_t start = from->chain.length == rows ? 0 : rows_delivered(state, from);
+        state->chains[i] = array_cut(&from->chain, (row_range){start, start + rows}, in->plan.pool, &state->slices[i]);
+        if (!state->chains[i])
             return false;
     }
     return true;
 }
 
 /* Keeps the first `most` rows that match. */
-static creak_error *apply_filter(const delivery *state, const assembly *parts, int64_t most, array *columns) {
+static creak_error *apply_filter(delivery *state, const assembly *parts, int64_t most, array *columns) {
     array operands;
     creak_error *error = assemble(parts, &state->projection->filter_columns, columns->length, &operands);
     if (error)
         return error;
     row_ranges kept = {0};
-    bool done = filter_evaluate(state->filter, operands.children, columns->length, &kept);
+    bool done = filter_evaluate(state->filter, &state->memo, operands.children, columns->length, &kept);
     array_clear(&operands);
     size_t count = 0;
     for (int64_t left = most; count < kept.count && left > 0; count++) {
@@ -193,22 +223,20 @@ static creak_error *apply_filter(const delivery *state, const assembly *parts, i
     return done ? NULL : error_no_memory(parts->where.file);
 }
 
-static creak_error *build_columns(delivery *state, int64_t end, int64_t most, array *out) {
+/* Of that many rows from the position on; in a lane with a selector, that many kept rows. */
+static creak_error *build_columns(delivery *state, int64_t rows, int64_t most, array *out) {
     lane *in = head(state);
-    assembly parts = {.projection = state->projection,
-                      .binding = &in->file->binding,
-                      .chains = state->chains,
-                      .pool = in->plan.pool,
-                      .where = place_of_file(file_name(state)),
-                      .first_row = in->first_row + state->position};
-    parts.where.row_group = in->row_group;
+    assembly parts = lane_assembly(in, state->projection, state->chains, state->position);
+    if (state->selection) {
+        parts.kept = &state->selection->kept;
+        parts.kept_base = in->first_row + state->selection->rows.start;
+    }
     *out = (array){0};
-    creak_error *error = cut_chains(state, end)
-                             ? assemble(&parts, &state->projection->columns, end - state->position, out)
-                             : error_no_memory(parts.where.file);
+    creak_error *error = cut_chains(state, rows) ? assemble(&parts, &state->projection->columns, rows, out)
+                                                 : error_no_memory(parts.where.file);
     if (!error && state->checks_variants)
         error = variant_check_rows(&state->projection->columns, out, in->plan.options, parts.where, parts.first_row);
-    if (!error && state->filter)
+    if (!error && state->filter && !state->selection)
         error = apply_filter(state, &parts, most, out);
     if (error)
         array_clear(out);
@@ -239,7 +267,7 @@ static bool deliver(delivery *state, int64_t end, int64_t most, batch *out) {
     int64_t rows = MIN(end - state->position, state->filter ? state->stride : MIN(state->stride, most));
     rows = MIN(rows, in->file->binding.max_batch_rows);
     *out = (batch){.file = file_name(state), .row_group = in->row_group, .first_row = in->first_row + state->position};
-    creak_error *error = build_columns(state, state->position + rows, most, &out->columns);
+    creak_error *error = build_columns(state, rows, most, &out->columns);
     bool spoils_the_rest = creak_error_reason(error) == CREAK_REASON_NESTING_MISMATCH;
     row_range spoilt = {state->position, spoils_the_rest ? in->rows : state->position + rows};
     if (error && error_is_loss(error) && state->ledger->salvages && rows > 1) {
@@ -258,6 +286,7 @@ static void begin_lane(delivery *state) {
     lane *in = head(state);
     state->has_begun = true;
     state->range = 0;
+    state->selection = NULL;
     state->position = state->lost_until = state->rows_unaccounted = 0;
     state->stride = in->plan.options->batch_rows;
     ledger_count(state->ledger, CREAK_COUNT_ROWS_PRUNED, in->pruned_rows);
@@ -275,16 +304,16 @@ static void end_lane(delivery *state) {
     lane *in = head(state);
     state->has_begun = false;
     for (track *each = in->tracks; each < in->tracks + in->track_count; each++)
-        while (!lane_is_lost(state) && !each->current.is_last)
+        while (!lane_is_lost(state) && !each->current.is_last &&
+               (!in->selector || (each->has_begun && !each->is_operand)))
             if (!next_piece(state, each))
                 return;
     /* Pruned rows that lie inside a listed loss count as lost, and not as both. */
     ledger_count(state->ledger, CREAK_COUNT_ROWS_PRUNED, -MIN(MAX(state->rows_unaccounted, 0), in->pruned_rows));
 }
 
-bool delivery_next(delivery *state, int64_t most, batch *out) {
-    if (!state->has_begun)
-        begin_lane(state);
+/* Where every track holds every wanted row. */
+static bool next_of_all_rows(delivery *state, int64_t most, batch *out) {
     const row_ranges *wanted = &head(state)->plan.wanted;
     while (!state->ledger->failure && state->range < wanted->count) {
         row_range range = wanted->items[state->range];
@@ -299,6 +328,37 @@ bool delivery_next(delivery *state, int64_t most, batch *out) {
         else if (deliver(state, range.end, most, out))
             return true;
     }
+    return false;
+}
+
+/* Where tracks hold only the kept rows. That is never under salvage, so the first fault ends the read. */
+static bool next_of_kept_rows(delivery *state, int64_t most, batch *out) {
+    lane *in = head(state);
+    row_range rows = {state->position, in->rows};
+    while (!state->selection || !selection_narrow(state->selection, &rows, 1)) {
+        if ((state->selection && state->selection->is_last) || !next_selection(state))
+            return false;
+    }
+    state->position = rows.start;
+    rows.end = in->rows;
+    bool is_lost;
+    if (!line_up(state, &rows.end, &is_lost))
+        return false;
+    int64_t count = selection_narrow(state->selection, &rows, most);
+    *out = (batch){.file = file_name(state), .row_group = in->row_group, .first_row = in->first_row + rows.start};
+    creak_error *error = build_columns(state, count, most, &out->columns);
+    if (error)
+        ledger_stop(state->ledger, error);
+    move_to(state, rows.end);
+    return !error;
+}
+
+bool delivery_next(delivery *state, int64_t most, batch *out) {
+    if (!state->has_begun)
+        begin_lane(state);
+    bool has_selector = head(state)->selector && !lane_is_lost(state);
+    if ((has_selector ? next_of_kept_rows : next_of_all_rows)(state, most, out))
+        return true;
     if (!state->ledger->failure)
         end_lane(state);
     return false;

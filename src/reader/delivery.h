@@ -17,10 +17,12 @@ typedef struct delivery {
     array *slices;
     unsigned *caveats_warned;
     bool checks_variants;
+    filter_memo memo;
 
     /* For the head lane. */
     bool has_begun;
     size_t range;
+    selection *selection; /* the latest, if the lane has a selector */
     int64_t position;
     int64_t lost_until;       /* the rows before it are lost to a fault between columns */
     int64_t rows_unaccounted; /* that were counted as lost, less those that were passed as lost */

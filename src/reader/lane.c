@@ -1,10 +1,13 @@
 #include "reader/lane.h"
 
+#include "reader/selector.h"
+
 #include <stdlib.h>
 
 void lane_free(lane *of) {
     if (!of)
         return;
+    selector_free(of->selector);
     for (track *each = of->tracks; each < of->tracks + of->track_count; each++) {
         column_free(each->column);
         while (each->first) {
@@ -21,4 +24,15 @@ void lane_free(lane *of) {
     free(of->plan.wanted.items);
     creak_error_free(of->error);
     free(of);
+}
+
+assembly lane_assembly(const lane *in, const projection *wanted, const array *const *chains, int64_t row) {
+    assembly parts = {.projection = wanted,
+                      .binding = &in->file->binding,
+                      .chains = chains,
+                      .pool = in->plan.pool,
+                      .where = place_of_file(in->file->file->input.name),
+                      .first_row = in->first_row + row};
+    parts.where.row_group = in->row_group;
+    return parts;
 }

@@ -3,6 +3,7 @@
 #define CREAK_READER_LANE_H
 
 #include "column/column.h"
+#include "reader/assembly.h"
 #include "reader/file_queue.h"
 
 typedef struct queued_piece {
@@ -13,17 +14,20 @@ typedef struct queued_piece {
 typedef struct track {
     column_plan plan;
     creak_error *refusal; /* under salvage, why the chunk cannot be read at all */
+    /* In a lane with a selector: the filter reads it, and a delivered column does. */
+    bool is_operand, is_delivered;
 
     /* The schedule's, under the context's lock; `column` is the running task's. */
     column *column;
+    const struct selection *selection; /* the next that it has to follow, if the selector has made one */
     queued_piece *first, *last;
     int32_t queued;
-    bool is_running, is_finished, is_listed;
+    bool is_opened, is_running, is_finished, is_listed;
     struct track *next_ready;
 
     /* The delivering thread's. */
     piece current;
-    bool has_begun, is_flawed;
+    bool has_begun, is_flawed; /* the second: some page of it was lost or passed over */
 } track;
 
 typedef struct lane {
@@ -37,6 +41,7 @@ typedef struct lane {
     byte_ranges announced;
     group_plan plan;
     budget budget;
+    struct selector *selector; /* NULL if every wanted row of every track is decoded */
 
     /* The schedule's. */
     struct lane *next;
@@ -51,6 +56,13 @@ typedef struct lane {
 
 /* The lane is in no schedule. Accepts NULL. */
 void lane_free(lane *of);
+
+/* For the rows from `row` of the row group on. */
+assembly lane_assembly(const lane *in, const projection *wanted, const array *const *chains, int64_t row);
+
+static inline int64_t piece_end(const piece *decoded) {
+    return decoded->first_row + decoded->rows;
+}
 
 static inline void piece_clear(piece *of) {
     array_clear(&of->chain);

@@ -1,5 +1,7 @@
 #include "reader/planner.h"
 
+#include "reader/selector.h"
+
 #include "file/changes.h"
 #include "reader/announce.h"
 
@@ -134,6 +136,11 @@ static creak_error *check_row_count(const creak_file *file, int64_t group) {
                : error_only_io(error);
 }
 
+/* Without pruning every row is to be checked, and what salvage finds to be whole must not depend on a filter. */
+static bool decodes_only_kept_rows(const planner *plan) {
+    return plan->filter && plan->scan->options.pruning && !plan->scan->options.salvage;
+}
+
 static creak_error *plan_lane(const planner *plan, lane *of, row_range chosen) {
     if (!ranges_add(&of->plan.wanted, chosen.start, chosen.end))
         return error_no_memory(plan->current->file->input.name);
@@ -153,6 +160,8 @@ static creak_error *plan_lane(const planner *plan, lane *of, row_range chosen) {
     }
     if (error)
         return error;
+    if (decodes_only_kept_rows(plan) && of->rows && !selector_attach(of, plan->files->projection))
+        return error_no_memory(plan->current->file->input.name);
     lane_announce(of);
     weigh(plan, of);
     return NULL;

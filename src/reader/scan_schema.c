@@ -80,7 +80,7 @@ static bool name_may_match(const scan_schema *columns, const bound_filter *filte
         free(value.data);
     }
     row_ranges kept = {0};
-    ok = ok && (!is_known || filter_evaluate(filter, operands, 1, &kept));
+    ok = ok && (!is_known || filter_evaluate(filter, NULL, operands, 1, &kept));
     *may_match = !is_known || kept.count;
     free(kept.items);
     while (count > 0)

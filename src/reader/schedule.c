@@ -4,6 +4,7 @@
 
 enum {
     HEAD_DEPTH = 3, /* pieces that a track of the head may be ahead: enough to even out, few enough to stay in cache */
+    SELECTOR_DEPTH = 16, /* more, since other tracks wait for it, and most selections are small */
     MAX_LANES = 16,
 };
 #define BYTES_AHEAD_PER_THREAD ((size_t)16 << 20)
@@ -12,11 +13,17 @@ static size_t bytes_ahead_allowed(const schedule *work) {
     return (size_t)MIN(work->context->threads, MAX_LANES) * BYTES_AHEAD_PER_THREAD;
 }
 
+static bool is_selector(const lane *in, const track *task) {
+    return in->selector && task == &in->selector->task;
+}
+
 static bool may_run(const schedule *work, const lane *in, const track *of) {
     if (of->is_running || of->is_finished || in->is_serial || in->is_cancelled)
         return false;
-    return in != work->head || of->queued == 0 ||
-           (of->queued < HEAD_DEPTH && in->queued_bytes < bytes_ahead_allowed(work));
+    if (in->selector && !is_selector(in, of) && !of->selection)
+        return false;
+    int32_t depth = is_selector(in, of) ? SELECTOR_DEPTH : HEAD_DEPTH;
+    return in != work->head || of->queued == 0 || (of->queued < depth && in->queued_bytes < bytes_ahead_allowed(work));
 }
 
 static void offer(schedule *work, lane *in, track *of) {
@@ -30,7 +37,7 @@ static void offer(schedule *work, lane *in, track *of) {
 }
 
 /* NULL without memory. */
-static queued_piece *decode(track *of, codec_workspace *workspace) {
+static queued_piece *decode(track *of, const selection *chosen, codec_workspace *workspace) {
     queued_piece *made = malloc(sizeof *made);
     if (made && !of->column)
         of->column = column_new(&of->plan);
@@ -39,7 +46,10 @@ static queued_piece *decode(track *of, codec_workspace *workspace) {
         return NULL;
     }
     made->next = NULL;
-    column_next(of->column, workspace, &made->piece);
+    if (chosen)
+        column_next_kept(of->column, workspace, chosen->rows.start, &chosen->kept, &made->piece);
+    else
+        column_next(of->column, workspace, &made->piece);
     if (made->piece.is_last) {
         column_free(of->column);
         of->column = NULL;
@@ -47,22 +57,62 @@ static queued_piece *decode(track *of, codec_workspace *workspace) {
     return made;
 }
 
+/* Makes it the track's next selection, if the track has none and this one gives it work. A track that no selection has
+ * opened needs no ending. */
+static void follow(track *follower, const selection *chosen) {
+    bool gives_work = chosen->kept.count > 0 || (chosen->is_last && follower->is_opened);
+    if (gives_work && !follower->selection && !follower->is_operand) {
+        follower->selection = chosen;
+        follower->is_opened = true;
+    }
+}
+
+static void run_selector(schedule *work, lane *in, codec_workspace *workspace) {
+    selector *task = in->selector;
+    pthread_mutex_unlock(&work->context->lock);
+    selection *made = selector_next(task, workspace);
+    pthread_mutex_lock(&work->context->lock);
+    task->task.is_finished = !made || made->is_last;
+    if (!made)
+        return;
+    *(task->first ? &task->last->next : &task->first) = made;
+    task->last = made;
+    task->task.queued++;
+    in->queued_bytes += made->size;
+    for (size_t i = 0; (made->kept.count || made->is_last) && i < in->track_count; i++) {
+        follow(&in->tracks[i], made);
+        offer(work, in, &in->tracks[i]);
+    }
+}
+
+static void run_track(schedule *work, lane *in, track *of, codec_workspace *workspace) {
+    const selection *chosen = of->selection;
+    pthread_mutex_unlock(&work->context->lock);
+    queued_piece *made = decode(of, chosen, workspace);
+    pthread_mutex_lock(&work->context->lock);
+    of->is_finished = !made || made->piece.is_last;
+    if (!made)
+        return;
+    *(of->first ? &of->last->next : &of->first) = made;
+    of->last = made;
+    of->queued++;
+    in->queued_bytes += made->piece.size;
+    if (!chosen || piece_end(&made->piece) < selection_span(chosen).end)
+        return;
+    for (of->selection = NULL; !of->selection && (chosen = chosen->next);)
+        follow(of, chosen);
+}
+
 /* Called with the lock held, which it lets go meanwhile. */
 static void run(schedule *work, lane *in, track *of, codec_workspace *workspace) {
     of->is_running = true;
     in->running++;
-    pthread_mutex_unlock(&work->context->lock);
-    queued_piece *made = decode(of, workspace);
-    pthread_mutex_lock(&work->context->lock);
+    if (is_selector(in, of))
+        run_selector(work, in, workspace);
+    else
+        run_track(work, in, of, workspace);
     of->is_running = false;
     in->running--;
-    of->is_finished = !made || made->piece.is_last;
-    if (made) {
-        *(of->first ? &of->last->next : &of->first) = made;
-        of->last = made;
-        of->queued++;
-        in->queued_bytes += made->piece.size;
-    }
     offer(work, in, of);
     pthread_cond_signal(&work->task_ended);
 }
@@ -107,6 +157,8 @@ void schedule_add(schedule *work, lane *next) {
         context_add_source(work->context, &work->tasks);
         work->has_workers = true;
     }
+    if (next->selector)
+        offer(work, next, &next->selector->task);
     for (size_t i = 0; i < next->track_count; i++)
         offer(work, next, &next->tracks[i]);
     pthread_mutex_unlock(&work->context->lock);
@@ -142,15 +194,41 @@ void schedule_clear(schedule *work) {
     codec_workspace_clear(&work->workspace);
 }
 
-bool schedule_take(schedule *work, track *from, piece *out) {
-    lane *in = work->head;
-    pthread_mutex_lock(&work->context->lock);
-    while (!from->first && !from->is_finished) {
-        if (!from->is_running)
-            run(work, in, from, &work->workspace);
+/* Called with the lock held. Runs tasks until that one of the head has something queued, or has ended. */
+static void wait_for(schedule *work, track *task) {
+    while (!task->queued && !task->is_finished) {
+        if (!task->is_running)
+            run(work, work->head, task, &work->workspace);
         else if (!run_one(&work->tasks, &work->workspace))
             pthread_cond_wait(&work->task_ended, &work->context->lock);
     }
+}
+
+selection *schedule_take_selection(schedule *work) {
+    lane *in = work->head;
+    selector *from = in->selector;
+    pthread_mutex_lock(&work->context->lock);
+    selection *done = from->is_first_taken ? from->first : NULL;
+    if (done)
+        from->first = done->next;
+    wait_for(work, &from->task);
+    selection *taken = from->first;
+    from->is_first_taken = taken != NULL;
+    if (taken) {
+        from->task.queued--;
+        in->queued_bytes -= taken->size;
+        offer(work, in, &from->task);
+    }
+    pthread_mutex_unlock(&work->context->lock);
+    if (done)
+        selection_free(done);
+    return taken;
+}
+
+bool schedule_take(schedule *work, track *from, piece *out) {
+    lane *in = work->head;
+    pthread_mutex_lock(&work->context->lock);
+    wait_for(work, from);
     queued_piece *taken = from->first;
     if (taken) {
         from->first = taken->next;

@@ -1,10 +1,11 @@
-/* Which thread decodes what, and when. A task advances one track by one piece, and never waits for another. The order
- * of tasks has no effect on the pieces, so a read gives the same at any number of threads. */
+/* Which thread decodes what, and when. A task advances one track by one piece, or a selector by one selection, and
+ * never waits for another. The order of tasks has no effect on the pieces, so a read gives the same at any number of
+ * threads. */
 #ifndef CREAK_READER_SCHEDULE_H
 #define CREAK_READER_SCHEDULE_H
 
 #include "reader/context.h"
-#include "reader/lane.h"
+#include "reader/selector.h"
 
 typedef struct schedule {
     task_source tasks;
@@ -31,5 +32,8 @@ void schedule_drop_head(schedule *work);
 
 /* The next piece of a track of the head, whose last piece has not been taken. False without memory. */
 bool schedule_take(schedule *work, track *from, piece *out);
+/* Likewise the head's next selection, which stays the lane's. The one before is freed, so every piece that follows that
+ * one has been taken. NULL without memory. */
+selection *schedule_take_selection(schedule *work);
 
 #endif
