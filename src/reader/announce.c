@@ -1,6 +1,6 @@
 #include "reader/announce.h"
 
-enum { USUAL_PAGE_SIZE = 1 << 20 };
+enum { SMALL_REST = 256 << 10 }; /* of a chunk: cheaper to fetch than to walk */
 
 /* The dictionary, and each run of pages that holds wanted rows. */
 static void add_indexed_pages(const column_plan *plan, byte_ranges *out) {
@@ -23,19 +23,20 @@ static void add_indexed_pages(const column_plan *plan, byte_ranges *out) {
     byte_ranges_add(out, plan->chunk.file, start, end - start);
 }
 
-/* Without an index, how far the wanted rows reach can only be estimated: the dictionary, their share of the rest, and
- * the page that they end in. */
-static int64_t estimated_reach(const column_plan *plan) {
-    const chunk *whole = &plan->chunk;
+double wanted_share(const column_plan *plan) {
     const row_ranges *wanted = &plan->group->wanted;
-    int64_t rows = wanted->count ? wanted->items[wanted->count - 1].end : whole->rows;
-    if (rows >= whole->rows || !origin_read_ahead(whole->file->input.origin))
+    return wanted->count ? (double)wanted->items[wanted->count - 1].end / (double)plan->chunk.rows : 1;
+}
+
+int64_t announced_reach(const column_plan *plan) {
+    const chunk *whole = &plan->chunk;
+    if (plan->locations.count || wanted_share(plan) >= 1 || !origin_read_ahead(whole->file->input.origin))
         return whole->size;
     int64_t data_start = whole->stored.meta_data.data_page_offset;
     int64_t dictionary =
         range_within(data_start, 0, whole->start, whole->start + whole->size) ? data_start - whole->start : 0;
-    int64_t share = (int64_t)((double)(whole->size - dictionary) * (double)rows / (double)whole->rows);
-    return MIN(whole->size, dictionary + share + USUAL_PAGE_SIZE);
+    int64_t reach = dictionary + (int64_t)((double)(whole->size - dictionary) * wanted_share(plan));
+    return whole->size - reach <= SMALL_REST ? whole->size : reach + SMALL_REST / 4;
 }
 
 static void add_side_data(const chunk *audited, byte_ranges *out) {
@@ -56,7 +57,7 @@ void lane_announce(lane *planned) {
         if (plan->locations.count)
             add_indexed_pages(plan, &planned->announced);
         else
-            byte_ranges_add(&planned->announced, file, plan->chunk.start, estimated_reach(plan));
+            byte_ranges_add(&planned->announced, file, plan->chunk.start, announced_reach(plan));
         if (plan->group->tap && origin_read_ahead(file->input.origin))
             add_side_data(&plan->chunk, &planned->announced);
     }

@@ -1,5 +1,7 @@
 #include "reader/prefetch.h"
 
+#include "reader/headers_ahead.h"
+
 enum { MAX_WEIGHT = 16384 }; /* bounds the memory of plans, where chunks are tiny */
 
 static lane *take_first(prefetch *ahead) {
@@ -38,10 +40,17 @@ static bool needs_a_lane(const prefetch *ahead, const planner *plan, const sched
     return !ahead->first && (!work->head || (schedule_has_room(work) && !planner_read_ahead(plan)));
 }
 
+static bool may_join(lane *next) {
+    return byte_ranges_have_arrived(&next->announced, next->file->file) && !has_headers_to_fetch(next);
+}
+
 static void schedule_arrived(prefetch *ahead, schedule *work) {
-    while (ahead->first && schedule_has_room(work) &&
-           (!work->head || byte_ranges_have_arrived(&ahead->first->announced, ahead->first->file->file)))
-        schedule_add(work, take_first(ahead));
+    while (ahead->first && schedule_has_room(work) && (!work->head || may_join(ahead->first))) {
+        lane *next = take_first(ahead);
+        if (has_headers_to_fetch(next))
+            fetch_headers(next);
+        schedule_add(work, next);
+    }
 }
 
 /* Lanes are planned in bursts, and scheduled only afterwards, so that the source can merge their ranges. */
