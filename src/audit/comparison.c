@@ -97,9 +97,9 @@ static void drop_reported_chunks(comparison *state, const error_list *errors) {
 /* A change is the cause of whatever else was found, so it comes first. */
 static creak_error *report_changes(comparison *state) {
     if (state->file && state->changed.count) {
-        state->file->expected = state->expected;
+        state->file->expected = &state->expected;
         creak_error *error = run_audit(state);
-        state->file->expected = (fingerprint){0};
+        state->file->expected = NULL;
         if (error || has_io_error(state->report))
             return error;
     }

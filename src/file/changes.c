@@ -3,6 +3,7 @@
 #include "baseline/hashing.h"
 #include "baseline/root.h"
 #include "source/disk.h"
+#include "source/fetch.h"
 
 #include <stdlib.h>
 
@@ -65,12 +66,20 @@ creak_error *compare_outside_chunks(const fingerprint *expected, const input *in
         return error;
     bool footer_differs = footer_hash != expected->footer_hash;
     creak_error *mismatch = describe(expected, in, footer_differs, rest_hash != expected->rest_hash);
-    if (creak_error_is(mismatch, CREAK_IO))
+    if (!mismatch || creak_error_is(mismatch, CREAK_IO))
         return mismatch;
-    /* A footer that was rebuilt from the pages is not the file's own. */
-    bool has_footer = metadata && metadata->footer_start + (int64_t)metadata->footer.size + TRAILER_SIZE == in->size;
+    uint8_t trailer[TRAILER_SIZE] = {0};
+    if (metadata && in->size >= TRAILER_SIZE)
+        error =
+            fetch_part(in, PART_ENVELOPE, place_of_file(in->name), in->size - TRAILER_SIZE, trailer, sizeof trailer);
+    if (error) {
+        creak_error_free(mismatch);
+        return error;
+    }
     out->mismatch = mismatch;
-    out->may_be_rewrite = mismatch && has_footer && (footer_differs || !expected->footer_size) &&
+    out->has_own_footer = metadata && memcmp(trailer + MAGIC_SIZE, "PAR", 3) == 0 &&
+                          metadata->footer_start + load_u32(trailer) + TRAILER_SIZE == in->size;
+    out->may_be_rewrite = out->has_own_footer && (footer_differs || !expected->footer_size) &&
                           strcmp(expected->modified, modification_of(in)) != 0;
     return NULL;
 }
@@ -99,43 +108,60 @@ static creak_error *find_fingerprint(creak_file *file, const baseline *stored) {
     if (!line)
         return NULL;
     creak_error *error = baseline_read_entry(stored, line, &entry);
-    error = error ? error : fingerprint_parse(entry, stored->file.name, &file->expected);
+    error = error ? error : fingerprint_parse(entry, stored->file.name, &file->own_fingerprint);
     free(entry);
     return error;
 }
 
+/* A rebuilt footer has its schema from another file, whose writer may spell it otherwise. */
+static bool has_same_schema(const fingerprint *expected, const creak_metadata *metadata, bool has_own_footer) {
+    if (has_own_footer)
+        return hash_of_schema(metadata) == expected->schema_hash;
+    bool is_same = (size_t)metadata->schema.leaf_count == expected->columns.count;
+    for (size_t i = 0; is_same && i < expected->columns.count; i++)
+        is_same = strcmp(metadata->schema.leaves[i].node->path, expected->columns.items[i]) == 0;
+    return is_same;
+}
+
+static creak_error *set_warning(creak_file *file, creak_error *warning) {
+    file->baseline_warning = warning;
+    return error_is_loss(warning) ? NULL : creak_error_copy(warning);
+}
+
 creak_error *file_compare_with_baseline(creak_file *file) {
-    if (!file->limits.baseline)
-        return NULL;
+    const baseline *stored = file->limits.baseline;
+    file->limits.baseline = NULL; /* the file may outlive it */
     const input *in = &file->input;
-    creak_error *error = find_fingerprint(file, file->limits.baseline);
-    if (!error && !file->expected.modified)
-        file->baseline_warning = ERROR_AT(place_of_file(in->name), NOT_IN_BASELINE,
-                                          "The baseline does not hold the file, so no change to it can be seen");
-    outer_change change;
-    if (error || file->baseline_warning ||
-        (error = compare_outside_chunks(&file->expected, in, file->metadata, &change)))
+    const fingerprint *expected = &file->own_fingerprint;
+    creak_error *error = stored ? find_fingerprint(file, stored) : NULL;
+    if (!stored || error)
         return error;
-    if (change.may_be_rewrite) {
+    if (!expected->modified)
+        return set_warning(file, ERROR_AT(place_of_file(in->name), NOT_IN_BASELINE,
+                                          "The baseline does not hold the file, so no change to it can be seen"));
+    outer_change change;
+    if ((error = compare_outside_chunks(expected, in, file->metadata, &change)))
+        return error;
+    /* A read cannot learn beforehand that the file is sound. One of the same size has more likely been damaged. */
+    if (change.may_be_rewrite && in->size != expected->size) {
         creak_error_free(change.mismatch);
-        fingerprint_clear(&file->expected);
-        file->baseline_warning = file_rewritten(in);
-    } else if (change.mismatch && hash_of_schema(file->metadata) != file->expected.schema_hash) {
-        return error_with_more(change.mismatch, "; its schema is not as it was, so none of its rows can be trusted");
-    } else {
-        file->change = change.mismatch;
+        return set_warning(file, file_rewritten(in));
     }
+    if (change.mismatch && !has_same_schema(expected, file->metadata, change.has_own_footer))
+        return error_with_more(change.mismatch, "; its schema is not as it was, so none of its rows can be trusted");
+    file->expected = expected;
+    file->change = change.mismatch;
     return NULL;
 }
 
 creak_error *chunk_compare_with_baseline(const chunk *parsed) {
     const creak_file *file = parsed->file;
     /* Without a footer, the baseline has only one hash for the whole file. */
-    if (!file->expected.footer_size || parsed->size == 0)
+    if (!file->expected || !file->expected->footer_size || parsed->size == 0)
         return NULL;
     place where = chunk_place(parsed);
     const hashed_chunk *part =
-        fingerprint_chunk(&file->expected, parsed->row_group, parsed->leaf - file->metadata->schema.leaves);
+        fingerprint_chunk(file->expected, parsed->row_group, parsed->leaf - file->metadata->schema.leaves);
     if (!part)
         return ERROR_AT(place_at(where, parsed->start), BASELINE_MISMATCH,
                         "The file had no such chunk when the baseline was saved");
@@ -144,5 +170,5 @@ creak_error *chunk_compare_with_baseline(const chunk *parsed) {
         part->size == parsed->size ? hash_of_range(&file->input, where, parsed->start, parsed->size, &hash) : NULL;
     if (error || hash == part->hash)
         return error;
-    return error_moved_to(chunk_changed(&file->expected, part, &file->input), place_at(where, part->start));
+    return error_moved_to(chunk_changed(file->expected, part, &file->input), place_at(where, part->start));
 }

@@ -13,6 +13,7 @@ creak_error *fingerprint_begin(const input *in, const creak_metadata *metadata, 
 /* What has changed outside the chunks. */
 typedef struct outer_change {
     creak_error *mismatch; /* the `baseline-mismatch`, or NULL; the caller frees it */
+    bool has_own_footer;   /* and not one that was rebuilt; only known after a mismatch */
     bool may_be_rewrite;   /* the file has a footer, and both that and its modification time are new */
 } outer_change;
 

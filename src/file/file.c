@@ -155,7 +155,7 @@ void creak_file_free(creak_file *file) {
         return;
     creak_file_close(file);
     creak_metadata_free(file->metadata);
-    fingerprint_clear(&file->expected);
+    fingerprint_clear(&file->own_fingerprint);
     creak_error_free(file->change);
     creak_error_free(file->baseline_warning);
     origin_release(file->input.origin);

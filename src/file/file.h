@@ -23,7 +23,8 @@ struct creak_file {
     pthread_mutex_t interruption; /* held while reads are interrupted; a new user waits for it */
 
     /* Under a baseline; see changes.h. A read reports both errors, which may be NULL, when it reaches the file. */
-    fingerprint expected;
+    const fingerprint *expected; /* NULL, its own, or one that outlives every read of the file */
+    fingerprint own_fingerprint;
     creak_error *change, *baseline_warning;
 };
 

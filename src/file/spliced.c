@@ -110,6 +110,9 @@ creak_error *file_reopen_spliced(creak_file **file, splice_list *splices) {
     error = file_open(source, &stored->limits, (footer_supplier){0}, &reopened);
     origin_release(source);
     if (!error) {
+        reopened->expected = stored->expected;
+        reopened->change = creak_error_copy(stored->change);
+        reopened->baseline_warning = creak_error_copy(stored->baseline_warning);
         creak_file_free(stored);
         *file = reopened;
     }
