@@ -34,9 +34,9 @@ INLINE bool runs_open_next(run_reader *reader) {
         run = (packed){NULL, 0, size <= cursor_left(&in) ? header / 2 : 0, width};
         reader->value = (uint32_t)(load_u32(in.at) & (((uint64_t)1 << size * 8) - 1));
     } else if (UNLIKELY(size > cursor_left(&in))) {
-        /* fastparquet cuts the last run off after the last value. */
+        /* fastparquet cuts the last run off after the last value. To lack a whole group of eight is damage. */
+        run.count = size - cursor_left(&in) < width ? cursor_left(&in) * 8 / MAX(width, 1) : 0;
         size = cursor_left(&in);
-        run.count = size * 8 / MAX(width, 1);
     }
     if (UNLIKELY(!run.count))
         return false;
@@ -59,6 +59,7 @@ typedef struct run_stop {
     bool too_high; /* the value at `index` is `value`; otherwise there is none, and `rest` should have held it */
     uint32_t value;
     cursor rest;
+    unsigned width;
 } run_stop;
 
 /* Finds the first value that is missing or not under `limit`, of which there must be one. */

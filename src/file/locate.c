@@ -15,8 +15,9 @@ typedef struct locator {
     LIST(group_entry) groups;
     LIST(chunk_entry) chunks;
     int64_t groups_declared, placed_count;
-    int64_t chunks_end; /* the greatest so far */
-    bool disordered;    /* some chunk starts before `chunks_end` */
+    int64_t chunks_end;  /* the greatest so far */
+    bool disordered;     /* some chunk starts before `chunks_end` */
+    bool has_stray_part; /* an index or Bloom filter lies outside the data */
     data_reach reach;
     chunk_skimmer skimmer;
     fault refusal; /* has a reason if the pass stopped for something other than the footer's syntax */
@@ -33,6 +34,8 @@ chunk_fit chunk_fit_of(int64_t dictionary_offset, int64_t data_offset, int64_t s
 static void reach_to(locator *pass, int64_t offset, int64_t length) {
     if (offset != 0 && range_within(offset, length, MAGIC_SIZE, pass->metadata->footer_start))
         pass->reach.end = MAX(pass->reach.end, offset + length);
+    else
+        pass->has_stray_part |= offset != 0;
 }
 
 static void place_chunk(locator *pass, const int64_t said[OUTLINE_NUMBERS], chunk_entry *entry) {
@@ -183,7 +186,8 @@ creak_error *locate_chunks(creak_metadata *metadata, const char *file, const opt
         return ERROR_AT(where, FOOTER_INVALID, "The footer does not parse at byte %td of its %zu: %s",
                         in.at - metadata->footer.data, metadata->footer.size, problem.text);
     metadata->placed_count = pass.placed_count;
-    metadata->ends_at_footer = reach->end == metadata->footer_start && pass.placed_count == metadata->chunk_count;
+    metadata->ends_at_footer =
+        reach->end == metadata->footer_start && !pass.has_stray_part && pass.placed_count == metadata->chunk_count;
     if ((pass.disordered || pass.placed_count < metadata->chunk_count) && !sort_and_mark_overlaps(metadata))
         return error_no_memory(file);
     creak_error *error = count_rows(metadata, place_at(where, metadata->footer_start));

@@ -15,6 +15,7 @@ enum {
     MOST_GUESSES = 8,   /* at a part between two splices */
     LEAST_REPEAT = 512, /* bytes that are not alike by chance */
     REPEAT_SLACK = 64,  /* and those around them that may be */
+    LEAST_PADDING = 32,
     COMPARE_BLOCK = 32 << 10,
 };
 
@@ -139,7 +140,9 @@ static chain follow(aligner *state, const part *listed, int64_t from, int64_t sh
 
 static bool fits(aligner *state, const part *listed, int64_t shift) {
     chain found = follow(state, listed, listed->start, shift);
-    return found.end > listed->start && found.end >= end_of(listed) && found.values == listed->values;
+    int64_t excess = listed->size ? found.end - end_of(listed) : 0;
+    return found.end > listed->start && (excess == 0 || excess == found.dictionary_header_size) &&
+           found.values == listed->values;
 }
 
 /* The last shift at which the part fits, with its start between two stored offsets. */
@@ -184,18 +187,20 @@ static bool find_repeat(aligner *state, int64_t from, int64_t to, int64_t distan
     return is_found;
 }
 
-/* Whether stored bytes are all the same, as padding is and the end of a page is not. */
-static bool is_filler(aligner *state, int64_t stored, int64_t size) {
-    int first = -1;
-    for (int64_t end = stored + size; stored < end && !state->error;) {
+/* Whether stored bytes are padding: a long run of one byte, which does not continue the end of the page before it. */
+static bool is_padding(aligner *state, int64_t stored, int64_t size) {
+    uint8_t filler = 0;
+    int64_t run = 0;
+    for (int64_t at = MAX(stored - LEAST_PADDING, 0); at < stored + size && !state->error;) {
         creak_bytes bytes;
-        state->error = scanner_peek(&state->scan, place_of_file(state->file->input.name), stored,
-                                    (size_t)MIN(end - stored, COMPARE_BLOCK), &bytes);
-        for (size_t i = 0; i < bytes.size; i++, stored++)
-            if (bytes.data[i] != (first = first < 0 ? bytes.data[0] : first))
-                return false;
+        state->error = scanner_peek(&state->scan, place_of_file(state->file->input.name), at,
+                                    (size_t)MIN(stored + size - at, COMPARE_BLOCK), &bytes);
+        for (size_t i = 0; i < bytes.size; i++, at++) {
+            run = bytes.data[i] == filler ? run + 1 : 1;
+            filler = bytes.data[i];
+        }
     }
-    return true;
+    return size >= LEAST_PADDING && run >= size && run < size + LEAST_PADDING / 4;
 }
 
 /* Two places whose shifts differ: parts up to `before` lie at the first, and those from `after` on at the second. */
@@ -273,7 +278,7 @@ static void add_splice(aligner *state, stretch span) {
     int64_t after = first_after_splice(state, span), dropped = MAX(-change, 0);
     /* A page with a CRC can speak for itself, and so can one that only padding follows. */
     bool is_next = before.end + dropped <= after;
-    bool is_padded = before.end == after && change > 0 && is_filler(state, before.end + span.shift_before, change);
+    bool is_padded = before.end == after && change > 0 && is_padding(state, before.end + span.shift_before, change);
     int64_t proven = is_next && (before.last_has_crc || is_padded) ? before.end : before.last;
     splice found = {MIN(proven, after - dropped), MAX(after, proven + dropped), span.shift_after, NULL};
     bool is_repeat = find_repeat(state, MIN(found.start, before.last) + span.shift_before - change,
@@ -289,16 +294,16 @@ static void add_splice(aligner *state, stretch span) {
     }
 }
 
-/* Finds the last part that lies at the first shift, and the first that lies at the second. If those are out of order,
- * the parts between them fit both ways, and are the splice's. */
+/* Finds the last part that fits only at the first shift, and the first that fits only at the second. One that fits at
+ * both says nothing: it has been repeated, or there is another of its size. */
 static stretch narrow(aligner *state, stretch span) {
     stretch inner = span;
     const part *parts = state->parts.items;
     for (ptrdiff_t i = span.after - 1; i > span.before && inner.before == span.before; i--)
-        if (fits(state, &parts[i], span.shift_before))
+        if (fits(state, &parts[i], span.shift_before) && !fits(state, &parts[i], span.shift_after))
             inner.before = i;
     for (ptrdiff_t i = span.before + 1; i < span.after && inner.after == span.after; i++)
-        if (fits(state, &parts[i], span.shift_after))
+        if (fits(state, &parts[i], span.shift_after) && !fits(state, &parts[i], span.shift_before))
             inner.after = i;
     return inner;
 }
@@ -311,8 +316,10 @@ static bool is_distinct(const aligner *state, const part *listed) {
     return listed->kind == ITEM_PAGE && alike == 1;
 }
 
-/* A chunk between the two ends that lies at a third shift shows that there is more than one splice. */
+/* Two neighbours between the ends that lie at a third shift show that there is more than one splice. */
 static void find_splices(aligner *state, stretch span, int splits_left) {
+    if (span.shift_before == span.shift_after)
+        return;
     span = narrow(state, span);
     int64_t from = span.before < 0 ? 0 : end_of(&state->parts.items[span.before]) + span.shift_before;
     int64_t to = start_of_part(state, span.after, span.shift_after) + span.shift_after, shift;
@@ -320,14 +327,15 @@ static void find_splices(aligner *state, stretch span, int splits_left) {
     for (ptrdiff_t guess = 0; splits_left > 1 && guess < MIN(between, MOST_GUESSES); guess++) {
         ptrdiff_t middle = span.before + 1 + (2 * guess + 1) * between / (2 * MIN(between, MOST_GUESSES));
         const part *listed = &state->parts.items[middle];
-        if (is_distinct(state, listed) && find_shift(state, listed, from, to - listed->size, &shift)) {
+        if ((size_t)middle + 1 < state->parts.count && is_distinct(state, listed) &&
+            find_shift(state, listed, from, to - listed->size, &shift) &&
+            (fits(state, listed + 1, shift) || (middle > 0 && fits(state, listed - 1, shift)))) {
             find_splices(state, (stretch){span.before, middle, span.shift_before, shift}, splits_left / 2);
             find_splices(state, (stretch){middle, span.after, shift, span.shift_after}, splits_left / 2);
             return;
         }
     }
-    if (span.shift_before != span.shift_after)
-        add_splice(state, span);
+    add_splice(state, span);
 }
 
 /* Whether the last part is whole at the footer's offset, whatever size the footer gives it. */
@@ -368,7 +376,10 @@ static int64_t final_shift(aligner *state) {
             return suggested;
     /* What is left is a splice inside the last part, unless the footer has a wrong number. */
     if (suggested > 0)
-        return find_repeat(state, last->start - suggested, end_of(last), suggested, &shift) ? suggested : 0;
+        return (!is_in_place && !is_only_metadata(state, end_of(last))) ||
+                       find_repeat(state, last->start - suggested, end_of(last), suggested, &shift)
+                   ? suggested
+                   : 0;
     return !is_in_place && gap <= WIDEST_GAP && end_before != state->scan.end ? suggested : 0;
 }
 

@@ -57,9 +57,11 @@ static void accepts_a_last_run_that_is_padded_or_cut_off(void **state) {
     (void)state;
     level_decoder padded = LEVELS(RLE, "\x05\xf6\xff\xff\xff", 2);
     expect_levels(&padded, "\2\1", 2);
-    level_decoder cut = LEVELS(RLE, "\x09\x86", 2);
+    level_decoder cut = LEVELS(RLE, "\x03\x86", 2);
     expect_levels(&cut, "\2\1\0\2", 4);
     expect_refusal(cut, 1, "Definition levels end after 4 of 5");
+    expect_refusal(LEVELS(RLE, "\x05\x86\x86", 2), 1,
+                   "Definition levels have a bit-packed run of 4 bytes after 0 of 1, where 2 are left");
 }
 
 static void skips_only_constant_levels(void **state) {
@@ -95,7 +97,8 @@ static void refuses_levels_that_end_or_break(void **state) {
     expect_refusal(LEVELS(RLE, "\x14\x01", 1), 100, "Definition levels end after 10 of 100");
     expect_refusal(LEVELS(RLE, "\x14\x01\x14", 1), 20, "Definition levels end after 10 of 20");
     expect_refusal(LEVELS(RLE, "\x14\x01\x80", 1), 20, "Definition levels end after 10 of 20");
-    expect_refusal(LEVELS(RLE, "\x14\x01\x03", 1), 11, "Definition levels end after 10 of 11");
+    expect_refusal(LEVELS(RLE, "\x14\x01\x03", 1), 11,
+                   "Definition levels have a bit-packed run of 1 byte after 10 of 11, where 0 are left");
     expect_refusal(LEVELS(BIT_PACKED, "\xff", 7), 3, "Definition levels end after 2 of 3");
     expect_refusal(LEVELS(RLE, "\x14\x01\0\0\x14\x01", 1), 20,
                    "Definition levels have a run of length 0 after 10 of 20; allowed are 1 to 2147483647");
