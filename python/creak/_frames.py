@@ -79,11 +79,13 @@ def read_pandas(
     """What pandas.read_parquet gives. Takes the arguments of `read`, with `hive` and `union` on."""
     import pandas.core.arrays.arrow.extension_types  # noqa: F401 (registers the types of periods and intervals)
 
+    from ._tables import keys_as_categories
+
     scan = table_scan(sources, columns, threads, options)
     if columns is not None and (index := index_columns(scan)):
         scan = scan.with_options(columns=[*scan.options["columns"], *index])
     table = table_of(scan, options)
-    frame = table.to_pandas()
+    frame = (table if "hive" in options else keys_as_categories(table, scan)).to_pandas()
     if attributes := (table.schema.metadata or {}).get(b"PANDAS_ATTRS"):
         frame.attrs = json.loads(attributes)
     return frame

@@ -32,7 +32,7 @@ def type_at(schema: pa.Schema, path: Path) -> pa.DataType | None:
         if not types.is_struct(kind) or kind.get_field_index(name) < 0:
             return None
         kind = kind.field(name).type
-    return kind.value_type if types.is_dictionary(kind) else kind
+    return kind
 
 
 def string_literal(value: str) -> str | None:
@@ -60,6 +60,8 @@ def is_number(kind: pa.DataType) -> bool:
 
 def literal(column: pa.DataType | None, value: pa.Scalar) -> str | None:
     kind = value.type
+    if column is not None and types.is_dictionary(column):
+        column = column.value_type
     if column is None or not value.is_valid:
         return None
     try:
@@ -77,9 +79,10 @@ def literal(column: pa.DataType | None, value: pa.Scalar) -> str | None:
 
 
 def comparison(schema: pa.Schema, path: Path, operator: str, value: pa.Scalar) -> str | None:
-    """Polars and DuckDB sort NaN above every number, and creak leaves it unordered."""
+    """Polars and DuckDB sort NaN above every number, and creak leaves it unordered. Polars sorts an Enum by its
+    categories, and not as text."""
     column = type_at(schema, path)
-    if (written := literal(column, value)) is None:
+    if (written := literal(column, value)) is None or (types.is_dictionary(column) and operator not in ("=", "!=")):
         return None
     condition = f"{quoted(path)} {operator} {written}"
     return f"({condition} OR {quoted(path)} = NaN)" if types.is_floating(column) and ">" in operator else condition

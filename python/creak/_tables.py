@@ -5,8 +5,10 @@ from __future__ import annotations
 import warnings
 from collections.abc import Iterator, Sequence
 from typing import Any
+from urllib.parse import unquote
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from ._errors import CallerMisuseError
 from ._pushdown import all_of, quoted
@@ -47,6 +49,19 @@ def read_whole(scan: Scan) -> pa.Table:
     if table.schema.equals(wanted):
         return pa.Table.from_arrays(table.columns, schema=wanted) if wanted else table
     return pa.Table.from_batches([convert_batch(batch, wanted) for batch in table.to_batches()], wanted)
+
+
+def keys_as_categories(table: pa.Table, scan: Scan) -> pa.Table:
+    """As pandas gives partition columns: 32-bit integers, or else text. A script compares its dates with text."""
+    base = scan.options.get("hive_base", "")
+    folders = {folder for name in scan.file_names() for folder in name.removeprefix(base).split("/")[:-1]}
+    keys = {unquote(folder.partition("=")[0]) for folder in folders if "=" in folder}
+    for index, field in enumerate(table.schema):
+        if field.name in keys and field.type in (pa.int64(), pa.date32(), pa.string()):
+            extremes = pc.min_max(table[index]).as_py().values() if field.type == pa.int64() else [2**31]
+            kind = pa.int32() if all(-(2**31) <= (value or 0) < 2**31 for value in extremes) else pa.string()
+            table = table.set_column(index, field.name, table[index].cast(kind).dictionary_encode())
+    return table
 
 
 class Queries:

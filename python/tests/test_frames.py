@@ -94,6 +94,12 @@ def test_pandas_gets_its_index_categories_and_attributes(tmp_path):
         assert got.attrs == frame.attrs
 
 
+def test_pandas_gets_partitions_as_categories(tmp_path):
+    frame = pd.DataFrame({"v": [1, 2], "n": [7, 8], "big": [2**40, 1], "day": ["2024-01-01", "2024-01-02"]})
+    frame.to_parquet(tmp_path, partition_cols=["n", "big", "day"])
+    pd.testing.assert_frame_equal(creak.read_pandas(tmp_path), pd.read_parquet(tmp_path))
+
+
 def test_keys_come_from_below_the_folder_that_is_read(partitioned):
     rows = [{"a": 1, "old": "x", "year": 2023}, {"a": 2, "old": None, "year": 2024}]
     assert creak.read_table(partitioned).to_pylist() == rows
@@ -169,6 +175,12 @@ text = pl.col('a "b".c')
 def test_polars_keeps_the_rows_that_it_would_by_itself(mixed, predicate, is_pushed):
     assert creak.scan_polars(mixed).filter(predicate).collect().equals(pl.DataFrame(MIXED).filter(predicate))
     assert is_pushed in (None, bool(_polars.where_of(MIXED.schema, predicate)))
+
+
+def test_an_enum_is_not_compared_as_text(tmp_path):
+    frame = pl.DataFrame({"size": pl.Series(["small", "large"], dtype=pl.Enum(["small", "large"]))})
+    frame.write_parquet(path := tmp_path / "t.parquet")
+    assert creak.scan_polars(path).filter(pl.col("size") > "small").collect().rows() == [("large",)]
 
 
 @pytest.mark.parametrize(
