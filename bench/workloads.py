@@ -307,7 +307,7 @@ class Workload:
         table = self.build(np.random.default_rng(SEED), max(1, round(self.rows * scale)))
         table.validate(full=True)
         options = {"compression": self.compression, "write_page_checksum": True, "store_schema": False}
-        with pq.ParquetWriter(path, table.schema, **options, **self.options) as writer:
+        with pq.ParquetWriter(path, table.schema, **options | self.options) as writer:
             for _ in range(copies):
                 writer.write_table(table, row_group_size=self.row_group_rows)
 

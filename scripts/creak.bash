@@ -3,7 +3,7 @@
 _creak_flags() {
     echo --help --max-footer-bytes --max-depth --max-findings --max-retries --retry-delay --connect-timeout \
         --max-requests --max-spool-bytes --stall-timeout --read-ahead \
-        --region --endpoint --profile --anonymous --path-style --ca-file \
+        --region --endpoint --profile --anonymous --path-style --ca-file --key-file --aad-prefix \
         --include --exclude --files-from
     local decoding='--checksums --threads --batch-rows --max-page-bytes --max-memory-bytes'
     local filtering='--row-groups --split --where --no-pruning --hive --union --file-column --row-column

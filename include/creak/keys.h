@@ -36,6 +36,9 @@ CREAK_API CREAK_MUST_USE creak_error *creak_keys_set_callback(creak_keys *keys, 
 /* The AAD prefix of files that do not store theirs. A file that stores another is refused. */
 CREAK_API CREAK_MUST_USE creak_error *creak_keys_set_aad_prefix(creak_keys *keys, creak_bytes prefix);
 
+/* The scan takes a reference of its own. A file that was added open keeps the keys that it was opened with. */
+CREAK_API void creak_scan_set_keys(creak_scan *scan, creak_keys *keys);
+
 CREAK_END_DECLS
 
 #endif

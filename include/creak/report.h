@@ -27,6 +27,8 @@ CREAK_BEGIN_DECLS
 #define CREAK_COUNT_FILES_MATCHING_BASELINE 17 /* audits only: had not one byte changed */
 #define CREAK_COUNT_FILES_NEW_TO_BASELINE 18   /* audits only: were not in the baseline that is read or saved */
 #define CREAK_COUNT_FILES_PRUNED 19            /* of those not read, were ruled out by a filter on their names */
+#define CREAK_COUNT_PAGES_AUTHENTICATED 20   /* were encrypted and passed their tag; not among the first three counts */
+#define CREAK_COUNT_FOOTERS_AUTHENTICATED 21 /* were encrypted or signed, and passed their tag */
 
 /* A snapshot. Functions that give one return NULL only without memory. */
 typedef struct creak_report creak_report;

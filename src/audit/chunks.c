@@ -84,7 +84,7 @@ static void see_dictionary(void *state, const page *of, const value_block *entri
     tally_page(&audit->tally, of);
     audit->dictionary = *entries;
     audit->about.has_dictionary = true;
-    audit->dictionary_has_crc = HAS(&of->header, HEADER_CRC);
+    audit->dictionary_has_crc = page_is_vouched_for(of);
     value_run run = run_of(audit, entries, NULL, entries->count);
     audit->bloom_holds_dictionary = audit->bloom.bits && first_denied(&audit->bloom, &run) == run.count;
     if (audit->observer_state)
@@ -126,7 +126,7 @@ static void report_denial(chunk_audit *audit, const subject *about) {
  * doubt. */
 static void judge_page(chunk_audit *audit, subject about, const page *of, const page_counts *counts,
                        bool follows_last) {
-    bool is_vouched = HAS(&of->header, HEADER_CRC) && (!audit->dictionary.count || audit->dictionary_has_crc);
+    bool is_vouched = page_is_vouched_for(of) && (!audit->dictionary.count || audit->dictionary_has_crc);
     const statistics *said = of->header.type == PAGE_DATA ? &of->header.data_page_header.statistics
                                                           : &of->header.data_page_header_v2.statistics;
     bookkeeping_check_page(&about, of, counts);

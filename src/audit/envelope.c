@@ -1,20 +1,20 @@
 #include "audit/envelope.h"
 
+#include "file/encryption.h"
 #include "file/writer.h"
 #include "schema/annotation.h"
 #include "source/fetch.h"
 
-static creak_error *check_first_magic(const input *in) {
+static creak_error *check_first_magic(const input *in, const char *magic) {
     place where = place_at(place_of_file(in->name), 0);
     uint8_t first[MAGIC_SIZE];
     creak_error *error = fetch_part(in, PART_ENVELOPE, where, 0, first, sizeof first);
-    if (error || memcmp(first, "PAR1", MAGIC_SIZE) == 0)
+    if (error || memcmp(first, magic, MAGIC_SIZE) == 0)
         return error;
     return ERROR_AT(
         where, BAD_MAGIC,
-        "Invalid magic number at start: the file starts with %02x %02x %02x %02x and not with 'PAR1' (50 41 "
-        "52 31)",
-        first[0], first[1], first[2], first[3]);
+        "Invalid magic number at start: the file starts with %02x %02x %02x %02x and not with '%s' (50 41 52 %02x)",
+        first[0], first[1], first[2], first[3], magic, magic[3]);
 }
 
 static void check_number(logbook *book, warning_kind kind, place where, const char *name, int64_t said, int64_t found) {
@@ -36,6 +36,9 @@ static void check_group(logbook *book, place where) {
     for (int64_t i = 0; i < stored->columns.count; i++) {
         start = group->chunks[i].size ? MIN(start, group->chunks[i].start) : start;
         size += group->chunks[i].size;
+        /* The footer alone does not locate a chunk that has a key of its own. */
+        if (group->chunks[i].size == 0 && book->file->metadata->encryption.is_used)
+            return;
     }
     check_number(book, WARN_GROUP_SIZE, where, "total_byte_size", stored->total_byte_size,
                  (int64_t)sums->uncompressed_size);
@@ -98,7 +101,9 @@ static void check_footer(logbook *book, place where) {
 void envelope_check(logbook *book) {
     const creak_metadata *metadata = book->file->metadata;
     place where = place_at(place_of_file(book->file->input.name), metadata->footer_start);
-    logbook_error(book, NULL, check_first_magic(&book->file->input));
+    logbook_error(book, NULL, check_first_magic(&book->file->input, metadata_magic(metadata)));
+    if (book->file->has_unchecked_signature)
+        logbook_warn(book, WARN_SIGNATURE, NULL, unchecked_signature_warning(book->file));
     check_footer(book, where);
     check_map_keys(book, metadata->schema.root);
     check_legacy_types(book);

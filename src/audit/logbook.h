@@ -36,6 +36,7 @@ typedef enum warning_kind {
     WARN_LEGACY_TYPE,
     WARN_UNSORTED_KEYS,
     WARN_FOOTER_SPARE,
+    WARN_SIGNATURE,
     WARNING_KINDS,
 } warning_kind;
 

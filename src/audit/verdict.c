@@ -87,6 +87,7 @@ static finding *cause_of(review *of, finding *found) {
     case CREAK_REASON_TOTAL_ROWS_MISMATCH: return of->has_miscounted_group ? NULL : found;
     case CREAK_REASON_CHUNK_SCHEMA_MISMATCH:
     case CREAK_REASON_ENCRYPTED:
+    case CREAK_REASON_KEY_WRONG:
     case CREAK_REASON_EXTERNAL_CHUNK:
     case CREAK_REASON_CODEC_UNSUPPORTED:
     case CREAK_REASON_CODEC_NOT_BUILT:

@@ -70,6 +70,7 @@ int main(int argc, char **argv) {
     output_clear(&run.messages);
     creak_output_free(run.report_file);
     remote_free(run.remote);
+    creak_keys_free(run.keys);
     creak_context_free(run.context);
     arguments_clear(&run.given);
     /* A lost output outweighs damage, whose status promises that the rows before it were delivered. */

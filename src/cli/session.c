@@ -86,12 +86,27 @@ static creak_error *apply(creak_scan *scan, const setting *given) {
 }
 
 static creak_error *apply_all(session *run, creak_scan *scan) {
+    creak_scan_set_keys(scan, run->keys);
     creak_error *error = NULL;
     for (int i = 0; i < run->given.setting_count && !error; i++) {
         const setting *given = &run->given.settings[i];
         if (given->id == FLAG_WHERE)
             run->last_filter = given->text;
         error = apply(scan, given);
+    }
+    return error;
+}
+
+/* Once for all scans, since a key file may be a pipe. */
+static creak_error *load_keys(session *run) {
+    creak_error *error = NULL;
+    for (const setting *given = run->given.settings; !error && given < run->given.settings + run->given.setting_count;
+         given++) {
+        if ((given->id != FLAG_KEY_FILE && given->id != FLAG_AAD_PREFIX) ||
+            (!run->keys && (error = creak_keys_new(&run->keys))))
+            continue;
+        error = given->id == FLAG_KEY_FILE ? creak_keys_add_file(run->keys, given->text)
+                                           : creak_keys_set_aad_prefix(run->keys, bytes_of(given->text));
     }
     return error;
 }
@@ -105,6 +120,8 @@ creak_error *session_start(session *run) {
         creak_error_free(error);
         return blamed;
     }
+    if ((error = load_keys(run)))
+        return error;
     creak_scan *trial = creak_scan_new(NULL);
     error = apply_all(run, trial);
     creak_scan_free(trial);

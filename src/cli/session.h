@@ -5,6 +5,7 @@
 #include "arguments.h"
 #include "output.h"
 
+#include <creak/keys.h>
 #include <creak/output.h>
 #include <creak/remote.h>
 
@@ -14,6 +15,7 @@ typedef struct session {
     arguments given;
     output out, messages; /* standard output and standard error */
     creak_context *context;
+    creak_keys *keys;          /* NULL without --key-file and --aad-prefix */
     creak_output *report_file; /* see report_file.h */
     creak_remote *remote;      /* NULL until the first URL */
     const char *last_filter;   /* the latest that was parsed, which a syntax error points into */

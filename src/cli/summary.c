@@ -116,6 +116,8 @@ static void print_passed(output *out, const totals *sum) {
     print_line(&passed, sum->counts[CREAK_COUNT_FILES_MATCHING_BASELINE], sum->files, "file",
                "matched the baseline, byte for byte");
     print_line(&passed, sum->counts[CREAK_COUNT_PAGES_VERIFIED], 0, "page", "matched a checksum");
+    print_line(&passed, sum->counts[CREAK_COUNT_PAGES_AUTHENTICATED], 0, "page", "passed authentication");
+    print_line(&passed, sum->counts[CREAK_COUNT_FOOTERS_AUTHENTICATED], 0, "footer", "passed authentication");
     print_line(&passed, ok[CREAK_COUNT_STATISTICS_CHECKED], 0, "chunk", "had statistics that agree with the values");
     print_line(&passed, ok[CREAK_COUNT_PAGE_INDEXES_CHECKED], 0, "page index", "agreed with the pages");
     print_line(&passed, ok[CREAK_COUNT_BLOOM_FILTERS_CHECKED], 0, "Bloom filter", "held every value");
@@ -125,7 +127,7 @@ static void print_passed(output *out, const totals *sum) {
 static void print_unchecked(output *out, const totals *sum) {
     const int64_t *counts = sum->counts;
     int64_t pages = counts[CREAK_COUNT_PAGES_VERIFIED] + counts[CREAK_COUNT_PAGES_WITHOUT_CRC] +
-                    counts[CREAK_COUNT_PAGES_UNCHECKED];
+                    counts[CREAK_COUNT_PAGES_UNCHECKED] + counts[CREAK_COUNT_PAGES_AUTHENTICATED];
     bool has_baseline = counts[CREAK_COUNT_FILES_MATCHING_BASELINE] > 0;
     section open = {out, "Could not be checked:"};
     print_line(&open, counts[CREAK_COUNT_FILES_NEW_TO_BASELINE], sum->files, "file",
@@ -137,8 +139,11 @@ static void print_unchecked(output *out, const totals *sum) {
     print_line(&open, counts[CREAK_COUNT_PAGES_SKIPPED], 0, "page", "lay beside damage, and went unread");
     print_line(&open, counts[CREAK_COUNT_CHUNKS_NOT_READ] + counts[CREAK_COUNT_CHUNKS_PARTLY_READ], 0, "chunk",
                "could not be read to the end");
-    print_line(&open, sum->verdicts[CREAK_VERDICT_OK] - sum->counts_of_ok[CREAK_COUNT_FILES_MATCHING_BASELINE], 0,
-               "footer", "fitted the data, but no footer has a checksum");
+    const int64_t *ok = sum->counts_of_ok;
+    int64_t matching = ok[CREAK_COUNT_FILES_MATCHING_BASELINE], authenticated = ok[CREAK_COUNT_FOOTERS_AUTHENTICATED];
+    int64_t footers_vouched_for = matching > authenticated ? matching : authenticated;
+    print_line(&open, sum->verdicts[CREAK_VERDICT_OK] - footers_vouched_for, 0, "footer",
+               "fitted the data, but no footer has a checksum");
 }
 
 void print_summary(output *out, const totals *sum) {

@@ -105,6 +105,7 @@ char *totals_json(const totals *sum, int status) {
     output_text(&out, "}, \"coverage\": {");
     add_member(&out, "pages_verified", sum->counts[CREAK_COUNT_PAGES_VERIFIED]);
     add_member(&out, "pages_without_crc", sum->counts[CREAK_COUNT_PAGES_WITHOUT_CRC]);
+    add_member(&out, "pages_authenticated", sum->counts[CREAK_COUNT_PAGES_AUTHENTICATED]);
     add_member(&out, "rows_lost", sum->counts[CREAK_COUNT_ROWS_LOST]);
     add_member(&out, "files_matching_baseline", sum->counts[CREAK_COUNT_FILES_MATCHING_BASELINE]);
     add_member(&out, "files_new_to_baseline", sum->counts[CREAK_COUNT_FILES_NEW_TO_BASELINE]);

@@ -149,7 +149,7 @@ static creak_error *jump_over(page_reader *reader, const chunk_break *gap) {
  * page that ends in zeros. */
 static creak_error *find_doubt(page_reader *reader) {
     const page *latest = &reader->page;
-    if (page_has_crc(latest) && reader->loader.options->checksums != CREAK_CHECKSUMS_OFF)
+    if (latest->has_tag || (page_has_crc(latest) && reader->loader.options->checksums != CREAK_CHECKSUMS_OFF))
         return NULL;
     const chunk_break *gap = break_at(reader, page_end(latest));
     if (gap || page_end(latest) < reader->walker.scan.end)

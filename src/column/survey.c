@@ -247,7 +247,9 @@ static creak_error *search_after(surveyor *state, chunk_break *gap, int64_t prev
     bool is_foreign = !error && load_u64(start.data) != 0 && (gap->casts_doubt || gap->offset == state->chunk->start);
     pattern->has_foreign_break |= is_foreign;
     scanned_item item = {.kind = ITEM_GAP};
-    for (scan->offset = is_foreign && previous_payload ? previous_payload : gap->offset + 1; !error; scan->offset++) {
+    scan->next_number = state->walk.data_pages;
+    for (scan->offset = is_foreign && previous_payload && !scan->cipher ? previous_payload : gap->offset + 1; !error;
+         scan->offset++) {
         if ((error = scanner_skip_gap(scan)) || (error = scanner_identify(scan, &item)) || item.kind == ITEM_END ||
             (item.kind == ITEM_PAGE && !item.is_cut && item.offset != gap->offset))
             break;
@@ -256,8 +258,14 @@ static creak_error *search_after(surveyor *state, chunk_break *gap, int64_t prev
     /* The footer says where the data pages begin, and what lies before them has no rows. */
     if (gap->offset == state->chunk->start && scan->offset == state->chunk->stored.meta_data.data_page_offset)
         gap->rows = gap->pages = 0;
-    /* A page has gone by, so that a dictionary from here on is not this chunk's. */
-    walker_seek(&state->walk, scan->offset, MAX(state->walk.data_pages, 1), CREAK_UNKNOWN);
+    /* A page has gone by, so that a dictionary from here on is not this chunk's. An encrypted one tells its number. */
+    int64_t number = MAX(state->walk.data_pages, 1);
+    if (scan->cipher && item.kind == ITEM_PAGE) {
+        number = item.page.number;
+        gap->pages = MAX(number - state->walk.data_pages, 0);
+        gap->rows = gap->pages ? gap->rows : 0;
+    }
+    walker_seek(&state->walk, scan->offset, number, CREAK_UNKNOWN);
     return error;
 }
 

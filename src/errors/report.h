@@ -8,7 +8,7 @@
 
 #include <creak/report.h>
 
-enum { COUNTER_COUNT = CREAK_COUNT_FILES_PRUNED + 1 };
+enum { COUNTER_COUNT = CREAK_COUNT_FOOTERS_AUTHENTICATED + 1 };
 
 typedef LIST(creak_error *) error_list;
 

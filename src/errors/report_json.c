@@ -26,6 +26,8 @@ static const char *const counter_names[COUNTER_COUNT] = {
     [CREAK_COUNT_FILES_MATCHING_BASELINE] = "files_matching_baseline",
     [CREAK_COUNT_FILES_NEW_TO_BASELINE] = "files_new_to_baseline",
     [CREAK_COUNT_FILES_PRUNED] = "files_pruned",
+    [CREAK_COUNT_PAGES_AUTHENTICATED] = "pages_authenticated",
+    [CREAK_COUNT_FOOTERS_AUTHENTICATED] = "footers_authenticated",
 };
 
 /* `before` is the punctuation and name that lead up to the value. */

@@ -1,5 +1,6 @@
 #include "file/chunk.h"
 
+#include "file/encryption.h"
 #include "file/locate.h"
 
 #include <stdlib.h>
@@ -35,6 +36,7 @@ creak_error *chunk_parse(const creak_file *file, int64_t group, int32_t column, 
     out->file = file;
     out->leaf = &metadata->schema.leaves[column];
     out->row_group = group;
+    out->cipher = (cipher){0};
     out->rows = metadata->groups[group].stored.num_rows;
     const chunk_entry *entry = chunk_entry_of(out);
     out->start = entry->start;
@@ -48,13 +50,17 @@ creak_error *chunk_parse(const creak_file *file, int64_t group, int32_t column, 
                     problem.text);
 }
 
+static bool is_encrypted(const column_chunk *stored) {
+    return HAS(stored, CHUNK_CRYPTO_METADATA) || HAS(stored, CHUNK_ENCRYPTED_COLUMN_METADATA);
+}
+
 static creak_error *check_available(const chunk *of) {
     const column_chunk *stored = &of->stored;
     if (stored->file_path.size > 0)
         return ERROR_AT(chunk_place(of), EXTERNAL_CHUNK, "The chunk is stored in another file, '%.*s'",
                         (int)MIN(stored->file_path.size, 1024), stored->file_path.data);
-    if (HAS(stored, CHUNK_CRYPTO_METADATA) || HAS(stored, CHUNK_ENCRYPTED_COLUMN_METADATA))
-        return ERROR_AT(chunk_place(of), ENCRYPTED, "The column is encrypted, and creak holds no keys");
+    if (is_encrypted(stored) && !of->cipher.key)
+        return ERROR_AT(chunk_place(of), ENCRYPTED, "The column is encrypted");
     if (!HAS(stored, CHUNK_META_DATA))
         return ERROR_AT(chunk_entry_place(of), CHUNK_INVALID, "The chunk's entry in the footer has no ColumnMetaData");
     return NULL;
@@ -205,6 +211,11 @@ const chunk_entry *chunk_starting_from(const creak_metadata *metadata, int64_t o
         }
     }
     return first;
+}
+
+creak_error *chunk_open(chunk *parsed) {
+    creak_error *error = is_encrypted(&parsed->stored) ? chunk_decrypt(parsed) : NULL;
+    return error ? error : chunk_check(parsed);
 }
 
 const chunk_entry *chunk_starting_at(const creak_metadata *metadata, int64_t offset) {

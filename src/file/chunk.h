@@ -2,6 +2,7 @@
 #ifndef CREAK_FILE_CHUNK_H
 #define CREAK_FILE_CHUNK_H
 
+#include "crypto/module.h"
 #include "file/file.h"
 
 /* Borrows from its file. */
@@ -11,6 +12,7 @@ typedef struct chunk {
     int64_t row_group, rows;
     int64_t start, size; /* of its pages */
     column_chunk stored;
+    cipher cipher; /* has a key once chunk_open has decrypted the chunk */
 } chunk;
 
 /* Names the file, row group and column. */
@@ -26,6 +28,8 @@ creak_error *chunk_parse(const creak_file *file, int64_t group, int32_t column, 
 /* Holds it against its leaf, the file's bounds, its neighbours and the row count, and refuses one that is encrypted or
  * stored elsewhere. The codec is left to the walker. */
 creak_error *chunk_check(const chunk *parsed);
+/* The same for a chunk that is to be read: if it is encrypted, its key is first found and its metadata decrypted. */
+creak_error *chunk_open(chunk *parsed);
 
 const chunk_entry *chunk_entry_of(const chunk *parsed);
 /* The row group of one of `metadata->chunks`. */

@@ -1,6 +1,8 @@
 #include "file/file.h"
 
+#include "crypto/keys.h"
 #include "file/changes.h"
+#include "file/encryption.h"
 #include "file/supplied.h"
 
 #include <stdlib.h>
@@ -49,7 +51,7 @@ creak_error *creak_file_read_metadata(creak_file *file, creak_metadata **out) {
     creak_error *error = take_use(file);
     if (error)
         return error;
-    error = unless_changed(file, metadata_read(&file->input, &file->limits, out));
+    error = unless_changed(file, metadata_read(&file->input, &file->limits, file->keys, out));
     drop_use(file);
     return error;
 }
@@ -93,13 +95,25 @@ creak_error *file_open_bare(origin *from, const options *limits, creak_file **ou
     return NULL;
 }
 
+static creak_error *authenticate(creak_file *file) {
+    creak_error *error = take_use(file);
+    if (error)
+        return error;
+    error = file_verdict(file, file_authenticate(file));
+    drop_use(file);
+    return error;
+}
+
 creak_error *file_open(origin *from, const options *limits, footer_supplier supplier, creak_file **out) {
     creak_file *file;
     creak_error *error = file_open_bare(from, limits, &file);
     *out = NULL;
     if (!file)
         return error;
+    file->keys = keys_share(supplier.keys);
     error = supplier.supply ? ask_supplier(file, supplier) : creak_file_read_metadata(file, &file->metadata);
+    if (!error && file->metadata->encryption.is_used)
+        error = authenticate(file);
     if (!error)
         error = file_compare_with_baseline(file);
     if (error)
@@ -154,6 +168,10 @@ void creak_file_free(creak_file *file) {
     if (!file || !count_release(&file->references))
         return;
     creak_file_close(file);
+    for (int64_t i = 0; file->column_metadata && i < file->metadata->chunk_count; i++)
+        free(file->column_metadata[i]);
+    free((void *)file->column_metadata);
+    creak_keys_free(file->keys);
     creak_metadata_free(file->metadata);
     fingerprint_clear(&file->own_fingerprint);
     creak_error_free(file->change);

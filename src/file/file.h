@@ -7,9 +7,11 @@
 
 #include <pthread.h>
 
+/* What it takes to get a file's footer. */
 typedef struct footer_supplier {
     creak_metadata_source *supply; /* NULL to read the footer from the file */
     void *self;
+    creak_keys *keys; /* may be NULL */
 } footer_supplier;
 
 struct creak_file {
@@ -20,6 +22,11 @@ struct creak_file {
     bool supplied;     /* the footer came from a metadata source */
     atomic_long users; /* the handle until it is closed, and each reader; the last of them closes the source */
     atomic_bool closed;
+
+    creak_keys *keys; /* may be NULL */
+    _Atomic(uint8_t *)
+        *column_metadata; /* for each chunk, once it has been decrypted; NULL unless there are keys to do so */
+    bool has_unchecked_signature;
     pthread_mutex_t interruption; /* held while reads are interrupted; a new user waits for it */
 
     /* Under a baseline; see changes.h. A read reports both errors, which may be NULL, when it reaches the file. */

@@ -1,6 +1,7 @@
 #include "file/metadata.h"
 
 #include "file/diagnose.h"
+#include "file/encryption.h"
 #include "file/joined.h"
 #include "source/fetch.h"
 
@@ -14,9 +15,7 @@ enum {
 static creak_error *check_trailer(const input *in, creak_bytes tail, const options *limits, int64_t *length) {
     const uint8_t *trailer = tail.data + tail.size - TRAILER_SIZE, *magic = tail.data + tail.size - MAGIC_SIZE;
     place where = place_of_file(in->name);
-    if (memcmp(magic, "PARE", MAGIC_SIZE) == 0)
-        return ERROR_AT(where, ENCRYPTED, "The footer is encrypted (the file ends in 'PARE'), and creak holds no keys");
-    if (memcmp(magic, "PAR1", MAGIC_SIZE) != 0)
+    if (memcmp(magic, "PAR1", MAGIC_SIZE) != 0 && memcmp(magic, "PARE", MAGIC_SIZE) != 0)
         return diagnose_no_magic(in);
     int64_t room = in->size - TRAILER_SIZE - MAGIC_SIZE;
     *length = load_u32(trailer);
@@ -60,6 +59,7 @@ static creak_error *build_schema(const input *in, const options *limits, creak_m
     creak_error *error = schema_build(&metadata->stored, limits, in->name, &metadata->schema);
     metadata->memory += metadata->schema.memory;
     metadata->calendar = calendar_marks_read(metadata->stored.key_value_metadata);
+    footer_note_signature(metadata);
     /* Without columns no byte backs a count of rows, and delivering them could take for ever. */
     if (!error && metadata->schema.leaf_count == 0 && metadata->rows > INT32_MAX)
         return ERROR_AT(place_at(place_of_file(in->name), metadata->footer_start), FOOTER_INVALID,
@@ -78,6 +78,25 @@ static creak_error *parse_footer(const input *in, creak_bytes tail, const option
     error = check_version(in, metadata);
     if (!error)
         error = joined_probe(in, tail, metadata->footer_start, reach, limits);
+    return error ? error : build_schema(in, limits, metadata);
+}
+
+/* Chunks under keys of their own are not located by the footer alone, so the search for joined files cannot be made. It
+ * is not needed either: the pages of another file would fail their tags. */
+static creak_error *parse_encrypted_footer(const input *in, creak_bytes tail, const options *limits, creak_keys *keys,
+                                           creak_metadata *metadata) {
+    creak_error *error = read_footer(in, tail, limits, metadata);
+    if (!error)
+        error = footer_decrypt(in, keys, metadata);
+    if (!keys && creak_error_is(error, CREAK_READ_INVALID)) {
+        creak_error_free(error);
+        return ERROR_AT(place_of_file(in->name), ENCRYPTED,
+                        "The footer is encrypted (the file ends in 'PARE'), and no key was given");
+    }
+    if (!error)
+        error = locate_chunks(metadata, in->name, limits, &(data_reach){0});
+    if (!error)
+        error = check_version(in, metadata);
     return error ? error : build_schema(in, limits, metadata);
 }
 
@@ -114,7 +133,7 @@ creak_error *metadata_parse(const input *in, creak_bytes footer, int64_t footer_
     return hand_over(metadata, error ? error : build_schema(in, limits, metadata), out);
 }
 
-creak_error *metadata_read(const input *in, const options *limits, creak_metadata **out) {
+creak_error *metadata_read(const input *in, const options *limits, creak_keys *keys, creak_metadata **out) {
     *out = NULL;
     if (in->size < MAGIC_SIZE + TRAILER_SIZE)
         return diagnose_no_magic(in);
@@ -127,7 +146,9 @@ creak_error *metadata_read(const input *in, const options *limits, creak_metadat
     }
     creak_error *error =
         fetch_part(in, PART_ENVELOPE, place_of_file(in->name), in->size - (int64_t)tail_size, tail, tail_size);
-    if (!error)
+    if (!error && memcmp(tail + tail_size - MAGIC_SIZE, "PARE", MAGIC_SIZE) == 0)
+        error = parse_encrypted_footer(in, (creak_bytes){tail, tail_size}, limits, keys, metadata);
+    else if (!error)
         error = parse_footer(in, (creak_bytes){tail, tail_size}, limits, metadata);
     free(tail);
     return hand_over(metadata, error, out);
@@ -149,6 +170,7 @@ void creak_metadata_free(creak_metadata *metadata) {
     free(metadata->chunks);
     free(metadata->groups);
     free((void *)metadata->footer.data);
+    free((void *)metadata->encryption.stored.data);
     free(metadata);
 }
 

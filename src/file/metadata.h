@@ -7,6 +7,7 @@
 #include "source/input.h"
 
 #include <creak/file.h>
+#include <creak/keys.h>
 
 enum { MAGIC_SIZE = 4, TRAILER_SIZE = 8 };
 
@@ -23,6 +24,15 @@ typedef struct group_entry {
     const chunk_entry *chunks; /* `stored.columns.count` of them, which a damaged footer makes other than the leaves */
 } group_entry;
 
+/* A zeroed one is that of a file that is not encrypted. */
+typedef struct footer_encryption {
+    bool is_used;
+    encryption_algorithm algorithm;
+    creak_bytes key_metadata; /* of the footer's key */
+    creak_bytes stored;       /* all that lies before the trailer, if the footer is encrypted; owned */
+    creak_bytes module;       /* the footer's, at the end of that */
+} footer_encryption;
+
 struct creak_metadata {
     reference_count references;
     creak_bytes footer;  /* owned */
@@ -33,6 +43,7 @@ struct creak_metadata {
     file_meta_data stored;
     schema schema;
     calendar_marks calendar;
+    footer_encryption encryption;
     group_entry *groups;
     int64_t group_count;
     chunk_entry *chunks; /* of all row groups, in order */
@@ -44,8 +55,13 @@ struct creak_metadata {
     size_t memory;          /* the bytes that it holds */
 };
 
+/* The four bytes that the file starts and ends with. */
+static inline const char *metadata_magic(const creak_metadata *metadata) {
+    return metadata->encryption.stored.data ? "PARE" : "PAR1";
+}
+
 /* Finds, reads and parses the footer. Where it cannot, or where the file is several, the error gives the cause. */
-creak_error *metadata_read(const input *in, const options *limits, creak_metadata **out);
+creak_error *metadata_read(const input *in, const options *limits, creak_keys *keys, creak_metadata **out);
 /* Parses a footer that was found or made by other means, and takes over its bytes, which are from malloc. The data is
  * taken to end at `footer_start`. */
 struct data_reach;

@@ -17,6 +17,25 @@ creak_error *side_data_check(const chunk *of, side_data part) {
                     part.name, part.size, part.offset, MAGIC_SIZE, end);
 }
 
+static module_type module_type_of(file_part part) {
+    switch (part) {
+    case PART_COLUMN_INDEX: return MODULE_COLUMN_INDEX;
+    case PART_OFFSET_INDEX: return MODULE_OFFSET_INDEX;
+    case PART_BLOOM_HEADER: return MODULE_BLOOM_HEADER;
+    default: return MODULE_BLOOM_BITSET;
+    }
+}
+
+/* Leaves the plain bytes at the start of `bytes`. */
+static creak_error *decrypt_in_place(const chunk *owner, side_data part, place where, uint8_t *bytes) {
+    creak_bytes stored = {bytes, (size_t)part.size};
+    uint8_t *plain = bytes + MIN(stored.size, MODULE_TEXT_OFFSET);
+    size_t size;
+    creak_error *error = module_decrypt(&owner->cipher, module_type_of(part.kind), where, stored, plain, &size);
+    memmove(bytes, plain, size);
+    return error;
+}
+
 creak_error *side_data_read(const chunk *of, side_data part, uint8_t **out) {
     *out = NULL;
     creak_error *error = side_data_check(of, part);
@@ -33,6 +52,8 @@ creak_error *side_data_read(const chunk *of, side_data part, uint8_t **out) {
     if (!bytes)
         return error_no_memory(where.file);
     error = fetch_part(&of->file->input, part.kind, where, part.offset, bytes, (size_t)part.size);
+    if (!error && of->cipher.key)
+        error = decrypt_in_place(of, part, where, bytes);
     if (error)
         free(bytes);
     else
@@ -55,7 +76,7 @@ static creak_error *read_struct(const chunk *of, side_data part, const thrift_la
     creak_error *error = side_data_read(of, part, bytes);
     if (error)
         return error;
-    cursor in = cursor_over((creak_bytes){*bytes, (size_t)part.size});
+    cursor in = cursor_over((creak_bytes){*bytes, (size_t)(part.size - side_data_overhead(of))});
     thrift_fault problem;
     return thrift_parse(layout, &in, out, &problem) ? NULL : unparsed(of, part, &problem);
 }

@@ -43,9 +43,15 @@ typedef struct side_data {
     int64_t offset, size;
 } side_data;
 
+/* By how much each part of the chunk is larger in the file than it is plain. */
+static inline int64_t side_data_overhead(const chunk *owner) {
+    return owner->cipher.key ? GCM_OVERHEAD : 0;
+}
+
 /* Whether it lies between the file's magic number and its footer. */
 creak_error *side_data_check(const chunk *of, side_data part);
-/* Also holds it against the limit. The bytes are to be freed with free(), and are NULL on failure. */
+/* Also checks the limit, and decrypts the part if its chunk is encrypted. The bytes are to be freed with free(), and
+ * are NULL on failure. */
 creak_error *side_data_read(const chunk *of, side_data part, uint8_t **out);
 
 #endif

@@ -33,7 +33,7 @@ static creak_error *check_trailer(const creak_metadata *supplied, const input *i
         if (error)
             return error;
     }
-    bool has_magic = memcmp(trailer + TRAILER_SIZE - MAGIC_SIZE, "PAR1", MAGIC_SIZE) == 0;
+    bool has_magic = memcmp(trailer + TRAILER_SIZE - MAGIC_SIZE, metadata_magic(supplied), MAGIC_SIZE) == 0;
     int64_t footer_size = has_magic ? (int64_t)load_u32(trailer) : CREAK_UNKNOWN;
     if (in->size == supplied->file_size && footer_size == footer_size_of(supplied))
         return NULL;

@@ -20,16 +20,25 @@ static creak_error *read_header(const chunk *of, side_data claimed, bloom_filter
     creak_error *error = side_data_check(of, claimed);
     if (error)
         return error;
-    uint8_t window[HEADER_WINDOW];
+    uint8_t window[HEADER_WINDOW] = {0};
     size_t length = (size_t)MIN(of->file->metadata->footer_start - claimed.offset, HEADER_WINDOW);
     error = fetch_part(&of->file->input, PART_BLOOM_HEADER, chunk_place(of), claimed.offset, window, length);
     if (error)
         return error;
-    cursor in = cursor_over((creak_bytes){window, length});
+    uint8_t *plain = window;
+    if (of->cipher.key) {
+        size_t stored = (size_t)MIN(module_size_at(window), (int64_t)length);
+        plain += MODULE_TEXT_OFFSET;
+        if ((error = module_decrypt(&of->cipher, MODULE_BLOOM_HEADER, place_at(chunk_place(of), claimed.offset),
+                                    (creak_bytes){window, stored}, plain, &length)))
+            return error;
+        *size = (int64_t)stored;
+    }
+    cursor in = cursor_over((creak_bytes){plain, length});
     thrift_fault problem;
     if (!thrift_parse(&layout_bloom_filter_header, &in, header, &problem))
         return BLOOM_ERROR(of, claimed.offset, "The Bloom filter's header does not parse: %s", problem.text);
-    *size = in.at - window;
+    *size = MAX(*size, in.at - plain);
     return NULL;
 }
 
@@ -48,7 +57,7 @@ creak_error *bloom_locate(const chunk *of, bloom_filter *out) {
     if (header.num_bytes <= 0 || (is_known && header.num_bytes % BLOOM_BLOCK_SIZE))
         return BLOOM_ERROR(of, claimed.offset, "The Bloom filter has %" PRId32 " bytes, not a positive multiple of %d",
                            header.num_bytes, BLOOM_BLOCK_SIZE);
-    int64_t size = is_known || !claimed.size ? header_size + header.num_bytes : claimed.size;
+    int64_t size = is_known || !claimed.size ? header_size + header.num_bytes + side_data_overhead(of) : claimed.size;
     if (claimed.size && claimed.size != size)
         return BLOOM_ERROR(of, claimed.offset,
                            "The Bloom filter has %" PRId64 " bytes with its header, but the footer says %" PRId64, size,
@@ -64,9 +73,8 @@ static int64_t bits_offset(const bloom_filter *filter) {
 }
 
 creak_error *bloom_load(const chunk *of, bloom_filter *filter) {
-    return filter->bits
-               ? NULL
-               : side_data_read(of, extent(bits_offset(filter), filter->blocks * BLOOM_BLOCK_SIZE), &filter->bits);
+    int64_t size = filter->blocks * BLOOM_BLOCK_SIZE + side_data_overhead(of);
+    return filter->bits ? NULL : side_data_read(of, extent(filter->offset + filter->size - size, size), &filter->bits);
 }
 
 static int64_t block_start(const bloom_filter *filter, uint64_t hash) {
@@ -77,13 +85,14 @@ bool bloom_may_hold(const bloom_filter *filter, uint64_t hash) {
     return bloom_block_may_hold(filter->bits + block_start(filter, hash), hash);
 }
 
-static bool is_cheaper_whole(const bloom_filter *filter, size_t count) {
-    return count > 1 && count - 1 >= (size_t)filter->blocks / BLOCKS_A_READ;
+/* Encrypted bits are one module, of which no block can be read alone. */
+static bool is_read_whole(const chunk *in, const bloom_filter *filter, size_t count) {
+    return in->cipher.key || (count > 1 && count - 1 >= (size_t)filter->blocks / BLOCKS_A_READ);
 }
 
 creak_error *bloom_may_hold_any(const chunk *of, bloom_filter *filter, const uint64_t *hashes, size_t count,
                                 bool *out) {
-    creak_error *error = is_cheaper_whole(filter, count) ? bloom_load(of, filter) : NULL;
+    creak_error *error = is_read_whole(of, filter, count) ? bloom_load(of, filter) : NULL;
     *out = false;
     for (size_t i = 0; i < count && !*out && !error; i++) {
         if (filter->bits) {
@@ -108,7 +117,7 @@ bool bloom_foresee(const chunk *in, const uint64_t *hashes, size_t count, bool m
     bloom_filter filter = {offset, size, size / BLOOM_BLOCK_SIZE, NULL};
     if (!size && may_read)
         creak_error_free(bloom_locate(in, &filter));
-    if (filter.size <= SMALL_FILTER || is_cheaper_whole(&filter, count))
+    if (filter.size <= SMALL_FILTER || is_read_whole(in, &filter, count))
         byte_ranges_add(out, in->file, filter.offset, filter.size);
     else
         for (size_t i = 0; filter.blocks && i < count; i++)

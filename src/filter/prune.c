@@ -147,7 +147,7 @@ static void open_chunks(pruner *job, int64_t group) {
         evidence *known = &job->columns[i];
         known->is_sound = job->sources->leaves[i] >= 0 && !column->is_all_null &&
                           succeeded(job, chunk_parse(job->file, group, job->sources->leaves[i], &known->chunk)) &&
-                          succeeded(job, chunk_check(&known->chunk));
+                          succeeded(job, chunk_open(&known->chunk));
         if (!known->is_sound)
             continue;
         known->whole = zone_of_chunk(&known->chunk);

@@ -53,7 +53,9 @@ static file_outline outline_of_open(const file_walk *walk, const char *name) {
     bool is_rebuilt = metadata->footer_start == metadata->file_size;
     return (file_outline){.name = name,
                           .size = metadata->file_size,
-                          .footer_size = is_rebuilt ? CREAK_UNKNOWN : (int64_t)metadata->footer.size,
+                          .footer_size = is_rebuilt
+                                             ? CREAK_UNKNOWN
+                                             : (int64_t)MAX(metadata->footer.size, metadata->encryption.stored.size),
                           .rows = metadata->rows,
                           .row_groups = metadata->group_count,
                           .footer = &metadata->stored,
@@ -187,11 +189,11 @@ static int32_t next_chunk(file_walk *walk, facts *out) {
     }
     if (!walk->wanted[index] || note_fault(walk, chunk_parse(walk->file, walk->row_group, index, &walk->chunk)))
         return 0;
+    creak_error *error = chunk_open(&walk->chunk);
     describe_chunk(out, &walk->chunk);
     walk->field = walk->chunk.leaf->field;
-    creak_error *error = chunk_check(&walk->chunk);
     /* That a chunk is encrypted or lies in another file is a fact of it, and stops only the listing of its pages. */
-    if (!walk->pages && creak_error_is(error, CREAK_UNSUPPORTED))
+    if (!walk->pages && creak_error_is(error, CREAK_UNSUPPORTED) && creak_error_reason(error) != CREAK_REASON_KEY_WRONG)
         creak_error_free(error);
     else if (!note_fault(walk, error) && walk->pages &&
              !(chunk_entry_of(&walk->chunk)->is_cut && walk->chunk.size == 0))

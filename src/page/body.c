@@ -1,23 +1,24 @@
 #include "page/body.h"
 
 #include "codec/crc.h"
+#include "page/encrypted.h"
 
 void body_loader_clear(body_loader *loader) {
     buffer_release(loader->decompressed);
-    loader->decompressed = NULL;
+    buffer_release(loader->decrypted);
+    loader->decompressed = loader->decrypted = NULL;
 }
 
-static creak_error *check_crc(body_loader *loader, const page *of, creak_bytes stored, place where) {
-    if (!HAS(&of->header, HEADER_CRC)) {
-        loader->coverage.without_crc++;
-        return NULL;
-    }
-    if (loader->options->checksums == CREAK_CHECKSUMS_OFF) {
-        loader->coverage.unchecked++;
-        return NULL;
-    }
-    creak_error *error = crc_check(stored, (uint32_t)of->header.crc, of->offset + of->header_size, where);
-    loader->coverage.verified += !error;
+/* A CRC is of the stored bytes, also where those are encrypted. By now a page's tag has passed, if it has one. */
+static creak_error *check_crc(body_loader *loader, const page *loaded, creak_bytes stored, place where) {
+    page_coverage *counts = &loader->coverage;
+    bool checks = page_has_crc(loaded) && loader->options->checksums != CREAK_CHECKSUMS_OFF;
+    creak_error *error = checks ? crc_check(stored, (uint32_t)loaded->header.crc, page_payload(loaded), where) : NULL;
+    int64_t *count = loaded->has_tag        ? &counts->authenticated
+                     : checks               ? &counts->verified
+                     : page_has_crc(loaded) ? &counts->unchecked
+                                            : &counts->without_crc;
+    *count += !error;
     return error;
 }
 
@@ -73,11 +74,6 @@ static bool take_levels(region *from, int32_t encoding, uint8_t max_level, int32
     return true;
 }
 
-static size_t version_2_level_size(const page *of) {
-    const data_page_header_v2 *details = &of->header.data_page_header_v2;
-    return (size_t)details->repetition_levels_byte_length + (size_t)details->definition_levels_byte_length;
-}
-
 bool body_take_version_2_levels(const page *checked, page_body *body) {
     const data_page_header_v2 *details = &checked->header.data_page_header_v2;
     body->repetition.bytes = take_front(&body->values, (size_t)details->repetition_levels_byte_length);
@@ -101,7 +97,7 @@ static bool split(body_loader *loader, const walker *walk, const page *of, page_
     if (of->header.type == PAGE_DATA_V2) {
         if (!body_take_version_2_levels(of, out))
             codec = CODEC_UNCOMPRESSED;
-        return expand(loader, walk, codec, size - version_2_level_size(of), 0, &out->values, problem);
+        return expand(loader, walk, codec, size - page_v2_levels_size(of), 0, &out->values, problem);
     }
     if (!expand(loader, walk, codec, size, loader->values_offset, &out->values, problem) ||
         !body_take_levels(of, walk->chunk->leaf->field, out, problem))
@@ -112,7 +108,7 @@ static bool split(body_loader *loader, const walker *walk, const page *of, page_
 
 static bool check_before_reading(body_loader *loader, const page *of, fault *problem) {
     const page_header *header = &of->header;
-    if (!HAS(header, HEADER_CRC) && loader->options->checksums == CREAK_CHECKSUMS_REQUIRE)
+    if (!page_is_vouched_for(of) && loader->options->checksums == CREAK_CHECKSUMS_REQUIRE)
         return FAIL(problem, CRC_ABSENT, "The page has no CRC, and checksums are required");
     int64_t size = MAX(header->compressed_page_size, header->uncompressed_page_size);
     if (size > loader->options->max_page_bytes)
@@ -126,10 +122,13 @@ creak_error *body_load(body_loader *loader, walker *walk, const page *of, page_b
     if (!check_before_reading(loader, of, &problem))
         return error_from_fault(where, &problem);
     *out = (page_body){.repetition.encoding = ENCODING_RLE, .definition.encoding = ENCODING_RLE};
-    size_t values_offset = of->header.type == PAGE_DATA_V2 ? version_2_level_size(of) : loader->values_offset;
+    size_t values_offset = of->header.type == PAGE_DATA_V2 ? page_v2_levels_size(of) : loader->values_offset;
     creak_error *error = walker_payload(walk, of, values_offset, &out->values);
+    creak_bytes stored = region_bytes(out->values);
+    if (!error && walk->scan.cipher)
+        error = encrypted_payload(&walk->scan, where, of, values_offset, &loader->decrypted, &out->values);
     if (!error)
-        error = check_crc(loader, of, region_bytes(out->values), where);
+        error = check_crc(loader, of, stored, where);
     if (!error && !split(loader, walk, of, out, &problem))
         error = error_from_fault(where, &problem);
     return error;

@@ -1,4 +1,4 @@
-/* From a page's header to its levels and values: read, check the CRC, decompress, and split. */
+/* From a page's header to its levels and values: read, check the CRC, decrypt, decompress, and split. */
 #ifndef CREAK_PAGE_BODY_H
 #define CREAK_PAGE_BODY_H
 
@@ -7,7 +7,7 @@
 #include "page/walker.h"
 
 typedef struct page_coverage {
-    int64_t verified, without_crc, unchecked, skipped;
+    int64_t verified, without_crc, unchecked, skipped, authenticated;
 } page_coverage;
 
 typedef struct level_bytes {
@@ -27,7 +27,7 @@ typedef struct body_loader {
     budget *budget;
     codec_workspace *workspace; /* of the thread that is calling */
     page_coverage coverage;     /* added to, and never reset */
-    buffer *decompressed;
+    buffer *decrypted, *decompressed;
     size_t values_offset; /* in the latest page, and so likely in the next */
     size_t memory_mark;
 } body_loader;

@@ -16,6 +16,7 @@ typedef struct page {
     int64_t number;   /* among the data pages, or CREAK_DICTIONARY_PAGE; for another type, CREAK_UNKNOWN */
     int32_t entries;  /* its num_values, whatever its type */
     int32_t encoding; /* likewise */
+    bool has_tag;     /* it is encrypted, and a tag covers all of its payload */
 } page;
 
 static inline bool page_is_data(const page *checked) {
@@ -32,6 +33,19 @@ static inline int64_t page_end(const page *checked) {
 
 static inline bool page_has_crc(const page *checked) {
     return HAS(&checked->header, HEADER_CRC);
+}
+
+/* Whether a change to its payload would be noticed. */
+static inline bool page_is_vouched_for(const page *checked) {
+    return page_has_crc(checked) || checked->has_tag;
+}
+
+/* The bytes of levels that lead its payload without compression: 0 unless it is of version 2. */
+static inline size_t page_v2_levels_size(const page *checked) {
+    const data_page_header_v2 *details = &checked->header.data_page_header_v2;
+    return checked->header.type == PAGE_DATA_V2
+               ? (size_t)details->repetition_levels_byte_length + (size_t)details->definition_levels_byte_length
+               : 0;
 }
 
 static inline bool page_needs_dictionary(const page *checked) {

@@ -2,6 +2,7 @@
 
 #include "file/metadata.h"
 #include "format/wire.h"
+#include "page/encrypted.h"
 
 enum {
     HEADER_GUESS = 256,          /* enough for a header without long statistics */
@@ -170,6 +171,8 @@ static void forget_header(scanner *scan) {
 }
 
 creak_error *scanner_header(scanner *scan, place where, int64_t limit, page *out) {
+    if (scan->cipher)
+        return encrypted_header(scan, where, limit, out);
     forget_header(scan);
     attempt trial = header_attempt(out, limit);
     creak_error *error = parse_struct(scan, where, &trial);
@@ -320,6 +323,8 @@ creak_error *scanner_identify(scanner *scan, scanned_item *out) {
     out->size = out->is_cut = out->is_zeros = false;
     if (scan->offset >= scan->end)
         return NULL;
+    if (scan->cipher)
+        return encrypted_identify(scan, out);
     creak_bytes start;
     creak_error *error = look_ahead(scan, scan->offset, &start);
     const struct item_shape *shape = shape_of(start);
@@ -337,6 +342,10 @@ creak_error *scanner_identify(scanner *scan, scanned_item *out) {
 /* Everything that ends a gap begins with an i32, which memchr finds. Indexes do not, and are too plain to be told from
  * chance anyway. */
 static creak_error *search(scanner *scan, bool *only_zeros) {
+    if (scan->cipher) {
+        *only_zeros = false;
+        return encrypted_skip_gap(scan);
+    }
     while (scan->offset < scan->end) {
         size_t least = (size_t)MIN(scan->end - scan->offset, HEADER_GUESS);
         creak_error *error = fill_window(scan, PART_UNIDENTIFIED, place_of_scan(scan), scan->offset, least, 0);

@@ -13,6 +13,7 @@
 #define CREAK_PAGE_SCANNER_H
 
 #include "base/buffer.h"
+#include "crypto/module.h"
 #include "page/budget.h"
 #include "page/header.h"
 #include "source/fetch.h"
@@ -31,6 +32,10 @@ typedef struct scanner {
     int64_t pages_seen, bytes_seen;
     int64_t search_credit; /* bytes that false starts in gaps may still cost */
     size_t memory_mark;
+
+    /* For a range that is one encrypted chunk; see encrypted.h. Then the only items are data pages and gaps. */
+    const cipher *cipher;                   /* otherwise NULL */
+    int64_t next_number, authenticated_end; /* of the page after the latest header that authenticated */
 } scanner;
 
 /* The range lies within the input. */
@@ -56,7 +61,7 @@ typedef struct scanned_item {
     bool is_cut;          /* a page, Bloom filter or footer that would end after the range does */
     bool is_zeros;        /* a gap of nothing else */
     union {
-        page page;          /* the `number` of a data page is 0 */
+        page page;          /* the `number` of a data page is 0, unless it is encrypted */
         column_chunk chunk; /* only `meta_data` is set where the copy is a bare ColumnMetaData */
         bloom_filter_header bloom_filter;
         file_meta_data footer; /* only its numbers may be used */

@@ -6,6 +6,7 @@
 void walker_start(walker *walk, const chunk *of, buffer_pool *pool) {
     *walk = (walker){.chunk = of, .pool = pool, .memory.limit = of->file->limits.max_memory_bytes};
     scanner_start(&walk->scan, &of->file->input, of->start, of->start + of->size, pool, &walk->memory);
+    walk->scan.cipher = of->cipher.key ? &of->cipher : NULL;
 }
 
 void walker_clear(walker *walk) {

@@ -54,6 +54,7 @@ static void count_coverage(delivery *state, track *of) {
     ledger_count(book, CREAK_COUNT_PAGES_VERIFIED, latest->coverage.verified);
     ledger_count(book, CREAK_COUNT_PAGES_WITHOUT_CRC, latest->coverage.without_crc);
     ledger_count(book, CREAK_COUNT_PAGES_UNCHECKED, latest->coverage.unchecked);
+    ledger_count(book, CREAK_COUNT_PAGES_AUTHENTICATED, latest->coverage.authenticated);
     ledger_count(book, CREAK_COUNT_PAGES_SKIPPED, latest->coverage.skipped);
     if (!of->has_begun) {
         ledger_count(book, CREAK_COUNT_CHUNKS_NOT_READ, -1);

@@ -85,7 +85,7 @@ static creak_error *plan_track(const planner *plan, lane *of, const track_source
     chunk *parsed = &out->plan.chunk;
     creak_error *error = chunk_parse(plan->current->file, of->row_group, source->leaf, parsed);
     if (!error)
-        error = chunk_check(parsed);
+        error = chunk_open(parsed);
     if (!error)
         error = chunk_compare_with_baseline(parsed);
     if (error && plan->scan->options.salvage) {

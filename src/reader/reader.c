@@ -5,6 +5,7 @@
 #include "reader/reader.h"
 
 #include "column/select.h"
+#include "file/encryption.h"
 #include "reader/count.h"
 #include "reader/delivery.h"
 #include "reader/prefetch.h"
@@ -91,12 +92,20 @@ static creak_error *report_baseline(reader *read) {
                                                                                 : error_no_memory(file->input.name);
 }
 
+/* False without memory. */
+static bool note_footer_tag(reader *read) {
+    const creak_file *file = read->current->file;
+    ledger_count(&read->ledger, CREAK_COUNT_FOOTERS_AUTHENTICATED,
+                 file->metadata->encryption.is_used && !file->has_unchecked_signature);
+    return ledger_warn(&read->ledger, unchecked_signature_warning(file));
+}
+
 static creak_error *begin_file(reader *read) {
     delivery_enter_file(&read->delivery);
     const file_binding *binding = &read->current->binding;
     const schema *stored = &read->current->file->metadata->schema;
     schema_review review = {.finder.root = stored->root, .file = read->current->file->input.name};
-    bool has_memory = ledger_warn(&read->ledger, left_out_warning(read));
+    bool has_memory = ledger_warn(&read->ledger, left_out_warning(read)) && note_footer_tag(read);
     for (size_t i = 0; has_memory && i < binding->track_count; i++)
         has_memory = schema_warn(&review, &stored->leaves[binding->tracks[i].leaf], read->ledger.report);
     field_finder_clear(&review.finder);

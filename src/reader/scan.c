@@ -1,6 +1,7 @@
 #include "reader/scan.h"
 
 #include "baseline/baseline.h"
+#include "crypto/keys.h"
 #include "reader/context.h"
 #include "source/folder.h"
 
@@ -33,6 +34,7 @@ void creak_scan_free(creak_scan *scan) {
     free(scan->row_column);
     free(scan->row_groups.items);
     filter_release(scan->filter);
+    creak_keys_free(scan->supplier.keys);
     baseline_release(scan->options.baseline);
     creak_file_free(scan->hints.schema_file);
     creak_context_free(scan->context);
@@ -126,7 +128,15 @@ creak_error *creak_file_open(const creak_scan *scan, int64_t index, creak_file *
 
 void creak_scan_set_metadata_source(creak_scan *scan, creak_metadata_source *source, void *self) {
     if (scan_is_usable(scan))
-        scan->supplier = (footer_supplier){source, self};
+        scan->supplier = (footer_supplier){source, self, scan->supplier.keys};
+}
+
+void creak_scan_set_keys(creak_scan *scan, creak_keys *keys) {
+    if (!scan_is_usable(scan))
+        return;
+    creak_keys *before = scan->supplier.keys;
+    scan->supplier.keys = keys_share(keys);
+    creak_keys_free(before);
 }
 
 /* Sets `*kept` to a copy of `name`, or fails the scan. */
@@ -235,6 +245,7 @@ static creak_scan *with_settings_of(const creak_scan *scan) {
         copy->options = scan->options;
         baseline_retain(copy->options.baseline);
         copy->supplier = scan->supplier;
+        keys_share(copy->supplier.keys);
         copy->hints.schema_file = scan->hints.schema_file ? file_retain(scan->hints.schema_file) : NULL;
     }
     return copy;

@@ -53,6 +53,26 @@ static void take_the_tail(creak_scan *scan) {
     creak_scan_set(scan, CREAK_KEY_VALUES, 1);
 }
 
+static creak_error *give_any_key(void *self, creak_bytes metadata, uint8_t key[CREAK_MAX_KEY_SIZE], size_t *size) {
+    (void)self, (void)metadata;
+    for (*size = 0; *size < 24; ++*size)
+        key[*size] = (uint8_t)*size;
+    return NULL;
+}
+
+/* The callback is for the keys that the file lacks, and gives a wrong one. */
+static creak_error *add_keys(creak_scan *scan, const char *path) {
+    creak_keys *keys = NULL;
+    creak_error *error = strstr(path, "encrypted/") ? fixture_keys(&keys) : NULL;
+    if (keys && !error)
+        error = creak_keys_set_aad_prefix(keys, (creak_bytes){(const uint8_t *)"lake/boards", 11});
+    if (keys && !error)
+        error = creak_keys_set_callback(keys, give_any_key, NULL, NULL);
+    creak_scan_set_keys(scan, keys);
+    creak_keys_free(keys);
+    return error;
+}
+
 const workload workloads[] = {
     {.path = "datasets/old.parquet",
      .where = "city IS NULL OR city > 'a' OR added = TRUE",
@@ -80,6 +100,16 @@ const workload workloads[] = {
     {.path = "sound/alp-v1.parquet"},
     {.path = "sound/codec-gzip-v1.parquet", .copies = 2},
     {.path = "sound/codec-zstd-v2.parquet"},
+#if CREAK_WITH_CRYPTO
+    {.path = "encrypted/columns.parquet", .select = "note", .copies = 2, .caches_footers = true},
+    {.path = "encrypted/ctr.parquet", .select = "note", .limit = 1},
+    {.path = "encrypted/indexes.parquet", .where = "id = 44"},
+    {.path = "encrypted/signing-key-missing.parquet", .select = "id", .limit = 1},
+    {.path = "encrypted/column-key-missing.parquet", .select = "note"},
+    {.path = "encrypted/footer-changed.parquet"},
+    {.path = "encrypted/signed-footer-changed.parquet"},
+    {.path = "encrypted/header-changed-flat.parquet", .salvage = true, .select = "id"},
+#endif
 #if CREAK_WITH_LZ4
     {.path = "sound/codec-lz4-frame.parquet"},
 #endif
@@ -244,7 +274,8 @@ reading workload_run(const workload *work, faulty_file *file) {
         creak_scan_set_metadata_source(scan, creak_cache_supply, cache);
     if (work->arrange)
         work->arrange(scan);
-    reading done = ways[work->way](scan);
+    error = add_keys(scan, work->path);
+    reading done = error ? (reading){.error = error} : ways[work->way](scan);
     creak_scan_free(scan);
     creak_cache_free(cache);
     creak_context_free(context);

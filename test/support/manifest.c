@@ -75,7 +75,8 @@ int corpus_free(void **state) {
 
 /* A fixture that needs an optional codec has its name in its own. */
 static bool is_built_for(const char *path) {
-    return (CREAK_WITH_LZ4 || !strstr(path, "lz4")) && (CREAK_WITH_BROTLI || !strstr(path, "brotli"));
+    return (CREAK_WITH_LZ4 || !strstr(path, "lz4")) && (CREAK_WITH_BROTLI || !strstr(path, "brotli")) &&
+           (CREAK_WITH_CRYPTO || !strstr(path, "encrypted/"));
 }
 
 line_span fixture_mode(line_span fixture, const char *mode) {

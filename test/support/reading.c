@@ -4,6 +4,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 static void render_stream(FILE *out, struct ArrowArrayStream *stream, route only) {
     struct ArrowSchema schema;
@@ -76,9 +77,22 @@ void expect_rows(creak_scan *scan, const char *rows) {
     creak_scan_free(scan);
 }
 
+creak_error *fixture_keys(creak_keys **out) {
+    creak_error *error = creak_keys_new(out);
+    /* The manifests' tests run inside testdata/. */
+    return error ? error
+                 : creak_keys_add_file(*out,
+                                       access("testdata", F_OK) == 0 ? "testdata/encrypted/keys" : "encrypted/keys");
+}
+
 creak_scan *scan_of_path(creak_context *context, const char *path) {
     creak_scan *scan = creak_scan_new(context);
     creak_scan_add_path(scan, path);
+    creak_keys *keys = NULL;
+    if (strstr(path, "encrypted/"))
+        expect_ok(fixture_keys(&keys));
+    creak_scan_set_keys(scan, keys);
+    creak_keys_free(keys);
     return scan;
 }
 

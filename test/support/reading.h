@@ -26,7 +26,10 @@ const creak_error *reading_error(const reading *done, int64_t index);
 creak_error *error_of_scan(creak_scan *scan);
 void expect_rows(creak_scan *scan, const char *rows);
 
-/* `context` may be NULL. */
+/* The keys of testdata/encrypted/. `*out` is to be freed also after a failure. */
+creak_error *fixture_keys(creak_keys **out);
+
+/* `context` may be NULL. A path in a folder named "encrypted" gets those keys. */
 creak_scan *scan_of_path(creak_context *context, const char *path);
 /* The same on the calling thread, with one option set. */
 creak_scan *scan_with_option(const char *path, int32_t option, int64_t value);
