@@ -21,6 +21,7 @@ from ._frames import dataset, read_pandas, read_table, scan_polars
 from ._inspect import inspect
 from ._library import core as _core
 from ._read import Reader, count, read
+from ._repair import RepairReport, repair
 from ._report import Coverage, Report
 from ._settings import Settings
 from ._verify import verify
@@ -37,6 +38,7 @@ __all__ = [
     "Loss",
     "ReadInvalidError",
     "Reader",
+    "RepairReport",
     "Report",
     "SchemaIncompatibleError",
     "Settings",
@@ -48,6 +50,7 @@ __all__ = [
     "read",
     "read_pandas",
     "read_table",
+    "repair",
     "scan_polars",
     "verify",
     "verify_table",

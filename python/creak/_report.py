@@ -93,7 +93,10 @@ def findings(finding_at: Callable[[Handle, int], int], report: Handle) -> tuple[
 def take_report(pointer: int | None) -> Report:
     if not pointer:
         raise new_error(REASON_OUT_OF_MEMORY, "Out of memory for a report")
-    report = Handle(core.creak_report_free, pointer)
+    return report_from(Handle(core.creak_report_free, pointer))
+
+
+def report_from(report: Handle) -> Report:
     verdict = core.creak_report_verdict(report)
     return Report(
         name_of(core.creak_report_file(report)),

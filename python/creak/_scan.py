@@ -6,14 +6,14 @@ import contextlib
 import os
 import sys
 from collections.abc import Callable, Mapping
-from ctypes import addressof, byref, c_char_p, c_void_p
+from ctypes import addressof, byref, c_char_p, c_int64, c_void_p
 from typing import Any, Literal, TypeAlias
 
 from ._arguments import choice, integer, several, text
 from ._errors import bad_argument, borrow_error, check
 from ._interrupt import InterruptTarget, raise_in
 from ._library import Handle, core
-from ._settings import SCAN_OPTIONS, URL, Remote
+from ._settings import SCAN_OPTIONS, URL, Remote, Settings
 from ._sources import Source, Sources, add_file_object, add_stored, is_file_object, list_sources
 
 __all__ = ["Checksums", "Scan", "Source", "Sources", "Strings", "is_url", "list_sources", "selection"]
@@ -40,6 +40,14 @@ LIST_OPTIONS = {
 core.declare(dict.fromkeys([*TEXT_OPTIONS.values(), *LIST_OPTIONS.values()], (None, c_void_p, c_char_p)))
 core.declare({"creak_scan_set_interrupt": (None, c_void_p, c_void_p)})
 core.declare({"creak_scan_set_baseline": (None, c_void_p, c_char_p)})
+core.declare(
+    {
+        "creak_file_open": (c_void_p, c_void_p, c_int64, c_void_p),
+        "creak_file_close": (None, c_void_p),
+        "creak_file_free": (None, c_void_p),
+        "creak_scan_set_schema_file": (None, c_void_p, c_void_p),
+    }
+)
 
 contexts: dict[int, Handle] = {}
 
@@ -96,12 +104,23 @@ class Scan:
         if "baseline" in self.options:
             path = os.path.join(os.fsencode(folder or ""), text("baseline", self.options["baseline"], is_path=True))
             core.creak_scan_set_baseline(self.handle, path)
+        if "schema_from" in self.options:
+            self._take_schema(self.options["schema_from"], folder)
         if error := core.creak_scan_error(self.handle):
             raise borrow_error(error)
 
     @staticmethod
     def _joined(folder: str, source: Source) -> Source:
         return os.path.join(folder, source) if isinstance(source, str | os.PathLike) and not is_url(source) else source
+
+    def _take_schema(self, source: Source, folder: str | None) -> None:
+        """The source is reached as the scan's own are, and is read only now."""
+        reach = {name: value for name, value in self.options.items() if name in Settings.__annotations__}
+        other = Scan(source, reach | dict.fromkeys(("schema_from", "baseline", "include", "exclude")), folder)
+        file = Handle(core.creak_file_free)
+        check(other.call(core.creak_file_open, other.handle, 0, byref(file.pointer)))
+        core.creak_scan_set_schema_file(self.handle, file)
+        core.creak_file_close(file)
 
     def _set(self, name: str, value: Any) -> None:
         if name in SCAN_OPTIONS:

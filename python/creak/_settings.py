@@ -29,6 +29,10 @@ class Settings(TypedDict, total=False):
     baseline: str | os.PathLike[str] | None
     filesystem: Any  # one of fsspec, in which the paths lie
 
+    # For a file without a footer, under salvage and in a repair.
+    schema_from: Any  # one source
+    row_group_rows: int | None
+
     max_retries: int | None
     retry_delay: float | None
     connect_timeout: float | None
@@ -63,6 +67,7 @@ SCAN_OPTIONS = {
     "max_depth": 212,
     "max_memory_bytes": 213,
     "max_findings": 214,
+    "row_group_rows": 220,
     "hive": 215,
     "union": 216,
     "binary_as_strings": 217,

@@ -136,6 +136,8 @@ static creak_scan *scan_of_groups(const examination *exam) {
         creak_scan_select(scan, job->scan->columns.items[i]);
     for (int64_t i = 0; i < exam->group_count; i++)
         creak_scan_select_row_group(scan, exam->first_group + i);
+    if (scan_is_usable(scan))
+        scan->options.refuses_misread_variants = true;
     return scan;
 }
 

@@ -185,7 +185,8 @@ static creak_error *check_each_row(variant_tree tree, const creak_field *field, 
 
 creak_error *variant_check_rows(const creak_field *field, const array *values, const options *limits, place where,
                                 int64_t first_row) {
-    return check_each_row((variant_tree){.limits = *limits}, field, values, where, first_row, &(bool){false});
+    return check_each_row((variant_tree){.limits = *limits, .is_audit = limits->refuses_misread_variants}, field,
+                          values, where, first_row, &(bool){false});
 }
 
 creak_error *variant_check_column(const creak_field *field, const array *values, const options *limits, place where,

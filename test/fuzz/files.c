@@ -3,8 +3,10 @@
 
 #include "errors/reasons.h"
 #include "file/chunk.h"
+#include "reader/scan.h"
 #include "support/outline.h"
 #include "support/render.h"
+#include "support/repairing.h"
 
 #include <creak/audit.h>
 #include <creak/filter.h>
@@ -209,6 +211,59 @@ void fuzz_verify(knobs with, creak_bytes file, int32_t encoding) {
     }
     creak_file_free(open);
     creak_scan_free(scan);
+}
+
+/* Runs let a few bytes hold billions of values, also in a file whose footer is rebuilt. */
+static bool recovers_to_bomb(const creak_scan *scan) {
+    creak_file *file = NULL;
+    recovery_findings found;
+    reason_of(
+        recover_open(scan->files.items[0].origin, &scan->options, (footer_supplier){0}, &scan->hints, &file, &found));
+    bool is_too_large = is_bomb(file);
+    recovery_findings_clear(&found);
+    creak_file_free(file);
+    return is_too_large;
+}
+
+static void require_sound_output(const repaired *done) {
+    for (int64_t i = 0; creak_report_mended(done->report, i); i++)
+        require_well_formed(creak_report_mended(done->report, i));
+    if (!creak_report_output(done->report)) {
+        REQUIRE(creak_report_error(done->report, 0));
+        return;
+    }
+    creak_error *flaw = flaw_in_output(scan_of_output(done->output));
+    if (flaw)
+        fprintf(stderr, "%s\n", creak_error_message(flaw));
+    REQUIRE(!flaw);
+    REQUIRE(creak_report_error(done->report, 0) || !creak_report_count(done->report, CREAK_COUNT_ROWS_LOST));
+}
+
+/* With SKIPS, the file's last `size` bytes are cut off, and with FILTERS too, the whole file gives the schema. */
+void fuzz_repair(knobs with, creak_bytes file, int32_t encoding) {
+    (void)encoding;
+    creak_scan *whole = scan_of(file, with.mode);
+    creak_file *open = opened(whole);
+    creak_scan *scan =
+        scan_of((creak_bytes){file.data, file.size - (with.mode & SKIPS ? with.size % (file.size + 1) : 0)}, 0);
+    if (open && with.mode & FILTERS)
+        creak_scan_set_schema_file(scan, open);
+    if (open && with.mode & SELECTS)
+        creak_scan_select(scan, pick_path(creak_metadata_schema(open->metadata), with.choice, 1));
+    creak_scan_set(scan, CREAK_ROW_GROUP_ROWS, with.mode & IN_NANOS ? with.step : 0);
+    if (!recovers_to_bomb(scan)) {
+        repaired done = repair_scan(scan, with.mode & SALVAGES ? CREAK_REPAIR_TRUST_VALUES : 0);
+        REQUIRE(!done.error || creak_error_is(done.error, CREAK_CALLER_MISUSE));
+        if (!done.error) {
+            require_sound_output(&done);
+            check_report(done.report);
+            done.report = NULL;
+        }
+        repaired_clear(&done);
+    }
+    creak_file_free(open);
+    creak_scan_free(scan);
+    creak_scan_free(whole);
 }
 
 static void compare_skim_with_table(chunk_skimmer *skimmer, creak_bytes footer, size_t start) {

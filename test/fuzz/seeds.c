@@ -165,6 +165,7 @@ static void sow_file(sower *out, const char *path) {
         sow(out, target_named("read"), (knobs){.kind = turn, .step = turn}, bytes);
         sow(out, target_named("read"), varied, bytes);
         sow(out, target_named("verify"), varied, bytes);
+        sow(out, target_named("repair"), varied, bytes);
     }
     /* Damaged files are mostly copies of one another. */
     if (size <= MAX_FILE_SIZE && !strstr(path, "/corrupt/") && !reason_of(creak_file_open(scan, 0, &file))) {
