@@ -3,7 +3,6 @@
 set -euo pipefail
 scripts/install-packages curl openssl
 if ! command -v weed >/dev/null; then
-    micromamba create -y -q -p "$TMPDIR/seaweedfs" -c conda-forge seaweedfs
-    PATH=$PATH:$TMPDIR/seaweedfs/bin
+    PATH=$PATH:$(scripts/conda-env seaweedfs seaweedfs)/bin
 fi
 BUILD=build sh test/remote/test_seaweedfs.sh

@@ -73,6 +73,9 @@ put lake/flipped.parquet -T flipped.parquet
 put lake/empty -T empty
 # A page of a listing has 1000 keys, and these sort between the two that are read.
 put 'lake/many.parquet/_hidden-[0001-1000]' -T empty
+put lake/tree/year%3D1/a.parquet -T "$testdata/sources/first.parquet"
+put lake/tree/year%3D2/b.parquet -T "$testdata/sources/same-size.parquet"
+put lake/tree/year%3D3/torn.parquet -T empty
 put lake/many.parquet/0 -T "$testdata/sources/first.parquet"
 put lake/many.parquet/z/last -T "$testdata/sources/same-size.parquet"
 
@@ -117,10 +120,22 @@ echo "Presigned URLs"
 reads_trips "$(presigned /lake/trips.parquet)"
 fails 3 "[http://$host/lake/absent] $refused 404 (NoSuchKey)" "$(presigned /lake/absent)"
 
-echo "Credentials from a file, and from variables"
+echo "Credentials from a file, from a process, and from variables"
 mkdir .aws
 printf '[work]\naws_access_key_id = %s\naws_secret_access_key = %s\n' "$key" "$secret" >.aws/credentials
 reads_trips --profile work s3://lake/trips.parquet
+printf '{"Version": 1, "AccessKeyId": "%s", "SecretAccessKey": "%s"}' "$key" "$secret" >keys.json
+cat >.aws/config <<EOF
+[profile process]
+credential_process = cat "$work/keys.json"
+services = store
+s3 =
+  addressing_style = virtual
+[services store]
+s3 =
+  endpoint_url = http://localhost:$((port + 3))
+EOF
+(unset AWS_ENDPOINT_URL && reads_trips --profile process s3://lake/trips.parquet)
 export AWS_ACCESS_KEY_ID="$key" AWS_SECRET_ACCESS_KEY=wrong
 fails 3 "$refused 403 (SignatureDoesNotMatch)" s3://lake/trips.parquet
 export AWS_SECRET_ACCESS_KEY="$secret"
@@ -133,16 +148,17 @@ reads_trips 's3://lake/odd/a b+c&=%é日.parquet'
 reads_trips s3://lake/odd/
 fails 3 "[s3://lake/absent] $refused 404 (NoSuchKey)" s3://lake/absent
 fails 3 "$refused 404 (NoSuchBucket)" s3://absent/trips.parquet
-"$creak" cat --format csv --columns id s3://lake/many.parquet | tr -d '\r' >ids.csv
-[ "$(xargs <ids.csv)" = "id 1 2 3 4" ] || fail "a listing of two pages: $(xargs <ids.csv)"
-
-echo "Partitions and patterns"
-put 'lake/hive/city%3Da%252Fb/0.parquet' -T "$testdata/sources/first.parquet"
-put 'lake/hive/city%3Dbroken/0.parquet' -T empty
-for source in s3://lake/hive/ 's3://lake/hive/*/*.parquet'; do
-    found=$("$creak" cat --hive --columns city --where "city != 'broken' AND id = 2" --report report.json "$source")
-    [ "$found" = '{"city":"a/b"}' ] && grep -qE '"files_pruned": ?1' report.json || fail "a partition of $source: $found"
-done
+# has_ids IDS ARGUMENT...
+has_ids() {
+    expected=$1
+    shift
+    ids=$("$creak" cat --format csv --columns id "$@" | tr -d '\r' | xargs)
+    [ "$ids" = "id $expected" ] || fail "cat $* gave $ids"
+}
+has_ids '1 2 3 4' s3://lake/many.parquet
+has_ids '1 2 3 4' 's3://lake/tree/**/?.parquet'
+has_ids '3 4' --exclude 'torn.*' --exclude 'year=1' s3://lake/tree
+has_ids '3 4' --hive --where 'year = 2' s3://lake/tree/
 
 echo "Damage, as on disk"
 for pair in flipped.parquet:crc-mismatch empty:file-empty; do
