@@ -26,7 +26,7 @@ BASE_CFLAGS = -std=c11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -Iinclude -pthread -
     -ffp-contract=off $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all -fno-omit-frame-pointer)
 CORE_CFLAGS = -Isrc -DCREAK_WITH_LZ4=$(WITH_LZ4) -DCREAK_WITH_BROTLI=$(WITH_BROTLI) -DCREAK_WITH_CRYPTO=$(WITH_CRYPTO)
 CORE_LIBS = -lzstd -lsnappy -lisal $(if $(filter 1,$(WITH_LZ4)),-llz4) $(if $(filter 1,$(WITH_BROTLI)),-lbrotlidec) \
-    $(if $(filter 1,$(WITH_CRYPTO)),-lcrypto) -lm
+    $(if $(filter 1,$(WITH_CRYPTO)),-ldl) -lm
 COMPILE = $(CC) $(BASE_CFLAGS) $(WARNINGS) $(if $(WERROR),-Werror) $(CPPFLAGS) $(CFLAGS) -MMD -MP
 LINK = $(CC) -pthread $(if $(SANITIZE),-fsanitize=$(SANITIZE)) $(CFLAGS) $(LDFLAGS)
 

@@ -6,6 +6,7 @@
 /* What a repair does about the error, as it reads after "To". NULL if it does nothing. */
 static const char *benefit(const creak_error *error) {
     switch (creak_error_reason(error)) {
+    case CREAK_REASON_AUTHENTICATION_FAILED: return NULL;
     case CREAK_REASON_CRC_ABSENT: return "add checksums";
     case CREAK_REASON_CRC_MISMATCH:
         return creak_error_flipped(error, NULL, NULL) ? "mend the bit" : "save the whole rows";

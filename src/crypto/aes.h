@@ -1,4 +1,6 @@
-/* AES-GCM and AES-CTR, by OpenSSL's libcrypto. In a build without it, no key is ever found, so these are not called. */
+/* AES-GCM and AES-CTR, by OpenSSL's libcrypto. That is loaded when keys are made, and not linked: a process has room
+ * for only one libcrypto, and linking would force the system's on programs that bring a newer libssl and read no
+ * encrypted file. */
 #ifndef CREAK_CRYPTO_AES_H
 #define CREAK_CRYPTO_AES_H
 
@@ -6,7 +8,14 @@
 
 enum { NONCE_SIZE = 12, TAG_SIZE = 16, AAD_PARTS = 3 };
 
+typedef struct aes_library aes_library;
+
+/* Sets `*out`, which is to be freed with free(), or leaves it NULL if the build or the system has no libcrypto. False
+ * without memory. */
+bool aes_library_load(aes_library **out);
+
 typedef struct aes_key {
+    const aes_library *library; /* not NULL in a key that is used */
     uint8_t bytes[CREAK_MAX_KEY_SIZE];
     size_t size; /* 16, 24 or 32 */
 } aes_key;

@@ -16,7 +16,8 @@ typedef struct key_entry {
 struct creak_keys {
     reference_count references;
     atomic_bool is_shared;
-    void *added; /* a tsearch tree of key_entry, by name */
+    aes_library *library; /* may be NULL */
+    void *added;          /* a tsearch tree of key_entry, by name */
     creak_bytes aad_prefix;
     creak_key_callback *callback;
     void *self;
@@ -45,8 +46,10 @@ static void free_entry(void *self) {
 }
 
 /* The name is not in the tree yet. The entry has no key. NULL without memory. */
-static key_entry *add_entry(void **tree, creak_bytes name) {
+static key_entry *add_entry(const creak_keys *keys, void **tree, creak_bytes name) {
     key_entry *entry = calloc(1, sizeof *entry + name.size);
+    if (entry)
+        entry->key.library = keys->library;
     if (entry && name.size)
         entry->name = (creak_bytes){memcpy(entry + 1, name.data, name.size), name.size};
     if (entry && tsearch(entry, tree, compare_names))
@@ -58,9 +61,12 @@ static key_entry *add_entry(void **tree, creak_bytes name) {
 creak_error *creak_keys_new(creak_keys **out) {
     if (!out)
         return MISUSE(BAD_ARGUMENT, "The result of creak_keys_new is NULL");
-    if (!(*out = malloc(sizeof **out)))
+    aes_library *library;
+    if (!(*out = aes_library_load(&library) ? malloc(sizeof **out) : NULL)) {
+        free(library);
         return error_no_memory(NULL);
-    **out = (creak_keys){.references = 1, .lock = PTHREAD_MUTEX_INITIALIZER};
+    }
+    **out = (creak_keys){.references = 1, .library = library, .lock = PTHREAD_MUTEX_INITIALIZER};
     return NULL;
 }
 
@@ -73,6 +79,7 @@ void creak_keys_free(creak_keys *keys) {
         keys->release(keys->self);
     pthread_mutex_destroy(&keys->lock);
     free((void *)keys->aad_prefix.data);
+    free(keys->library);
     free(keys);
 }
 
@@ -111,7 +118,7 @@ creak_error *creak_keys_add(creak_keys *keys, creak_bytes name, creak_bytes key)
         return bytes_equal(key, (creak_bytes){entry->key.bytes, entry->key.size})
                    ? NULL
                    : MISUSE(BAD_ARGUMENT, "The name already has another key");
-    if (!(entry = add_entry(&keys->added, name)))
+    if (!(entry = add_entry(keys, &keys->added, name)))
         return error_no_memory(NULL);
     memcpy(entry->key.bytes, key.data, key.size);
     entry->key.size = key.size;
@@ -144,6 +151,10 @@ creak_error *creak_keys_set_aad_prefix(creak_keys *keys, creak_bytes prefix) {
     return NULL;
 }
 
+bool keys_lack_library(const creak_keys *keys) {
+    return !CREAK_WITH_CRYPTO || (keys && !keys->library);
+}
+
 creak_bytes keys_aad_prefix(const creak_keys *keys) {
     return keys ? keys->aad_prefix : (creak_bytes){0};
 }
@@ -167,7 +178,8 @@ creak_error *keys_ask(creak_keys *keys, creak_bytes metadata, const aes_key **ou
         return NULL;
     pthread_mutex_lock(&keys->lock);
     key_entry *answer = find_entry(&keys->answers, metadata);
-    if (answer ? creak_error_is(answer->refusal, CREAK_IO) : (answer = add_entry(&keys->answers, metadata)) != NULL)
+    if (answer ? creak_error_is(answer->refusal, CREAK_IO)
+               : (answer = add_entry(keys, &keys->answers, metadata)) != NULL)
         ask_callback(keys, answer);
     creak_error *error = answer ? creak_error_copy(answer->refusal) : error_no_memory(NULL);
     if (answer && !error && answer->key.size)

@@ -10,6 +10,8 @@ creak_keys *keys_share(creak_keys *keys);
 
 /* These take keys that are shared, or NULL, and what they give lives as long as the keys. */
 
+/* Whether there is no libcrypto to use them with. */
+bool keys_lack_library(const creak_keys *keys);
 /* NULL if no key was added under that name. */
 const aes_key *keys_named(const creak_keys *keys, creak_bytes name);
 /* The callback's answer, which is remembered. Leaves `*out` NULL if there is no callback, or it has no such key. */

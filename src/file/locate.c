@@ -1,11 +1,11 @@
 #include "file/locate.h"
 
+#include "crypto/module.h"
 #include "format/skim.h"
 
 #include <stdlib.h>
 
 enum {
-    SIGNATURE_SIZE = 28,  /* follows the plaintext footer of an encrypted file */
     LEAST_CHUNK_SIZE = 16 /* of a real ColumnChunk; only a guess at how many are to come depends on it */
 };
 

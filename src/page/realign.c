@@ -80,7 +80,7 @@ static void add_parts(aligner *state, const chunk *parsed, int32_t column) {
 /* False if there are none, or if the pages are encrypted and so cannot be told from other bytes. */
 static bool list_parts(aligner *state) {
     const creak_metadata *metadata = state->file->metadata;
-    if (metadata->ends_at_footer || file_splice(state->file, 0) || HAS(&metadata->stored, FOOTER_ENCRYPTION_ALGORITHM))
+    if (metadata->ends_at_footer || file_splice(state->file, 0) || metadata->encryption.is_used)
         return false;
     for (int64_t group = 0; group < metadata->group_count && !state->error; group++) {
         int64_t count = MIN(metadata->groups[group].stored.columns.count, metadata->schema.leaf_count);

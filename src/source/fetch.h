@@ -1,5 +1,6 @@
 /* The one way in which the library gets a file's bytes. Every request says which part of the file it wants, and whose
- * it is, because the format encrypts each part on its own, under the key of its column. */
+ * it is. The bytes are as stored: those of an encrypted part then go through module_decrypt, with their chunk's cipher.
+ */
 #ifndef CREAK_SOURCE_FETCH_H
 #define CREAK_SOURCE_FETCH_H
 
