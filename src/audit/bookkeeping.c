@@ -46,6 +46,9 @@ void bookkeeping_check_page(const subject *about, const page *of, const page_cou
         WARN_OF_BUG(about, WARN_ZERO_PADDING, BUG_PAGE_PADDING, "Zero bytes follow the page's values");
     if (counts->oddities & ODDITY_LEFTOVER_BYTES)
         WARN_OF_BUG(about, WARN_LEFTOVER_BYTES, BUG_PAGE_PADDING, "Bytes that encode nothing follow the page's values");
+    if (counts->oddities & ODDITY_REPEATED_NULL_LIST)
+        WARN_OF_BUG(about, WARN_REPEATED_NULL_LIST, BUG_NULL_LIST_CONTINUES,
+                    "A null list has several entries, which some readers refuse");
     if (counts->oddities & ODDITY_WIDE_DELTAS)
         WARN_OF_BUG(about, WARN_WIDE_DELTAS, BUG_WIDE_DELTAS,
                     "The page has deltas that are wider than its type, which some readers refuse");

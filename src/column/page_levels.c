@@ -1,5 +1,7 @@
 #include "column/page_levels.h"
 
+#include "file/writer.h"
+
 #include <stdlib.h>
 
 enum { LEVEL_BLOCK = 256 << 10 };
@@ -36,11 +38,27 @@ static bool decode_block(page_levels *levels, size_t count, fault *problem) {
            levels_decode(&levels->definition, definition, count, problem);
 }
 
-static bool check_nesting(page_levels *levels, size_t entries_before, fault *problem) {
+/* An entry that continues a null list at that list's own definition level is no slot of any field, so it does no harm.
+ */
+static size_t find_impossible_but_repeats(const page_levels *levels, size_t from, uint8_t before_block) {
+    level_span block = levels->block;
+    for (size_t at = from; at < block.count; at++) {
+        uint8_t previous = at ? block.definition[at - 1] : before_block, own = block.definition[at];
+        if (own != previous && MIN(own, previous) < levels->needed[block.repetition[at]])
+            return at;
+    }
+    return block.count;
+}
+
+static bool check_nesting(page_levels *levels, size_t entries_before, page_counts *counts, fault *problem) {
     level_span block = levels->block;
     uint8_t previous = levels->last_definition;
     size_t at =
         kernels_of(levels)->find_impossible(block, previous, levels->needed, leaf_field(levels)->repetition_level);
+    if (at < block.count && chunk_writer_bug(&levels->plan->chunk, BUG_NULL_LIST_CONTINUES)) {
+        at = find_impossible_but_repeats(levels, at, previous);
+        counts->oddities |= ODDITY_REPEATED_NULL_LIST;
+    }
     levels->last_definition = block.definition[block.count - 1];
     if (at == block.count)
         return true;
@@ -65,7 +83,7 @@ static bool count_block(page_levels *levels, size_t entries_before, page_counts 
     counts->rows -= (int64_t)with->count_at_least(block.repetition, block.count, 1);
     counts->slots -=
         (int64_t)(block.count - with->count_at_least(block.definition, block.count, leaf_field(levels)->slot_level));
-    return check_nesting(levels, entries_before, problem);
+    return check_nesting(levels, entries_before, counts, problem);
 }
 
 static bool scan(page_levels *levels, size_t entries, page_counts *counts, fault *problem) {

@@ -1,6 +1,7 @@
 #include "column/page_reader.h"
 
 #include "column/row_counts.h"
+#include "file/writer.h"
 #include "page/doubt.h"
 
 enum { SUSPECT_ZEROS = 8 };
@@ -95,7 +96,12 @@ static creak_error *charge_page(page_reader *reader, creak_error *error) {
 }
 
 static creak_error *at_page(const page_reader *reader, const fault *problem) {
-    return error_from_fault(page_place(chunk_of(reader), &reader->page), problem);
+    const page *failed = &reader->page;
+    bool may_need_last_page = problem->reason == CREAK_REASON_VALUES_INVALID &&
+                              failed->encoding == ENCODING_DELTA_BYTE_ARRAY && failed->number > 0;
+    return error_with_writer_bug(error_from_fault(page_place(chunk_of(reader), failed), problem),
+                                 may_need_last_page ? chunk_writer_bug(chunk_of(reader), BUG_PREFIX_FROM_LAST_PAGE)
+                                                    : NULL);
 }
 
 creak_error *page_reader_fail(page_reader *reader, const fault *problem) {
@@ -267,7 +273,7 @@ static bool try_values(page_reader *reader, fault *problem) {
     if (!source_discard(source, (size_t)reader->counts.values, reader->tap_state, problem))
         return false;
     values_finish(&source->decoder);
-    reader->counts.oddities = source->decoder.oddities;
+    reader->counts.oddities |= source->decoder.oddities;
     values_rewind(&source->decoder);
     return true;
 }

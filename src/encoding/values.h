@@ -18,9 +18,10 @@ typedef struct value_page {
 
 /* Breaches of the specification that are read all the same. */
 enum {
-    ODDITY_ZERO_PADDING = 1,   /* zero bytes after the values */
-    ODDITY_LEFTOVER_BYTES = 2, /* other bytes after values that are not PLAIN */
-    ODDITY_WIDE_DELTAS = 4,    /* a miniblock wider than the column's type */
+    ODDITY_ZERO_PADDING = 1,       /* zero bytes after the values */
+    ODDITY_LEFTOVER_BYTES = 2,     /* other bytes after values that are not PLAIN */
+    ODDITY_WIDE_DELTAS = 4,        /* a miniblock wider than the column's type */
+    ODDITY_REPEATED_NULL_LIST = 8, /* in the levels: a null list has several entries */
 };
 
 /* The place in a page of DELTA_LENGTH_BYTE_ARRAY, which has no prefixes, or DELTA_BYTE_ARRAY. */

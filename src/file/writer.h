@@ -31,6 +31,7 @@ enum {
     BUG_UNUSED_EXACT_BOUND = 1 << 21,    /* a bound is marked exact, and no row has it */
     BUG_V2_NULLS_UNSET = 1 << 22,        /* a version 2 page header's num_nulls is -1 */
     BUG_V2_LEVELS_IN_CLEAR = 1 << 23,    /* the levels of an encrypted version 2 page lie before its module */
+    BUG_NULL_LIST_CONTINUES = 1 << 24, /* a null list's entry is followed by more of the same, as if it had elements */
 };
 
 typedef struct writer_bug {

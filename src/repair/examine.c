@@ -31,7 +31,8 @@ static bool is_portable(const found_chunk *found, const page *decoded, const pag
                           ((field->defined_level && details->definition_level_encoding != ENCODING_RLE) ||
                            (field->repetition_level && details->repetition_level_encoding != ENCODING_RLE));
     bool lacks_dictionary = encoding_is_indexed(decoded->encoding) && !found->has_dictionary;
-    return !has_old_levels && !lacks_dictionary && !(counts->oddities & ODDITY_WIDE_DELTAS);
+    return !has_old_levels && !lacks_dictionary &&
+           !(counts->oddities & (ODDITY_WIDE_DELTAS | ODDITY_REPEATED_NULL_LIST));
 }
 
 static bool has_false_nulls(const page *decoded, const summary *found) {

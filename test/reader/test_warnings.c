@@ -64,13 +64,15 @@ static void the_schema_warns_of_the_columns_that_are_touched(void **state) {
     expect_warnings(selecting(WRITERS "twin-names.parquet", "single"), "");
     expect_warnings(filtered(selecting(WRITERS "twin-names.parquet", "single"), "twin.x = 1"),
                     "duplicate-name twin -1,");
+    expect_warnings(scan_of_path(NULL, WRITERS "polars-null-array.parquet"), "");
     expect_warnings(scan_of_path(NULL, "testdata/tolerated/no-repetition.parquet"), "writer-oddity value -1,");
 }
 
-static void pruning_keeps_the_rows_that_hold_nat(void **state) {
+static void pruning_does_without_known_false_bounds(void **state) {
     (void)state;
     expect_rows(filtered(scan_of_path(NULL, WRITERS "fastparquet-nat.parquet"), "value < '2000-01-01'"),
                 "{-9223372036854775808}\n");
+    expect_rows(filtered(scan_of_path(NULL, WRITERS "polars-unsigned.parquet"), "value = 1"), "{1}\n");
 }
 
 static void expect_bugs(const char *path, const char *first, const char *second) {
@@ -92,6 +94,7 @@ static void an_audit_names_the_bug_and_sees_past_it(void **state) {
     expect_bugs(WRITERS "polars-nan.parquet", "polars-nan-pages", "polars-nan-pages");
     expect_bugs(WRITERS "polars-nulls.parquet", "polars-dictionary-nulls", "");
     expect_bugs(WRITERS "polars-nulls-and-damage.parquet", "polars-dictionary-nulls", "unexplained");
+    expect_bugs(WRITERS "java-delta-prefix.parquet", "java-delta-prefix", "");
     expect_bugs(WRITERS "duckdb-null-struct.parquet", "duckdb-null-structs", "");
     expect_bugs(WRITERS "fastparquet-nat.parquet", "fastparquet-nat", "");
 }
@@ -101,7 +104,7 @@ int main(void) {
         cmocka_unit_test(old_dates_warn_only_where_spark_marks_them),
         cmocka_unit_test(a_decimal_warns_beyond_its_precision),
         cmocka_unit_test(the_schema_warns_of_the_columns_that_are_touched),
-        cmocka_unit_test(pruning_keeps_the_rows_that_hold_nat),
+        cmocka_unit_test(pruning_does_without_known_false_bounds),
         cmocka_unit_test(an_audit_names_the_bug_and_sees_past_it),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
