@@ -262,7 +262,7 @@ typedef struct kept_rows {
     int64_t base;
     const row_range *next, *end; /* that are still to be decoded; they count from `base` */
     int64_t decoded;             /* the rows in the builder */
-    row_ranges slots;            /* the kept ones among those */
+    row_ranges slots;            /* the kept ones among those; it has room for one for each range */
 } kept_rows;
 
 /* A gap is bridged only inside the open page, so that no page is opened for one. */
@@ -284,11 +284,13 @@ static creak_error *decode_span(column *reading, kept_rows *kept, int64_t piece_
         return error;
     *is_full = reading->row < end;
     end = reading->position = MIN(end, reading->row);
-    for (; kept->next < kept->end && kept->base + kept->next->start < end; kept->next++) {
-        row_range rows = {MAX(kept->base + kept->next->start, start), MIN(kept->base + kept->next->end, end)};
-        if (!ranges_add(&kept->slots, kept->decoded + rows.start - start, kept->decoded + rows.end - start))
-            return error_no_memory(chunk_place(&reading->plan->chunk).file);
-    }
+    int64_t to_slot = kept->decoded - start;
+    row_range *slots = kept->slots.items + kept->slots.count;
+    const row_range *range = kept->next;
+    for (int64_t base = kept->base; range < kept->end && base + range->start < end; range++)
+        *slots++ = (row_range){MAX(base + range->start, start) + to_slot, MIN(base + range->end, end) + to_slot};
+    kept->slots.count += (size_t)(range - kept->next);
+    kept->next = range;
     kept->decoded += end - start;
     return NULL;
 }
@@ -310,6 +312,8 @@ static creak_error *decode_kept_rows(column *reading, int64_t base, const row_ra
     while (base + kept.next->end <= reading->position)
         kept.next++;
     out->first_row = reading->position = MAX(base + kept.next->start, reading->position);
+    if (!LIST_RESERVE(&kept.slots, ranges->count))
+        return error_no_memory(chunk_place(&reading->plan->chunk).file);
     creak_error *error = NULL;
     for (bool is_full = false; !error && !is_full && kept.next < kept.end;)
         error = decode_span(reading, &kept, out->first_row, &is_full);

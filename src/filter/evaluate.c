@@ -102,14 +102,16 @@ static uint64_t test_numbers(const test *of, int32_t type, const array *column, 
 }
 
 /* Strings of one length, such as keys and addresses, tend to differ in their first eight bytes or their last, so those
- * are compared without a branch before the whole is. Strings have slack after them for these loads. */
-static uint64_t find_equal(const array *column, size_t start, size_t count, creak_bytes wanted) {
+ * are compared without a branch before the whole is. Strings have slack after them for these loads. A constant
+ * `layout` gives a loop of its own. */
+INLINE uint64_t find_equal(array_layout layout, const array *column, size_t start, size_t count, creak_bytes wanted) {
     size_t word_size = MIN(wanted.size, sizeof(uint64_t)), last_word = wanted.size - word_size;
     uint64_t front = 0, back = 0, in_word = 0, likely = 0, found = 0;
     memcpy(&front, wanted.data, word_size);
     memcpy(&back, wanted.data + last_word, word_size);
     memset(&in_word, 0xff, word_size);
     array strings = *column;
+    strings.layout = layout;
     for (size_t i = start + count; i-- > start;) {
         creak_bytes value = array_bytes(&strings, (int64_t)i);
         size_t back_at = last_word & word_of(value.size == wanted.size);
@@ -132,7 +134,10 @@ static uint64_t test_bytes(const test *of, const filter_column *about, const arr
         return passed ^ word_of(of->passes_mismatch);
     }
     if (of->passing.count == 2 && test_span_is_single(of, about, 0)) {
-        passed = find_equal(column, start, count, of->passing.cuts[0]);
+        creak_bytes only = of->passing.cuts[0];
+        passed = column->layout == LAYOUT_VIEWS     ? find_equal(LAYOUT_VIEWS, column, start, count, only)
+                 : column->layout == LAYOUT_OFFSETS ? find_equal(LAYOUT_OFFSETS, column, start, count, only)
+                                                    : find_equal(column->layout, column, start, count, only);
         return passed ^ word_of(of->passing.starts_inside);
     }
     for (size_t i = start + count; i-- > start;)
