@@ -52,7 +52,7 @@ static creak_report *decode_all(session *run, const creak_scan *scan) {
 }
 
 /* A flag that the format would ignore is a mistake, such as --delimiter without --format csv. */
-static creak_error *check_format_flags(const session *run, int64_t format) {
+static creak_error *check_flags(const session *run, int64_t format) {
     static const struct {
         flag_id id;
         unsigned formats;
@@ -68,6 +68,9 @@ static creak_error *check_format_flags(const session *run, int64_t format) {
     for (size_t i = 0; i < COUNT_OF(needs); i++)
         if (has_flag(run, needs[i].id) && !(needs[i].formats >> format & 1))
             return usage_error("Flag --%s needs --format %s", flags[needs[i].id].name, needs[i].names);
+    flag_id hint = has_flag(run, FLAG_SCHEMA_FROM) ? FLAG_SCHEMA_FROM : FLAG_ROW_GROUP_ROWS;
+    if (has_flag(run, hint) && !has_flag(run, FLAG_SALVAGE))
+        return usage_error("Flag --%s needs --salvage", flags[hint].name);
     return NULL;
 }
 
@@ -79,7 +82,7 @@ static creak_report *read_all(session *run) {
     if (format == FORMAT_AVRO && run->out.is_terminal)
         return report_of_error(usage_error("Avro is binary, and is not written to a terminal; redirect it to a file"));
     creak_scan *scan = NULL;
-    creak_error *error = check_format_flags(run, format);
+    creak_error *error = check_flags(run, format);
     if (error || (error = session_start(run)) || (error = session_scan(run, 0, run->given.source_count, &scan)))
         return report_of_error(error);
     creak_report *report = format == FORMAT_NONE ? decode_all(run, scan) : print_all(run, scan, formats[format]);

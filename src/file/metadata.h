@@ -60,6 +60,11 @@ static inline const char *metadata_magic(const creak_metadata *metadata) {
     return metadata->encryption.stored.data ? "PARE" : "PAR1";
 }
 
+/* Whether the footer was made by recovery, and lies nowhere in the file. */
+static inline bool metadata_is_rebuilt(const creak_metadata *metadata) {
+    return metadata->footer_start == metadata->file_size;
+}
+
 /* Finds, reads and parses the footer. Where it cannot, or where the file is several, the error gives the cause. */
 creak_error *metadata_read(const input *in, const options *limits, creak_keys *keys, creak_metadata **out);
 /* Parses a footer that was found or made by other means, and takes over its bytes, which are from malloc. The data is

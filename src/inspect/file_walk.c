@@ -50,7 +50,7 @@ static file_outline outline_of_unopened(file_walk *walk, const char *name) {
 
 static file_outline outline_of_open(const file_walk *walk, const char *name) {
     const creak_metadata *metadata = walk->file->metadata;
-    bool is_rebuilt = metadata->footer_start == metadata->file_size;
+    bool is_rebuilt = metadata_is_rebuilt(metadata);
     return (file_outline){.name = name,
                           .size = metadata->file_size,
                           .footer_size = is_rebuilt

@@ -384,6 +384,8 @@ static int64_t final_shift(aligner *state) {
 }
 
 creak_error *file_realign(creak_file **file) {
+    if (metadata_is_rebuilt((*file)->metadata))
+        return NULL;
     aligner state;
     start_aligner(&state, *file);
     int64_t shift = list_parts(&state) ? final_shift(&state) : 0;

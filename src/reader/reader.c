@@ -45,7 +45,8 @@ static void report_recovery(ledger *book, const recovery_findings *found) {
 static creak_error *reach_file(reader *read) {
     queued_file *head = read->current = file_queue_get(&read->files, read->files.head);
     ledger_enter_file(&read->ledger, head->file);
-    report_recovery(&read->ledger, &head->recovery);
+    if (!creak_error_is(head->error, CREAK_IO)) /* which must come first, since a retry may work */
+        report_recovery(&read->ledger, &head->recovery);
     if (head->file) {
         ledger_count(&read->ledger, CREAK_COUNT_FILES_NOT_READ, -1);
         ledger_count(&read->ledger, CREAK_COUNT_CHUNKS_NOT_READ, head->file->metadata->chunk_count);

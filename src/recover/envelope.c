@@ -16,6 +16,7 @@ typedef struct splitter {
     int64_t content_end; /* after the last byte that is not zero */
     subfile next;        /* the one that is being passed */
     bool has_magic;
+    bool ends_with_page; /* so a trailer at the end is that of a file in its last value */
     bool has_gap;        /* so the scanner may have strayed into a file that a value holds */
     bool is_in_cut_page; /* and that is likely */
 } splitter;
@@ -82,7 +83,8 @@ static creak_error *try_footer(splitter *pass, int64_t start, int64_t end) {
         return error;
     if (is_last)
         error = find_start_of_last(pass, start, reach);
-    bool is_own = pass->next.start + reach.end == start || is_last || !pass->has_gap;
+    bool has_sure_start = pass->next.start == 0 || pass->out->count > 0;
+    bool is_own = is_last || !pass->has_gap || (has_sure_start && pass->next.start + reach.end == start);
     if (error || !is_own) {
         creak_metadata_free(footer);
         return error;
@@ -128,15 +130,15 @@ static creak_error *take_item(splitter *pass, const scanned_item *item) {
     case ITEM_FOOTER: return take_footer(pass, item);
     case ITEM_GAP: return take_gap(pass, item);
     case ITEM_MAGIC:
-        if (!pass->next.has_pages && pass->next.footer_start == CREAK_UNKNOWN) {
+        if (!pass->has_magic && !pass->next.has_pages && pass->next.footer_start == CREAK_UNKNOWN) {
             pass->next.start = item->offset;
             pass->has_magic = true;
-            pass->has_gap = false;
         }
         return NULL;
     case ITEM_PAGE:
         pass->next.has_pages = true;
         pass->next.footer_start = CREAK_UNKNOWN;
+        pass->ends_with_page = !item->is_cut && item->offset + item->size == pass->in->size;
         if (!item->is_cut)
             return NULL;
         pass->has_gap = pass->is_in_cut_page = true;
@@ -151,7 +153,7 @@ static creak_error *follow_trailer(splitter *pass, int64_t *footer_end) {
     uint8_t trailer[TRAILER_SIZE];
     int64_t end = pass->content_end - TRAILER_SIZE;
     *footer_end = pass->content_end;
-    if (end <= pass->next.start + MAGIC_SIZE)
+    if (end <= pass->next.start + MAGIC_SIZE || pass->ends_with_page)
         return NULL;
     creak_error *error = fetch(pass->in, end, trailer, sizeof trailer);
     if (error || memcmp(trailer + LENGTH_SIZE, "PAR1", MAGIC_SIZE) != 0)

@@ -104,11 +104,11 @@ static bool decompress(page_fitter *fitter, size_t size, region *bytes, int32_t 
     return true;
 }
 
-/* The fit of something that must end where `rest` begins. fastparquet may put an empty run before its zeros. */
+/* The fit of something that must end where `rest` begins. fastparquet may add an empty run, and zeros. */
 static uint8_t fit_of_rest(cursor rest) {
+    rest.at += rest.at < rest.end && *rest.at == 1;
     if (rest.at == rest.end)
         return FITS_EXACTLY | FITS_PADDED;
-    rest.at += *rest.at == 1;
     while (rest.at < rest.end && *rest.at == 0)
         rest.at++;
     return rest.at == rest.end ? FITS_PADDED : 0;

@@ -76,9 +76,20 @@ static creak_error *give_up(const recovery *run, const char *why) {
                            why, run->source.description.data);
 }
 
+/* The first sound footer; among joined files of several tables, the first of the table that the caller names. */
+static const creak_metadata *find_first_whole(const recovery *run) {
+    const creak_file *named = run->hints->schema_file;
+    const creak_metadata *first = NULL;
+    for (const subfile *each = run->files.items; each < run->files.items + run->files.count; each++) {
+        if (each->whole && (!named || schemas_equal(&each->whole->schema, &named->metadata->schema)))
+            return each->whole;
+        first = first ? first : each->whole;
+    }
+    return first;
+}
+
 static creak_error *choose_schema(recovery *run) {
-    for (size_t i = 0; !run->first_whole && i < run->files.count; i++)
-        run->first_whole = run->files.items[i].whole;
+    run->first_whole = find_first_whole(run);
     const schema_source *source = &run->source;
     creak_error *error = NULL;
     if (!run->first_whole)

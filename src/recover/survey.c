@@ -8,7 +8,7 @@
 
 enum {
     LEAF_SEARCHES = 16, /* through all leaves, for a path that is not the next one's; and one more for each stretch */
-    TELLING_BYTES = 3,
+    EDGE_SIZE = 8,      /* the bytes at the start of a gap that are looked at */
 };
 
 typedef struct surveyor {
@@ -256,33 +256,50 @@ static void take_footer_entries(surveyor *pass, const partial_footer *footer) {
     }
 }
 
-/* Whether the bytes begin as a page header, chunk metadata, Bloom filter or index does. */
-static bool begins_struct(creak_bytes start, bool ends_file) {
-    enum { FIELD_I32 = 0x15, FIELD_LIST = 0x19, SECOND_FIELD_I64 = 0x26 };
-    const uint8_t *at = start.data;
-    if (ends_file || start.size < TELLING_BYTES || (at[1] <= 2 * PHYSICAL_FIXED_LEN_BYTE_ARRAY && at[2] == 0))
-        return at[0] == FIELD_I32 || at[0] == FIELD_LIST || at[0] == SECOND_FIELD_I64;
-    return at[0] == FIELD_I32 && at[1] <= 2 * PHYSICAL_FIXED_LEN_BYTE_ARRAY &&
-           (at[2] == FIELD_I32 || at[2] == FIELD_LIST);
+/* After the field's mark: a column index has a list of bools, and an offset index one of structs that start with an
+ * i64. */
+static bool begins_index(cursor in) {
+    enum { FIELD_I64 = 0x16 };
+    uint8_t head, element;
+    uint64_t count;
+    if (!cursor_u8(&in, &head) || (head >> 4 == 15 && !cursor_varint(&in, &count)) || !cursor_u8(&in, &element))
+        return cursor_left(&in) == 0;
+    return (head & 15) == WIRE_STRUCT ? element == FIELD_I64 : (head & 15) <= WIRE_FALSE && element <= WIRE_FALSE;
+}
+
+/* Whether a gap begins as a page header, chunk metadata, Bloom filter or index does, as far as its bytes go before the
+ * file ends or turns to zeros. Noise passes about once in 10,000 times. */
+static bool begins_struct(creak_bytes start) {
+    enum { FIELD_I32 = 0x15, FIELD_LIST = 0x19, FIELD_STRUCT = 0x1c, SECOND_FIELD_I64 = 0x26 };
+    while (start.size > 0 && start.data[start.size - 1] == 0)
+        start.size--;
+    cursor in = cursor_over(start);
+    uint8_t first, next;
+    uint64_t number;
+    if (!cursor_u8(&in, &first) || (first != FIELD_I32 && first != FIELD_LIST && first != SECOND_FIELD_I64))
+        return false;
+    if (first == FIELD_LIST)
+        return begins_index(in);
+    if (!cursor_varint(&in, &number) || !cursor_u8(&in, &next))
+        return start.size < EDGE_SIZE;
+    return next == FIELD_STRUCT || (first == FIELD_I32 && (next == FIELD_I32 || next == FIELD_LIST));
 }
 
 /* Damage that covers a header may have begun in the page before, which can still decode. Without a CRC, that page is
  * kept only if the damage visibly begins after it. */
 static creak_error *take_gap(surveyor *pass, const scanned_item *gap) {
-    enum { SHORT_STRUCT = 4096 };
     survey *out = pass->out;
     const found_page *last = pass->in_stretch ? &out->pages.items[out->pages.count - 1] : NULL;
     stretch_end ending = gap->offset == pass->file->footer_start ? ENDS_DATA : ENDS_ANYWHERE;
     if (last && last->end == gap->offset && !last->is_verified) {
         creak_bytes edge;
-        size_t size = (size_t)MIN(gap->size, 8);
+        size_t size = (size_t)MIN(gap->size, EDGE_SIZE);
         creak_error *error = scanner_peek(&pass->scan, place_in(pass, gap->offset), gap->offset - 1, 1 + size, &edge);
         if (error)
             return error;
         creak_bytes start = {edge.data + 1, size};
-        bool ends_file = gap->offset + gap->size == pass->scan.end && gap->size < SHORT_STRUCT;
-        bool begins_zeros = edge.data[0] != 0 && (gap->is_zeros || (size == 8 && load_u64(start.data) == 0));
-        if (!begins_zeros && !begins_struct(start, ends_file)) {
+        bool begins_zeros = edge.data[0] != 0 && (gap->is_zeros || (size == EDGE_SIZE && load_u64(start.data) == 0));
+        if (!begins_zeros && !begins_struct(start)) {
             drop_pages_from(pass, (uint32_t)out->pages.count - 1);
             ending = ENDS_BEFORE_PAGE;
         }

@@ -73,7 +73,16 @@ static creak_error *add_keys(creak_scan *scan, const char *path) {
     return error;
 }
 
+static void add_a_part_without_a_footer(creak_scan *scan) {
+    creak_scan_add_path(scan, "testdata/recovery/table/part-1.parquet");
+}
+
 const workload workloads[] = {
+    {.path = "corrupt/is-plain-text.parquet", .salvage = true, .arrange = add_a_part_without_a_footer},
+    {.path = "corrupt/upload-framing-kept.parquet", .salvage = true, .select = "id"},
+    {.path = "corrupt/two-files-joined.parquet", .salvage = true},
+    {.path = "corrupt/two-unlike-files-joined.parquet", .salvage = true, .select = "id"},
+    {.path = "corrupt/footer-cut-and-sector-lost.parquet", .salvage = true, .select = "id"},
     {.path = "datasets/old.parquet",
      .where = "city IS NULL OR city > 'a' OR added = TRUE",
      .arrange = unite_partitions},
