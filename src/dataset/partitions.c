@@ -95,6 +95,7 @@ static bool add_value(partition_key *key, creak_bytes encoded) {
     creak_bytes value = decode(encoded, &decoded);
     key->has_value = true;
     key->all_integers &= parse_integer(value, &(int64_t){0});
+    key->has_leading_zero |= value.size > 1 && value.data[0] == '0';
     key->all_dates &= parse_date(value, &(int32_t){0});
     key->all_text &= utf8_valid_prefix(value) == value.size;
     free(decoded.data);
@@ -118,8 +119,9 @@ void partition_keys_clear(partition_keys *keys) {
 }
 
 int32_t partition_key_type(const partition_key *key) {
-    if (key->has_value && (key->all_integers || key->all_dates))
-        return key->all_integers ? CREAK_TYPE_INT64 : CREAK_TYPE_DATE;
+    bool is_integer = key->all_integers && !(key->has_leading_zero && key->keeps_zeros);
+    if (key->has_value && (is_integer || key->all_dates))
+        return is_integer ? CREAK_TYPE_INT64 : CREAK_TYPE_DATE;
     return key->all_text ? CREAK_TYPE_STRING : CREAK_TYPE_BINARY;
 }
 

@@ -10,7 +10,8 @@ typedef struct partition_key {
     char *name;
     size_t name_size;
     /* Of the values so far, other than nulls. */
-    bool has_value, all_integers, all_dates, all_text;
+    bool has_value, all_integers, all_dates, all_text, has_leading_zero;
+    bool keeps_zeros; /* set by the caller: a value with a leading zero is then no integer */
 } partition_key;
 
 /* In the order in which they were first met. */

@@ -21,11 +21,16 @@ static creak_bytes key_name(const partition_key *key) {
     return (creak_bytes){(const uint8_t *)key->name, key->name_size};
 }
 
-static bool has_column(const creak_field *root, creak_bytes name) {
+static const creak_field *column_named(const creak_field *root, creak_bytes name) {
     for (int32_t i = 0; i < root->child_count; i++)
         if (bytes_equal(root->children[i].node->stored_name, name))
-            return true;
-    return false;
+            return &root->children[i];
+    return NULL;
+}
+
+static void set_keeps_zeros(scan_schema *columns, size_t key, bool keeps_zeros) {
+    columns->keys.items[key].keeps_zeros = keeps_zeros;
+    columns->added.items[key].type = partition_key_type(&columns->keys.items[key]);
 }
 
 creak_error *scan_schema_start(const creak_scan *scan, scan_schema *out) {
@@ -88,6 +93,23 @@ static bool name_may_match(const scan_schema *columns, const bound_filter *filte
     return ok;
 }
 
+/* Only a file tells whether zip=01234 is text, and none is open yet. So the filter is tried both ways. If it fits only
+ * the way that turns out wrong, or neither, it fails again when it is bound to the whole schema. `*out` may stay NULL.
+ */
+static creak_error *bind_to_constants(scan_schema *columns, size_t constants, schema_union *known, bound_filter **out) {
+    for (int keeps_zeros = 0; keeps_zeros <= 1; keeps_zeros++) {
+        for (size_t i = 0; i < columns->key_columns; i++)
+            set_keeps_zeros(columns, i, keeps_zeros);
+        if (!schema_union_add_columns(known, columns->added.items, constants))
+            return error_no_memory(NULL);
+        creak_error *error = filter_bind_known(columns->scan->filter, &known->schema, &columns->scan->options, out);
+        if (creak_error_reason(error) != CREAK_REASON_WRONG_TYPE)
+            return error;
+        creak_error_free(error);
+    }
+    return NULL;
+}
+
 /* Rows are skipped before they are filtered, so a skip needs the row count of every file. */
 creak_error *scan_schema_choose_files(scan_schema *columns, bool may_drop, file_indices *out) {
     const creak_scan *scan = columns->scan;
@@ -98,9 +120,8 @@ creak_error *scan_schema_choose_files(scan_schema *columns, bool may_drop, file_
     creak_error *error = NULL;
     bool ok = LIST_RESERVE(out, scan->files.count);
     if (ok && may_drop && scan->filter && constants && !scan->options.skip) {
-        ok = (operands = calloc(constants, sizeof *operands)) &&
-             schema_union_add_columns(&known, columns->added.items, constants);
-        error = ok ? filter_bind_known(scan->filter, &known.schema, &scan->options, &filter) : NULL;
+        ok = (operands = calloc(constants, sizeof *operands)) != NULL;
+        error = ok ? bind_to_constants(columns, constants, &known, &filter) : NULL;
     }
     for (size_t i = 0; ok && i < scan->files.count; i++) {
         bool may_match = true;
@@ -143,8 +164,12 @@ creak_error *scan_schema_add_any_file(scan_schema *columns) {
 creak_error *scan_schema_finish(scan_schema *columns) {
     added_column *added = columns->added.items;
     const char *file = columns->all.first_file;
+    for (size_t i = 0; i < columns->key_columns; i++) {
+        const creak_field *stored = column_named(columns->all.schema.root, added[i].name);
+        set_keeps_zeros(columns, i, creak_field_type(stored) == CREAK_TYPE_STRING);
+    }
     for (size_t i = columns->key_columns; i < columns->added.count; i++) {
-        bool is_taken = has_column(columns->all.schema.root, added[i].name);
+        bool is_taken = column_named(columns->all.schema.root, added[i].name) != NULL;
         for (size_t before = 0; before < i; before++)
             is_taken |= bytes_equal(added[before].name, added[i].name);
         if (is_taken)
@@ -165,7 +190,7 @@ void scan_schema_clear(scan_schema *columns) {
 
 static const partition_key *key_left_out(const scan_schema *columns) {
     for (size_t i = columns->key_columns; i < columns->keys.count; i++)
-        if (!has_column(columns->all.schema.root, key_name(&columns->keys.items[i])))
+        if (!column_named(columns->all.schema.root, key_name(&columns->keys.items[i])))
             return &columns->keys.items[i];
     return NULL;
 }

@@ -83,11 +83,15 @@ bool field_widen(creak_field *wide, const creak_field *other) {
         return widen_integer(wide, other);
     if (wide->type == CREAK_TYPE_DECIMAL && other->type == CREAK_TYPE_DECIMAL)
         return widen_decimal(wide, other);
+    /* An INT96 does not say whether it is UTC. Spark wrote it for what it now writes as a UTC timestamp. */
+    bool zones_agree = wide->is_utc == other->is_utc || wide->node->physical == PHYSICAL_INT96 ||
+                       other->node->physical == PHYSICAL_INT96;
     /* A scale of 0 stands for a time unit that is unknown. */
     bool are_times = (wide->type == CREAK_TYPE_TIME || wide->type == CREAK_TYPE_TIMESTAMP) &&
-                     wide->type == other->type && wide->is_utc == other->is_utc && wide->scale && other->scale;
+                     wide->type == other->type && zones_agree && wide->scale && other->scale;
     if (!are_times && !(type_is_float(wide->type) && type_is_float(other->type)))
         return fields_have_same_type(wide, other);
+    wide->is_utc |= other->is_utc;
     if (other->width > wide->width || other->scale > wide->scale) {
         wide->type = other->type;
         wide->width = other->width;

@@ -78,7 +78,9 @@ static void unite_primitives(builder *job, const creak_field *first, const creak
     /* JSON or a geometry is no longer that once other strings join it. */
     bool loses_kind =
         is_bytes && kind != later->node->annotation.kind && kind != LOGICAL_NONE && kind != LOGICAL_STRING;
-    if (fields_have_same_type(&wide, &ours) && !loses_kind)
+    bool gains_zone = wide.type == CREAK_TYPE_TIMESTAMP && united->physical == PHYSICAL_INT96 &&
+                      later->node->physical != PHYSICAL_INT96;
+    if (fields_have_same_type(&wide, &ours) && !loses_kind && !gains_zone)
         return;
     node_set_type(united, &wide);
     history->file = job->later_file;

@@ -62,6 +62,20 @@ static void a_key_that_a_file_holds_too_is_one_column(void **state) {
                  "of the folders");
 }
 
+static void leading_zeros_stay_where_the_files_store_the_key_as_text(void **state) {
+    (void)state;
+    creak_scan *scan = HIVE_OF("name=007/month=01/f", "name=7/month=01/f");
+    creak_scan_where(scan, "name = '007' AND month = 1");
+    expect_rows(scan, "{1,\"007\",{7},1}\n");
+    scan = HIVE_OF("name=007/f", "name=7/f");
+    creak_scan_where(scan, "name = '7'");
+    expect_ok(read_expecting(scan, "{1,\"7\",{7}}\n"));
+    creak_scan_where(scan, "name = 7");
+    creak_error *error = error_of_scan(scan);
+    assert_int_equal(creak_error_reason(error), CREAK_REASON_WRONG_TYPE);
+    creak_error_free(error);
+}
+
 static void the_base_hides_the_keys_above_it(void **state) {
     (void)state;
     creak_scan *scan = HIVE_OF("run=7/t/k=1/f");
@@ -157,6 +171,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_key_has_the_first_type_that_holds_all_its_values),
         cmocka_unit_test(a_key_that_a_file_holds_too_is_one_column),
+        cmocka_unit_test(leading_zeros_stay_where_the_files_store_the_key_as_text),
         cmocka_unit_test(the_base_hides_the_keys_above_it),
         cmocka_unit_test(a_filter_leaves_the_other_files_unopened),
         cmocka_unit_test(a_damaged_file_outside_the_filter_does_not_matter),

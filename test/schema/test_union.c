@@ -47,6 +47,8 @@ static void types_widen_only_where_no_value_can_change(void **state) {
         {"int64 x DECIMAL(9,2)", "fixed(4) x DECIMAL(9,2)", "DECIMAL(9,2)"},
         {"binary x DECIMAL(76,0)", "int32 x DECIMAL(2,1)", "DECIMAL(76,0)!"},
         {"int32 x TIME(1,1)", "int64 x TIME(3,1)", "TIME(NANOS,UTC)"},
+        {"int96 x", "int64 x TIMESTAMP(1,1)", "TIMESTAMP(MICROS,UTC)"},
+        {"int64 x TIMESTAMP(2,1)", "int96 x", "TIMESTAMP(MICROS,UTC)"},
         {"int96 x", "int64 x TIMESTAMP(3,0)", "TIMESTAMP(NANOS,local)"},
         {"int64 x TIMESTAMP(2,1)", "int64 x TIMESTAMP(2,0)", "TIMESTAMP(MICROS,UTC)!"},
         {"int32 x DATE", "int64 x TIMESTAMP(1,0)", "DATE!"},
