@@ -7,7 +7,7 @@
 #define OLD "testdata/datasets/old.parquet"
 #define NEW "testdata/datasets/new.parquet"
 #define CLASH "testdata/datasets/clash.parquet"
-#define CUT "testdata/corrupt/cut-inside-the-footer.parquet"
+#define NOT_PARQUET "testdata/corrupt/is-xml-error.parquet"
 
 static creak_context *context;
 
@@ -94,10 +94,10 @@ static void a_time_that_the_finer_unit_cannot_hold_is_an_error(void **state) {
 static void salvage_loses_only_the_files_that_do_not_fit_or_open(void **state) {
     (void)state;
     creak_scan *scan = union_of(OLD, CLASH, "id");
-    creak_scan_add_path(scan, CUT);
+    creak_scan_add_path(scan, NOT_PARQUET);
     creak_scan_add_path(scan, NEW);
     reading done = read_scan(scan);
-    assert_string_equal(creak_error_file(done.error), CUT);
+    assert_string_equal(creak_error_file(done.error), NOT_PARQUET);
     assert_null(done.report);
     reading_clear(&done);
 
@@ -105,7 +105,7 @@ static void salvage_loses_only_the_files_that_do_not_fit_or_open(void **state) {
     done = read_scan(scan);
     assert_string_equal(done.rows, "{-1}\n{2}\n{1099511627776}\n");
     assert_string_equal(creak_error_file(reading_error(&done, 0)), CLASH);
-    assert_string_equal(creak_error_file(reading_error(&done, 1)), CUT);
+    assert_string_equal(creak_error_file(reading_error(&done, 1)), NOT_PARQUET);
     assert_null(reading_error(&done, 2));
     reading_clear(&done);
     creak_scan_free(scan);
