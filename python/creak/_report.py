@@ -42,6 +42,8 @@ class Coverage:
     files_matching_baseline: int = 0
     files_new_to_baseline: int = 0
     files_pruned: int = 0
+    pages_authenticated: int = 0
+    footers_authenticated: int = 0
 
 
 COUNTERS = [counter.name for counter in fields(Coverage)]

@@ -12,6 +12,7 @@ from typing import Any, Literal, TypeAlias
 from ._arguments import choice, integer, several, text
 from ._errors import bad_argument, borrow_error, check
 from ._interrupt import InterruptTarget, raise_in
+from ._keys import set_keys
 from ._library import Handle, core
 from ._settings import SCAN_OPTIONS, URL, Remote, Settings
 from ._sources import Source, Sources, add_file_object, add_stored, is_file_object, list_sources
@@ -98,6 +99,7 @@ class Scan:
         core.creak_scan_set_interrupt(self.handle, addressof(self.interrupt))
         for name, value in self.options.items():
             self._set(name, value)
+        set_keys(self.handle, self.options)
         self._remote = self._connect()
         for index, source in enumerate(self.sources):
             self._add(source, "" if len(self.sources) == 1 else f" {index}")

@@ -1,4 +1,4 @@
-"""The keyword arguments that every function takes: limits, and how to reach a URL."""
+"""The keyword arguments that every function takes: limits, keys, and how to reach a URL."""
 
 from __future__ import annotations
 
@@ -12,6 +12,7 @@ from . import _library
 from ._arguments import integer, milliseconds, text
 from ._errors import REASON_FEATURE_NOT_BUILT, check, new_error
 from ._interrupt import InterruptTarget
+from ._keys import Keys
 from ._library import Handle
 
 
@@ -32,6 +33,10 @@ class Settings(TypedDict, total=False):
     # For a file without a footer, under salvage and in a repair.
     schema_from: Any  # one source
     row_group_rows: int | None
+
+    # For encrypted files.
+    keys: Keys | None
+    aad_prefix: str | bytes | None
 
     max_retries: int | None
     retry_delay: float | None

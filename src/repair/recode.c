@@ -131,6 +131,22 @@ static bool is_lost(page_transfer *transfer) {
     return lost->count && lost->items->start <= transfer->row;
 }
 
+/* DuckDB gives a null ARRAY further entries, which continue a list that is not there. Gives the count without them. */
+static size_t drop_repeated_null_lists(const creak_field *leaf_field, uint8_t *repetition, uint8_t *definition,
+                                       size_t count) {
+    size_t kept = 0;
+    for (size_t i = 0; i < count; i++) {
+        const creak_field *element = leaf_field;
+        while (repetition[i] && element->parent->repetition_level >= repetition[i])
+            element = element->parent;
+        if (!repetition[i] || definition[i] >= element->slot_level) {
+            repetition[kept] = repetition[i];
+            definition[kept++] = definition[i];
+        }
+    }
+    return kept;
+}
+
 /* Takes the next `count` entries, a row at a time. */
 static bool transfer_block(page_transfer *transfer, size_t count, fault *problem) {
     const creak_field *field = column_of(transfer->coder)->field;
@@ -138,6 +154,8 @@ static bool transfer_block(page_transfer *transfer, size_t count, fault *problem
     if ((field->repetition_level && !levels_decode(&transfer->repetition, repetition, count, problem)) ||
         (field->defined_level && !levels_decode(&transfer->definition, definition, count, problem)))
         return false;
+    if (field->repetition_level)
+        count = drop_repeated_null_lists(field, repetition, definition, count);
     for (size_t first = 0, end = 0; first < count; first = end) {
         size_t values = 0;
         do

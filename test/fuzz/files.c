@@ -5,6 +5,7 @@
 #include "file/chunk.h"
 #include "reader/scan.h"
 #include "support/outline.h"
+#include "support/reading.h"
 #include "support/render.h"
 #include "support/repairing.h"
 
@@ -264,6 +265,50 @@ void fuzz_repair(knobs with, creak_bytes file, int32_t encoding) {
     creak_file_free(open);
     creak_scan_free(scan);
     creak_scan_free(whole);
+}
+
+/* No mutation can forge a tag. So if tags cover all that was read, each row is one that the fixtures were made with. */
+static void require_true_rows(const creak_scan *scan) {
+    static char *boards;
+    if (!boards) {
+        creak_scan *original = scan_of_path(NULL, "testdata/sound/boards-v1.parquet");
+        outcome all = print_rows(original);
+        REQUIRE((boards = text_finish(&all.rows)));
+        creak_scan_free(original);
+    }
+    bool has_other_row = false;
+    creak_rows *rows = creak_rows_open(scan);
+    for (int count = 0; count < MAX_ROWS && creak_rows_next(rows); count++) {
+        const char *json = (const char *)creak_rows_json(rows, CREAK_WHOLE_ROW).data;
+        has_other_row |= strstr(json, "\"digest\"") && !strstr(boards, json);
+    }
+    creak_report *report = creak_rows_report(rows);
+    int64_t without_tag = creak_report_count(report, CREAK_COUNT_PAGES_VERIFIED) +
+                          creak_report_count(report, CREAK_COUNT_PAGES_WITHOUT_CRC) +
+                          creak_report_count(report, CREAK_COUNT_PAGES_UNCHECKED);
+    REQUIRE(!has_other_row || without_tag > 0 || !creak_report_count(report, CREAK_COUNT_FOOTERS_AUTHENTICATED));
+    check_report(report);
+    reason_of(creak_rows_close(rows));
+}
+
+void fuzz_encrypted(knobs with, creak_bytes file, int32_t encoding) {
+    (void)encoding;
+    static creak_keys *keys;
+    REQUIRE(keys || !fixture_keys(&keys));
+    creak_scan *scan = scan_of(file, with.mode);
+    creak_scan_set_keys(scan, keys);
+    creak_file *open = opened(scan);
+    if (with.mode & EXPORTS)
+        inspect(scan, true);
+    if (open && !is_bomb(open)) {
+        audit(scan);
+        set_options(
+            scan, open,
+            (knobs){with.mode & (SALVAGES | FILTERS | SKIPS), with.kind, 0, with.choice, with.count, with.size % 64});
+        require_true_rows(scan);
+    }
+    creak_file_free(open);
+    creak_scan_free(scan);
 }
 
 static void compare_skim_with_table(chunk_skimmer *skimmer, creak_bytes footer, size_t start) {

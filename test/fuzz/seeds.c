@@ -164,7 +164,7 @@ static void sow_file(sower *out, const char *path) {
         knobs varied = {turn & ~1, turn / 3, turn / 2, turn / 8, turn, turn};
         sow(out, target_named("read"), (knobs){.kind = turn, .step = turn}, bytes);
         sow(out, target_named("read"), varied, bytes);
-        sow(out, target_named("verify"), varied, bytes);
+        sow(out, target_named(strstr(path, "/encrypted/") ? "encrypted" : "verify"), varied, bytes);
         sow(out, target_named("repair"), varied, bytes);
     }
     /* Damaged files are mostly copies of one another. */

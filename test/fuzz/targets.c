@@ -11,6 +11,7 @@ const target targets[] = {
     {"read", fuzz_read, CREAK_UNKNOWN, true},
     {"verify", fuzz_verify, CREAK_UNKNOWN, true},
     {"repair", fuzz_repair, CREAK_UNKNOWN, true},
+    {"encrypted", fuzz_encrypted, CREAK_UNKNOWN, true},
     {"footer", fuzz_footer, CREAK_UNKNOWN, false},
     {"filter", fuzz_filter, CREAK_UNKNOWN, false},
     {"variant", fuzz_variant, CREAK_UNKNOWN, false},

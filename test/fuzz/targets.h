@@ -29,6 +29,7 @@ void target_run(const target *which, creak_bytes input);
 void fuzz_read(knobs with, creak_bytes file, int32_t encoding);
 void fuzz_verify(knobs with, creak_bytes file, int32_t encoding);
 void fuzz_repair(knobs with, creak_bytes file, int32_t encoding);
+void fuzz_encrypted(knobs with, creak_bytes file, int32_t encoding);
 void fuzz_footer(knobs with, creak_bytes footer, int32_t encoding);
 void fuzz_filter(knobs with, creak_bytes expression, int32_t encoding);
 void fuzz_variant(knobs with, creak_bytes data, int32_t encoding);
