@@ -26,3 +26,4 @@ WHEEL_LIBRARIES = $(SONAME) libcreak-python.so $(if $(filter 1,$(WITH_CURL)),$(R
 python-files: all
 	for name in $(WHEEL_LIBRARIES); do $(OBJCOPY) --strip-debug $(BUILD)/$$name "$(PYTHON_FILES)/$$name" || exit; done
 	$(LINK) -Wl,--strip-debug $(TOOL_OBJECTS) $(TOOL_LIBS) -ldl $(LIBRARIES_BESIDE) -lcreak -o "$(PYTHON_FILES)/creak"
+	$(if $(filter 1,$(WITH_CRYPTO)),$(LINK) -shared -Xlinker --no-as-needed -lcrypto -o "$(PYTHON_FILES)/libcreak-crypto.so")

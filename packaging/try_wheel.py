@@ -23,6 +23,10 @@ def main(first: str, testdata: Path) -> None:
     assert creak.read_table(trips).num_rows == 60
     assert creak.verify(testdata / "corrupt/flipped-bit.parquet").errors[0].reason == "crc-mismatch"
 
+    encrypted = testdata / "encrypted"
+    assert creak.read_table(encrypted / "columns.parquet", key_file=encrypted / "keys").num_rows > 0
+    assert "creak.libs/libcrypto" in Path("/proc/self/maps").read_text()
+
     with tempfile.TemporaryDirectory() as folder:
         repaired = Path(folder, "repaired.parquet")
         assert creak.repair(testdata / "corrupt/flipped-bit.parquet", repaired).rows == 60

@@ -34,9 +34,11 @@ bool aes_library_load(aes_library **out) {
     static const char *const gcm_names[] = {"EVP_aes_128_gcm", "EVP_aes_192_gcm", "EVP_aes_256_gcm"};
     static const char *const ctr_names[] = {"EVP_aes_128_ctr", "EVP_aes_192_ctr", "EVP_aes_256_ctr"};
     *out = NULL;
-    void *handle = dlopen("libcrypto.so.3", RTLD_LAZY);
-    if (!handle)
-        handle = dlopen("libcrypto.so.1.1", RTLD_LAZY);
+    /* A wheel holds a renamed libcrypto, and beside this library an empty one that needs it. */
+    static const char *const files[] = {"$ORIGIN/libcreak-crypto.so", "libcrypto.so.3", "libcrypto.so.1.1"};
+    void *handle = NULL;
+    for (size_t i = 0; i < COUNT_OF(files) && !handle; i++)
+        handle = dlopen(files[i], RTLD_LAZY);
     aes_library found;
 #define FIND(name) find(handle, #name, &found.name)
     bool is_whole = handle && FIND(EVP_CIPHER_CTX_new) && FIND(EVP_CIPHER_CTX_free) && FIND(EVP_CIPHER_CTX_ctrl) &&
