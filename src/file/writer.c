@@ -14,6 +14,7 @@ enum {
     IN_TIMES = 1 << 7, /* TIME and TIMESTAMP in an INT64 */
     IN_VARYING_LENGTH = 1 << 8,
     WITHOUT_DICTIONARY_OFFSET = 1 << 9, /* tells early files by Polars, which gives no version, from later ones */
+    IN_OPTIONAL_STRUCT = 1 << 10,
 };
 
 enum {
@@ -111,13 +112,14 @@ static uint32_t traits_of(const chunk *written) {
         column->physical == PHYSICAL_FLOAT || column->physical == PHYSICAL_DOUBLE || type->kind == LOGICAL_FLOAT16;
     bool is_time =
         column->physical == PHYSICAL_INT64 && (type->kind == LOGICAL_TIME || type->kind == LOGICAL_TIMESTAMP);
+    bool is_in_optional_struct = field->defined_level - field->nullable > field->slot_level;
     bool is_in_list = field->repetition_level > 0;
     return (has_dictionary(&written->stored.meta_data) ? IN_DICTIONARY : 0) | (is_in_list ? IN_LIST : 0) |
            (is_in_list && field->parent->type == CREAK_TYPE_STRUCT ? IN_STRUCT_IN_LIST : 0) |
            (column->physical >= PHYSICAL_BYTE_ARRAY ? IN_BYTE_ARRAYS : 0) |
            (type->kind == LOGICAL_INTEGER && !type->is_signed ? IN_UNSIGNED : 0) | (is_float ? IN_FLOATS : 0) |
-           (type->kind == LOGICAL_DECIMAL ? IN_DECIMALS : 0) | (is_time ? IN_TIMES : 0) |
-           (column->physical == PHYSICAL_BYTE_ARRAY ? IN_VARYING_LENGTH : 0) |
+           (is_in_optional_struct ? IN_OPTIONAL_STRUCT : 0) | (type->kind == LOGICAL_DECIMAL ? IN_DECIMALS : 0) |
+           (is_time ? IN_TIMES : 0) | (column->physical == PHYSICAL_BYTE_ARRAY ? IN_VARYING_LENGTH : 0) |
            (HAS(&written->stored.meta_data, COLUMN_DICTIONARY_PAGE_OFFSET) ? 0 : WITHOUT_DICTIONARY_OFFSET);
 }
 

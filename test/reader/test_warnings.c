@@ -1,6 +1,7 @@
 /* What a read or an audit says of files that are as their writers left them. */
 #include "support/expect.h"
 #include "support/reading.h"
+#include "support/repairing.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -73,6 +74,8 @@ static void pruning_does_without_known_false_bounds(void **state) {
     expect_rows(filtered(scan_of_path(NULL, WRITERS "fastparquet-nat.parquet"), "value < '2000-01-01'"),
                 "{-9223372036854775808}\n");
     expect_rows(filtered(scan_of_path(NULL, WRITERS "polars-unsigned.parquet"), "value = 1"), "{1}\n");
+    expect_rows(filtered(scan_of_path(NULL, WRITERS "arrow-dictionary-in-struct.parquet"), "value.word IS NULL"),
+                "{null}\n");
 }
 
 static void expect_bugs(const char *path, const char *first, const char *second) {
@@ -99,6 +102,20 @@ static void an_audit_names_the_bug_and_sees_past_it(void **state) {
     expect_bugs(WRITERS "fastparquet-nat.parquet", "fastparquet-nat", "");
 }
 
+static void a_repair_leaves_out_repeated_null_lists(void **state) {
+    (void)state;
+    creak_scan *source = scan_of_path(NULL, "testdata/tolerated/null-array-by-duckdb.parquet");
+    repaired done = repair_scan(source, 0);
+    creak_scan *output = scan_of_output(done.output);
+    reading audited = audit_scan(output);
+    assert_int_equal(creak_report_rows(audited.report), 5);
+    assert_null(creak_report_warning(audited.report, 0));
+    reading_clear(&audited);
+    creak_scan_free(output);
+    repaired_clear(&done);
+    creak_scan_free(source);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(old_dates_warn_only_where_spark_marks_them),
@@ -106,6 +123,7 @@ int main(void) {
         cmocka_unit_test(the_schema_warns_of_the_columns_that_are_touched),
         cmocka_unit_test(pruning_does_without_known_false_bounds),
         cmocka_unit_test(an_audit_names_the_bug_and_sees_past_it),
+        cmocka_unit_test(a_repair_leaves_out_repeated_null_lists),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
