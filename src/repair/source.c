@@ -9,6 +9,12 @@ creak_error *protect_sources(repair_job *job) {
     return error || !schema_file ? error : creak_output_protect(job->writer.output, creak_file_name(schema_file));
 }
 
+/* A change outside the chunks costs no row, and what it touched is written anew. */
+static bool add_baseline_findings(creak_report *report, const creak_file *file) {
+    return (!file->change || report_add(report, &report->repair.mended, creak_error_copy(file->change))) &&
+           (!file->baseline_warning || report_add(report, &report->warnings, creak_error_copy(file->baseline_warning)));
+}
+
 static creak_error *open_or_recover(repair_job *job) {
     creak_report *report = job->report;
     recovery_findings found;
@@ -16,7 +22,7 @@ static creak_error *open_or_recover(repair_job *job) {
                                       &job->scan->hints, &job->file, &found);
     if (!error && !(outcome_take(report, &report->errors, &found.losses) &&
                     outcome_take(report, &report->repair.mended, &found.mended) &&
-                    outcome_take(report, &report->warnings, &found.notes)))
+                    outcome_take(report, &report->warnings, &found.notes) && add_baseline_findings(report, job->file)))
         error = error_no_memory(report->file);
     recovery_findings_clear(&found);
     return error;
