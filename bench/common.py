@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import subprocess
 import tempfile
 import time
@@ -70,8 +71,9 @@ def best_times(plan: Plan, ways: Mapping[str, Callable[[], object]]) -> dict[str
     return best
 
 
-def cost_of(plan: Plan, command: list[str], path: Path, threads: int = 1) -> Cost:
-    """The least time and the most memory of the tool, which must succeed."""
+def cost_of(plan: Plan, command: list[str], path: Path, threads: int = 1, status: int = 0) -> Cost:
+    """The least time and the most memory of the tool, which must end with `status`."""
+    env = os.environ | {"MEASURED_STATUS": str(status)} if status else None
     measured = [str(BUILD / "measure"), str(BUILD / "creak"), *command, "--threads", str(threads), str(path)]
-    costs = [Cost(*map(float, subprocess.check_output(measured).split())) for _ in range(plan.rounds)]
+    costs = [Cost(*map(float, subprocess.check_output(measured, env=env).split())) for _ in range(plan.rounds)]
     return Cost(min(cost.milliseconds for cost in costs), max(cost.mebibytes for cost in costs))

@@ -96,13 +96,35 @@ static bool restates_schema(creak_bytes key) {
     return is_listed;
 }
 
-static void list_key_values(const repair_job *job, list_writer *out) {
+/* Arrow's readers refuse a whole file for an ARROW:schema that is not Base64, and can do without one. */
+static bool is_unreadable(const key_value *pair) {
+    static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/=";
+    size_t checked = bytes_equal(pair->key, bytes_of_text("ARROW:schema")) ? pair->value.size : 0;
+    for (size_t i = 0; i < checked; i++)
+        if (!memchr(digits, pair->value.data[i], sizeof digits - 1))
+            return true;
+    return false;
+}
+
+static void note_left_out(repair_job *job, const char *what) {
+    creak_report *report = job->report;
+    creak_error *error = ERROR_AT(place_of_file(report->file), FOOTER_INVALID, "%s, and is left out", what);
+    file_writer_check_memory(&job->writer, error_is_loss(error) &&
+                                               report_add(report, &report->repair.mended, creak_error_copy(error)));
+    creak_error_free(error);
+}
+
+static void list_key_values(repair_job *job, list_writer *out) {
     bool keeps_all = count_kept(job) == job_schema(job)->root->child_count;
     for (thrift_list pairs = job->file->metadata->stored.key_value_metadata; pairs.count > 0;) {
         creak_bytes original = pairs.bytes;
         key_value pair;
         thrift_fault problem;
-        if (thrift_next_struct(&pairs, &layout_key_value, &pair, &problem) && (keeps_all || !restates_schema(pair.key)))
+        if (!thrift_next_struct(&pairs, &layout_key_value, &pair, &problem))
+            note_left_out(job, "An entry of the key-value metadata has no key");
+        else if (is_unreadable(&pair))
+            note_left_out(job, "The value of the key ARROW:schema is not Base64");
+        else if (keeps_all || !restates_schema(pair.key))
             list_add_struct(out, &layout_key_value, &pair, original);
     }
 }

@@ -2,6 +2,7 @@
 
 #include "page/realign.h"
 #include "repair/outcome.h"
+#include "source/fetch.h"
 
 creak_error *protect_sources(repair_job *job) {
     const creak_file *schema_file = job->scan->hints.schema_file;
@@ -28,12 +29,33 @@ static creak_error *open_or_recover(repair_job *job) {
     return error;
 }
 
-/* Whatever keys the scan has, they are not used. */
+/* A file with an encrypted footer starts with 'PARE', which tells even where its end is lost. */
+static bool starts_encrypted(origin *from) {
+    input in;
+    char magic[MAGIC_SIZE] = {0};
+    creak_error *error = input_open(from, &in);
+    if (!error) {
+        error = fetch_part(&in, PART_ENVELOPE, place_of_file(in.name), 0, magic, (size_t)MIN(in.size, MAGIC_SIZE));
+        input_close(&in);
+    }
+    creak_error_free(error);
+    return memcmp(magic, "PARE", MAGIC_SIZE) == 0;
+}
+
+static bool is_encrypted(const repair_job *job, const creak_error *error) {
+    int32_t reason = creak_error_reason(error);
+    if (!error)
+        return HAS(&job->file->metadata->stored, FOOTER_ENCRYPTION_ALGORITHM);
+    return reason == CREAK_REASON_ENCRYPTED || reason == CREAK_REASON_KEY_WRONG ||
+           reason == CREAK_REASON_AUTHENTICATION_FAILED ||
+           (creak_error_is(error, CREAK_READ_INVALID) && starts_encrypted(job->scan->files.items[0].origin));
+}
+
+/* The file is realigned here, and not by each reader, so that flipped bits are placed by the footer's offsets. */
 creak_error *open_source(repair_job *job) {
     creak_error *error = open_or_recover(job);
-    if (error ? creak_error_reason(error) != CREAK_REASON_ENCRYPTED
-              : !HAS(&job->file->metadata->stored, FOOTER_ENCRYPTION_ALGORITHM))
-        return error;
+    if (!is_encrypted(job, error))
+        return error ? error : file_realign(&job->file);
     creak_error_free(error);
     return ERROR_AT(place_of_file(job->report->file), ENCRYPTED,
                     "The file is encrypted, and a repair would write its values without encryption");

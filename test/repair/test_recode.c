@@ -69,7 +69,7 @@ static void the_rows_that_are_kept_keep_their_values(void **state) {
     for (size_t i = 0; i < all->fixtures.count; i++) {
         line_span fixture = all->fixtures.items[i];
         char *rows = fixture_is_ok(fixture, "read") ? fixture_rows(fixture) : NULL;
-        if (rows && *rows && !strstr(fixture_path(fixture), "busy")) {
+        if (rows && *rows && !strstr(fixture_path(fixture), "busy") && !strstr(fixture_path(fixture), "encrypted/")) {
             check_fixture(fixture_path(fixture), rows);
             tried++;
         }

@@ -74,6 +74,27 @@ static void a_flipped_bit_is_mended_only_if_all_else_agrees(void **state) {
     expect_loss("zeros-look-like-a-flip", CREAK_REPAIR_TRUST_VALUES, CREAK_REASON_CRC_MISMATCH, 0, 1);
 }
 
+/* The bit lies elsewhere than the footer says. */
+static void a_flipped_bit_is_mended_behind_added_bytes(void **state) {
+    (void)state;
+    enum { SECOND_ROW_GROUP = 1140 };
+    size_t size;
+    char *bytes = file_contents("testdata/corrupt/flipped-bit.parquet", &size);
+    text shifted = {0};
+    text_add_bytes(&shifted, bytes, SECOND_ROW_GROUP);
+    text_add(&shifted, "bytes that are no page");
+    text_add_bytes(&shifted, bytes + SECOND_ROW_GROUP, size - SECOND_ROW_GROUP);
+    put_file("shifted", shifted.data, shifted.size);
+    repaired done = repair_path("shifted", 0, NULL);
+    char *rows = file_contents("testdata/sound/trips.rows", NULL);
+    expect_rows(scan_of_output(done.output), rows);
+    assert_null(creak_report_error(done.report, 0));
+    repaired_clear(&done);
+    free(rows);
+    free(shifted.data);
+    free(bytes);
+}
+
 static void a_lost_page_costs_only_its_rows(void **state) {
     (void)state;
     expect_loss("page-lost", 0, CREAK_REASON_CRC_MISMATCH, 5, 5);
@@ -144,6 +165,16 @@ static void the_footer_keeps_its_schema_keys_and_unknown_fields(void **state) {
     assert_int_equal(count_in(done.output, "owner"), 1);
     repaired_clear(&done);
     creak_scan_free(scan);
+}
+
+static void keys_that_would_stop_a_reader_are_left_out(void **state) {
+    (void)state;
+    repaired done = repair_path("testdata/repair/keys-damaged.parquet", 0, NULL);
+    assert_true(creak_report_mended(done.report, 1) && !creak_report_error(done.report, 0));
+    creak_file *output = open_output(&done);
+    assert_int_equal(output->metadata->stored.key_value_metadata.count, 0);
+    creak_file_free(output);
+    repaired_clear(&done);
 }
 
 static void the_writer_can_still_be_told_from_created_by(void **state) {
@@ -219,6 +250,11 @@ static void what_cannot_be_written_again_is_refused(void **state) {
     path, CREAK_REASON_ENCRYPTED, \
         "[" path "] The file is encrypted, and a repair would write its values without encryption"
     expect_refusal(ENCRYPTED("testdata/corrupt/footer-encrypted.parquet"));
+    expect_refusal(ENCRYPTED("testdata/encrypted/columns.parquet")); /* scan_of_path gives the keys */
+    expect_refusal(ENCRYPTED("testdata/encrypted/footer-key-wrong.parquet"));
+    expect_refusal(ENCRYPTED("testdata/encrypted/footer-changed.parquet"));
+    put_text("cut", "PARE, and no more");
+    expect_refusal(ENCRYPTED("cut"));
     expect_refusal("testdata/repair/self-reference.parquet", CREAK_REASON_TYPE_UNSUPPORTED,
                    "[testdata/repair/self-reference.parquet: column 'picture.offset'] The column may hold offsets into "
                    "this very file, which a repair would make false; --columns (creak_scan_select) can leave it out");
@@ -278,12 +314,14 @@ int main(void) {
         cmocka_unit_test(values_that_no_crc_vouches_for_are_not_laundered),
         cmocka_unit_test(false_claims_are_written_anew_where_the_values_are_believed),
         cmocka_unit_test(a_flipped_bit_is_mended_only_if_all_else_agrees),
+        scratch_test(a_flipped_bit_is_mended_behind_added_bytes),
         cmocka_unit_test(a_lost_page_costs_only_its_rows),
         cmocka_unit_test(filters_and_sort_orders_are_kept_where_they_are_true),
         cmocka_unit_test(the_footer_keeps_its_schema_keys_and_unknown_fields),
+        cmocka_unit_test(keys_that_would_stop_a_reader_are_left_out),
         cmocka_unit_test(the_writer_can_still_be_told_from_created_by),
         scratch_test(the_output_does_not_depend_on_threads),
-        cmocka_unit_test(what_cannot_be_written_again_is_refused),
+        scratch_test(what_cannot_be_written_again_is_refused),
         scratch_test(the_source_is_never_replaced),
         scratch_test(a_wrong_call_is_misuse),
     };
