@@ -91,7 +91,7 @@ creak_error *walker_next(walker *walk, page *out, bool *done) {
     int64_t expected = walk->chunk->stored.meta_data.num_values;
     *done = walk->scan.offset >= walk->scan.end;
     if (walk->scan.offset == walk->scan.end && chunk_entry_of(walk->chunk)->is_cut)
-        return ERROR_AT(next_place(walk), FILE_TRUNCATED, "The file ends before the chunk does");
+        return ERROR_AT(next_place(walk), FILE_TRUNCATED, "The chunk's pages from this one on are missing");
     if (*done && walk->entries != CREAK_UNKNOWN && walk->entries != expected)
         return ERROR_AT(place_at(chunk_place(walk->chunk), walk->chunk->start), VALUE_COUNT_MISMATCH,
                         "The chunk's %" PRId64 " data pages hold %" PRId64 " values, and the footer gives it %" PRId64,

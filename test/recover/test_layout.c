@@ -155,7 +155,7 @@ static void a_cut_row_group_gives_the_columns_and_rows_that_it_has(void **state)
     reading done = read_scan(scan);
     expect_outcome(&done, six.rows, "0-5 " CUT CUT NAMED);
     expect_borrowed_error(reading_error(&done, 1), FILE_TRUNCATED,
-                          "[cut: row group 1, column 'weight', page 0] The file ends before the chunk does");
+                          "[cut: row group 1, column 'weight', page 0] The chunk's pages from this one on are missing");
     assert_int_equal(creak_report_count(done.report, CREAK_COUNT_ROWS_LOST), 6);
     reading_clear(&done);
     creak_scan_select(scan, "id");
