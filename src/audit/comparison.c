@@ -96,7 +96,8 @@ static void drop_reported_chunks(comparison *state, const error_list *errors) {
 
 /* A change is the cause of whatever else was found, so it comes first. */
 static creak_error *report_changes(comparison *state) {
-    if (state->file && state->changed.count) {
+    bool is_another_file = state->outer.may_be_rewrite && state->in->size != state->expected.size;
+    if (state->file && state->changed.count && !is_another_file) {
         state->file->expected = &state->expected;
         creak_error *error = run_audit(state);
         state->file->expected = NULL;

@@ -27,7 +27,8 @@ creak_error *inventory_save_to(inventory *known, creak_scan *scan, const char *p
     creak_error *error = baseline_writer_open(path, &known->writer);
     if (!error && !known->stored)
         error = scan_open_baseline(scan, holds_something(path) ? path : NULL, &known->stored);
-    for (size_t i = 0; !error && i < scan->files.count; i++)
+    bool is_baseline = !error && known->stored->file.origin && strcmp(known->stored->file.name, path) == 0;
+    for (size_t i = 0; !error && !is_baseline && i < scan->files.count; i++)
         error = baseline_writer_protect(known->writer, scan->files.items[i].origin->name);
     return error;
 }

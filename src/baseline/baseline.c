@@ -1,7 +1,6 @@
 #include "baseline/baseline.h"
 
-#include "base/hash.h"
-#include "baseline/fingerprint.h"
+#include "baseline/hashing.h"
 #include "source/disk.h"
 #include "source/fetch.h"
 
@@ -42,7 +41,8 @@ static bool take_line(loader *load, char *line, size_t size, int64_t start) {
     if (!space)
         return true;
     size_t name_size = (size_t)(space - line) + 1;
-    baseline_line taken = {strdup(line), start + (int64_t)name_size, size - name_size};
+    creak_bytes entry = {(const uint8_t *)space + 1, size - name_size};
+    baseline_line taken = {strdup(line), start + (int64_t)name_size, entry.size, hash_continue(0, entry)};
     if (taken.name && LIST_PUSH(&load->stored->lines, taken))
         return true;
     free(taken.name);
@@ -66,8 +66,7 @@ static bool take_lines(loader *load, size_t fresh) {
 static creak_error *read_body(loader *load, bool *is_intact) {
     const baseline *stored = load->stored;
     int64_t size = stored->file.size - LAST_LINE_SIZE;
-    XXH3_state_t state;
-    XXH3_64bits_reset(&state);
+    uint64_t hash = 0;
     creak_error *error = NULL;
     for (int64_t done = 0; !error && done < size; done += BLOCK_SIZE) {
         size_t step = (size_t)MIN(size - done, BLOCK_SIZE);
@@ -76,13 +75,13 @@ static creak_error *read_body(loader *load, bool *is_intact) {
         char *block = load->pending.items + load->pending.count;
         if ((error = read_bytes(stored, done, block, step)))
             return error;
-        XXH3_64bits_update(&state, block, step);
+        hash = hash_continue(hash, (creak_bytes){(const uint8_t *)block, step});
         load->pending.count += load->wants_lines ? step : 0;
         if (load->wants_lines && !take_lines(load, step))
             error = error_no_memory(stored->file.name);
     }
     char expected[LAST_LINE_SIZE + 1], found[LAST_LINE_SIZE] = "";
-    snprintf(expected, sizeof expected, BASELINE_END "%016" PRIx64 "\n", (uint64_t)XXH3_64bits_digest(&state));
+    snprintf(expected, sizeof expected, BASELINE_END "%016" PRIx64 "\n", hash);
     if (!error && size > 0)
         error = read_bytes(stored, size, found, sizeof found);
     *is_intact = memcmp(expected, found, sizeof found) == 0;
@@ -200,13 +199,13 @@ const baseline_line *baseline_line_named(const baseline *stored, const char *nam
     return is_there ? &stored->lines.items[index] : NULL;
 }
 
-/* A baseline that is renamed over is still read whole. One that is overwritten in place no longer is what was checked.
- */
+/* A baseline that is renamed over is still read whole, but one may be overwritten in place. */
 creak_error *baseline_read_entry(const baseline *stored, const baseline_line *line, char **out) {
     char *entry = calloc(line->entry_size + 1, 1);
     creak_error *error =
         entry ? read_bytes(stored, line->entry_start, entry, line->entry_size) : error_no_memory(stored->file.name);
-    error = error ? error : input_check_unchanged(&stored->file);
+    if (!error && hash_continue(0, (creak_bytes){(const uint8_t *)entry, line->entry_size}) != line->entry_hash)
+        error = ERROR_AT(place_of_file(stored->file.name), BASELINE_INVALID, "The baseline was altered while in use");
     *out = error ? NULL : entry;
     if (error)
         free(entry);

@@ -14,6 +14,7 @@ typedef struct baseline_line {
     char *name; /* relative to the root */
     int64_t entry_start;
     size_t entry_size;
+    uint64_t entry_hash;
 } baseline_line;
 
 /* Counted, and safe to share between threads once it has its root. */

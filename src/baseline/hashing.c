@@ -1,18 +1,18 @@
 #include "baseline/hashing.h"
 
-#include "base/hash.h"
 #include "source/fetch.h"
 
+#include <isa-l/crc64.h>
 #include <pthread.h>
 #include <stdlib.h>
 
 enum { BLOCK_SIZE = 256 << 10 };
 
-uint64_t hash_of_bytes(creak_bytes bytes) {
-    return XXH3_64bits(bytes.data ? (const void *)bytes.data : "", bytes.size);
+uint64_t hash_continue(uint64_t hash, creak_bytes more) {
+    return more.size ? crc64_ecma_refl(hash, more.data, more.size) : hash;
 }
 
-static creak_error *add_range(XXH3_state_t *state, const input *in, place where, int64_t start, int64_t size) {
+static creak_error *add_range(uint64_t *hash, const input *in, place where, int64_t start, int64_t size) {
     if (size <= 0)
         return NULL;
     uint8_t *block = malloc((size_t)MIN(size, BLOCK_SIZE));
@@ -22,7 +22,7 @@ static creak_error *add_range(XXH3_state_t *state, const input *in, place where,
     for (int64_t done = 0, step; block && !error && done < size; done += step) {
         step = MIN(size - done, BLOCK_SIZE);
         error = fetch_part(in, PART_UNIDENTIFIED, where, start + done, block, (size_t)step);
-        XXH3_64bits_update(state, block, error ? 0 : (size_t)step);
+        *hash = hash_continue(*hash, (creak_bytes){block, error ? 0 : (size_t)step});
     }
     if (size > BLOCK_SIZE)
         input_done_reading(in, start, size);
@@ -31,11 +31,8 @@ static creak_error *add_range(XXH3_state_t *state, const input *in, place where,
 }
 
 creak_error *hash_of_range(const input *in, place where, int64_t start, int64_t size, uint64_t *out) {
-    XXH3_state_t state;
-    XXH3_64bits_reset(&state);
-    creak_error *error = add_range(&state, in, where, start, size);
-    *out = XXH3_64bits_digest(&state);
-    return error;
+    *out = 0;
+    return add_range(out, in, where, start, size);
 }
 
 creak_error *hash_of_footer(const input *in, const fingerprint *layout, uint64_t *out) {
@@ -62,26 +59,23 @@ creak_error *hash_of_rest(const input *in, const fingerprint *layout, uint64_t *
     const hashed_chunk **sorted = sorted_by_start(layout);
     if (!sorted)
         return error_no_memory(in->name);
-    XXH3_state_t state;
-    XXH3_64bits_reset(&state);
+    *out = 0;
     creak_error *error = NULL;
     int64_t at = 0;
     for (size_t i = 0; !error && i <= layout->chunks.count; i++) {
         bool is_last = i == layout->chunks.count;
         int64_t end = is_last ? layout->size - layout->footer_size : sorted[i]->start;
-        error = add_range(&state, in, place_of_file(in->name), at, end - at);
+        error = add_range(out, in, place_of_file(in->name), at, end - at);
         at = is_last ? at : MAX(at, end + sorted[i]->size);
     }
     free(sorted);
-    *out = XXH3_64bits_digest(&state);
     return error;
 }
 
 typedef struct chunk_progress {
     pthread_mutex_t lock;
-    int64_t done;        /* bytes from the chunk's start */
-    XXH3_state_t *state; /* only while some are done, and not all */
-    uint64_t hash;       /* once all are */
+    int64_t done;  /* bytes from the chunk's start */
+    uint64_t hash; /* of those */
 } chunk_progress;
 
 struct chunk_hasher {
@@ -91,29 +85,14 @@ struct chunk_hasher {
     chunk_progress progress[]; /* for each of the layout's chunks */
 };
 
-/* Takes the bytes that continue what is done, if there are any. Without memory it leaves them to be read again. */
+/* Takes the bytes that continue what is done, if there are any. */
 static void advance(chunk_progress *progress, const hashed_chunk *part, int64_t offset, creak_bytes read) {
     int64_t next = part->start + progress->done;
     int64_t size = MIN(offset + (int64_t)read.size, part->start + part->size) - next;
     if (next < offset || size <= 0)
         return;
-    creak_bytes fresh = {read.data + (next - offset), (size_t)size};
-    if (size == part->size) {
-        progress->hash = hash_of_bytes(fresh);
-        progress->done = size;
-        return;
-    }
-    if (!progress->state && (progress->state = XXH3_createState()))
-        XXH3_64bits_reset(progress->state);
-    if (!progress->state)
-        return;
-    XXH3_64bits_update(progress->state, fresh.data, fresh.size);
+    progress->hash = hash_continue(progress->hash, (creak_bytes){read.data + (next - offset), (size_t)size});
     progress->done += size;
-    if (progress->done == part->size) {
-        progress->hash = XXH3_64bits_digest(progress->state);
-        XXH3_freeState(progress->state);
-        progress->state = NULL;
-    }
 }
 
 static void observe(void *self, int64_t offset, creak_bytes read) {
@@ -153,10 +132,8 @@ void chunk_hasher_free(chunk_hasher *hasher) {
     if (!hasher)
         return;
     hasher->in->observer = (read_observer){0};
-    for (size_t i = 0; i < hasher->layout->chunks.count; i++) {
-        XXH3_freeState(hasher->progress[i].state);
+    for (size_t i = 0; i < hasher->layout->chunks.count; i++)
         pthread_mutex_destroy(&hasher->progress[i].lock);
-    }
     free(hasher->by_start);
     free(hasher);
 }
@@ -169,5 +146,6 @@ creak_error *chunk_hasher_finish(chunk_hasher *hasher, size_t index, uint64_t *o
         return NULL;
     *has_read = true;
     hasher->in->observer = (read_observer){0};
-    return hash_of_range(hasher->in, place_of_file(hasher->in->name), part->start, part->size, out);
+    return add_range(out, hasher->in, place_of_file(hasher->in->name), part->start + progress->done,
+                     part->size - progress->done);
 }

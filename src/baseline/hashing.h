@@ -1,11 +1,13 @@
-/* Hashing the parts of a file with XXH3, where a fingerprint says that they lie. */
+/* Hashing the parts of a file where a fingerprint says that they lie. The hash is CRC-64/XZ, which ISA-L
+ * computes several times as fast as the fastest audit reads. */
 #ifndef CREAK_BASELINE_HASHING_H
 #define CREAK_BASELINE_HASHING_H
 
 #include "baseline/fingerprint.h"
 #include "source/input.h"
 
-uint64_t hash_of_bytes(creak_bytes bytes);
+/* The hash of some bytes and then `more`, given that of the former. That of no bytes is 0. */
+uint64_t hash_continue(uint64_t hash, creak_bytes more);
 /* The range lies in the file. */
 creak_error *hash_of_range(const input *in, place where, int64_t start, int64_t size, uint64_t *out);
 

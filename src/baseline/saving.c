@@ -1,8 +1,7 @@
 #include "baseline/saving.h"
 
-#include "base/hash.h"
 #include "baseline/baseline.h"
-#include "baseline/fingerprint.h"
+#include "baseline/hashing.h"
 
 #include <stdlib.h>
 
@@ -10,15 +9,14 @@ enum { BLOCK_SIZE = 64 << 10 };
 
 struct baseline_writer {
     creak_output *output;
-    XXH3_state_t *hash; /* of what was written */
+    uint64_t hash; /* of what was written */
     text unwritten;
 };
 
 creak_error *baseline_writer_open(const char *path, baseline_writer **out) {
     baseline_writer *writer = *out = calloc(1, sizeof *writer);
-    if (!writer || !(writer->hash = XXH3_createState()))
+    if (!writer)
         return error_no_memory(path);
-    XXH3_64bits_reset(writer->hash);
     text_format(&writer->unwritten, BASELINE_START "%d\n", BASELINE_VERSION);
     return creak_output_open(path, CREAK_REPLACE_TEXT, &writer->output);
 }
@@ -27,7 +25,6 @@ void baseline_writer_free(baseline_writer *writer) {
     if (!writer)
         return;
     creak_output_free(writer->output);
-    XXH3_freeState(writer->hash);
     free(writer->unwritten.data);
     free(writer);
 }
@@ -42,7 +39,7 @@ static creak_error *flush(baseline_writer *writer) {
         return error_no_memory(NULL);
     size_t size = unwritten->size;
     unwritten->size = 0;
-    XXH3_64bits_update(writer->hash, unwritten->data, size);
+    writer->hash = hash_continue(writer->hash, (creak_bytes){(const uint8_t *)unwritten->data, size});
     return creak_output_write(writer->output, unwritten->data, size);
 }
 
@@ -56,7 +53,7 @@ creak_error *baseline_writer_add(baseline_writer *writer, const char *name, cons
 
 creak_error *baseline_writer_commit(baseline_writer *writer) {
     creak_error *error = flush(writer);
-    text_format(&writer->unwritten, BASELINE_END "%016" PRIx64 "\n", (uint64_t)XXH3_64bits_digest(writer->hash));
+    text_format(&writer->unwritten, BASELINE_END "%016" PRIx64 "\n", writer->hash);
     if (error || (error = flush(writer)))
         return error;
     creak_output *output = writer->output;

@@ -8,7 +8,7 @@
 #include <stdlib.h>
 
 static uint64_t hash_of_schema(const creak_metadata *metadata) {
-    return metadata ? hash_of_bytes(metadata->stored.schema.bytes) : 0;
+    return metadata ? hash_continue(0, metadata->stored.schema.bytes) : 0;
 }
 
 /* Whatever cannot be placed for sure is left to the rest. False without memory. */

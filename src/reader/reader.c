@@ -86,9 +86,10 @@ static creak_error *report_baseline(reader *read) {
     const creak_file *file = read->current->file;
     if (read->planner.tap)
         return NULL;
-    if (file->change &&
-        (!read->ledger.salvages || !ledger_add_loss(&read->ledger, creak_error_copy(file->change), 0, CREAK_UNKNOWN)))
+    if (file->change && !read->ledger.salvages)
         return creak_error_copy(file->change);
+    if (file->change && !ledger_add_loss(&read->ledger, creak_error_copy(file->change), 0, CREAK_UNKNOWN))
+        return creak_error_copy(read->ledger.failure);
     return ledger_warn(&read->ledger, creak_error_copy(file->baseline_warning)) ? NULL
                                                                                 : error_no_memory(file->input.name);
 }
