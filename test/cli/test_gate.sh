@@ -87,24 +87,24 @@ has out '2 of 2 files had no entry in the baseline yet'
 mv lake moved
 run 0 verify --baseline moved/baseline moved
 has out '2 of 2 files matched the baseline, byte for byte'
-mv moved/baseline baseline
+mv moved/baseline hashes
 printf X | dd of=moved/day=2/b.parquet bs=1 seek=1666 conv=notrunc 2>/dev/null
 rm moved/_day=1/a.parquet
 for _ in first second; do
-    run 5 verify --save-baseline baseline moved
+    run 5 verify --save-baseline hashes moved
     has out "[moved/day=2/b.parquet: row group 1, column 'fare'] The chunk, of 199 bytes at offset 1469, has changed"
     has out 'moved/day=2/b.parquet: damaged, 1 error, 40 readable rows, 20 lost rows'
     has out '[moved/_day=1/a.parquet] The file is in the baseline, and is gone'
 done
-run 5 cat --salvage --checksums off --format none --baseline baseline moved/day=2/b.parquet
+run 5 cat --salvage --checksums off --format none --baseline hashes moved/day=2/b.parquet
 has err 'Salvaged 40 rows, and lost 20 rows'
-run 5 repair --output repaired --baseline baseline moved/day=2/b.parquet
+run 5 repair --output repaired --baseline hashes moved/day=2/b.parquet
 run 0 count repaired
 is out 40
 cp $trips moved/day=2/b.parquet
-run 0 verify --save-baseline baseline --forget _day=1/ moved
-run 0 verify --baseline baseline moved
+run 0 verify --save-baseline hashes --forget _day=1/ moved
+run 0 verify --baseline hashes moved
 run 1 verify --save-baseline absent/baseline moved
-run 1 verify --baseline baseline --report baseline moved
+run 1 verify --baseline hashes --report hashes moved
 run 2 verify --forget '*' moved
 echo 'The gate is checked.'
