@@ -46,6 +46,8 @@ static bool select_bits(region from, const row_ranges *ranges, buffer_pool *pool
 static bool select_fixed(region from, size_t width, const row_ranges *ranges, buffer_pool *pool, region *out) {
     if (!renew(out, pool, total_size(ranges) * width))
         return false;
+    if (out->size == 0)
+        return true; /* the elements of empty lists may have no buffer */
     uint8_t *to = out->data;
     for (const row_range *range = ranges->items; range < ranges->items + ranges->count; range++) {
         const uint8_t *first = from.data + (size_t)range->start * width;
