@@ -11,11 +11,12 @@ typedef struct page_tally {
     int64_t by_encoding[ENCODING_ALP + 1]; /* data pages; one with an unknown encoding has a fault */
 } page_tally;
 
-void tally_page(page_tally *tally, const page *of);
+void tally_page(page_tally *tally, const page *decoded);
 
 /* For a data page without a fault. */
-void bookkeeping_check_page(const subject *about, const page *of, const page_counts *counts);
+void bookkeeping_check_page(const checked_part *checked, const page *decoded, const page_counts *counts);
 /* For a chunk that was read whole. */
-void bookkeeping_check_chunk(const subject *about, const chunk *of, const page_tally *tally, int64_t pages_end);
+void bookkeeping_check_chunk(const checked_part *checked, const chunk *audited, const page_tally *tally,
+                             int64_t pages_end);
 
 #endif

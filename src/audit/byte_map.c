@@ -34,8 +34,8 @@ static bool is_metadata_copy(creak_bytes bytes) {
     return true;
 }
 
-static void judge_gap(logbook *book, int64_t start, int64_t end) {
-    const input *in = &book->file->input;
+static void judge_gap(finding_collector *collector, int64_t start, int64_t end) {
+    const input *in = &collector->file->input;
     place where = place_at(place_of_file(in->name), start);
     size_t size = (size_t)MIN(end - start, GAP_SAMPLE);
     uint8_t *bytes = malloc(size);
@@ -44,19 +44,24 @@ static void judge_gap(logbook *book, int64_t start, int64_t end) {
     creak_bytes sample = {bytes, size};
     bool is_all = (int64_t)size == end - start;
     if (error)
-        logbook_error(book, NULL, error);
+        collect_error(collector, NULL, error);
     else if (!is_all || !is_metadata_copy(sample))
-        logbook_gap(book, ERROR_AT(where, UNEXPLAINED_BYTES,
-                                   "The %" PRId64 " bytes at offset %" PRId64 " belong to nothing%s", end - start,
-                                   start, is_all && longest_zero_run(sample).size == size ? ", and are zeros" : ""));
+        collect_gap(collector,
+                    ERROR_AT(where, UNEXPLAINED_BYTES,
+                             "The %" PRId64 " bytes at offset %" PRId64 " belong to nothing%s", end - start, start,
+                             is_all && longest_zero_run(sample).size == size ? ", and are zeros" : ""));
     free(bytes);
 }
 
-static void report_overlap(logbook *book, const extent *part, const extent *other) {
-    const leaf *leaves = book->file->metadata->schema.leaves;
-    place where = {book->file->input.name, part->group, leaves[part->leaf].node->path,
-                   CREAK_UNKNOWN,          part->start, part->leaf};
-    logbook_error(book, &leaves[part->leaf],
+static void report_overlap(finding_collector *collector, const extent *part, const extent *other) {
+    const leaf *leaves = collector->file->metadata->schema.leaves;
+    place where = {collector->file->input.name,
+                   part->group,
+                   leaves[part->leaf].node->path,
+                   CREAK_UNKNOWN,
+                   part->start,
+                   part->leaf};
+    collect_error(collector, &leaves[part->leaf],
                   ERROR_AT(where, CHUNK_OVERLAP,
                            "The %s, of %" PRId64 " bytes at offset %" PRId64 ", overlaps the %s of row group %" PRId64
                            ", column '%s', of %" PRId64 " bytes at offset %" PRId64,
@@ -64,20 +69,20 @@ static void report_overlap(logbook *book, const extent *part, const extent *othe
                            leaves[other->leaf].node->path, other->end - other->start, other->start));
 }
 
-void byte_map_check(logbook *book) {
-    const creak_metadata *metadata = book->file->metadata;
-    if (book->extents.count > 1)
-        qsort(book->extents.items, book->extents.count, sizeof(extent), compare_extents);
+void byte_map_check(finding_collector *collector) {
+    const creak_metadata *metadata = collector->file->metadata;
+    if (collector->extents.count > 1)
+        qsort(collector->extents.items, collector->extents.count, sizeof(extent), compare_extents);
     /* A gap may be the place of something whose metadata is at fault. */
-    bool gaps_tell = book->chunks_mapped == metadata->chunk_count;
+    bool gaps_tell = collector->chunks_mapped == metadata->chunk_count;
     const extent *farthest = NULL, *blamed = NULL;
     int64_t end = MAGIC_SIZE;
-    for (size_t i = 0; i < book->extents.count; i++) {
-        const extent *part = &book->extents.items[i];
+    for (size_t i = 0; i < collector->extents.count; i++) {
+        const extent *part = &collector->extents.items[i];
         if (part->start > end && gaps_tell)
-            judge_gap(book, end, part->start);
+            judge_gap(collector, end, part->start);
         if (farthest && part->start < end && farthest != blamed) {
-            report_overlap(book, part, farthest);
+            report_overlap(collector, part, farthest);
             blamed = farthest;
         }
         if (part->end > end) {
@@ -86,5 +91,5 @@ void byte_map_check(logbook *book) {
         }
     }
     if (end < metadata->footer_start && gaps_tell)
-        judge_gap(book, end, metadata->footer_start);
+        judge_gap(collector, end, metadata->footer_start);
 }

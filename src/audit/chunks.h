@@ -2,9 +2,9 @@
 #ifndef CREAK_AUDIT_CHUNKS_H
 #define CREAK_AUDIT_CHUNKS_H
 
-#include "audit/logbook.h"
+#include "audit/collector.h"
 #include "column/tap.h"
 
-chunk_tap chunks_tap(logbook *book);
+chunk_tap chunks_tap(finding_collector *collector);
 
 #endif

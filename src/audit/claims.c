@@ -15,11 +15,11 @@ bounds_rules audit_rules_of(const leaf *column) {
     return bounds_rules_of(&ordered);
 }
 
-int bound_compare(const subject *of, creak_bytes a, creak_bytes b) {
-    return (of->is_total_order ? total_compare : stored_compare)(of->rules->order, a, b);
+int bound_compare(const checked_part *checked, creak_bytes a, creak_bytes b) {
+    return (checked->is_total_order ? total_compare : stored_compare)(checked->rules->order, a, b);
 }
 
-creak_error *graver_finding(creak_error *first, creak_error *second) {
+creak_error *worse_finding(creak_error *first, creak_error *second) {
     bool keeps_first = first && (!creak_error_writer_bug(first) || !second || creak_error_writer_bug(second));
     creak_error_free(keeps_first ? second : first);
     return keeps_first ? first : second;
@@ -59,115 +59,122 @@ typedef struct bound_end {
 } bound_end;
 
 /* Positive if the end's value lies beyond its bound, and negative if it falls short of it. */
-static int overshoot(const subject *of, const bound_end *end) {
-    return end->is_given && of->found->has_extremes ? end->side * bound_compare(of, end->value, end->bound) : 0;
+static int overshoot(const checked_part *checked, const bound_end *end) {
+    return end->is_given && checked->found->has_extremes ? end->side * bound_compare(checked, end->value, end->bound)
+                                                         : 0;
 }
 
-static creak_error *false_bound(const subject *of, const bound_end *end, int32_t reason, const char *complaint) {
-    creak_error *error = error_at(of->where, reason, "The %s in %s is ", end->name, of->source);
-    error = error_with_more(error_with_value(error, of->column, end->bound), "%s", complaint);
-    error = error_with_value(error, of->column, end->value);
-    return error_with_writer_bug(error, reason == CREAK_REASON_WRITER_ODDITY
-                                            ? chunk_writer_bug(of->chunk, BUG_UNUSED_EXACT_BOUND)
-                                            : bug_behind_bounds(of->chunk, of->scope, end->value, of->found->nans > 0));
+static creak_error *false_bound(const checked_part *checked, const bound_end *end, int32_t reason,
+                                const char *complaint) {
+    creak_error *error = error_at(checked->where, reason, "The %s in %s is ", end->name, checked->source);
+    error = error_with_more(error_with_value(error, checked->column, end->bound), "%s", complaint);
+    error = error_with_value(error, checked->column, end->value);
+    return error_with_writer_bug(
+        error, reason == CREAK_REASON_WRITER_ODDITY
+                   ? chunk_writer_bug(checked->chunk, BUG_UNUSED_EXACT_BOUND)
+                   : bug_behind_bounds(checked->chunk, checked->scope, end->value, checked->found->nans > 0));
 }
 
-static creak_error *check_ends(const subject *of, const bound_end ends[2]) {
+static creak_error *check_ends(const checked_part *checked, const bound_end ends[2]) {
     creak_error *exclusion = NULL;
     for (const bound_end *end = ends; end < ends + 2; end++) {
-        if (end->is_given && of->column->field->type == CREAK_TYPE_STRING &&
+        if (end->is_given && checked->column->field->type == CREAK_TYPE_STRING &&
             utf8_valid_prefix(end->bound) < end->bound.size)
-            logbook_warn(of->book, WARN_BOUND_TEXT, of->column,
-                         ERROR_AT(of->where, WRITER_ODDITY, "The %s in %s is not UTF-8", end->name, of->source));
-        if (overshoot(of, end) > 0)
-            exclusion = graver_finding(
-                exclusion, false_bound(of, end, CREAK_REASON_STATISTICS_MISMATCH, ", which excludes the value "));
+            collect_warning(
+                checked->collector, WARN_BOUND_TEXT, checked->column,
+                ERROR_AT(checked->where, WRITER_ODDITY, "The %s in %s is not UTF-8", end->name, checked->source));
+        if (overshoot(checked, end) > 0)
+            exclusion = worse_finding(
+                exclusion, false_bound(checked, end, CREAK_REASON_STATISTICS_MISMATCH, ", which excludes the value "));
     }
     if (exclusion)
         return exclusion;
     for (const bound_end *end = ends; end < ends + 2; end++) {
-        if (!end->is_exact || of->is_partial || overshoot(of, end) >= 0)
+        if (!end->is_exact || checked->is_partial || overshoot(checked, end) >= 0)
             continue;
         /* DuckDB and pyarrow take "exact" bounds from dictionary entries, or an ENUM's labels, that no row has. */
-        int32_t reason = of->has_dictionary ? CREAK_REASON_WRITER_ODDITY : CREAK_REASON_STATISTICS_MISMATCH;
-        creak_error *error = false_bound(of, end, reason, " and is marked exact, but the nearest value is ");
-        if (!of->has_dictionary)
+        int32_t reason = checked->has_dictionary ? CREAK_REASON_WRITER_ODDITY : CREAK_REASON_STATISTICS_MISMATCH;
+        creak_error *error = false_bound(checked, end, reason, " and is marked exact, but the nearest value is ");
+        if (!checked->has_dictionary)
             return error;
-        logbook_warn(of->book, WARN_BOUND_UNUSED, of->column, error);
+        collect_warning(checked->collector, WARN_BOUND_UNUSED, checked->column, error);
         break;
     }
     return NULL;
 }
 
 /* Readers fail on a number of the wrong width. They take byte arrays as they come, and ignore bounds of nothing. */
-static creak_error *judge_width(const subject *of, bounds said) {
-    bool is_harmless = of->column->physical >= PHYSICAL_BYTE_ARRAY || !of->found->values;
-    size_t width = (size_t)of->rules->width;
+static creak_error *check_bound_width(const checked_part *checked, bounds claimed) {
+    bool is_harmless = checked->column->physical >= PHYSICAL_BYTE_ARRAY || !checked->found->values;
+    size_t width = (size_t)checked->rules->width;
     creak_error *error =
-        error_at(of->where, is_harmless ? CREAK_REASON_WRITER_ODDITY : CREAK_REASON_STATISTICS_MISMATCH,
-                 "The bounds in %s have %zu and %zu bytes, and a value has %s%zu", of->source, said.min.size,
-                 said.max.size, width ? "" : "at least ", MAX(width, 1));
+        error_at(checked->where, is_harmless ? CREAK_REASON_WRITER_ODDITY : CREAK_REASON_STATISTICS_MISMATCH,
+                 "The bounds in %s have %zu and %zu bytes, and a value has %s%zu", checked->source, claimed.min.size,
+                 claimed.max.size, width ? "" : "at least ", MAX(width, 1));
     if (!is_harmless)
         return error;
-    logbook_warn(of->book, WARN_BOUND_WIDTH, of->column, error);
+    collect_warning(checked->collector, WARN_BOUND_WIDTH, checked->column, error);
     return NULL;
 }
 
-creak_error *claims_check_bounds(const subject *of, bounds said, bool min_is_exact, bool max_is_exact) {
-    creak_error *error = said.is_malformed ? judge_width(of, said) : NULL;
+creak_error *claims_check_bounds(const checked_part *checked, bounds claimed, bool min_is_exact, bool max_is_exact) {
+    creak_error *error = claimed.is_malformed ? check_bound_width(checked, claimed) : NULL;
     if (error)
         return error;
-    if (said.has_nan && of->found->has_extremes && of->is_total_order) {
-        error = ERROR_AT(of->where, STATISTICS_MISMATCH,
-                         "A bound in %s is NaN, which in total order excludes the value ", of->source);
-        return error_with_value(error, of->column, kept_bytes(&of->found->min));
+    if (claimed.has_nan && checked->found->has_extremes && checked->is_total_order) {
+        error = ERROR_AT(checked->where, STATISTICS_MISMATCH,
+                         "A bound in %s is NaN, which in total order excludes the value ", checked->source);
+        return error_with_value(error, checked->column, kept_bytes(&checked->found->min));
     }
     const bound_end ends[] = {
-        {-1, "minimum", said.has_min, min_is_exact, said.min, kept_bytes(&of->found->min)},
-        {1, "maximum", said.has_max, max_is_exact, said.max, kept_bytes(&of->found->max)},
+        {-1, "minimum", claimed.has_min, min_is_exact, claimed.min, kept_bytes(&checked->found->min)},
+        {1, "maximum", claimed.has_max, max_is_exact, claimed.max, kept_bytes(&checked->found->max)},
     };
-    return check_ends(of, ends);
+    return check_ends(checked, ends);
 }
 
-static creak_error *check_nulls(const subject *of, int64_t nulls) {
-    int64_t least = of->found->slots - of->found->values, most = of->found->entries - of->found->values;
-    if (nulls == CREAK_UNKNOWN || summary_allows_nulls(of->found, nulls))
+static creak_error *check_nulls(const checked_part *checked, int64_t nulls) {
+    int64_t least = checked->found->slots - checked->found->values,
+            most = checked->found->entries - checked->found->values;
+    if (nulls == CREAK_UNKNOWN || summary_allows_nulls(checked->found, nulls))
         return NULL;
-    creak_error *error =
-        ERROR_AT(of->where, STATISTICS_MISMATCH,
-                 "The count of nulls in %s is %" PRId64 ", but the levels have %" PRId64, of->source, nulls, least);
+    creak_error *error = ERROR_AT(checked->where, STATISTICS_MISMATCH,
+                                  "The count of nulls in %s is %" PRId64 ", but the levels have %" PRId64,
+                                  checked->source, nulls, least);
     if (least != most)
         error = error_with_more(error, ", or %" PRId64 " with empty and null lists", most);
-    return error_with_writer_bug(error, bug_behind_null_count(of->chunk, of->scope, nulls, least));
+    return error_with_writer_bug(error, bug_behind_null_count(checked->chunk, checked->scope, nulls, least));
 }
 
-creak_error *claims_check_counts(const subject *of, int64_t nulls, int64_t nans) {
-    if (of->is_partial)
+creak_error *claims_check_counts(const checked_part *checked, int64_t nulls, int64_t nans) {
+    if (checked->is_partial)
         return NULL;
-    creak_error *error = check_nulls(of, nulls);
-    if (nans == CREAK_UNKNOWN || nans == of->found->nans || !sort_is_floating(of->rules->order))
+    creak_error *error = check_nulls(checked, nulls);
+    if (nans == CREAK_UNKNOWN || nans == checked->found->nans || !sort_is_floating(checked->rules->order))
         return error;
-    return graver_finding(error, ERROR_AT(of->where, STATISTICS_MISMATCH,
-                                          "The count of NaNs in %s is %" PRId64 ", but the values have %" PRId64,
-                                          of->source, nans, of->found->nans));
+    return worse_finding(error, ERROR_AT(checked->where, STATISTICS_MISMATCH,
+                                         "The count of NaNs in %s is %" PRId64 ", but the values have %" PRId64,
+                                         checked->source, nans, checked->found->nans));
 }
 
-creak_error *claims_check_statistics(const subject *of, const statistics *said) {
-    if (!said->present)
+creak_error *claims_check_statistics(const checked_part *checked, const statistics *claimed) {
+    if (!claimed->present)
         return NULL;
-    bounds current = bounds_current(of->rules, said);
-    bool counts_nans = HAS(said, STATISTICS_NAN_COUNT);
-    if (current.has_nan && counts_nans && !of->is_total_order)
-        logbook_warn(of->book, WARN_BOUND_NAN, of->column,
-                     ERROR_AT(of->where, WRITER_ODDITY, "A bound in %s is NaN, though NaNs are counted", of->source));
-    creak_error *error = claims_check_bounds(of, current, said->is_min_value_exact, said->is_max_value_exact);
+    bounds current = bounds_current(checked->rules, claimed);
+    bool counts_nans = HAS(claimed, STATISTICS_NAN_COUNT);
+    if (current.has_nan && counts_nans && !checked->is_total_order)
+        collect_warning(
+            checked->collector, WARN_BOUND_NAN, checked->column,
+            ERROR_AT(checked->where, WRITER_ODDITY, "A bound in %s is NaN, though NaNs are counted", checked->source));
+    creak_error *error =
+        claims_check_bounds(checked, current, claimed->is_min_value_exact, claimed->is_max_value_exact);
     /* The deprecated pair was never in total order. */
-    subject old = *of;
+    checked_part old = *checked;
     old.is_total_order = false;
-    error = graver_finding(error, claims_check_bounds(&old, bounds_deprecated(of->rules, said), false, false));
-    return graver_finding(error,
-                          claims_check_counts(of, HAS(said, STATISTICS_NULL_COUNT) ? said->null_count : CREAK_UNKNOWN,
-                                              counts_nans ? said->nan_count : CREAK_UNKNOWN));
+    error = worse_finding(error, claims_check_bounds(&old, bounds_deprecated(checked->rules, claimed), false, false));
+    return worse_finding(
+        error, claims_check_counts(checked, HAS(claimed, STATISTICS_NULL_COUNT) ? claimed->null_count : CREAK_UNKNOWN,
+                                   counts_nans ? claimed->nan_count : CREAK_UNKNOWN));
 }
 
 /* What a histogram says of one level: the entries there and above. */
@@ -176,32 +183,32 @@ typedef struct tail_count {
     int64_t entries;
 } tail_count;
 
-static void check_histogram(const subject *of, const char *name, thrift_list *list, int greatest,
+static void check_histogram(const checked_part *checked, const char *name, thrift_list *list, int greatest,
                             const tail_count found[3]) {
     if (list->count == 0)
         return;
-    uint64_t said[3] = {0};
+    uint64_t claimed[3] = {0};
     for (int level = 0; level <= greatest && list->count > 0; level++) {
         uint64_t entries = (uint64_t)thrift_next_integer(list);
-        for (size_t i = 0; i < COUNT_OF(said); i++)
-            said[i] += level >= found[i].level ? entries : 0;
+        for (size_t i = 0; i < COUNT_OF(claimed); i++)
+            claimed[i] += level >= found[i].level ? entries : 0;
     }
     size_t i = 0;
-    while (i < COUNT_OF(said) && said[i] == (uint64_t)found[i].entries)
+    while (i < COUNT_OF(claimed) && claimed[i] == (uint64_t)found[i].entries)
         i++;
-    if (i < COUNT_OF(said) && !of->is_partial)
-        logbook_warn(of->book, WARN_HISTOGRAM, of->column,
-                     ERROR_AT(of->where, BOOKKEEPING_MISMATCH,
-                              "The histogram in %s has %" PRId64 " %s levels of %d or more, but there are %" PRId64,
-                              of->source, (int64_t)said[i], name, found[i].level, found[i].entries));
+    if (i < COUNT_OF(claimed) && !checked->is_partial)
+        collect_warning(checked->collector, WARN_HISTOGRAM, checked->column,
+                        ERROR_AT(checked->where, BOOKKEEPING_MISMATCH,
+                                 "The histogram in %s has %" PRId64 " %s levels of %d or more, but there are %" PRId64,
+                                 checked->source, (int64_t)claimed[i], name, found[i].level, found[i].entries));
 }
 
-void claims_check_histograms(const subject *of, thrift_list *repetition, thrift_list *definition) {
-    const creak_field *field = of->column->field;
-    const summary *found = of->found;
+void claims_check_histograms(const checked_part *checked, thrift_list *repetition, thrift_list *definition) {
+    const creak_field *field = checked->column->field;
+    const summary *found = checked->found;
     tail_count all = {0, found->entries};
-    check_histogram(of, "repetition", repetition, field->repetition_level,
+    check_histogram(checked, "repetition", repetition, field->repetition_level,
                     (tail_count[]){all, all, {1, found->entries - found->rows}});
-    check_histogram(of, "definition", definition, field->defined_level,
+    check_histogram(checked, "definition", definition, field->defined_level,
                     (tail_count[]){all, {field->slot_level, found->slots}, {field->defined_level, found->values}});
 }

@@ -2,10 +2,10 @@
 #ifndef CREAK_AUDIT_ENVELOPE_H
 #define CREAK_AUDIT_ENVELOPE_H
 
-#include "audit/logbook.h"
+#include "audit/collector.h"
 
 /* Both come after the last chunk has ended. */
-void envelope_check(logbook *book);
-void byte_map_check(logbook *book);
+void envelope_check(finding_collector *collector);
+void byte_map_check(finding_collector *collector);
 
 #endif

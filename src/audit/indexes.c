@@ -4,126 +4,128 @@
 
 #define NO_DRIFT_YET INT64_MIN
 
-static void hold(index_audit *indexes, logbook *book, creak_error *error) {
+static void hold(index_audit *indexes, finding_collector *collector, creak_error *error) {
     if (!error)
         return;
-    if ((int64_t)indexes->errors.count >= book->max_findings)
-        logbook_count(book, CREAK_COUNT_FINDINGS_DROPPED, 1);
+    if ((int64_t)indexes->errors.count >= collector->max_findings)
+        collect_count(collector, CREAK_COUNT_FINDINGS_DROPPED, 1);
     else if (LIST_PUSH(&indexes->errors, error))
         return;
     else
-        logbook_no_memory(book);
+        collector_no_memory(collector);
     creak_error_free(error);
 }
 
 /* Gives the first page whose bound on that `side` is out of the declared order. */
-static creak_error *check_side_order(const page_summaries *index, const subject *about, int side) {
+static creak_error *check_side_order(const page_summaries *index, const checked_part *checked, int side) {
     int direction = index->stored.boundary_order == BOUNDARY_ASCENDING ? 1 : -1;
     creak_bytes previous = {0};
     for (int64_t i = 0; i < index->count; i++) {
         const page_summary *entry = &index->pages[i];
-        bounds said = bounds_of_page(about->rules, entry->is_null_page, entry->min, entry->max);
-        if (!(side < 0 ? said.has_min : said.has_max))
+        bounds claimed = bounds_of_page(checked->rules, entry->is_null_page, entry->min, entry->max);
+        if (!(side < 0 ? claimed.has_min : claimed.has_max))
             continue;
-        creak_bytes bound = side < 0 ? said.min : said.max;
-        if (previous.data && direction * bound_compare(about, previous, bound) > 0) {
-            place where = about->where;
+        creak_bytes bound = side < 0 ? claimed.min : claimed.max;
+        if (previous.data && direction * bound_compare(checked, previous, bound) > 0) {
+            place where = checked->where;
             where.page = i;
             creak_error *error = ERROR_AT(where, SORT_ORDER_MISMATCH, "The column index is marked %s, but the %s ",
                                           direction > 0 ? "ascending" : "descending", side < 0 ? "minimum" : "maximum");
-            error = error_with_more(error_with_value(error, about->column, bound), " follows ");
-            return error_with_value(error, about->column, previous);
+            error = error_with_more(error_with_value(error, checked->column, bound), " follows ");
+            return error_with_value(error, checked->column, previous);
         }
         previous = bound;
     }
     return NULL;
 }
 
-static creak_error *check_boundary_order(const page_summaries *index, const subject *about) {
+static creak_error *check_boundary_order(const page_summaries *index, const checked_part *checked) {
     int32_t order = index->stored.boundary_order;
     if (order != BOUNDARY_ASCENDING && order != BOUNDARY_DESCENDING)
         return NULL;
-    creak_error *error = check_side_order(index, about, -1);
-    return error ? error : check_side_order(index, about, 1);
+    creak_error *error = check_side_order(index, checked, -1);
+    return error ? error : check_side_order(index, checked, 1);
 }
 
-void indexes_start(index_audit *indexes, const subject *about, const chunk *of) {
-    creak_error *of_locations = page_locations_read(of, &indexes->locations);
-    creak_error *of_summaries = page_summaries_read(of, NULL, &indexes->summaries);
+void indexes_start(index_audit *indexes, const checked_part *checked, const chunk *audited) {
+    creak_error *of_locations = page_locations_read(audited, &indexes->locations);
+    creak_error *of_summaries = page_summaries_read(audited, NULL, &indexes->summaries);
     indexes->has_locations = !of_locations;
     indexes->has_fault = of_locations || of_summaries;
-    logbook_error(about->book, about->column, of_locations);
-    logbook_error(about->book, about->column, of_summaries);
+    collect_error(checked->collector, checked->column, of_locations);
+    collect_error(checked->collector, checked->column, of_summaries);
 }
 
-static creak_error *check_location(index_audit *indexes, const page_location *said, place where, const page *of,
+static creak_error *check_location(index_audit *indexes, const page_location *claimed, place where, const page *decoded,
                                    const page_counts *counts) {
-    int64_t size = page_end(of) - of->offset;
-    if (said->offset != of->offset || (counts && said->compressed_page_size != size))
+    int64_t size = page_end(decoded) - decoded->offset;
+    if (claimed->offset != decoded->offset || (counts && claimed->compressed_page_size != size))
         return ERROR_AT(where, PAGE_INDEX_INVALID,
                         "The offset index gives the page %" PRId32 " bytes at offset %" PRId64 ", but it has %" PRId64
                         " at %" PRId64 ", its header included",
-                        said->compressed_page_size, said->offset, size, of->offset);
+                        claimed->compressed_page_size, claimed->offset, size, decoded->offset);
     if (counts && counts->starts_inside_row)
         return ERROR_AT(where, PAGE_INDEX_INVALID,
                         "The page starts inside a row, which a page in an offset index must not");
     if (!counts || counts->first_row == CREAK_UNKNOWN) {
-        indexes->row_drift = NO_DRIFT_YET;
+        indexes->row_correction = NO_DRIFT_YET;
         return NULL;
     }
-    if (indexes->row_drift == NO_DRIFT_YET)
-        indexes->row_drift = said->first_row_index - counts->first_row;
-    if (said->first_row_index - counts->first_row == indexes->row_drift)
+    if (indexes->row_correction == NO_DRIFT_YET)
+        indexes->row_correction = claimed->first_row_index - counts->first_row;
+    if (claimed->first_row_index - counts->first_row == indexes->row_correction)
         return NULL;
     return ERROR_AT(where, PAGE_INDEX_INVALID,
                     "The offset index starts the page at row %" PRId64 ", but it starts at row %" PRIu64,
-                    said->first_row_index, (uint64_t)counts->first_row + (uint64_t)indexes->row_drift);
+                    claimed->first_row_index, (uint64_t)counts->first_row + (uint64_t)indexes->row_correction);
 }
 
-static creak_error *check_entry(const page_summary *said, const subject *about) {
-    int64_t values = about->found->values;
+static creak_error *check_entry(const page_summary *claimed, const checked_part *checked) {
+    int64_t values = checked->found->values;
     creak_error *error = NULL;
-    if (said->is_null_page && values > 0)
+    if (claimed->is_null_page && values > 0)
         error = error_with_writer_bug(
-            ERROR_AT(about->where, STATISTICS_MISMATCH,
+            ERROR_AT(checked->where, STATISTICS_MISMATCH,
                      "The column index says that the page has only nulls, but it has %" PRId64 " values", values),
-            chunk_writer_bug(about->chunk, BUG_FALSE_NULL_PAGE | (about->found->nans ? BUG_NAN_PAGE_MARKED_NULL : 0)));
-    if (!said->is_null_page && values == 0 && about->found->entries > 0)
-        logbook_warn(about->book, WARN_UNMARKED_NULL_PAGE, about->column,
-                     ERROR_AT(about->where, BOOKKEEPING_MISMATCH,
-                              "The page has only nulls, and the column index does not say so"));
-    bounds limits = bounds_of_page(about->rules, said->is_null_page, said->min, said->max);
-    error = graver_finding(error, claims_check_bounds(about, limits, false, false));
-    return graver_finding(error, claims_check_counts(about, said->null_count, said->nan_count));
+            chunk_writer_bug(checked->chunk,
+                             BUG_FALSE_NULL_PAGE | (checked->found->nans ? BUG_NAN_PAGE_MARKED_NULL : 0)));
+    if (!claimed->is_null_page && values == 0 && checked->found->entries > 0)
+        collect_warning(checked->collector, WARN_UNMARKED_NULL_PAGE, checked->column,
+                        ERROR_AT(checked->where, BOOKKEEPING_MISMATCH,
+                                 "The page has only nulls, and the column index does not say so"));
+    bounds limits = bounds_of_page(checked->rules, claimed->is_null_page, claimed->min, claimed->max);
+    error = worse_finding(error, claims_check_bounds(checked, limits, false, false));
+    return worse_finding(error, claims_check_counts(checked, claimed->null_count, claimed->nan_count));
 }
 
-bool indexes_check_page(index_audit *indexes, subject about, const page *of, const page_counts *counts,
+bool indexes_check_page(index_audit *indexes, checked_part checked, const page *decoded, const page_counts *counts,
                         bool follows_last) {
     const page_location *location =
-        of->number < indexes->locations.count ? &indexes->locations.pages[of->number] : NULL;
+        decoded->number < indexes->locations.count ? &indexes->locations.pages[decoded->number] : NULL;
     column_index *lists = &indexes->summaries.stored;
     if (!follows_last) {
         /* The page's number and first row may be guesses. */
-        indexes->row_drift = NO_DRIFT_YET;
-        indexes->is_adrift |= !location || location->offset != of->offset;
+        indexes->row_correction = NO_DRIFT_YET;
+        indexes->is_out_of_step |= !location || location->offset != decoded->offset;
         lists->repetition_level_histograms.count = lists->definition_level_histograms.count = 0;
     }
-    if (indexes->is_adrift)
+    if (indexes->is_out_of_step)
         return true;
     if (location && !indexes->is_misplaced) {
-        creak_error *error = check_location(indexes, location, about.where, of, counts);
+        creak_error *error = check_location(indexes, location, checked.where, decoded, counts);
         indexes->is_misplaced = error != NULL;
-        hold(indexes, about.book, error_with_writer_bug(error, chunk_writer_bug(about.chunk, BUG_OFFSET_INDEX)));
+        hold(indexes, checked.collector,
+             error_with_writer_bug(error, chunk_writer_bug(checked.chunk, BUG_OFFSET_INDEX)));
     }
-    if (of->number >= indexes->summaries.count)
+    if (decoded->number >= indexes->summaries.count)
         return true;
-    about.source = "the column index";
-    about.is_partial |= !counts;
-    claims_check_histograms(&about, &lists->repetition_level_histograms, &lists->definition_level_histograms);
-    creak_error *error = about.is_partial ? NULL : check_entry(&indexes->summaries.pages[of->number], &about);
+    checked.source = "the column index";
+    checked.is_partial |= !counts;
+    claims_check_histograms(&checked, &lists->repetition_level_histograms, &lists->definition_level_histograms);
+    creak_error *error = checked.is_partial ? NULL : check_entry(&indexes->summaries.pages[decoded->number], &checked);
     indexes->has_false_entry |= error != NULL;
     bool agrees = !error || creak_error_writer_bug(error);
-    hold(indexes, about.book, streak_next(&indexes->false_entries, error));
+    hold(indexes, checked.collector, streak_next(&indexes->false_entries, error));
     return agrees;
 }
 
@@ -135,34 +137,35 @@ static creak_error *check_length(place where, const char *name, int64_t listed, 
 }
 
 /* An index of the wrong length is one fault, whatever its entries then seem to say of the wrong pages. */
-static creak_error *check_lengths(const index_audit *indexes, const chunk *of, int64_t pages) {
+static creak_error *check_lengths(const index_audit *indexes, const chunk *audited, int64_t pages) {
     creak_error *error = NULL;
     if (indexes->locations.count)
-        error = check_length(place_at(chunk_place(of), of->stored.offset_index_offset), "offset index",
+        error = check_length(place_at(chunk_place(audited), audited->stored.offset_index_offset), "offset index",
                              indexes->locations.count, pages);
-    error = error_with_writer_bug(error, chunk_writer_bug(of, BUG_OFFSET_INDEX));
+    error = error_with_writer_bug(error, chunk_writer_bug(audited, BUG_OFFSET_INDEX));
     if (!error && indexes->summaries.pages)
-        error = check_length(place_at(chunk_place(of), of->stored.column_index_offset), "column index",
+        error = check_length(place_at(chunk_place(audited), audited->stored.column_index_offset), "column index",
                              indexes->summaries.count, pages);
     return error;
 }
 
-void indexes_finish(index_audit *indexes, const subject *about, const chunk *of, int64_t pages, bool report) {
-    hold(indexes, about->book, streak_next(&indexes->false_entries, NULL));
-    creak_error *error = check_lengths(indexes, of, pages);
+void indexes_finish(index_audit *indexes, const checked_part *checked, const chunk *audited, int64_t pages,
+                    bool report) {
+    hold(indexes, checked->collector, streak_next(&indexes->false_entries, NULL));
+    creak_error *error = check_lengths(indexes, audited, pages);
     if (error || !report) {
         error_list_clear(&indexes->errors);
     } else if (!indexes->has_false_entry) {
-        subject index = *about;
-        index.where.offset = of->stored.column_index_offset;
+        checked_part index = *checked;
+        index.where.offset = audited->stored.column_index_offset;
         error = check_boundary_order(&indexes->summaries, &index);
     }
-    logbook_error(about->book, about->column, error);
+    collect_error(checked->collector, checked->column, error);
     for (size_t i = 0; i < indexes->errors.count; i++)
-        logbook_error(about->book, about->column, indexes->errors.items[i]);
-    int64_t checked = (indexes->locations.count > 0) + (indexes->summaries.pages != NULL);
+        collect_error(checked->collector, checked->column, indexes->errors.items[i]);
+    int64_t compared = (indexes->locations.count > 0) + (indexes->summaries.pages != NULL);
     if (checked && pages != CREAK_UNKNOWN)
-        logbook_count(about->book, CREAK_COUNT_PAGE_INDEXES_CHECKED, checked);
+        collect_count(checked->collector, CREAK_COUNT_PAGE_INDEXES_CHECKED, compared);
     free(indexes->errors.items);
     free(indexes->locations.pages);
     page_summaries_clear(&indexes->summaries);

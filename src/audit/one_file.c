@@ -2,31 +2,32 @@
 
 #include "audit/chunks.h"
 #include "audit/envelope.h"
+#include "audit/final_report.h"
 #include "audit/sorting.h"
-#include "audit/verdict.h"
 #include "page/realign.h"
 #include "variant/rebuild.h"
 
 #include <stdlib.h>
 
-static void check_variants(logbook *book, const reader *read, const batch *next) {
+static void check_variants(finding_collector *collector, const reader *read, const batch *next) {
     const creak_field *root = reader_schema(read);
     for (int32_t i = 0; i < root->child_count; i++) {
         const creak_field *field = &root->children[i];
         if (!field->leaf_count || !field_holds_variant(field))
             continue;
-        const leaf *column = &book->file->metadata->schema.leaves[field->first_leaf];
+        const leaf *column = &collector->file->metadata->schema.leaves[field->first_leaf];
         place where = place_of_file(next->file);
         where.row_group = next->row_group;
         bool is_unsorted = false;
-        logbook_error(book, column,
+        collect_error(collector, column,
                       variant_check_column(field, &next->columns.children[i], reader_options(read), where,
                                            next->first_row, &is_unsorted));
         where.column = field->node->path;
         if (is_unsorted)
-            logbook_warn(book, WARN_UNSORTED_KEYS, column,
-                         ERROR_AT(where, WRITER_ODDITY,
-                                  "The keys of a Variant object are out of order, so a binary search may miss them"));
+            collect_warning(
+                collector, WARN_UNSORTED_KEYS, column,
+                ERROR_AT(where, WRITER_ODDITY,
+                         "The keys of a Variant object are out of order, so a binary search may miss them"));
     }
 }
 
@@ -44,15 +45,16 @@ creak_report *audit_failure(const char *name, int64_t max_findings, creak_error 
     return NULL;
 }
 
-static creak_report *read_through(const file_audit *job, logbook *book, reader *read) {
-    sort_audit order = {.book = book, .root = reader_schema(read), .group = CREAK_UNKNOWN};
-    int64_t rows = book->file->metadata->rows;
+static creak_report *read_through(const file_audit *job, finding_collector *collector, reader *read) {
+    sort_audit order = {.collector = collector, .root = reader_schema(read), .group = CREAK_UNKNOWN};
+    int64_t rows = collector->file->metadata->rows;
     bool goes_on = job->progress(job->self, 0, rows);
     for (batch next; goes_on && reader_next(read, &next);) {
         int64_t rows_done = next.first_row + next.columns.length;
-        if (book->observer && !book->observer->rows(book->observer->self, next.first_row, next.columns.length))
-            logbook_no_memory(book);
-        check_variants(book, read, &next);
+        if (collector->observer &&
+            !collector->observer->rows(collector->observer->self, next.first_row, next.columns.length))
+            collector_no_memory(collector);
+        check_variants(collector, read, &next);
         sorting_check(&order, &next);
         goes_on = rows_done == rows || job->progress(job->self, rows_done, rows);
     }
@@ -68,7 +70,7 @@ static creak_error *change_in(const creak_report *report) {
     return NULL;
 }
 
-static void check_same_schema(const file_audit *job, logbook *book) {
+static void check_same_schema(const file_audit *job, finding_collector *collector) {
     if (!job->reference)
         return;
     const schema *first = &job->reference->schema;
@@ -76,11 +78,11 @@ static void check_same_schema(const file_audit *job, logbook *book) {
     bool *needed = malloc(count);
     int32_t *map = malloc(count * sizeof *map);
     if (needed && map)
-        logbook_error(book, NULL,
-                      schema_match(first, job->reference_name, &book->file->metadata->schema, book->file->input.name,
-                                   memset(needed, true, count), map));
+        collect_error(collector, NULL,
+                      schema_match(first, job->reference_name, &collector->file->metadata->schema,
+                                   collector->file->input.name, memset(needed, true, count), map));
     else
-        logbook_no_memory(book);
+        collector_no_memory(collector);
     free(needed);
     free(map);
 }
@@ -99,39 +101,39 @@ static bool advise_on_suspects(creak_report *report) {
     return true;
 }
 
-static creak_report *audit_file(const file_audit *job, logbook *book, creak_file *file) {
-    chunk_tap tap = chunks_tap(book);
+static creak_report *audit_file(const file_audit *job, finding_collector *collector, creak_file *file) {
+    chunk_tap tap = chunks_tap(collector);
     creak_scan *scan = scan_of_file(job->scan, file);
     reader *read;
     creak_error *error = reader_open(scan, &tap, &read);
     creak_scan_free(scan);
     if (error)
-        return audit_failure(file->input.name, book->max_findings, error);
-    creak_report *report = read_through(job, book, read);
+        return audit_failure(file->input.name, collector->max_findings, error);
+    creak_report *report = read_through(job, collector, read);
     reader_close(read);
     if (!report)
         return NULL;
-    envelope_check(book);
-    byte_map_check(book);
-    check_same_schema(job, book);
+    envelope_check(collector);
+    byte_map_check(collector);
+    check_same_schema(job, collector);
     job->progress(job->self, file->metadata->rows, file->metadata->rows);
     /* Nothing that was found says anything of a file that changed meanwhile. */
     error = change_in(report);
     error = error ? error : input_check_unchanged(&file->input);
     report->is_audit = true;
-    if (!error && verdict_write(book, report) && advise_on_suspects(report))
+    if (!error && final_report_write(collector, report) && advise_on_suspects(report))
         return report;
     creak_report_free(report);
-    return error ? audit_failure(file->input.name, book->max_findings, error) : NULL;
+    return error ? audit_failure(file->input.name, collector->max_findings, error) : NULL;
 }
 
 /* The report counts what the source has cost since `requests` and `bytes`, the footer and the indexes included. */
 static creak_report *audit_entered(const file_audit *job, creak_file *file, int64_t requests, int64_t bytes) {
-    logbook book;
-    if (!logbook_start(&book, file, job->scan->options.max_findings))
+    finding_collector collector;
+    if (!collector_start(&collector, file, job->scan->options.max_findings))
         return NULL;
-    creak_report *report = audit_file(job, &book, file);
-    logbook_clear(&book);
+    creak_report *report = audit_file(job, &collector, file);
+    collector_clear(&collector);
     if (report) {
         input_traffic(&file->input, &report->counts[CREAK_COUNT_REQUESTS], &report->counts[CREAK_COUNT_BYTES_FETCHED]);
         report->counts[CREAK_COUNT_REQUESTS] -= requests;
@@ -167,34 +169,34 @@ static bool always_go_on(void *self, int64_t rows_done, int64_t rows) {
     return true;
 }
 
-/* Gives `report` with the findings of `book`, which is cleared. */
-static creak_report *with_findings(creak_report *report, logbook *book) {
-    if (report && !verdict_write(book, report)) {
+/* Gives `report` with the findings of `collector`, which is cleared. */
+static creak_report *with_findings(creak_report *report, finding_collector *collector) {
+    if (report && !final_report_write(collector, report)) {
         creak_report_free(report);
         report = NULL;
     }
-    logbook_clear(book);
+    collector_clear(collector);
     return report;
 }
 
 creak_report *audit_selection(const creak_scan *scan, const creak_file *file, const audit_observer *observer) {
-    logbook book;
-    if (!scan_is_usable(scan) || !logbook_start(&book, file, scan->options.max_findings))
+    finding_collector collector;
+    if (!scan_is_usable(scan) || !collector_start(&collector, file, scan->options.max_findings))
         return NULL;
-    book.observer = observer;
-    chunk_tap tap = chunks_tap(&book);
+    collector.observer = observer;
+    chunk_tap tap = chunks_tap(&collector);
     reader *read;
     creak_error *error = reader_open(scan, &tap, &read);
-    creak_report *report = error ? audit_failure(file->input.name, book.max_findings, error)
-                                 : read_through(&(file_audit){.progress = always_go_on}, &book, read);
+    creak_report *report = error ? audit_failure(file->input.name, collector.max_findings, error)
+                                 : read_through(&(file_audit){.progress = always_go_on}, &collector, read);
     reader_close(read);
-    return with_findings(report, &book);
+    return with_findings(report, &collector);
 }
 
 creak_report *audit_envelope(const creak_file *file) {
-    logbook book;
-    if (!logbook_start(&book, file, file->limits.max_findings))
+    finding_collector collector;
+    if (!collector_start(&collector, file, file->limits.max_findings))
         return NULL;
-    envelope_check(&book);
-    return with_findings(report_new(file->input.name, book.max_findings), &book);
+    envelope_check(&collector);
+    return with_findings(report_new(file->input.name, collector.max_findings), &collector);
 }

@@ -18,12 +18,12 @@ struct sort_key {
 };
 
 /* The field of a leaf that lies under structs alone, or NULL. The schema's depth bounds the recursion. */
-static const creak_field *output_field(const creak_field *root, const creak_field *of) {
-    if (!of->parent)
+static const creak_field *output_field(const creak_field *root, const creak_field *field) {
+    if (!field->parent)
         return root;
-    const creak_field *parent = output_field(root, of->parent);
+    const creak_field *parent = output_field(root, field->parent);
     for (int32_t i = 0; parent && i < parent->child_count; i++)
-        if (parent->children[i].node == of->node)
+        if (parent->children[i].node == field->node)
             return &parent->children[i];
     return NULL;
 }
@@ -33,38 +33,38 @@ static const array *array_of(const creak_field *field, const array *columns) {
 }
 
 static place group_place(const sort_audit *audit) {
-    place where = place_of_file(audit->book->file->input.name);
+    place where = place_of_file(audit->collector->file->input.name);
     where.row_group = audit->group;
     return where;
 }
 
 /* False for a column that cannot be compared, which also leaves the later ones undecided. */
 static bool add_key(sort_audit *audit, thrift_list *declared) {
-    const schema *columns = &audit->book->file->metadata->schema;
-    sorting_column said;
+    const schema *columns = &audit->collector->file->metadata->schema;
+    sorting_column claimed;
     thrift_fault problem;
     creak_error *error = NULL;
-    if (!thrift_next_struct(declared, &layout_sorting_column, &said, &problem))
+    if (!thrift_next_struct(declared, &layout_sorting_column, &claimed, &problem))
         error =
             ERROR_AT(group_place(audit), FOOTER_INVALID, "The row group's sort order does not parse: %s", problem.text);
-    else if (said.column_idx < 0 || said.column_idx >= columns->leaf_count)
+    else if (claimed.column_idx < 0 || claimed.column_idx >= columns->leaf_count)
         error = ERROR_AT(group_place(audit), FOOTER_INVALID,
                          "The row group is said to be sorted by column %" PRId32 ", but there are %" PRId32,
-                         said.column_idx, columns->leaf_count);
-    logbook_error(audit->book, NULL, error);
+                         claimed.column_idx, columns->leaf_count);
+    collect_error(audit->collector, NULL, error);
     if (error)
         return false;
-    const leaf *column = &columns->leaves[said.column_idx];
+    const leaf *column = &columns->leaves[claimed.column_idx];
     sort_key key = {.column = column,
                     .order = sort_order_of(column),
-                    .descending = said.descending,
-                    .nulls_first = said.nulls_first};
+                    .descending = claimed.descending,
+                    .nulls_first = claimed.nulls_first};
     if (column->field->repetition_level > 0 || key.order == SORT_NONE ||
         !(key.field = output_field(audit->root, column->field)))
         return false;
     if (LIST_PUSH(&audit->keys, key))
         return true;
-    logbook_no_memory(audit->book);
+    collector_no_memory(audit->collector);
     return false;
 }
 
@@ -72,11 +72,11 @@ static void start_group(sort_audit *audit, int64_t group) {
     audit->group = group;
     audit->keys.count = 0;
     array_clear(&audit->previous);
-    thrift_list declared = audit->book->file->metadata->groups[group].stored.sorting_columns;
+    thrift_list declared = audit->collector->file->metadata->groups[group].stored.sorting_columns;
     while (declared.count > 0 && audit->keys.count < MOST_KEYS && add_key(audit, &declared))
         ;
     if (audit->keys.count)
-        logbook_count(audit->book, CREAK_COUNT_SORT_ORDERS_CHECKED, 1);
+        collect_count(audit->collector, CREAK_COUNT_SORT_ORDERS_CHECKED, 1);
 }
 
 static int compare_little_endian(creak_bytes a, creak_bytes b, bool is_signed) {
@@ -131,12 +131,12 @@ static void report(sort_audit *audit, const sort_key *key, const array *before, 
     add_slot(&later, key, key->values, row);
     place where = group_place(audit);
     where.column = key->column->node->path;
-    where.leaf = (int32_t)(key->column - audit->book->file->metadata->schema.leaves);
+    where.leaf = (int32_t)(key->column - audit->collector->file->metadata->schema.leaves);
     if (earlier.failed || later.failed)
-        logbook_no_memory(audit->book);
+        collector_no_memory(audit->collector);
     else
-        logbook_error(
-            audit->book, key->column,
+        collect_error(
+            audit->collector, key->column,
             error_with_row(
                 ERROR_AT(where, SORT_ORDER_MISMATCH,
                          "The row group is said to be sorted by this column, %s with nulls %s, but in row %" PRId64

@@ -1,15 +1,15 @@
-/* Holding the rows of each row group against the order that its `sorting_columns` declare. */
+/* Comparing the rows of each row group with the order that its `sorting_columns` declare. */
 #ifndef CREAK_AUDIT_SORTING_H
 #define CREAK_AUDIT_SORTING_H
 
-#include "audit/logbook.h"
+#include "audit/collector.h"
 #include "reader/reader.h"
 
 typedef struct sort_key sort_key;
 
 /* Start it as {.book, .root, .group = CREAK_UNKNOWN}. */
 typedef struct sort_audit {
-    logbook *book;
+    finding_collector *collector;
     const creak_field *root; /* of the batches */
     int64_t group;
     LIST(sort_key) keys; /* empty if there is nothing more to check in the group */

@@ -14,19 +14,19 @@ typedef struct streak {
 
 /* Consumes each page's finding in turn, which is NULL for a page without one and after the last page. Gives what is now
  * to be reported, or NULL. */
-static inline creak_error *streak_next(streak *of, creak_error *found) {
+static inline creak_error *streak_next(streak *run, creak_error *found) {
     /* A known bug must not stand for what may be damage. */
-    if (found && of->held && creak_error_writer_bug(found) != creak_error_writer_bug(of->held))
+    if (found && run->held && creak_error_writer_bug(found) != creak_error_writer_bug(run->held))
         return found;
-    if (found && ++of->length < STREAK_SHOWN)
+    if (found && ++run->length < STREAK_SHOWN)
         return found;
     if (found) {
-        error_keep_first(&of->held, found);
+        error_keep_first(&run->held, found);
         return NULL;
     }
-    creak_error *held = of->held;
-    int64_t more = of->length - STREAK_SHOWN;
-    *of = (streak){0};
+    creak_error *held = run->held;
+    int64_t more = run->length - STREAK_SHOWN;
+    *run = (streak){0};
     return more > 0
                ? error_with_more(held, "; likewise in %" PRId64 " page%s right after it", more, more == 1 ? "" : "s")
                : held;

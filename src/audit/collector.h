@@ -1,7 +1,7 @@
 /* What the audit of one file has found so far. Any thread may add to it, and the order in which they do has no effect
  * on the report. */
-#ifndef CREAK_AUDIT_LOGBOOK_H
-#define CREAK_AUDIT_LOGBOOK_H
+#ifndef CREAK_AUDIT_COLLECTOR_H
+#define CREAK_AUDIT_COLLECTOR_H
 
 #include "errors/report.h"
 #include "file/chunk.h"
@@ -66,7 +66,7 @@ typedef struct group_sums {
     uint64_t uncompressed_size;
 } group_sums;
 
-typedef struct logbook {
+typedef struct finding_collector {
     const creak_file *file;
     int64_t max_findings;
     const struct audit_observer *observer; /* may be NULL */
@@ -79,24 +79,24 @@ typedef struct logbook {
     group_sums *groups;
     uint32_t evidence; /* of the errors, also of those past the cap */
     bool out_of_memory;
-} logbook;
+} finding_collector;
 
 /* False without memory, and then there is nothing to clear. */
-bool logbook_start(logbook *book, const creak_file *file, int64_t max_findings);
-void logbook_clear(logbook *book);
+bool collector_start(finding_collector *collector, const creak_file *file, int64_t max_findings);
+void collector_clear(finding_collector *collector);
 
 /* Each consumes `error`, which may be NULL in the first. `column` is the leaf that it names, or NULL. */
-void logbook_error(logbook *book, const leaf *column, creak_error *error);
-void logbook_warn(logbook *book, warning_kind kind, const leaf *column, creak_error *error);
-void logbook_gap(logbook *book, creak_error *error);
+void collect_error(finding_collector *collector, const leaf *column, creak_error *error);
+void collect_warning(finding_collector *collector, warning_kind kind, const leaf *column, creak_error *error);
+void collect_gap(finding_collector *collector, creak_error *error);
 
-void logbook_count(logbook *book, int32_t counter, int64_t more);
-void logbook_no_memory(logbook *book);
+void collect_count(finding_collector *collector, int32_t counter, int64_t more);
+void collector_no_memory(finding_collector *collector);
 
 /* Adds what a chunk owns. `is_all` if it owns nothing else. */
-void logbook_map(logbook *book, const extent *parts, size_t count, bool is_all);
+void collect_extents(finding_collector *collector, const extent *parts, size_t count, bool is_all);
 /* For a chunk that was read whole. */
-void logbook_add_to_group(logbook *book, const chunk *of);
+void collect_group_size(finding_collector *collector, const chunk *audited);
 
 /* These two are for when no other thread adds any more. The first consumes the error, and is false without memory. */
 bool findings_push(finding_list *list, finding found);
