@@ -1,3 +1,4 @@
+#include "costly_column.h"
 #include "findings.h"
 #include "format.h"
 #include "repair_note.h"
@@ -74,20 +75,18 @@ static creak_error *check_flags(const session *run, int64_t format) {
     return NULL;
 }
 
-static creak_report *read_all(session *run) {
+/* The caller frees `*scan`. */
+static creak_report *read_all(session *run, creak_scan **scan) {
     static row_format *const formats[] = {print_table, print_jsonl, print_csv, print_avro};
     const setting *chosen = setting_of(&run->given, FLAG_FORMAT);
     bool is_for_people = run->out.is_terminal || has_flag(run, FLAG_FIT) || has_flag(run, FLAG_VERTICAL);
     int64_t format = chosen ? chosen->number : is_for_people ? FORMAT_TABLE : FORMAT_JSONL;
     if (format == FORMAT_AVRO && run->out.is_terminal)
         return report_of_error(usage_error("Avro is binary, and is not written to a terminal; redirect it to a file"));
-    creak_scan *scan = NULL;
     creak_error *error = check_flags(run, format);
-    if (error || (error = session_start(run)) || (error = session_scan(run, 0, run->given.source_count, &scan)))
+    if (error || (error = session_start(run)) || (error = session_scan(run, 0, run->given.source_count, scan)))
         return report_of_error(error);
-    creak_report *report = format == FORMAT_NONE ? decode_all(run, scan) : print_all(run, scan, formats[format]);
-    creak_scan_free(scan);
-    return report;
+    return format == FORMAT_NONE ? decode_all(run, *scan) : print_all(run, *scan, formats[format]);
 }
 
 /* Whether a file was read without its footer, which alone says how many rows it had. */
@@ -95,7 +94,8 @@ static bool has_uncounted_loss(const creak_report *report) {
     const creak_error *error;
     int64_t first, count;
     for (int64_t i = 0; (error = creak_report_error(report, i)); i++)
-        if (creak_error_is(error, CREAK_READ_INVALID) && !creak_error_lost_rows(error, &first, &count))
+        if (creak_error_is(error, CREAK_READ_INVALID) && !creak_error_lost_rows(error, &first, &count) &&
+            creak_error_reason(error) != CREAK_REASON_BASELINE_MISMATCH)
             return true;
     return false;
 }
@@ -134,11 +134,16 @@ static void print_outcome(session *run, const creak_report *report) {
 int run_cat(session *run) {
     if (report_file_open(run) != 0)
         return EXIT_CANNOT_WRITE;
-    creak_report *report = read_all(run);
+    creak_scan *scan = NULL;
+    creak_report *report = read_all(run, &scan);
     output_flush(&run->out);
+    if (report) {
+        print_outcome(run, report);
+        print_costly_column(&run->messages, scan, 0, report);
+    }
+    creak_scan_free(scan);
     if (!report)
         return fail_with(run, no_memory());
-    print_outcome(run, report);
     int status = creak_error_code(creak_report_error(report, 0));
     if (run->report_file && report_file_write(run, creak_report_json(report)) != 0)
         status = EXIT_CANNOT_WRITE;

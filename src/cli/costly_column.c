@@ -48,8 +48,9 @@ void print_costly_column(output *out, const creak_scan *scan, int64_t index, con
         start_note(out);
         output_text(out, "The damage in column '");
         output_escaped(out, bytes_of(column));
-        output_format(out, "' costs every row. Leaving that column out keeps %s: name the others with --columns.\n",
-                      rows_lost(report, column, false) ? "those that other damage has spared" : "them");
+        output_format(
+            out, "' costs every row. Leaving that column out keeps %s: see creak cat --salvage --exclude-columns.\n",
+            rows_lost(report, column, false) ? "those that other damage has spared" : "them");
     }
     creak_file_free(file);
 }

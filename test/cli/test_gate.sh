@@ -32,6 +32,17 @@ run 7 verify $unsupported $misleading $suspect $damaged
 tail -n 1 out >last
 is last 'note: Restore the file, or salvage the other pages. See creak cat --salvage.'
 
+cp tool/annotated.parquet costly
+printf XXXX | dd of=costly bs=1 seek=92 conv=notrunc 2>/dev/null
+advice="note: The damage in column 'price' costs every row. Leaving that column out keeps them"
+run 5 verify costly
+has out "$advice"
+run 5 cat --salvage costly
+has err "$advice"
+run 0 cat --salvage --exclude-columns price costly
+run 5 verify $damaged
+! grep -q 'every row' out || fail 'a column is blamed for rows that it did not cost'
+
 mkdir -p lake/_day=1 lake/day=2 lake/_temporary
 cp $plain lake/_day=1/a.parquet
 cp $trips lake/day=2/b.parquet
