@@ -18,7 +18,8 @@ from workloads import WORKLOADS
 
 import creak
 
-PARTS = [module.name for module in pkgutil.iter_modules(parts.__path__)]
+FIRST_PARTS = ["peers", "jobs", "tool", "scaling"]
+PARTS = FIRST_PARTS + [part.name for part in pkgutil.iter_modules(parts.__path__) if part.name not in FIRST_PARTS]
 
 
 def print_setting(plan: Plan) -> None:
@@ -43,6 +44,7 @@ def main() -> None:
     plan.data.mkdir(parents=True, exist_ok=True)
     print_setting(plan)
     for part in plan.parts:
+        print(f"\n### {part.capitalize()}")
         importlib.import_module(f"parts.{part}").run(plan)
 
 

@@ -56,7 +56,7 @@ def print_row(*cells: str | float) -> None:
 
 
 def print_head(title: str, *columns: str, first: str = "Workload") -> None:
-    print(f"\n## {title}\n")
+    print(f"\n#### {title}\n")
     print_row(first, *columns)
     print("|---|" + "--:|" * len(columns))
 

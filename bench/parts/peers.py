@@ -5,6 +5,7 @@ from __future__ import annotations
 import statistics
 import subprocess
 import sys
+from collections.abc import Iterable
 from contextlib import ExitStack
 
 import readers
@@ -35,6 +36,10 @@ def race(plan: Plan, name: str, threads: int) -> dict[str, float]:
     return {reader: min(times[reader] for times in rounds) for reader in READERS}
 
 
+def print_means(title: str, columns: Iterable[list[float]]) -> None:
+    print_row(title, *[""] * len(READERS), *(f"**{statistics.geometric_mean(column):.2f}x**" for column in columns))
+
+
 def run(plan: Plan) -> None:
     for threads in plan.threads:
         title = f"Against the peers on {threads} thread{'s' * (threads > 1)}, in ms"
@@ -45,5 +50,7 @@ def run(plan: Plan) -> None:
             for layout, column in ratios.items():
                 column.append(min(best[peer] for peer in PEERS) / best[layout])
             print_row(name, *best.values(), *(f"{column[-1]:.2f}x" for column in ratios.values()))
-        means = (f"**{statistics.geometric_mean(column):.2f}x**" for column in ratios.values())
-        print_row("Geometric mean", *[""] * len(READERS), *means)
+        print_means("Geometric mean", ratios.values())
+        whole = [index for index, name in enumerate(plan.only) if not WORKLOADS[name].columns]
+        if 0 < len(whole) < len(plan.only):
+            print_means("Without the wide file", ([column[index] for index in whole] for column in ratios.values()))
