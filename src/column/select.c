@@ -32,7 +32,8 @@ static bool select_bits(region from, const row_ranges *ranges, buffer_pool *pool
     /* A filter gives many short ranges, so bits are moved by words; both buffers have slack for that. */
     uint64_t pending = 0;
     size_t at = 0;
-    for (const row_range *range = ranges->items; range < ranges->items + ranges->count; range++) {
+    for (size_t i = 0; i < ranges->count; i++) {
+        const row_range *range = &ranges->items[i];
         for (size_t start = (size_t)range->start, count; start < (size_t)range->end; start += count, at += count) {
             count = MIN((size_t)range->end - start, 56);
             pending |= (load_u64(from.data + start / 8) >> start % 8 & ((UINT64_C(1) << count) - 1)) << at % 8;
@@ -46,10 +47,9 @@ static bool select_bits(region from, const row_ranges *ranges, buffer_pool *pool
 static bool select_fixed(region from, size_t width, const row_ranges *ranges, buffer_pool *pool, region *out) {
     if (!renew(out, pool, total_size(ranges) * width))
         return false;
-    if (out->size == 0)
-        return true; /* the elements of empty lists may have no buffer */
     uint8_t *to = out->data;
-    for (const row_range *range = ranges->items; range < ranges->items + ranges->count; range++) {
+    for (size_t i = 0; i < ranges->count; i++) {
+        const row_range *range = &ranges->items[i];
         const uint8_t *first = from.data + (size_t)range->start * width;
         size_t size = range_size(*range) * width;
         if (size <= BUFFER_SLACK)
