@@ -2,7 +2,7 @@
 
 #include "findings.h"
 
-#include <creak/file.h>
+#include <creak/creak.h>
 
 static bool same_name(const char *a, const char *b) {
     return a && b && strcmp(a, b) == 0;
@@ -33,24 +33,35 @@ static const char *costly_column(const creak_report *report) {
     return NULL;
 }
 
-static bool has_several_leaves(const creak_field *field) {
-    while (creak_field_child_count(field) == 1)
-        field = creak_field_child(field, 0);
-    return creak_field_child_count(field) > 1;
+/* Only a read can tell: there may be no other column, and damage puts the neighbouring pages in doubt. */
+static int64_t rows_without(const creak_scan *scan, int64_t index, const char *column) {
+    creak_file *file;
+    creak_error_free(creak_file_open(scan, index, &file));
+    creak_scan *trial = creak_scan_new(NULL);
+    creak_scan_set(trial, CREAK_SALVAGE, 1);
+    creak_scan_exclude(trial, column);
+    creak_scan_add_file(trial, file);
+    creak_batches *batches = creak_batches_open(trial);
+    while (creak_field_child_count(creak_batches_schema(batches)) > 0 && creak_batches_next(batches))
+        continue;
+    creak_report *report = creak_batches_report(batches);
+    int64_t rows = creak_report_rows(report);
+    creak_report_free(report);
+    creak_error_free(creak_batches_close(batches));
+    creak_scan_free(trial);
+    creak_file_free(file);
+    return rows;
 }
 
 void print_costly_column(output *out, const creak_scan *scan, int64_t index, const creak_report *report) {
     const char *column = creak_report_file(report) ? costly_column(report) : NULL;
-    creak_file *file = NULL;
-    if (column)
-        creak_error_free(creak_file_open(scan, index, &file));
-    if (column && has_several_leaves(creak_metadata_schema(creak_file_metadata(file)))) {
-        start_note(out);
-        output_text(out, "The damage in column '");
-        output_escaped(out, bytes_of(column));
-        output_format(
-            out, "' costs every row. Leaving that column out keeps %s: see creak cat --salvage --exclude-columns.\n",
-            rows_lost(report, column, false) ? "those that other damage has spared" : "them");
-    }
-    creak_file_free(file);
+    int64_t kept = column ? rows_without(scan, index, column) : 0;
+    if (kept == 0)
+        return;
+    start_note(out);
+    output_text(out, "The damage in column '");
+    output_escaped(out, bytes_of(column));
+    output_text(out, "' costs every row. Leaving that column out keeps ");
+    output_count(out, kept, "row");
+    output_text(out, ": see creak cat --salvage --exclude-columns.\n");
 }

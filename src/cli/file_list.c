@@ -7,6 +7,7 @@
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 static creak_error *read_all(const char *path, output *bytes) {
@@ -40,6 +41,18 @@ static char *as_cell(char *line) {
     return line;
 }
 
+/* Cuts off a spreadsheet's further columns, but only if that leaves the name of a file. */
+static char *without_later_cells(char *line) {
+    char *end = line + strcspn(line, "\t,;"), separator = *end;
+    struct stat facts;
+    if (!separator || access(line, F_OK) == 0)
+        return line;
+    *end = '\0';
+    if (stat(line, &facts) != 0 || !S_ISREG(facts.st_mode))
+        *end = separator;
+    return line;
+}
+
 static bool has_padding(const char *line) {
     return *line && (*line == '"' || strchr(padding, *line) || strchr(padding, line[strlen(line) - 1]));
 }
@@ -57,7 +70,7 @@ creak_error *read_file_list(const char *path, output *names, int *count) {
         char *name = strncmp(at, "\xef\xbb\xbf", 3) == 0 ? at + 3 : at;
         if (has_padding(name) && access(name, F_OK) != 0)
             name = as_cell(name);
-        if (*name) {
+        if (*without_later_cells(name)) {
             output_bytes(names, name, strlen(name) + 1);
             ++*count;
         }

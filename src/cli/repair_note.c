@@ -43,8 +43,8 @@ static void print_word(output *out, const char *word) {
 }
 
 /* The output goes to the working folder, since the source's may be a table's, which must not hold the rows twice. */
-void print_repair_note(output *out, const creak_error *error) {
-    const char *file = creak_error_file(error), *purpose = benefit(error);
+static void print_command(output *out, const creak_error *error, const char *purpose) {
+    const char *file = creak_error_file(error);
     if (!file || !purpose)
         return;
     start_note(out);
@@ -55,13 +55,18 @@ void print_repair_note(output *out, const creak_error *error) {
     output_text(out, "\n");
 }
 
+void print_repair_note(output *out, const creak_error *error) {
+    print_command(out, error, benefit(error));
+}
+
 void print_repair_notes(output *out, const creak_report *report) {
     const char *noted = NULL;
     const creak_error *error;
     for (int64_t i = 0; (error = creak_report_error(report, i)); i++) {
         const char *file = creak_error_file(error);
         if (file && benefit(error) && !(noted && strcmp(noted, file) == 0)) {
-            print_repair_note(out, error);
+            bool is_suspect = creak_report_verdict(report) == CREAK_VERDICT_SUSPECT;
+            print_command(out, error, is_suspect ? "save the rows that are not in doubt" : benefit(error));
             noted = file;
         }
     }

@@ -22,6 +22,7 @@ gate 0055 $misleading
 has out 'note: The known bug polars-dictionary-nulls is in 1 file.'
 gate 7555 $unsupported $suspect
 has out 'note: The values may be damaged'
+has out 'note: To save the rows that are not in doubt'
 ! grep -q 'note:.*pruning' out || fail 'a suspect file is advised to turn pruning off'
 run 3 verify --fail-on damaged $unsupported absent
 run 5 verify --fail-on damaged $unsupported absent corrupt/row-group-lacks-a-chunk.parquet $damaged
@@ -33,14 +34,15 @@ tail -n 1 out >last
 is last 'note: Restore the file, or salvage the other pages. See creak cat --salvage.'
 
 cp tool/annotated.parquet costly
-printf XXXX | dd of=costly bs=1 seek=92 conv=notrunc 2>/dev/null
-advice="note: The damage in column 'price' costs every row. Leaving that column out keeps them"
+printf XXXX | dd of=costly bs=1 seek=123 conv=notrunc 2>/dev/null
+advice="note: The damage in column 'price' costs every row. Leaving that column out keeps 2 rows"
 run 5 verify costly
 has out "$advice"
 run 5 cat --salvage costly
 has err "$advice"
 run 0 cat --salvage --exclude-columns price costly
-run 5 verify $damaged
+printf XXXX | dd of=costly bs=1 seek=92 conv=notrunc 2>/dev/null # which puts the page before it in doubt
+run 5 verify $damaged costly
 ! grep -q 'every row' out || fail 'a column is blamed for rows that it did not cost'
 
 mkdir -p lake/_day=1 lake/day=2 lake/_temporary
@@ -67,7 +69,7 @@ rm lake/README.md
 
 cp $trips 'a, "b".parquet'
 cp $trips ' odd;'
-printf '\357\273\277%s\r\n\r\n"a, ""b"".parquet",,\r  %s\t\n odd;\0%s' $trips $trips $trips >list
+printf '\357\273\277%s;a note\r\n\r\n"a, ""b"".parquet",,\r  %s\t\n odd;\0%s' $trips $trips $trips >list
 run 0 count --files-from list $trips
 is out 360
 echo $trips | run 0 verify --files-from -
