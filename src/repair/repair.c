@@ -136,12 +136,12 @@ static creak_error *report_instead(repair_job *job, creak_error *error) {
     return error;
 }
 
-static creak_error *check_arguments(const creak_scan *scan, uint32_t flags, creak_report **report) {
+static creak_error *check_arguments(const creak_scan *scan, uint32_t flags) {
     creak_error *error = scan_check(scan);
     if (error)
         return error;
-    if (!report || flags & ~(uint32_t)(CREAK_REPAIR_FORCE | CREAK_REPAIR_TRUST_VALUES))
-        return MISUSE(BAD_ARGUMENT, "A repair needs a place for its report, and only CREAK_REPAIR_ flags");
+    if (flags & ~(uint32_t)(CREAK_REPAIR_FORCE | CREAK_REPAIR_TRUST_VALUES))
+        return MISUSE(BAD_ARGUMENT, "The flags are %" PRIu32 ", which is no set of CREAK_REPAIR_ flags", flags);
     if (scan->files.count != 1)
         return MISUSE(BAD_ARGUMENT, "A repair takes one file, and was given %zu", scan->files.count);
     return NULL;
@@ -159,9 +159,10 @@ static creak_error *start(repair_job *job, const char *path, bool replaces) {
 
 creak_error *creak_repair(const creak_scan *scan, const char *path, uint32_t flags, creak_progress *progress,
                           void *self, creak_report **report) {
-    if (report)
-        *report = NULL;
-    creak_error *error = check_arguments(scan, flags, report);
+    if (!report)
+        return MISUSE(BAD_ARGUMENT, "The place for the report is NULL");
+    *report = NULL;
+    creak_error *error = check_arguments(scan, flags);
     if (error)
         return error;
     repair_job job = {scan, scan->options, flags & CREAK_REPAIR_TRUST_VALUES, progress, self};

@@ -85,7 +85,8 @@ static const repair_case cases[] = {
     {"testdata/audit/bloom-denies-dictionary-entry.parquet", "tree", CREAK_REPAIR_TRUST_VALUES},
     {"testdata/audit/total-rows-wrong.parquet", "id"},
     {"testdata/corrupt/newline-appended.parquet", "id"},
-    {"testdata/corrupt/column-encrypted.parquet"},
+    {"testdata/repair/keys-damaged.parquet"},
+    {"testdata/repair/old-levels.parquet"},
 };
 
 static unsteady_file load(const char *path) {
@@ -236,12 +237,9 @@ static void a_failed_read_costs_rows_or_the_output(void **state) {
     }
 }
 
-static void a_page_that_changes_before_it_is_copied_gets_no_new_crc(void **state) {
-    (void)state;
-    put_text(OUTPUT, BEFORE);
-    repair_case chosen = {"testdata/repair/sound.parquet", "id"};
+static void expect_change_to_be_seen(repair_case chosen, int64_t changed_byte) {
     unsteady_file file = load(chosen.path);
-    file.changed_byte = 40;
+    file.changed_byte = changed_byte;
     file.change = 0x11;
     int refusals = 0;
     for (int64_t number = 0; file.until_fault < 0; number++) {
@@ -252,13 +250,20 @@ static void a_page_that_changes_before_it_is_copied_gets_no_new_crc(void **state
     free((void *)file.bytes.data);
 }
 
+static void a_page_that_changes_between_its_two_reads_is_not_written(void **state) {
+    (void)state;
+    put_text(OUTPUT, BEFORE);
+    expect_change_to_be_seen((repair_case){"testdata/repair/sound.parquet", "id"}, 40); /* a value, under a CRC */
+    expect_change_to_be_seen((repair_case){"testdata/repair/old-levels.parquet"}, 21);  /* levels, without one */
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         scratch_test(after_a_full_disk_the_earlier_file_stays),
         scratch_test(after_a_kill_the_earlier_file_stays),
         scratch_test(without_memory_there_is_the_same_output_or_none),
         scratch_test(a_failed_read_costs_rows_or_the_output),
-        scratch_test(a_page_that_changes_before_it_is_copied_gets_no_new_crc),
+        scratch_test(a_page_that_changes_between_its_two_reads_is_not_written),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -18,7 +18,8 @@ static bool is_large(const char *path) {
     bool has_many_rows = creak_metadata_rows(creak_file_metadata(file)) > MOST_ROWS;
     creak_file_free(file);
     creak_scan_free(scan);
-    return has_many_rows || strstr(path, "huge-row") || strstr(path, "expanding") || strstr(path, "long-page.");
+    return has_many_rows || strstr(path, "huge-row") || strstr(path, "expanding") || strstr(path, "wide-nulls") ||
+           strstr(path, "long-page.");
 }
 
 /* Salvage gives their rows, which cannot be written so that they are true and verify. */

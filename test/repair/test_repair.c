@@ -296,8 +296,8 @@ static void a_wrong_call_is_misuse(void **state) {
     (void)state;
     creak_scan *scan = scan_of_path(NULL, "testdata/sound/nested-v1.parquet");
     expect_error(repair_to(NULL, "out", 0), BAD_ARGUMENT, "The scan is NULL");
-    expect_error(repair_to(scan, "out", 4), BAD_ARGUMENT,
-                 "A repair needs a place for its report, and only CREAK_REPAIR_ flags");
+    expect_error(repair_to(scan, "out", 4), BAD_ARGUMENT, "The flags are 4, which is no set of CREAK_REPAIR_ flags");
+    expect_error(creak_repair(scan, "out", 0, NULL, NULL, NULL), BAD_ARGUMENT, "The place for the report is NULL");
     creak_scan_select(scan, "outer.id");
     expect_error(repair_to(scan, "out", 0), BAD_ARGUMENT,
                  "[testdata/sound/nested-v1.parquet] A repair keeps or leaves out whole columns, and 'outer.id' is a "

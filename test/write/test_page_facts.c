@@ -27,7 +27,7 @@ static void long_text_is_cut_between_characters(void **state) {
     char value[LONG];
     memset(value, 'a', sizeof value);
     /* The last whole character before the cut is U+07FF, whose last byte cannot be raised. */
-    memcpy(value + KEPT - 3, "\xdf\xbf\xc3\xa9", 4);
+    memcpy(value + KEPT - 3, (uint8_t[]){0xdf, 0xbf, 0xc3, 0xa9}, 4);
     page_facts facts = facts_of("required binary s STRING ;", value, sizeof value);
     assert_true(facts.has_bounds && !facts.min.is_exact && !facts.max.is_exact);
     assert_int_equal(facts.min.value.count, KEPT - 1);

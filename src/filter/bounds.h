@@ -1,1 +1,0 @@
-#include "statistics/bounds.h"
