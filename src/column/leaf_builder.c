@@ -196,9 +196,6 @@ static bool append_fixed(leaf_builder *builder, slot_run run, fault *problem) {
 }
 
 bool leaf_builder_append(leaf_builder *builder, slot_run run, fault *problem) {
-    if (builder->layout == LAYOUT_NULL && run.values)
-        return FAIL(problem, VALUE_OUT_OF_RANGE,
-                    "The page holds values in a column of type UNKNOWN, which is always null");
     if (run.slots == 0)
         return true;
     if (builder->length == 0 && can_defer_lookup(builder))

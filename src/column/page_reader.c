@@ -4,7 +4,10 @@
 #include "file/writer.h"
 #include "page/doubt.h"
 
-enum { SUSPECT_ZEROS = 8 };
+enum {
+    SUSPECT_ZEROS = 8,
+    SUSPECT_TAIL = 4 << 10, /* more than writers leave before a footer */
+};
 
 static const chunk *chunk_of(const page_reader *reader) {
     return &reader->plan->chunk;
@@ -152,7 +155,7 @@ static creak_error *jump_over(page_reader *reader, const chunk_break *gap) {
 
 /* The damage that follows the latest page, if that puts the page in doubt. It is asked before the page is decoded,
  * which may overwrite it. Looking past the chunk costs a read, which one that stops at its first fault spends only on a
- * page that ends in zeros. */
+ * page that ends in zeros, or in a file whose length does not fit its footer. */
 static creak_error *find_doubt(page_reader *reader) {
     const page *latest = &reader->page;
     if (latest->has_tag || (page_has_crc(latest) && reader->loader.options->checksums != CREAK_CHECKSUMS_OFF))
@@ -160,7 +163,8 @@ static creak_error *find_doubt(page_reader *reader) {
     const chunk_break *gap = break_at(reader, page_end(latest));
     if (gap || page_end(latest) < reader->walker.scan.end)
         return gap && gap->casts_doubt ? creak_error_copy(gap->error) : NULL;
-    if (!salvages(reader)) {
+    int64_t tail = chunk_of(reader)->file->metadata->unclaimed_tail;
+    if (!salvages(reader) && tail >= 0 && tail < SUSPECT_TAIL) {
         region stored;
         creak_error *error = walker_payload(&reader->walker, latest, 0, &stored);
         if (error || stored.size < SUSPECT_ZEROS || load_u64(stored.data + stored.size - SUSPECT_ZEROS) != 0)

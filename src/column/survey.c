@@ -122,6 +122,7 @@ static creak_error *start_walk(surveyor *state) {
     if (state->tools.levels)
         page_levels_abandon(state->tools.levels);
     state->v2_rows_agree = has_lists(state) && !chunk_writer_bug(state->chunk, BUG_V2_NUM_ROWS | BUG_ROW_SPANS_PAGES);
+    state->tools.walker->scan.memory_mark = MAX(state->tools.walker->scan.memory_mark, state->walk.scan.memory_mark);
     creak_error *error = walker_fork(state->tools.walker, &state->walk);
     state->walk.scan.headers_only = !(has_lists(state) && state->tools.levels);
     return error;
@@ -226,6 +227,7 @@ static creak_error *survey_by_index(surveyor *state, const page_locations *index
         bool is_last = number + 1 == index->count, done;
         row_range rows = {listed->first_row_index, is_last ? state->chunk->rows : listed[1].first_row_index};
         int64_t end = is_last ? state->walk.scan.end : listed[1].offset;
+        state->walk.scan.horizon = end;
         creak_error *error = walk_unlisted(state, listed->offset);
         if (error &&
             (failure = break_before(state, error, (row_range){rows.start, rows.start}, listed->offset, number)))
@@ -243,8 +245,10 @@ static creak_error *survey_by_index(surveyor *state, const page_locations *index
 static creak_error *search_after(surveyor *state, chunk_break *gap, int64_t previous_payload, page_pattern *pattern) {
     scanner *scan = &state->walk.scan;
     creak_bytes start;
-    creak_error *error = scanner_peek(scan, chunk_place(state->chunk), gap->offset, sizeof(uint64_t), &start);
-    bool is_foreign = !error && load_u64(start.data) != 0 && (gap->casts_doubt || gap->offset == state->chunk->start);
+    size_t size = (size_t)MIN(scan->end - gap->offset, (int64_t)sizeof(uint64_t));
+    creak_error *error = scanner_peek(scan, chunk_place(state->chunk), gap->offset, size, &start);
+    bool is_foreign = start.size == sizeof(uint64_t) && load_u64(start.data) != 0 &&
+                      (gap->casts_doubt || gap->offset == state->chunk->start);
     pattern->has_foreign_break |= is_foreign;
     scanned_item item = {.kind = ITEM_GAP};
     scan->next_number = state->walk.data_pages;
@@ -334,8 +338,10 @@ static creak_error *survey_damaged(surveyor *state, creak_error *first) {
     if (state->tools.levels && !chunk_writer_bug(state->chunk, BUG_OFFSET_INDEX))
         failure = error_only_io(page_locations_read(state->chunk, &index));
     /* An index that lacks a page, as its chunk does, would put the others in the wrong rows. */
-    if (index.count < stated_page_count(state->chunk))
-        index.count = 0;
+    if (index.count < stated_page_count(state->chunk)) {
+        free(index.pages);
+        index = (page_locations){0};
+    }
     if (!failure && !index.count && is_miscount(first) && has_lists(state) && state->tools.levels)
         failure = compare_with_headers(state);
     if (!failure && !index.count && is_miscount(first) && !state->levels_are_suspect) {

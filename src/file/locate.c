@@ -17,7 +17,7 @@ typedef struct locator {
     int64_t groups_declared, placed_count;
     int64_t chunks_end;  /* the greatest so far */
     bool disordered;     /* some chunk starts before `chunks_end` */
-    bool has_stray_part; /* an index or Bloom filter lies outside the data */
+    bool has_stray_part; /* a chunk, index or Bloom filter lies outside the data */
     data_reach reach;
     chunk_skimmer skimmer;
     fault refusal; /* has a reason if the pass stopped for something other than the footer's syntax */
@@ -46,10 +46,13 @@ static void place_chunk(locator *pass, const int64_t said[OUTLINE_NUMBERS], chun
         pass->reach.open_bloom = MAX(pass->reach.open_bloom, said[OUTLINE_BLOOM_FILTER_OFFSET]);
     int64_t start = chunk_start(said[OUTLINE_DICTIONARY_PAGE_OFFSET], said[OUTLINE_DATA_PAGE_OFFSET]);
     int64_t size = said[OUTLINE_TOTAL_COMPRESSED_SIZE];
-    if (chunk_is_void(start, size, said[OUTLINE_NUM_VALUES]) ||
-        chunk_fit_of(said[OUTLINE_DICTIONARY_PAGE_OFFSET], said[OUTLINE_DATA_PAGE_OFFSET], size,
-                     pass->metadata->footer_start))
+    if (chunk_is_void(start, size, said[OUTLINE_NUM_VALUES]))
         return;
+    if (chunk_fit_of(said[OUTLINE_DICTIONARY_PAGE_OFFSET], said[OUTLINE_DATA_PAGE_OFFSET], size,
+                     pass->metadata->footer_start)) {
+        pass->has_stray_part = true;
+        return;
+    }
     entry->start = start;
     entry->size = size;
     pass->placed_count += size > 0;
@@ -186,8 +189,7 @@ creak_error *locate_chunks(creak_metadata *metadata, const char *file, const opt
         return ERROR_AT(where, FOOTER_INVALID, "The footer does not parse at byte %td of its %zu: %s",
                         in.at - metadata->footer.data, metadata->footer.size, problem.text);
     metadata->placed_count = pass.placed_count;
-    metadata->ends_at_footer =
-        reach->end == metadata->footer_start && !pass.has_stray_part && pass.placed_count == metadata->chunk_count;
+    metadata->unclaimed_tail = pass.has_stray_part ? CREAK_UNKNOWN : metadata->footer_start - reach->end;
     if ((pass.disordered || pass.placed_count < metadata->chunk_count) && !sort_and_mark_overlaps(metadata))
         return error_no_memory(file);
     creak_error *error = count_rows(metadata, place_at(where, metadata->footer_start));

@@ -49,7 +49,7 @@ struct creak_metadata {
     chunk_entry *chunks; /* of all row groups, in order */
     int64_t chunk_count;
     chunk_entry **by_start; /* those that have bytes, in order; NULL if that is just `chunks` */
-    bool ends_at_footer;    /* every chunk is in bounds, and the last thing that the footer refers to ends at it */
+    int64_t unclaimed_tail; /* bytes between its last part and itself; CREAK_UNKNOWN if some part is out of bounds */
     int64_t placed_count;   /* how many have bytes */
     int64_t rows;           /* the sum over the row groups */
     size_t memory;          /* the bytes that it holds */

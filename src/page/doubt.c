@@ -4,8 +4,7 @@
 
 enum { SAMPLE_SIZE = 9 }; /* the page's last byte, and what follows */
 
-/* Every header starts with the bytes 15, twice its type, 15. One flipped bit among them is no run of damage. */
-static bool header_starts_intact(const uint8_t *start) {
+bool header_starts_intact(const uint8_t *start) {
     unsigned wrong_bits = (start[0] ^ 0x15U) << 16 | (start[1] & ~6U) << 8 | (start[2] ^ 0x15U);
     return (wrong_bits & (wrong_bits - 1)) == 0;
 }
@@ -21,7 +20,8 @@ creak_error *damage_may_start_earlier(const creak_file *file, place where, int64
     if (error)
         return error;
     bool zeros_start_here = sample[0] != 0 && load_u64(sample + 1) == 0;
-    *out = !zeros_start_here && !header_starts_intact(sample + 1);
+    /* Where bytes were dropped, the middle of a header may lie here, and look just like its start. */
+    *out = file->metadata->unclaimed_tail == CREAK_UNKNOWN || !(zeros_start_here || header_starts_intact(sample + 1));
     return NULL;
 }
 

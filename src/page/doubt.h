@@ -9,6 +9,9 @@
 
 #include "page/walker.h"
 
+/* Every header starts with three bytes: 0x15, twice its type, 0x15. One flipped bit among them is no run of damage. */
+bool header_starts_intact(const uint8_t *start);
+
 /* Whether damage that was found at `offset`, where a page ends, may have begun before it. Fails only with CREAK_IO. */
 creak_error *damage_may_start_earlier(const creak_file *file, place where, int64_t offset, bool *out);
 

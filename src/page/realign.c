@@ -3,7 +3,7 @@
 #include "file/chunk.h"
 #include "file/locate.h"
 #include "file/spliced.h"
-#include "page/scanner.h"
+#include "page/doubt.h"
 
 #include <stdlib.h>
 
@@ -80,7 +80,7 @@ static void add_parts(aligner *state, const chunk *parsed, int32_t column) {
 /* False if there are none, or if the pages are encrypted and so cannot be told from other bytes. */
 static bool list_parts(aligner *state) {
     const creak_metadata *metadata = state->file->metadata;
-    if (metadata->ends_at_footer || file_splice(state->file, 0) || metadata->encryption.is_used)
+    if (metadata->unclaimed_tail == 0 || file_splice(state->file, 0) || metadata->encryption.is_used)
         return false;
     for (int64_t group = 0; group < metadata->group_count && !state->error; group++) {
         int64_t count = MIN(metadata->groups[group].stored.columns.count, metadata->schema.leaf_count);
@@ -103,6 +103,7 @@ static int64_t end_of(const part *listed) {
 
 /* The kind of what is stored at that offset: ITEM_END at the footer, and ITEM_GAP for anything incomplete. */
 static item_kind look_at(aligner *state, int64_t stored, scanned_item *item) {
+    *item = (scanned_item){.kind = ITEM_GAP};
     if (state->error || stored < MAGIC_SIZE || stored > state->scan.end || --state->looks_left < 0)
         return ITEM_GAP;
     state->scan.offset = stored;
@@ -122,7 +123,7 @@ static chain follow(aligner *state, const part *listed, int64_t from, int64_t sh
     scanned_item item;
     while ((found.end < end_of(listed) || found.end == listed->start) &&
            look_at(state, found.end + shift, &item) == listed->kind) {
-        bool is_page = item.kind == ITEM_PAGE;
+        bool is_page = listed->kind == ITEM_PAGE;
         if (is_page && !page_is_data(&item.page) && found.end != listed->start)
             break;
         if (listed->size && item.size > end_of(listed) + found.dictionary_header_size - found.end)
@@ -213,6 +214,13 @@ static int64_t start_of_part(const aligner *state, ptrdiff_t index, int64_t shif
     return (size_t)index < state->parts.count ? state->parts.items[index].start : state->scan.end - shift;
 }
 
+static bool starts_like_header(aligner *state, int64_t stored) {
+    creak_bytes start = {0};
+    if (!state->error && range_within(stored, 3, 0, state->scan.end))
+        state->error = scanner_peek(&state->scan, place_of_file(state->file->input.name), stored, 3, &start);
+    return start.size && header_starts_intact(start.data);
+}
+
 /* The items before a splice. One is proven by another that starts where it ends; so the last is not. */
 static chain follow_to_splice(aligner *state, stretch span) {
     const part *parts = state->parts.items;
@@ -276,10 +284,13 @@ static void add_splice(aligner *state, stretch span) {
     int64_t least = state->splices.count ? state->splices.items[state->splices.count - 1].end : MAGIC_SIZE;
     chain before = follow_to_splice(state, span);
     int64_t after = first_after_splice(state, span), dropped = MAX(-change, 0);
-    /* A page with a CRC can speak for itself, and so can one that only padding follows. */
+    /* A page with a CRC can speak for itself, and one is whole if padding follows it, or the start of a header. */
     bool is_next = before.end + dropped <= after;
     bool is_padded = before.end == after && change > 0 && is_padding(state, before.end + span.shift_before, change);
-    int64_t proven = is_next && (before.last_has_crc || is_padded) ? before.end : before.last;
+    int64_t proven =
+        is_next && (before.last_has_crc || is_padded || starts_like_header(state, before.end + span.shift_before))
+            ? before.end
+            : before.last;
     splice found = {MIN(proven, after - dropped), MAX(after, proven + dropped), span.shift_after, NULL};
     bool is_repeat = find_repeat(state, MIN(found.start, before.last) + span.shift_before - change,
                                  MAX(found.end, before.end) + span.shift_before, change, &stored);

@@ -85,7 +85,8 @@ creak_error *scanner_payload(scanner *scan, place where, const page *latest, siz
 
 creak_error *scanner_peek(scanner *scan, place where, int64_t offset, size_t size, creak_bytes *out) {
     creak_error *error = size ? fill_window(scan, PART_PAGE_HEADER, where, offset, size, 0) : NULL;
-    *out = (creak_bytes){window_from(scan, offset).data, error ? 0 : size};
+    region held = window_from(scan, offset);
+    *out = (creak_bytes){held.data, error ? 0 : MIN(size, held.size)};
     return error;
 }
 
@@ -116,12 +117,13 @@ static bool is_convincing(const attempt *trial) {
     return (*trial->parsed & trial->convincing) == trial->convincing;
 }
 
-/* The window grows fourfold until the struct fits. The old and the new one are both held for a moment. */
+/* The window grows fourfold until the struct fits. The earlier windows together are smaller than it, and may
+ * linger in the pool. Past the horizon, which an offset index sets at the next page, there is nothing to grow into. */
 static creak_error *parse_struct(scanner *scan, place where, attempt *trial) {
     size_t most = (size_t)MIN(trial->limit - scan->offset, MAX_STRUCT_SIZE);
     for (size_t wanted = MIN(HEADER_GUESS, most);; wanted = MIN(4 * trial->bytes.size, most)) {
         fault refusal;
-        if (wanted > READ_AHEAD && !budget_raise(scan->budget, &scan->memory_mark, wanted + wanted / 4, &refusal))
+        if (wanted > READ_AHEAD && !budget_raise(scan->budget, &scan->memory_mark, 2 * wanted, &refusal))
             return error_from_fault(where, &refusal);
         creak_error *error = fill_window(scan, PART_PAGE_HEADER, where, scan->offset, wanted, 0);
         if (error)
@@ -132,7 +134,8 @@ static creak_error *parse_struct(scanner *scan, place where, attempt *trial) {
         trial->succeeded = thrift_parse(trial->layout, &in, trial->parsed, &trial->problem);
         trial->used = (size_t)(in.at - trial->bytes.data);
         if (trial->succeeded || !trial->problem.ran_out || trial->bytes.size == most ||
-            (trial->bytes.size >= FIRST_LOOK && !is_convincing(trial)))
+            (trial->bytes.size >= FIRST_LOOK &&
+             (!is_convincing(trial) || scan->offset + (int64_t)trial->bytes.size > scan->horizon)))
             return NULL;
     }
 }
@@ -349,9 +352,9 @@ static creak_error *search(scanner *scan, bool *only_zeros) {
     while (scan->offset < scan->end) {
         size_t least = (size_t)MIN(scan->end - scan->offset, HEADER_GUESS);
         creak_error *error = fill_window(scan, PART_UNIDENTIFIED, place_of_scan(scan), scan->offset, least, 0);
-        if (error)
-            return error;
         creak_bytes bytes = region_bytes(window_from(scan, scan->offset));
+        if (error || !bytes.data)
+            return error;
         bytes.size = MIN(bytes.size, (size_t)(scan->end - scan->offset));
         const uint8_t *found = memchr(bytes.data, FIELD_I32, bytes.size);
         size_t passed = found ? (size_t)(found - bytes.data) : bytes.size;

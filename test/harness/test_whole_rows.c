@@ -1,0 +1,324 @@
+/* There is one answer to which rows are whole, and it never includes a wrong one. */
+#include "file/metadata.h"
+#include "support/expect.h"
+#include "support/manifest.h"
+#include "support/mock.h"
+#include "support/reading.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+enum { FEW_ROWS = 100, BOARD_ROWS = 36, GROUP_ROWS = 18 };
+
+static int64_t rows_lost(const creak_report *report) {
+    return creak_report_count(report, CREAK_COUNT_ROWS_LOST);
+}
+
+static bool is_listed_as_lost(const creak_report *report, int64_t row) {
+    const creak_error *error;
+    for (int64_t i = 0, first, count; (error = creak_report_error(report, i)); i++)
+        if (creak_error_lost_rows(error, &first, &count) && row >= first && row - first < count)
+            return true;
+    return false;
+}
+
+static int64_t rows_listed_as_lost(const creak_report *report, int64_t file_rows) {
+    int64_t count = 0;
+    for (int64_t row = 0; row < file_rows; row++)
+        count += is_listed_as_lost(report, row);
+    return count;
+}
+
+/* A file that an audit cannot open may yet be recovered by salvage, which is another matter. */
+static bool salvage_agrees(const char *path, creak_context *context, int64_t batch_rows, const creak_report *audit) {
+    creak_scan *scan = scan_of_path(context, path);
+    creak_scan_set(scan, CREAK_SALVAGE, 1);
+    creak_scan_set(scan, CREAK_BATCH_ROWS, batch_rows);
+    reading done = read_scan(scan);
+    int64_t whole = creak_report_rows(audit), rows = whole + rows_lost(audit);
+    bool agrees = !done.report || (creak_report_rows(done.report) == whole && rows_lost(done.report) == rows - whole &&
+                                   (rows > FEW_ROWS || rows_listed_as_lost(done.report, rows) == rows - whole));
+    if (!agrees)
+        print_error("%s, batches of %" PRId64 ": salvage has %" PRId64 " rows and loses %" PRId64 ", verify %" PRId64
+                    " and %" PRId64 "\n",
+                    path, batch_rows, creak_report_rows(done.report), rows_lost(done.report), whole, rows - whole);
+    reading_clear(&done);
+    creak_scan_free(scan);
+    return agrees;
+}
+
+static void verify_and_salvage_count_the_same_rows(void **state) {
+    const corpus *all = *state;
+    creak_context *three_threads;
+    expect_ok(creak_context_new(3, &three_threads));
+    size_t compared = 0, damaged = 0, failed = 0;
+    for (size_t i = 0; i < all->fixtures.count; i++) {
+        line_span fixture = all->fixtures.items[i];
+        if (!fixture_mode(fixture, "verify").count && !fixture_mode(fixture, "salvage").count)
+            continue;
+        const char *path = fixture_path(fixture);
+        creak_scan *scan = scan_of_path(NULL, path);
+        reading audit = audit_scan(scan);
+        if (!creak_report_count(audit.report, CREAK_COUNT_FILES_NOT_READ)) {
+            bool is_small = creak_report_rows(audit.report) + rows_lost(audit.report) <= FEW_ROWS;
+            failed += !salvage_agrees(path, NULL, 65536, audit.report) +
+                      !salvage_agrees(path, three_threads, is_small ? 5 : 777, audit.report) +
+                      (is_small && !salvage_agrees(path, NULL, 1, audit.report));
+            compared++;
+            damaged += rows_lost(audit.report) > 0;
+        }
+        reading_clear(&audit);
+        creak_scan_free(scan);
+    }
+    creak_context_free(three_threads);
+    assert_int_equal(failed, 0);
+    assert_true(compared > 300 && damaged > 100);
+}
+
+/* A sound file, and a copy to damage. */
+typedef struct victim {
+    char *bytes, *rows, *copy;
+    size_t size, data_end;
+} victim;
+
+static victim victim_of(const char *path) {
+    victim file = {.rows = file_contents("sound/boards-v1.rows", NULL)};
+    file.bytes = file_contents(path, &file.size);
+    file.data_end = file.size - 8 - load_u32(file.bytes + file.size - 8);
+    file.copy = malloc(2 * file.size);
+    return file;
+}
+
+static void victim_clear(victim *file) {
+    free(file->bytes);
+    free(file->rows);
+    free(file->copy);
+}
+
+static creak_scan *scan_of_copy(const victim *file, size_t size, bool salvages) {
+    creak_scan *scan = creak_scan_new(NULL);
+    creak_scan_add_memory(scan, "m", file->copy, size);
+    creak_scan_set(scan, CREAK_SALVAGE, salvages);
+    creak_scan_set(scan, CREAK_BATCH_ROWS, 7);
+    return scan;
+}
+
+/* Salvage gives just the true rows that it does not list as lost, and verify counts as many. Returns the audit. */
+static reading expect_only_true_rows(const victim *file, size_t size, size_t at) {
+    creak_scan *scan = scan_of_copy(file, size, true);
+    reading saved = read_scan(scan), audit = audit_scan(scan);
+    const char *next = saved.rows;
+    for (int64_t row = 0; row < BOARD_ROWS; row++) {
+        size_t length = (size_t)(line_start(file->rows, row + 1) - line_start(file->rows, row));
+        if (is_listed_as_lost(saved.report, row))
+            continue;
+        if (strncmp(next, line_start(file->rows, row), length) != 0)
+            fail_msg("Damage at byte %zu gives a wrong row %" PRId64 ": %.200s", at, row, next);
+        next += length;
+    }
+    assert_string_equal(next, "");
+    assert_int_equal(creak_report_rows(saved.report) + rows_lost(saved.report), BOARD_ROWS);
+    assert_int_equal(creak_report_rows(audit.report), creak_report_rows(saved.report));
+    reading_clear(&saved);
+    creak_scan_free(scan);
+    return audit;
+}
+
+static const char *const victims[] = {"sound/without-crc.parquet", "sound/without-crc-indexed.parquet"};
+
+/* The bytes are more than any page's, so they always reach a header. */
+static void overwritten_bytes_give_no_wrong_row(void **state) {
+    (void)state;
+    enum { SIZE = 150 };
+    for (size_t i = 0; i < COUNT_OF(victims); i++) {
+        victim file = victim_of(victims[i]);
+        for (size_t at = 4; at + SIZE <= file.data_end; at += 17) {
+            memcpy(file.copy, file.bytes, file.size);
+            memset(file.copy + at, at % 2 ? 0 : 'a', SIZE);
+            reading audit = expect_only_true_rows(&file, file.size, at);
+            assert_non_null(reading_error(&audit, 0));
+            reading_clear(&audit);
+        }
+        victim_clear(&file);
+    }
+}
+
+static void expect_shift(reading audit, const char *words, int64_t least_rows, size_t at) {
+    bool is_told = false;
+    for (int64_t i = 0; reading_error(&audit, i); i++)
+        is_told |= strstr(creak_error_message(reading_error(&audit, i)), words) != NULL;
+    if (!is_told || reading_error(&audit, 3) || creak_report_rows(audit.report) < least_rows)
+        fail_msg("At byte %zu, wanted '%s': %s", at, words, creak_report_json(audit.report));
+    reading_clear(&audit);
+}
+
+static void dropped_and_repeated_bytes_cost_only_their_own_rows(void **state) {
+    (void)state;
+    enum { DROPPED = 101, REPEATED = 601 };
+    for (size_t i = 0; i < COUNT_OF(victims); i++) {
+        victim file = victim_of(victims[i]);
+        creak_scan *scan = scan_of_path(NULL, victims[i]);
+        creak_file *open;
+        expect_ok(creak_file_open(scan, 0, &open));
+        size_t edge = (size_t)creak_file_metadata(open)->groups[1].chunks[0].start;
+        creak_file_free(open);
+        creak_scan_free(scan);
+        for (size_t at = 4; at + DROPPED <= file.data_end; at += 29) {
+            memcpy(file.copy, file.bytes, at);
+            memcpy(file.copy + at, file.bytes + at + DROPPED, file.size - at - DROPPED);
+            bool hits_both_groups = at < edge + 3 && at + DROPPED >= edge;
+            expect_shift(expect_only_true_rows(&file, file.size - DROPPED, at), "101 bytes are missing",
+                         hits_both_groups ? 0 : GROUP_ROWS, at);
+            if (at < 4 + REPEATED)
+                continue;
+            memcpy(file.copy + at, file.bytes + at - REPEATED, file.size - at + REPEATED);
+            expect_shift(expect_only_true_rows(&file, file.size + REPEATED, at), "601 bytes are repeated", BOARD_ROWS,
+                         at);
+        }
+        victim_clear(&file);
+    }
+}
+
+static void padding_between_chunks_costs_no_row(void **state) {
+    (void)state;
+    victim file = victim_of(victims[0]);
+    size_t at = 4 + 3 * (17 + 48); /* after the first chunk's three pages */
+    memcpy(file.copy, file.bytes, at);
+    memset(file.copy + at, 0xff, 40);
+    memcpy(file.copy + at + 40, file.bytes + at, file.size - at);
+    expect_shift(expect_only_true_rows(&file, file.size + 40, at), "40 bytes are added at byte 199", BOARD_ROWS, at);
+    victim_clear(&file);
+}
+
+static void with_an_offset_index_a_flipped_header_costs_its_own_page(void **state) {
+    (void)state;
+    victim file = victim_of(victims[1]);
+    size_t header = 4 + 17 + 48; /* the second page's */
+    for (size_t bit = 0; bit < 17 * 8; bit++) {
+        memcpy(file.copy, file.bytes, file.size);
+        ((uint8_t *)file.copy)[header + bit / 8] ^= 1U << bit % 8;
+        creak_scan *scan = scan_of_copy(&file, file.size, true);
+        reading saved = read_scan(scan);
+        assert_in_range(rows_lost(saved.report), 0, 6);
+        assert_false(is_listed_as_lost(saved.report, 5) || is_listed_as_lost(saved.report, 12));
+        reading_clear(&saved);
+        creak_scan_free(scan);
+    }
+    victim_clear(&file);
+}
+
+static void a_plain_read_holds_back_a_page_in_doubt(void **state) {
+    (void)state;
+    static const struct {
+        const char *path, *select;
+        int64_t rows;
+    } cases[] = {{"corrupt/doubt-on-page.parquet", "id", 0},
+                 {"corrupt/doubt-on-row-group.parquet", "tags", 11},
+                 {"corrupt/two-parts-dropped.parquet", "id", 6}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        creak_scan *scan = scan_with_option(cases[i].path, CREAK_BATCH_ROWS, 1);
+        creak_scan_select(scan, cases[i].select);
+        reading done = read_scan(scan);
+        assert_int_equal(creak_error_reason(done.error), CREAK_REASON_PAGE_HEADER_INVALID);
+        assert_int_equal(creak_report_rows(done.report), cases[i].rows);
+        reading_clear(&done);
+        creak_scan_free(scan);
+    }
+}
+
+static void a_custom_source_gives_what_a_local_file_does(void **state) {
+    (void)state;
+    size_t size;
+    char *bytes = file_contents("corrupt/page-missing.parquet", &size);
+    mock source = {.bytes = bytes, .size = (int64_t)size};
+    creak_scan *scan = creak_scan_new(NULL);
+    creak_scan_add_source(scan, "m", &mock_source, &source);
+    creak_scan_set(scan, CREAK_BATCH_ROWS, 1);
+    reading done = read_scan(scan);
+    expect_borrowed_error(
+        done.error, VALUE_COUNT_MISMATCH,
+        "[m: row group 1, column 'id'] The chunk's 2 data pages hold 12 values, and the footer gives it 18");
+    assert_int_equal(creak_report_rows(done.report), GROUP_ROWS);
+    reading_clear(&done);
+    creak_scan_free(scan);
+    free(bytes);
+}
+
+static void expect_warning(const char *path, int32_t reason, const char *words) {
+    creak_scan *scan = scan_of_path(NULL, path);
+    reading done = read_scan(scan);
+    expect_ok(creak_error_copy(done.error));
+    const creak_error *warning = creak_report_warning(done.report, 0);
+    assert_int_equal(creak_error_reason(warning), reason);
+    if (!strstr(creak_error_message(warning), words))
+        fail_msg("%s", creak_error_message(warning));
+    reading_clear(&done);
+    creak_scan_free(scan);
+}
+
+static void a_plain_read_warns_where_levels_contradict_a_count(void **state) {
+    (void)state;
+    expect_warning("corrupt/one-more-null-page.parquet", CREAK_REASON_NULL_COUNT_MISMATCH,
+                   "page 0] The levels have 9 nulls, and the page header's statistics give 8");
+    expect_warning("corrupt/one-more-null-version-2.parquet", CREAK_REASON_NULL_COUNT_MISMATCH,
+                   "page 0] The levels have 9 nulls, and the page header gives 8");
+    expect_warning("corrupt/one-more-null-histogram.parquet", CREAK_REASON_NULL_COUNT_MISMATCH,
+                   "'value'] The levels have 9 nulls, and the chunk's histogram of levels gives 8");
+    expect_warning("tolerated/version-2-rows-wrong.parquet", CREAK_REASON_WRITER_ODDITY,
+                   "gives 0 rows, and the levels, which are trusted, have 6");
+}
+
+/* The list covers what the total counts, and rows are delivered, pruned or lost, but only one of these. */
+static void the_list_and_the_total_agree_when_rows_are_skipped(void **state) {
+    (void)state;
+    for (int64_t skip = 0; skip < GROUP_ROWS; skip++) {
+        creak_scan *scan = scan_with_option("corrupt/header-overwritten-indexed.parquet", CREAK_SALVAGE, 1);
+        creak_scan_set(scan, CREAK_SKIP, skip);
+        reading done = read_scan(scan);
+        assert_int_equal(rows_lost(done.report), MIN(MAX(12 - skip, 0), 6));
+        assert_int_equal(rows_listed_as_lost(done.report, BOARD_ROWS), rows_lost(done.report));
+        assert_int_equal(creak_report_rows(done.report) + rows_lost(done.report), BOARD_ROWS - skip);
+        reading_clear(&done);
+        creak_scan_free(scan);
+    }
+}
+
+static void rows_of_a_file_that_changed_are_not_counted_as_saved(void **state) {
+    (void)state;
+    size_t size;
+    char *bytes = file_contents(victims[0], &size);
+    mock source = {.bytes = bytes, .size = (int64_t)size, .identity = "old"};
+    creak_scan *scan = creak_scan_new(NULL);
+    creak_scan_add_source(scan, "m", &mock_source, &source);
+    creak_scan_set(scan, CREAK_SALVAGE, 1);
+    creak_batches *batches = creak_batches_open(scan);
+    assert_true(creak_batches_next(batches));
+    source.identity = "new";
+    while (creak_batches_next(batches))
+        continue;
+    creak_report *report = creak_batches_report(batches);
+    assert_int_equal(creak_error_reason(creak_report_error(report, 0)), CREAK_REASON_FILE_CHANGED);
+    assert_int_equal(creak_report_rows(report), 0);
+    assert_int_equal(rows_lost(report), BOARD_ROWS);
+    assert_int_equal(rows_listed_as_lost(report, BOARD_ROWS), BOARD_ROWS);
+    creak_report_free(report);
+    creak_error_free(creak_batches_close(batches));
+    creak_scan_free(scan);
+    free(bytes);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(verify_and_salvage_count_the_same_rows),
+        cmocka_unit_test(overwritten_bytes_give_no_wrong_row),
+        cmocka_unit_test(dropped_and_repeated_bytes_cost_only_their_own_rows),
+        cmocka_unit_test(padding_between_chunks_costs_no_row),
+        cmocka_unit_test(with_an_offset_index_a_flipped_header_costs_its_own_page),
+        cmocka_unit_test(a_plain_read_holds_back_a_page_in_doubt),
+        cmocka_unit_test(a_custom_source_gives_what_a_local_file_does),
+        cmocka_unit_test(a_plain_read_warns_where_levels_contradict_a_count),
+        cmocka_unit_test(the_list_and_the_total_agree_when_rows_are_skipped),
+        cmocka_unit_test(rows_of_a_file_that_changed_are_not_counted_as_saved),
+    };
+    return cmocka_run_group_tests(tests, corpus_load, corpus_free);
+}
