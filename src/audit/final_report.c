@@ -67,12 +67,17 @@ static bool is_second_of_overlap(const creak_metadata *metadata, const finding *
 }
 
 /* Damage at the edge of a chunk is met from both sides: as a fault of its own, and as what puts a page in doubt. */
-static bool is_told_again(const cause_search *search, const finding *found) {
+static bool is_told_again(const cause_search *search, finding *found) {
     int64_t rows = 0, more = 0;
     if (found + 1 == search->all + search->count || !errors_share_cause(found->error, found[1].error))
         return false;
     creak_error_lost_rows(found->error, NULL, &rows);
     creak_error_lost_rows(found[1].error, NULL, &more);
+    if (rows > 0 && more == 0) { /* the one that is kept must be the one with the rows */
+        finding with_rows = found[0];
+        found[0] = found[1];
+        found[1] = with_rows;
+    }
     return rows > 0 || more > 0;
 }
 
