@@ -1,4 +1,4 @@
-#include "filter/bounds.h"
+#include "statistics/bounds.h"
 #include "support/expect.h"
 
 #define BYTES(string) ((creak_bytes){(const uint8_t *)(string), sizeof(string) - 1})
