@@ -24,7 +24,7 @@ def main(first: str, testdata: Path) -> None:
     assert creak.verify(testdata / "corrupt/flipped-bit.parquet").errors[0].reason == "crc-mismatch"
 
     encrypted = testdata / "encrypted"
-    assert creak.read_table(encrypted / "columns.parquet", key_file=encrypted / "keys").num_rows > 0
+    assert creak.read_table(encrypted / "columns.parquet", keys=encrypted / "keys").num_rows > 0
     assert "creak.libs/libcrypto" in Path("/proc/self/maps").read_text()
 
     with tempfile.TemporaryDirectory() as folder:

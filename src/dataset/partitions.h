@@ -12,6 +12,7 @@ typedef struct partition_key {
     /* Of the values so far, other than nulls. */
     bool has_value, all_integers, all_dates, all_text, has_leading_zero;
     bool keeps_zeros; /* set by the caller: a value with a leading zero is then no integer */
+    bool is_filtered; /* set by the caller: files were chosen by its values */
 } partition_key;
 
 /* In the order in which they were first met. */

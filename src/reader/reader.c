@@ -256,14 +256,19 @@ static creak_error *try_to_open(const creak_scan *scan, const chunk_tap *tap, bo
     return error;
 }
 
+/* Of those that the filter dropped by their names. A union may have a column only there. */
+static bool needs_dropped_files(const reader *read, const creak_error *error) {
+    bool lacks_column = creak_error_reason(error) == CREAK_REASON_UNKNOWN_COLUMN && read->scan->options.unites;
+    return (lacks_column || read->schema.chose_files_wrongly) &&
+           creak_report_count(read->ledger.report, CREAK_COUNT_FILES_PRUNED) > 0;
+}
+
 creak_error *reader_open(const creak_scan *scan, const chunk_tap *tap, reader **out) {
     reader *read = NULL;
     creak_error *error = scan_check(scan);
     if (!error)
         error = try_to_open(scan, tap, true, &read);
-    /* A union may have the column only in files that the filter dropped by their names. */
-    if (read && creak_error_reason(error) == CREAK_REASON_UNKNOWN_COLUMN && scan->options.unites &&
-        creak_report_count(read->ledger.report, CREAK_COUNT_FILES_PRUNED) > 0) {
+    if (read && needs_dropped_files(read, error)) {
         creak_error_free(error);
         reader_close(read);
         error = try_to_open(scan, tap, false, &read);

@@ -123,6 +123,10 @@ creak_error *scan_schema_choose_files(scan_schema *columns, bool may_drop, file_
         ok = (operands = calloc(constants, sizeof *operands)) != NULL;
         error = ok ? bind_to_constants(columns, constants, &known, &filter) : NULL;
     }
+    const creak_field *operand;
+    for (int32_t i = 0; filter && (operand = bound_filter_column(filter, i)); i++)
+        if ((size_t)operand->first_leaf < columns->key_columns)
+            columns->keys.items[operand->first_leaf].is_filtered = true;
     for (size_t i = 0; ok && i < scan->files.count; i++) {
         bool may_match = true;
         ok = !filter || name_may_match(columns, filter, file_name(scan, i), operands, &may_match);
@@ -161,7 +165,25 @@ creak_error *scan_schema_add_any_file(scan_schema *columns) {
     return error;
 }
 
+/* Polars stores each key in the files too. Where its type is one that no folder's name gives, that column is read. */
+static void yield_to_stored_keys(scan_schema *columns) {
+    for (size_t i = columns->key_columns; i-- > 0;) {
+        partition_key *key = &columns->keys.items[i];
+        int32_t type = creak_field_type(column_named(columns->all.schema.root, key_name(key)));
+        if (type != CREAK_TYPE_BOOLEAN && type != CREAK_TYPE_TIME && type != CREAK_TYPE_TIMESTAMP &&
+            (type < CREAK_TYPE_FLOAT16 || type > CREAK_TYPE_DECIMAL))
+            continue;
+        columns->chose_files_wrongly |= key->is_filtered;
+        free(key->name);
+        memmove(key, key + 1, (--columns->keys.count - i) * sizeof *key);
+        memmove(&columns->added.items[i], &columns->added.items[i + 1],
+                (--columns->added.count - i) * sizeof *columns->added.items);
+        columns->key_columns--;
+    }
+}
+
 creak_error *scan_schema_finish(scan_schema *columns) {
+    yield_to_stored_keys(columns);
     added_column *added = columns->added.items;
     const char *file = columns->all.first_file;
     for (size_t i = 0; i < columns->key_columns; i++) {
@@ -177,8 +199,9 @@ creak_error *scan_schema_finish(scan_schema *columns) {
                             "The %s column cannot be named '%s', because another column is",
                             scan_schema_is_row_column(columns, i) ? "row" : "file", (const char *)added[i].name.data);
     }
-    return !added || schema_union_add_columns(&columns->all, added, columns->added.count) ? NULL
-                                                                                          : error_no_memory(file);
+    return !columns->added.count || schema_union_add_columns(&columns->all, added, columns->added.count)
+               ? NULL
+               : error_no_memory(file);
 }
 
 void scan_schema_clear(scan_schema *columns) {

@@ -13,6 +13,7 @@ typedef struct scan_schema {
     partition_keys keys;      /* of the files' names; they are columns only under CREAK_HIVE */
     LIST(added_column) added; /* the partition keys, and then the file and row columns */
     size_t key_columns;       /* how many of them are keys */
+    bool chose_files_wrongly; /* by a key that turned out to have another type */
 } scan_schema;
 
 typedef LIST(size_t) file_indices;

@@ -62,6 +62,19 @@ static void a_key_that_a_file_holds_too_is_one_column(void **state) {
                  "of the folders");
 }
 
+static void a_key_that_is_stored_as_a_timestamp_stays_one(void **state) {
+    (void)state;
+    size_t size;
+    char *trips = file_contents("testdata/sound/trips.parquet", &size);
+    creak_scan *scan = HIVE_OF(NULL);
+    creak_scan_add_memory(scan, "started=2023-01-01%2020%3A27%3A00.000/fare=38.25/k=1/f", trips, size);
+    creak_scan_select(scan, "fare");
+    creak_scan_select(scan, "k");
+    creak_scan_where(scan, "started = '2023-01-01 20:27'");
+    expect_rows(scan, "{38.25,1}\n");
+    free(trips);
+}
+
 static void leading_zeros_stay_where_the_files_store_the_key_as_text(void **state) {
     (void)state;
     creak_scan *scan = HIVE_OF("name=007/month=01/f", "name=7/month=01/f");
@@ -171,6 +184,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_key_has_the_first_type_that_holds_all_its_values),
         cmocka_unit_test(a_key_that_a_file_holds_too_is_one_column),
+        cmocka_unit_test(a_key_that_is_stored_as_a_timestamp_stays_one),
         cmocka_unit_test(leading_zeros_stay_where_the_files_store_the_key_as_text),
         cmocka_unit_test(the_base_hides_the_keys_above_it),
         cmocka_unit_test(a_filter_leaves_the_other_files_unopened),
