@@ -108,7 +108,7 @@ static creak_error *gather_sources(arguments *given, const char *command, char *
                     ? creak_error_new(CREAK_REASON_NO_FILES, setting_of(given, FLAG_FILES_FROM)->text,
                                       "The list names no file")
                     : usage_error("Give %s at least one file, folder or URL", command);
-    if (error || !(given->sources = calloc((size_t)count, sizeof *given->sources)))
+    if (error || !(given->sources = calloc((size_t)count + 1, sizeof *given->sources)))
         return error ? error : no_memory();
     for (; given->source_count < word_count; given->source_count++)
         given->sources[given->source_count] = words[given->source_count];

@@ -6,6 +6,7 @@
 #include "support/reading.h"
 #include "support/scratch.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -59,7 +60,7 @@ static creak_error *salvage(char *outcome) {
     creak_batches *batches = creak_batches_open(scan);
     creak_scan_free(scan);
     while (creak_batches_next(batches))
-        strcat(outcome, "batch ");
+        memcpy(outcome + strlen(outcome), "batch ", sizeof "batch ");
     creak_report *report = creak_batches_report(batches);
     creak_error_free(creak_batches_close(batches));
     creak_error *error = report ? NULL : creak_error_new(CREAK_REASON_OUT_OF_MEMORY, NULL, "No report");
@@ -81,7 +82,7 @@ static creak_error *spread(char *outcome) {
     char *entry = creak_audit_skip(planner, ""), *new_entry = NULL;
     creak_report *report = entry ? creak_audit_next_with(worker, entry, &new_entry) : NULL;
     if (report) {
-        strcpy(outcome, creak_reason_name(creak_error_reason(creak_report_warning(report, 0))));
+        snprintf(outcome, OUTCOME_SIZE, "%s", creak_reason_name(creak_error_reason(creak_report_warning(report, 0))));
         free(creak_audit_skip(saver, new_entry));
     }
     creak_report_free(report);
@@ -96,12 +97,23 @@ static creak_error *spread(char *outcome) {
     return first;
 }
 
+static creak_error *list(char *outcome) {
+    bool chosen;
+    creak_scan *scan = creak_scan_new(NULL);
+    creak_scan_choose_files(scan, "store://t", (const char *[]){"a"}, 1, &chosen);
+    creak_scan_add_path(scan, "t/none*");
+    snprintf(outcome, OUTCOME_SIZE, "%d %d", chosen, creak_scan_file_name(scan, 0) != NULL);
+    creak_error *error = creak_error_copy(creak_scan_error(scan));
+    creak_scan_free(scan);
+    return error;
+}
+
 static void no_failed_allocation_goes_unreported(void **state) {
     (void)state;
     put_lake();
     char *first = file_contents("b", NULL);
-    workload *const workloads[] = {salvage, spread, audit_and_save};
-    for (size_t i = 0; i < 3; i++) {
+    workload *const workloads[] = {list, salvage, spread, audit_and_save};
+    for (size_t i = 0; i < sizeof workloads / sizeof *workloads; i++) {
         put_text("b", first);
         sweep(workloads[i]);
     }
