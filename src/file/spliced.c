@@ -107,7 +107,7 @@ creak_error *file_reopen_spliced(creak_file **file, splice_list *splices) {
     origin *source;
     if ((error = origin_of_source(stored->input.name, &view_source, self, &source)))
         return error;
-    error = file_open(source, &stored->limits, (footer_supplier){0}, &reopened);
+    error = file_open(source, &stored->limits, (footer_supplier){.keys = stored->keys}, &reopened);
     origin_release(source);
     if (!error) {
         reopened->expected = stored->expected;

@@ -100,9 +100,39 @@ static creak_error *try_candidate(scanner *scan, place where, size_t size, bool 
     return result == AES_NO_MEMORY ? error_no_memory(where.file) : error;
 }
 
-static bool may_be_header(const scanner *scan, const uint8_t *start, int64_t offset) {
-    int64_t size = module_size_at(start);
-    return size >= LEAST_HEADER && size <= MIN(scan->end - offset, LONGEST_SOUGHT);
+static bool is_header_size(int64_t size) {
+    return size >= LEAST_HEADER && size <= LONGEST_SOUGHT;
+}
+
+/* A length that is cut off by the end of the bytes may be any. */
+size_t encrypted_find_frame(creak_bytes bytes, size_t limit) {
+    size_t at = 0;
+    while (at < limit && at + MODULE_LENGTH_SIZE <= bytes.size && !is_header_size(module_size_at(bytes.data + at)))
+        at++;
+    return at;
+}
+
+/* 0 if the range ends before the module's length does. */
+static creak_error *peek_module_size(scanner *scan, int64_t offset, int64_t *size) {
+    creak_bytes length = {0};
+    place where = place_at(place_of_file(scan->input->name), offset);
+    creak_error *error =
+        scan->end - offset < MODULE_LENGTH_SIZE ? NULL : scanner_peek(scan, where, offset, MODULE_LENGTH_SIZE, &length);
+    *size = length.size ? module_size_at(length.data) : 0;
+    return error;
+}
+
+creak_error *encrypted_identify_frame(scanner *scan, scanned_item *out) {
+    int64_t header, payload = 0;
+    creak_error *error = peek_module_size(scan, scan->offset, &header);
+    if (!error && is_header_size(header))
+        error = peek_module_size(scan, scan->offset + header, &payload);
+    bool is_framed = payload >= MODULE_TEXT_OFFSET && header + payload <= scan->end - scan->offset;
+    *out = (scanned_item){.kind = ITEM_PAGE,
+                          .offset = scan->offset,
+                          .size = is_framed ? header + payload : 0,
+                          .page = {.offset = scan->offset}};
+    return error;
 }
 
 creak_error *encrypted_skip_gap(scanner *scan) {
@@ -113,12 +143,9 @@ creak_error *encrypted_skip_gap(scanner *scan) {
             scanner_peek(scan, where, scan->offset, (size_t)MIN(scan->end - scan->offset, 1024), &block);
         if (error)
             return error;
-        size_t at = 0;
-        while (at + MODULE_LENGTH_SIZE <= block.size &&
-               !may_be_header(scan, block.data + at, scan->offset + (int64_t)at))
-            at++;
-        bool is_header = false;
-        if (at == 0 &&
+        size_t at = encrypted_find_frame(block, block.size);
+        bool is_header = false, may_be_header = at == 0 && module_size_at(block.data) <= scan->end - scan->offset;
+        if (may_be_header &&
             ((error = try_candidate(scan, where, (size_t)module_size_at(block.data), &is_header)) || is_header))
             return error;
         scan->offset += (int64_t)MAX(at, 1);

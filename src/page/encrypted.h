@@ -15,6 +15,12 @@ creak_error *encrypted_identify(scanner *scan, scanned_item *out);
  * that page's ordinal. Only a tag can show a header, and only by trying ordinals, so what is found is certain. */
 creak_error *encrypted_skip_gap(scanner *scan);
 
+/* Without a key, a page shows only by its frame: the lengths of its two modules. The first sets `out->size` to that of
+ * the page at `offset`, or to 0. The second gives the first place before `limit` where a frame may start, or `limit`.
+ */
+creak_error *encrypted_identify_frame(scanner *scan, scanned_item *out);
+size_t encrypted_find_frame(creak_bytes bytes, size_t limit);
+
 /* Replaces `*payload`, the stored bytes of a page, by its plain bytes in `*room`, with the byte at `aligned_at` on a
  * 64-byte boundary. */
 creak_error *encrypted_payload(const scanner *scan, place where, const page *latest, size_t aligned_at, buffer **room,

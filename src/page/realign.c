@@ -1,5 +1,6 @@
 #include "page/realign.h"
 
+#include "crypto/module.h"
 #include "file/chunk.h"
 #include "file/locate.h"
 #include "file/spliced.h"
@@ -23,10 +24,11 @@ enum {
  * stored: stored = offset + shift. */
 typedef struct part {
     int64_t start, size; /* the size of a Bloom filter may be 0, for unknown */
-    int64_t values;      /* of a chunk */
+    int64_t values;      /* of a chunk; CREAK_UNKNOWN where pages are encrypted, and so do not show theirs */
     int64_t row_group;
     int32_t leaf;
-    item_kind kind; /* ITEM_PAGE for a chunk */
+    item_kind kind;     /* ITEM_PAGE for a chunk, and for an encrypted Bloom filter, which is framed as a page is */
+    bool is_one_module; /* an encrypted index */
 } part;
 
 typedef struct aligner {
@@ -43,6 +45,7 @@ static void start_aligner(aligner *state, const creak_file *file) {
     *state = (aligner){.file = file, .memory.limit = file->limits.max_memory_bytes, .looks_left = file->input.size};
     scanner_start(&state->scan, &file->input, 0, file->metadata->footer_start, NULL, &state->memory);
     state->scan.headers_only = true;
+    state->scan.finds_frames = file->metadata->encryption.is_used;
 }
 
 static void clear_aligner(aligner *state) {
@@ -61,6 +64,19 @@ static int compare_parts(const void *a, const void *b) {
                                        : (left->size > right->size) - (left->size < right->size);
 }
 
+static void add_part(aligner *state, part added, bool is_encrypted) {
+    if (!range_within(added.start, added.size, MAGIC_SIZE, INT64_MAX / 8) ||
+        (added.size == 0 && added.kind != ITEM_BLOOM_FILTER))
+        return;
+    added.is_one_module = is_encrypted && (added.kind == ITEM_COLUMN_INDEX || added.kind == ITEM_OFFSET_INDEX);
+    if (is_encrypted && !added.is_one_module) {
+        added.kind = ITEM_PAGE;
+        added.values = CREAK_UNKNOWN;
+    }
+    if (!LIST_PUSH(&state->parts, added))
+        run_out_of_memory(state);
+}
+
 static void add_parts(aligner *state, const chunk *parsed, int32_t column) {
     const column_chunk *stored = &parsed->stored;
     const column_meta_data *meta = &stored->meta_data;
@@ -72,25 +88,41 @@ static void add_parts(aligner *state, const chunk *parsed, int32_t column) {
         {meta->bloom_filter_offset, meta->bloom_filter_length, 0, parsed->row_group, column, ITEM_BLOOM_FILTER},
     };
     for (size_t i = 0; i < COUNT_OF(owned) && stored->file_path.size == 0; i++)
-        if (range_within(owned[i].start, owned[i].size, MAGIC_SIZE, INT64_MAX / 8) &&
-            (owned[i].size > 0 || owned[i].kind == ITEM_BLOOM_FILTER) && !LIST_PUSH(&state->parts, owned[i]))
-            run_out_of_memory(state);
+        add_part(state, owned[i], HAS(stored, CHUNK_CRYPTO_METADATA));
 }
 
-/* False if there are none, or if the pages are encrypted and so cannot be told from other bytes. */
+/* Only its key shows where a chunk with hidden metadata lies, so its whole row group stands for its chunks. */
+static void merge_chunks(aligner *state, size_t first, int64_t group) {
+    size_t kept = first;
+    for (size_t i = first; i < state->parts.count; i++)
+        if (state->parts.items[i].kind != ITEM_PAGE)
+            state->parts.items[kept++] = state->parts.items[i];
+    state->parts.count = kept;
+    const row_group *stored = &state->file->metadata->groups[group].stored;
+    add_part(state, (part){stored->file_offset, stored->total_compressed_size, 0, group, CREAK_UNKNOWN, ITEM_PAGE},
+             true);
+}
+
+/* False if there are none. */
 static bool list_parts(aligner *state) {
     const creak_metadata *metadata = state->file->metadata;
-    if (metadata->unclaimed_tail == 0 || file_splice(state->file, 0) || metadata->encryption.is_used)
+    if (metadata->unclaimed_tail == 0 || file_splice(state->file, 0))
         return false;
     for (int64_t group = 0; group < metadata->group_count && !state->error; group++) {
         int64_t count = MIN(metadata->groups[group].stored.columns.count, metadata->schema.leaf_count);
+        size_t first = state->parts.count;
+        bool has_hidden_chunk = false;
         for (int32_t column = 0; column < count; column++) {
             chunk parsed;
             creak_error *error = chunk_parse(state->file, group, column, &parsed);
             if (!error)
                 add_parts(state, &parsed, column);
+            has_hidden_chunk |=
+                !error && HAS(&parsed.stored, CHUNK_CRYPTO_METADATA) && !HAS(&parsed.stored, CHUNK_META_DATA);
             error_keep_first(&state->error, error_only_io(error));
         }
+        if (has_hidden_chunk)
+            merge_chunks(state, first, group);
     }
     if (state->parts.count > 1)
         qsort(state->parts.items, state->parts.count, sizeof(part), compare_parts);
@@ -118,13 +150,27 @@ typedef struct chain {
     bool last_has_crc;
 } chain;
 
+static bool has_module_at(aligner *state, int64_t stored, int64_t size) {
+    creak_bytes length = {0};
+    if (!state->error && size >= GCM_OVERHEAD && range_within(stored, size, MAGIC_SIZE, state->scan.end))
+        state->error =
+            scanner_peek(&state->scan, place_of_file(state->file->input.name), stored, MODULE_LENGTH_SIZE, &length);
+    return length.size && module_size_at(length.data) == size;
+}
+
+static bool has_its_values(const part *listed, chain found) {
+    return listed->values == CREAK_UNKNOWN || found.values == listed->values;
+}
+
 static chain follow(aligner *state, const part *listed, int64_t from, int64_t shift) {
     chain found = {.last = from, .end = from};
+    if (listed->is_one_module && has_module_at(state, from + shift, listed->size))
+        found.end = end_of(listed);
     scanned_item item;
     while ((found.end < end_of(listed) || found.end == listed->start) &&
            look_at(state, found.end + shift, &item) == listed->kind) {
         bool is_page = listed->kind == ITEM_PAGE;
-        if (is_page && !page_is_data(&item.page) && found.end != listed->start)
+        if (is_page && !page_is_data(&item.page) && found.end != listed->start && listed->values != CREAK_UNKNOWN)
             break;
         if (listed->size && item.size > end_of(listed) + found.dictionary_header_size - found.end)
             break;
@@ -143,7 +189,7 @@ static bool fits(aligner *state, const part *listed, int64_t shift) {
     chain found = follow(state, listed, listed->start, shift);
     int64_t excess = listed->size ? found.end - end_of(listed) : 0;
     return found.end > listed->start && (excess == 0 || excess == found.dictionary_header_size) &&
-           found.values == listed->values;
+           has_its_values(listed, found);
 }
 
 /* The last shift at which the part fits, with its start between two stored offsets. */
@@ -263,8 +309,8 @@ static creak_error *splice_error(const aligner *state, stretch span, splice foun
     while (hit + 1 < parts + state->parts.count && end_of(hit) <= found.start)
         hit++;
     const creak_file *file = state->file;
-    place where = {file->input.name, hit->row_group, file->metadata->schema.leaves[hit->leaf].node->path,
-                   CREAK_UNKNOWN,    found.start,    hit->leaf};
+    const char *column = hit->leaf == CREAK_UNKNOWN ? NULL : file->metadata->schema.leaves[hit->leaf].node->path;
+    place where = {file->input.name, hit->row_group, column, CREAK_UNKNOWN, found.start, hit->leaf};
     int64_t change = span.shift_after - span.shift_before, size = change < 0 ? -change : change;
     creak_error *error = ERROR_AT(where, OFFSETS_SHIFTED, "%" PRId64 " byte%s %s", size, size == 1 ? " is" : "s are",
                                   change < 0  ? "missing"
@@ -351,10 +397,12 @@ static void find_splices(aligner *state, stretch span, int splits_left) {
 
 /* Whether the last part is whole at the footer's offset, whatever size the footer gives it. */
 static bool is_whole_in_place(aligner *state, const part *last) {
+    if (last->is_one_module)
+        return fits(state, last, 0);
     part unbounded = *last;
     unbounded.size = last->kind == ITEM_PAGE ? MAX(state->scan.end - last->start, 1) : 0;
     chain found = follow(state, &unbounded, last->start, 0);
-    return found.end > last->start && found.values == last->values;
+    return found.end > last->start && has_its_values(last, found);
 }
 
 /* Whether nothing but what writers put there lies between a stored offset and the footer. */
@@ -394,13 +442,21 @@ static int64_t final_shift(aligner *state) {
     return !is_in_place && gap <= WIDEST_GAP && end_before != state->scan.end ? suggested : 0;
 }
 
+/* Where no chunk shows its frames, as none of parquet-java's with version 2 pages may, a splice would take them all. */
+static bool can_see_chunks(aligner *state, int64_t shift) {
+    bool can_see = !state->scan.finds_frames;
+    for (const part *each = state->parts.items; !can_see && each < state->parts.items + state->parts.count; each++)
+        can_see = each->values == CREAK_UNKNOWN && (fits(state, each, 0) || fits(state, each, shift));
+    return can_see;
+}
+
 creak_error *file_realign(creak_file **file) {
     if (metadata_is_rebuilt((*file)->metadata))
         return NULL;
     aligner state;
     start_aligner(&state, *file);
     int64_t shift = list_parts(&state) ? final_shift(&state) : 0;
-    if (shift)
+    if (shift && can_see_chunks(&state, shift))
         find_splices(&state, (stretch){-1, (ptrdiff_t)state.parts.count, 0, shift}, MOST_SPLICES);
     creak_error *error = state.error;
     if (!error && state.splices.count)

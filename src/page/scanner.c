@@ -337,6 +337,8 @@ creak_error *scanner_identify(scanner *scan, scanned_item *out) {
         out->kind = ITEM_MAGIC;
         out->size = MAGIC_SIZE;
     }
+    if (!error && !out->size && scan->finds_frames)
+        error = encrypted_identify_frame(scan, out);
     if (!out->size)
         out->kind = ITEM_GAP;
     return error;
@@ -358,12 +360,14 @@ static creak_error *search(scanner *scan, bool *only_zeros) {
         bytes.size = MIN(bytes.size, (size_t)(scan->end - scan->offset));
         const uint8_t *found = memchr(bytes.data, FIELD_I32, bytes.size);
         size_t passed = found ? (size_t)(found - bytes.data) : bytes.size;
+        if (scan->finds_frames)
+            passed = encrypted_find_frame(bytes, passed);
         const struct item_shape *shape = passed ? NULL : shape_of(bytes);
-        if (shape) {
-            scanned_item item;
-            if ((error = try_shape(scan, shape, &item)) || item.size)
-                return error;
-        }
+        scanned_item item;
+        if (shape && ((error = try_shape(scan, shape, &item)) || item.size))
+            return error;
+        if (!passed && scan->finds_frames && ((error = encrypted_identify_frame(scan, &item)) || item.size))
+            return error;
         *only_zeros = *only_zeros && passed && leading_zeros(bytes) >= passed;
         scan->offset += (int64_t)MAX(passed, 1);
         scan->search_credit += CREDIT_PER_BYTE * (int64_t)MAX(passed, 1);

@@ -33,6 +33,9 @@ typedef struct scanner {
     int64_t search_credit; /* bytes that false starts in gaps may still cost */
     size_t memory_mark;
 
+    /* In an encrypted file, also takes two modules in a row for a data page, whose header is then left empty. */
+    bool finds_frames;
+
     /* For a range that is one encrypted chunk; see encrypted.h. Then the only items are data pages and gaps. */
     const cipher *cipher;                   /* otherwise NULL */
     int64_t next_number, authenticated_end; /* of the page after the latest header that authenticated */

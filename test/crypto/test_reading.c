@@ -202,7 +202,7 @@ static void no_changed_byte_gives_a_wrong_row_or_goes_unseen(void **state) {
     creak_scan_add_memory(scan, "changed", bytes, size);
     size_t unseen = 0;
     for (size_t at = 0; at < size; at++) {
-        bytes[at] ^= (char)(1 << at % 8);
+        ((uint8_t *)bytes)[at] ^= (uint8_t)(1 << at % 8);
         reading salvaged = read_scan(scan), audited = audit_scan(scan);
         long last = -1;
         for (char *row = salvaged.rows; row && *row; row = strchr(row, '\n') + 1) {
@@ -213,13 +213,48 @@ static void no_changed_byte_gives_a_wrong_row_or_goes_unseen(void **state) {
         unseen += !reading_error(&audited, 0);
         reading_clear(&salvaged);
         reading_clear(&audited);
-        bytes[at] ^= (char)(1 << at % 8);
+        ((uint8_t *)bytes)[at] ^= (uint8_t)(1 << at % 8);
     }
     /* Nothing covers the key's metadata, "main" with its field's header, or that of the flag for a withheld prefix. */
     assert_in_range(unseen, 4, 7);
     creak_scan_free(scan);
     creak_keys_free(keys);
     free(bytes);
+}
+
+/* Takes out `change` bytes of the first row group, or repeats that many, and gives the rows that salvage saves. */
+static int64_t rows_after_splice(const char *path, int change) {
+    enum { AT = 1000 };
+    size_t size;
+    char *sound = file_contents(path, &size);
+    text spliced = {0};
+    text_add_bytes(&spliced, sound, AT);
+    text_add_bytes(&spliced, sound + AT - change, size - (size_t)(AT - change));
+    creak_keys *keys;
+    expect_ok(fixture_keys(&keys));
+    creak_scan *scan = creak_scan_new(NULL);
+    creak_scan_set_keys(scan, keys);
+    creak_scan_set(scan, CREAK_SALVAGE, 1);
+    creak_scan_add_memory(scan, "spliced", spliced.data, spliced.size);
+    reading done = read_scan(scan);
+    assert_int_equal(creak_error_reason(reading_error(&done, 0)), CREAK_REASON_OFFSETS_SHIFTED);
+    int64_t rows = creak_report_rows(done.report);
+    reading_clear(&done);
+    creak_scan_free(scan);
+    creak_keys_free(keys);
+    free(spliced.data);
+    free(sound);
+    return rows;
+}
+
+static void bytes_that_an_upload_drops_or_repeats_cost_only_their_pages(void **state) {
+    (void)state;
+    static const char *const paths[] = {ENCRYPTED "uniform.parquet", ENCRYPTED "columns.parquet",
+                                        ENCRYPTED "signed.parquet"};
+    for (size_t i = 0; i < COUNT_OF(paths); i++) {
+        assert_in_range(rows_after_splice(paths[i], -31), 24, 30);
+        assert_int_equal(rows_after_splice(paths[i], 600), 36);
+    }
 }
 
 int main(void) {
@@ -231,6 +266,7 @@ int main(void) {
         cmocka_unit_test(a_cached_footer_opens_only_with_its_key),
         cmocka_unit_test(coverage_says_which_pages_have_a_tag),
         cmocka_unit_test(indexes_and_filters_prune_only_if_they_authenticate),
+        cmocka_unit_test(bytes_that_an_upload_drops_or_repeats_cost_only_their_pages),
         cmocka_unit_test(no_changed_byte_gives_a_wrong_row_or_goes_unseen),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
