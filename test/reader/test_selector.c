@@ -56,6 +56,24 @@ static void every_kind_of_column_follows_a_selection(void **state) {
     globfree(&found);
 }
 
+/* A piece of indices ends where its chunk gives up its dictionary, so the tracks' pieces end in different rows. */
+static void a_chunk_may_give_up_its_dictionary(void **state) {
+    (void)state;
+    static const char *const cases[][2] = {
+        {"boards-fallback", "id != 2"},
+        {"boards-fallback", "category > 'c' OR price IS NULL"},
+        {"physical-dictionary-fallback", "flag OR row_number IN (17, 19)"},
+        {"physical-dictionary-fallback", "text != 'a' AND (required_small != 1 OR flag)"},
+    };
+    for (size_t i = 0; i < 3 * COUNT_OF(cases); i++) {
+        char path[200];
+        snprintf(path, sizeof path, "testdata/sound/%s.parquet", cases[i / 3][0]);
+        creak_scan *scan = scan_where(path, 1, 20000, cases[i / 3][1]);
+        creak_scan_set(scan, CREAK_STRINGS, (int64_t)i % 3);
+        assert_true(expect_rows_of_a_full_decode(scan) > 10);
+    }
+}
+
 static void workers_give_the_same_rows(void **state) {
     (void)state;
     static const struct {
@@ -141,6 +159,7 @@ static void damage_shows_only_in_pages_that_are_needed(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_kind_of_column_follows_a_selection),
+        cmocka_unit_test(a_chunk_may_give_up_its_dictionary),
         cmocka_unit_test(workers_give_the_same_rows),
         cmocka_unit_test(coverage_says_what_was_passed_over),
         cmocka_unit_test(damage_shows_only_in_pages_that_are_needed),
