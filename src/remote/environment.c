@@ -170,6 +170,13 @@ static bool gives_base_keys(const profile *chosen, const char *process) {
     return source && strcmp(source, chosen->name) == 0 && !strstr(process, "export-credentials");
 }
 
+/* Half of a login, or a secret without its id, is a mistake to report, and no wish to be anonymous. */
+static void check_wants_no_keys(completion *job) {
+    if (profile_value(&job->profile, "sso_session") || profile_value(&job->profile, "sso_start_url"))
+        refuse_kind(job, "uses SSO");
+    fill_from_profile(job, &job->all->keys.secret, "aws_secret_access_key");
+}
+
 static void find_credentials(completion *job) {
     const profile *chosen = &job->profile;
     if (!job->caller_chose_profile && take_keys_of_variables(job))
@@ -183,9 +190,8 @@ static void find_credentials(completion *job) {
         fill(job, &job->all->credential_process, process);
     else if (kind)
         refuse_kind(job, kind);
-    else if (!take_keys_of_section(job, &chosen->config, chosen->config_section) &&
-             (profile_value(chosen, "sso_session") || profile_value(chosen, "sso_start_url")))
-        refuse_kind(job, "uses SSO");
+    else if (!take_keys_of_section(job, &chosen->config, chosen->config_section))
+        check_wants_no_keys(job);
 }
 
 static creak_error *check_keys(const access_keys *keys, const char *name) {

@@ -114,6 +114,8 @@ static void a_malformed_file_is_refused_by_line_and_never_quoted(void **state) {
         {"[a]\r\n[b]\r\n[a]\r\n", "Line 3 of './.aws/credentials' repeats a section"},
         {"[default]\naws_access_key_id = K\n\n aws_secret_access_key = SECRET\n",
          "In the profile 'default', an indented line continues the value of aws_access_key_id; remove the indent"},
+        {"[default]\naws_access_key_id =\naws_secret_access_key = SECRET\n",
+         "The credentials have a secret access key and no access key id"},
         {"[default]\nservices = mine\n",
          "The profile 'default' names the section [services mine], which the config file lacks"},
     };
