@@ -16,6 +16,9 @@ CREAK_API void creak_scan_exclude_files(creak_scan *scan, const char *pattern);
  * NULL for `folder`, the names are sources of their own, and only the patterns apply. */
 CREAK_API void creak_scan_choose_files(creak_scan *scan, const char *folder, const char *const *names, size_t count,
                                        bool *chosen);
+/* The same for a source that is a pattern, of which `pattern` is the part below `folder`. */
+CREAK_API void creak_scan_choose_matches(creak_scan *scan, const char *folder, const char *pattern,
+                                         const char *const *names, size_t count, bool *chosen);
 
 /* Why a listing left something out. */
 #define CREAK_SKIPPED_HIDDEN 0         /* its name starts with '.' or '_' */

@@ -9,7 +9,7 @@ enum {
     HEADER_WINDOW = 1024,
     READER_WINDOW = 64 << 10, /* what the column reader takes at once */
     SMALL_PAGE = 32 << 10,    /* up to this size, a page is cheaper to fetch than a header is to ask for */
-    MEDIUM_PAGE = 256 << 10,  /* and up to this, cheaper than a round trip after a wrong guess */
+    MEDIUM_PAGE = 128 << 10,  /* and up to this, cheaper than a round trip after a wrong guess */
     FIRST_SPAN = 256 << 10,
     LONGEST_SPAN = 16 << 20,
     FIRST_GUESSES = 4,

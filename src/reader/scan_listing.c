@@ -22,13 +22,22 @@ void creak_scan_exclude_files(creak_scan *scan, const char *pattern) {
 
 void creak_scan_choose_files(creak_scan *scan, const char *folder, const char *const *names, size_t count,
                              bool *chosen) {
+    creak_scan_choose_matches(scan, folder, NULL, names, count, chosen);
+}
+
+void creak_scan_choose_matches(creak_scan *scan, const char *folder, const char *pattern, const char *const *names,
+                               size_t count, bool *chosen) {
     bool has_null = count && (!names || !chosen);
     for (size_t i = 0; !has_null && i < count; i++)
         has_null = !names[i];
     if (scan_is_usable(scan) && has_null)
         scan->error = MISUSE(BAD_ARGUMENT, "A name or the result of creak_scan_choose_files is NULL");
-    else if (scan_is_usable(scan) && !listing_choose(&scan->listing, folder, names, count, chosen))
-        scan->error = error_no_memory(folder);
+    if (scan_is_usable(scan)) {
+        scan->listing.pattern = pattern;
+        if (!listing_choose(&scan->listing, folder, names, count, chosen))
+            scan->error = error_no_memory(folder);
+        scan->listing.pattern = NULL;
+    }
     if (!scan_is_usable(scan) && chosen)
         memset(chosen, 0, count);
 }

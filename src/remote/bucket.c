@@ -2,7 +2,6 @@
 
 #include "environment.h"
 #include "listing.h"
-#include "pattern.h"
 
 #include <creak/listing.h>
 
@@ -66,45 +65,59 @@ static bool add_key(const location *found, creak_scan *scan, const char *key) {
     return source;
 }
 
-/* Of the keys that start with the first `folder_size` bytes of `folder`, adds those that the rules of folders allow
- * and, if there is one, `pattern` matches. `*matches` counts them before the rules. False without memory. */
-static bool add_listed(const location *found, creak_scan *scan, const key_list *keys, const char *folder,
-                       size_t folder_size, const char *pattern, size_t *matches) {
-    char *folder_name = formatted("s3://%s/%.*s", found->url.bucket, (int)folder_size, folder);
+/* The length of its start that has no wildcard. */
+static size_t literal_size(const char *key) {
+    return strcspn(key, "*?[");
+}
+
+/* Adds the keys in `folder` that the scan chooses, by `pattern` too if there is one. `*added` counts them. False
+ * without memory. */
+static bool add_chosen(const location *found, creak_scan *scan, const key_list *keys, const char *folder,
+                       const char *pattern, size_t *added) {
+    char *folder_name = formatted("s3://%s/%s", found->url.bucket, folder);
     const char **names = calloc(keys->count + 1, sizeof *names);
     bool *chosen = calloc(keys->count + 1, sizeof *chosen), ok = folder_name && names && chosen;
-    *matches = 0;
-    for (size_t i = 0; ok && i < keys->count; i++) {
-        const char *key = keys->items[i].key;
-        if (strncmp(key, folder, folder_size) == 0 && (!pattern || key_fits_pattern(pattern, key)))
-            names[(*matches)++] = key + folder_size;
-    }
-    if (ok && *matches)
-        creak_scan_choose_files(scan, folder_name, names, *matches, chosen);
-    for (size_t i = 0; ok && i < *matches; i++)
+    size_t count = 0, folder_size = strlen(folder);
+    for (size_t i = 0; ok && i < keys->count; i++)
+        if (starts_with(keys->items[i].key, folder))
+            names[count++] = keys->items[i].key + folder_size;
+    if (ok)
+        creak_scan_choose_matches(scan, folder_name, pattern, names, count, chosen);
+    for (size_t i = 0; ok && i < count; i++) {
         ok = !chosen[i] || add_key(found, scan, names[i] - folder_size);
+        *added += chosen[i];
+    }
     free(folder_name);
     free(names);
     free(chosen);
     return ok;
 }
 
+static bool has_key_in(const key_list *keys, const char *folder) {
+    for (size_t i = 0; i < keys->count; i++)
+        if (starts_with(keys->items[i].key, folder))
+            return true;
+    return false;
+}
+
 /* Takes the key for a folder's name and, if no key lies in that folder, for a pattern. One listing serves both.
  * `*is_absent` is set if the store has nothing of either kind, or will not say. */
 static creak_error *add_many(const location *found, creak_scan *scan, bool *is_absent) {
-    const char *key = found->url.key;
+    const char *key = found->url.key, *pattern = NULL;
     char *folder = formatted("%s%s", key, names_folder(key) ? "" : "/");
     char *prefix = folder ? strndup(folder, literal_size(folder)) : NULL;
     key_list keys = {0};
     int status = 0;
-    size_t matches = 0;
     creak_error *error = prefix ? list_keys(found->via, prefix, found->url.name, &keys, &status) : NULL;
-    bool ok = prefix && (error || add_listed(found, scan, &keys, folder, strlen(folder), NULL, &matches));
-    if (ok && !error && !matches && key[literal_size(key)]) {
+    bool is_folder = prefix && has_key_in(&keys, folder);
+    if (prefix && !is_folder && key[literal_size(key)]) {
         const char *slash = strrchr(prefix, '/');
-        ok = add_listed(found, scan, &keys, prefix, slash ? (size_t)(slash + 1 - prefix) : 0, key, &matches);
+        pattern = key + (slash ? slash + 1 - prefix : 0);
+        folder[pattern - key] = 0;
     }
-    *is_absent = error ? status == HTTP_FORBIDDEN || status == HTTP_NOT_FOUND : ok && !matches;
+    size_t added = 0;
+    bool ok = prefix && (error || add_chosen(found, scan, &keys, folder, pattern, &added));
+    *is_absent = error ? status == HTTP_FORBIDDEN || status == HTTP_NOT_FOUND : ok && !is_folder && !added;
     key_list_clear(&keys);
     free(folder);
     free(prefix);

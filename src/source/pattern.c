@@ -33,6 +33,8 @@ static const char *next_part(const char *path) {
 }
 
 bool pattern_matches(const char *pattern, const char *name) {
+    if (!*name || strlen(pattern) >= PATH_MAX - 1)
+        return false;
     if (name[strlen(name) - 1] != '/') {
         char anchored[PATH_MAX] = "/";
         memcpy(anchored + 1, pattern, strlen(pattern) + 1);

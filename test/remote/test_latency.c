@@ -164,7 +164,7 @@ static void a_whole_read_fetches_each_byte_once_at_any_budget(void **state) {
 
 static void a_limit_fetches_little_of_a_large_row_group_and_no_other_file(void **state) {
     rig *test = *state;
-    const counting_shape shapes[] = {{1, 24, 16000}, {1, 8, 40000, .pages_vary = true}};
+    const counting_shape shapes[] = {{1, 24, 16000}, {1, 8, 48000, .pages_vary = true}};
     for (size_t i = 0; i < COUNT_OF(shapes); i++) {
         serve(test, shapes[i]);
         creak_scan *scan = scan_of(test, 3, 1);
@@ -251,12 +251,6 @@ static void neither_early_rows_nor_closing_wait_for_the_network(void **state) {
     alarm(0);
 }
 
-static step refuse_the_first_chunk(const char *head) {
-    if (first_byte(head) == 4)
-        usleep(20000); /* so that a worker is waiting for the other */
-    return first_byte(head) == 4 ? (step){ANSWER, .status = 404} : stall_after_opening(head);
-}
-
 static void an_audit_closes_while_later_files_stall(void **state) {
     rig *test = *state;
     serve(test, (counting_shape){.groups = 1, .pages = 10, .page_rows = 1000});
@@ -272,29 +266,36 @@ static void an_audit_closes_while_later_files_stall(void **state) {
     creak_scan_free(scan);
 }
 
-/* The error of the first column ends the read, be the file the reader's own or one that was added open. */
-static void a_failed_read_stops_its_workers(void **state) {
+static step stall_after_the_first_page(const char *head) {
+    return (step){.action = first_byte(head) > 100000 && first_byte(head) < 320000 ? STALL : SERVE};
+}
+
+/* A skip makes the read go by the offset index, so the first page is delivered while a worker waits for the second. The
+ * file is the reader's own, and then one that was added open. */
+static void closing_stops_a_worker_that_is_waiting(void **state) {
     rig *test = *state;
     serve(test, (counting_shape){.groups = 2, .pages = 4, .page_rows = 10000});
-    server_decide(test->server, refuse_the_first_chunk);
+    rig_read_ahead(test, 512 << 10);
     creak_scan *scans[] = {scan_of(test, 1, 3), scan_of(test, 0, 3)};
     creak_file *file;
     expect_ok(creak_file_open(scans[0], 0, &file));
     creak_scan_add_file(scans[1], file);
+    server_decide(test->server, stall_after_the_first_page);
     alarm(60);
     for (size_t i = 0; i < COUNT_OF(scans); i++) {
         creak_scan_select(scans[i], "a");
-        creak_scan_select(scans[i], "c");
+        creak_scan_select_row_group(scans[i], 0);
+        creak_scan_set(scans[i], CREAK_SKIP, 1);
+        creak_scan_set(scans[i], CREAK_BATCH_ROWS, 9000);
         creak_rows *rows = creak_rows_open(scans[i]);
-        assert_false(creak_rows_next(rows));
-        creak_error *error = creak_rows_close(rows);
-        assert_non_null(strstr(creak_error_message(error), "HTTP 404"));
-        creak_error_free(error);
+        assert_true(creak_rows_next(rows));
+        usleep(20000);
+        expect_ok(creak_rows_close(rows));
     }
     alarm(0);
     SCRIPT(test->server, {.action = SERVE});
-    creak_scan_set(scans[1], CREAK_LIMIT, 1);
-    expect_rows(scans[1], "{0,0}\n");
+    creak_scan_set(scans[1], CREAK_SKIP, 39999);
+    expect_rows(scans[1], "{39999}\n");
     creak_scan_free(scans[0]);
     creak_file_free(file);
 }
@@ -312,7 +313,7 @@ int main(void) {
         rig_test(errors_come_in_the_order_of_the_files),
         rig_test(neither_early_rows_nor_closing_wait_for_the_network),
         rig_test(an_audit_closes_while_later_files_stall),
-        rig_test(a_failed_read_stops_its_workers),
+        rig_test(closing_stops_a_worker_that_is_waiting),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -167,8 +167,8 @@ static void an_empty_object_with_keys_below_it_is_no_file(void **state) {
 }
 
 static step list_or_not_found(const char *head) {
-    return strstr(head, "list-type") ? page(LAST_PAGE(KEY("t/1.pq") KEY("t/2.csv") KEY("t/[x]/1.pq") KEY("t/_1.pq")
-                                                          KEY("t/a=1/b=2/1.pq") KEY("t/a=2/1.pq/part")))
+    return strstr(head, "list-type") ? page(LAST_PAGE(KEY("t/") KEY("t/1.pq") KEY("t/2.csv") KEY("t/[x]/1.pq")
+                                                          KEY("t/_1.pq") KEY("t/a=1/b=2/1.pq") KEY("t/a=2/1.pq/part")))
                                      : no_such_key;
 }
 
@@ -176,6 +176,7 @@ static void patterns_match_keys_and_folders(void **state) {
     rig *test = *state;
     const char *cases[][2] = {
         {"s3://b/t/*.pq", "s3://b/t/1.pq|"},
+        {"s3://b/*/_*", "s3://b/t/_1.pq|"},
         {"s3://b/t/?.*", "s3://b/t/1.pq|s3://b/t/2.csv|"},
         {"s3://b/t/[2-9].csv", "s3://b/t/2.csv|"},
         {"s3://b/t/*/", "s3://b/t/[x]/1.pq|s3://b/t/a=1/b=2/1.pq|s3://b/t/a=2/1.pq/part|"},

@@ -18,12 +18,19 @@ typedef struct peer {
     pthread_t thread;
 } peer;
 
+/* The server's own copy of an object's bytes, since it may still be sending them for a request that was cancelled. */
+typedef struct contents {
+    _Atomic int references;
+    char bytes[];
+} contents;
+
 struct server {
     int listener;
     char url[32];
     pthread_mutex_t lock; /* of everything below */
     bool stopping;
     served_object object;
+    contents *contents;
     step steps[MAX_STEPS];
     step (*choose)(const char *head);
     size_t step_count, requests, connections;
@@ -119,16 +126,12 @@ static bool serve(int socket, const char *head, const served_object *object, act
     return how == STALL_IN_BODY ? wait_for_close(socket) : how != CUT_BODY;
 }
 
-static bool answer(server *owner, int socket, const char *head) {
-    pthread_mutex_lock(&owner->lock);
-    size_t index = owner->requests++;
-    if (index < MAX_LOGGED)
-        memcpy(owner->log[index], head, strlen(head) + 1);
-    step next =
-        owner->choose ? owner->choose(head) : owner->steps[index < owner->step_count ? index : owner->step_count - 1];
-    served_object object = owner->object;
-    pthread_mutex_unlock(&owner->lock);
+static void release(contents *held) {
+    if (held && --held->references == 0)
+        free(held);
+}
 
+static bool take_step(int socket, const char *head, const served_object *object, step next) {
     const char *body = or_empty(next.body);
     switch (next.action) {
     case ANSWER:
@@ -137,8 +140,25 @@ static bool answer(server *owner, int socket, const char *head) {
     case RAW: send_all(socket, body, strlen(body)); return false;
     case RESET: setsockopt(socket, SOL_SOCKET, SO_LINGER, &(struct linger){1, 0}, sizeof(struct linger)); return false;
     case STALL: return wait_for_close(socket);
-    default: return serve(socket, head, &object, next.action);
+    default: return serve(socket, head, object, next.action);
     }
+}
+
+static bool answer(server *owner, int socket, const char *head) {
+    pthread_mutex_lock(&owner->lock);
+    size_t index = owner->requests++;
+    if (index < MAX_LOGGED)
+        memcpy(owner->log[index], head, strlen(head) + 1);
+    step next =
+        owner->choose ? owner->choose(head) : owner->steps[index < owner->step_count ? index : owner->step_count - 1];
+    served_object object = owner->object;
+    contents *held = owner->contents;
+    if (held)
+        held->references++;
+    pthread_mutex_unlock(&owner->lock);
+    bool stays_open = take_step(socket, head, &object, next);
+    release(held);
+    return stays_open;
 }
 
 /* False once the server is stopping. */
@@ -199,6 +219,7 @@ void server_stop(server *running) {
     for (size_t i = 0; i < MAX_CONNECTIONS; i++)
         pthread_join(running->peers[i].thread, NULL);
     close(running->listener);
+    release(running->contents);
     pthread_mutex_destroy(&running->lock);
     free(running);
 }
@@ -208,7 +229,12 @@ const char *server_url(const server *running) {
 }
 
 void server_put(server *running, served_object object) {
+    contents *copy = malloc(sizeof *copy + (size_t)object.size);
+    copy->references = 1;
+    object.bytes = memcpy(copy->bytes, object.bytes, (size_t)object.size);
     pthread_mutex_lock(&running->lock);
+    release(running->contents);
+    running->contents = copy;
     running->object = object;
     pthread_mutex_unlock(&running->lock);
 }
