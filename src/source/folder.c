@@ -87,15 +87,23 @@ static int compare_entries(const struct dirent **a, const struct dirent **b) {
     return strcmp((*a)->d_name, (*b)->d_name);
 }
 
-static creak_error *refuse_folder(walk *state, const char *path, int number) {
-    creak_error *error = system_error(path, CREAK_REASON_OPEN_FAILED, "list the folder", number);
+/* Adds a file that fails to open with `error`, which it consumes. */
+static creak_error *add_failure(walk *state, creak_error *error) {
     origin_list *files = state->files;
-    if (!state->carries_on || !error_is_loss(error) || !LIST_RESERVE(files, files->count + 1) ||
-        !names_add(&state->rules->unlisted, path))
-        return error;
+    if (!error_is_loss(error) || !LIST_RESERVE(files, files->count + 1)) {
+        creak_error_free(error);
+        return error_static_no_memory();
+    }
     error = origin_of_failure(error, &files->items[files->count]);
     files->count += !error;
     return error;
+}
+
+static creak_error *refuse_folder(walk *state, const char *path, int number) {
+    if (state->carries_on && !names_add(&state->rules->unlisted, path))
+        number = ENOMEM;
+    creak_error *error = system_error(path, CREAK_REASON_OPEN_FAILED, "list the folder", number);
+    return state->carries_on ? add_failure(state, error) : error;
 }
 
 /* The entries are sorted so that, of several links to one folder, the same is taken on every file system. */
@@ -161,12 +169,8 @@ static creak_error *walk_pattern(walk *state, const char *path, size_t folder_si
     state->rules->pattern = state->root = NULL;
     if (error || files->count > before)
         return error;
-    error = ERROR_AT(place_of_file(path), OPEN_FAILED, "No file has this name, or matches it as a pattern");
-    if (!error_is_loss(error) || !LIST_RESERVE(files, before + 1))
-        return error;
-    error = origin_of_failure(error, &files->items[before]);
-    files->count += !error;
-    return error;
+    return add_failure(state,
+                       ERROR_AT(place_of_file(path), OPEN_FAILED, "No file has this name, or matches it as a pattern"));
 }
 
 creak_error *origins_of_path(const char *path, listing *rules, bool carries_on, origin_list *out) {
