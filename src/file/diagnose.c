@@ -59,10 +59,10 @@ static bool starts_as_parquet(const sample *ends) {
     return starts_with(ends, "PAR1", size) || starts_with(ends, "PARE", size);
 }
 
-static size_t occurrences(creak_bytes bytes, const char *of) {
-    size_t count = 0, size = strlen(of);
+static size_t occurrences(creak_bytes bytes, const char *wanted) {
+    size_t count = 0, size = strlen(wanted);
     for (size_t i = 0; i + size <= bytes.size; i++)
-        count += memcmp(bytes.data + i, of, size) == 0;
+        count += memcmp(bytes.data + i, wanted, size) == 0;
     return count;
 }
 

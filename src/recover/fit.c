@@ -104,39 +104,30 @@ static bool decompress(page_fitter *fitter, size_t size, region *bytes, int32_t 
     return true;
 }
 
-/* The fit of something that must end where `rest` begins. fastparquet may add an empty run, and zeros. */
-static uint8_t fit_of_rest(cursor rest) {
-    rest.at += rest.at < rest.end && *rest.at == 1;
-    if (rest.at == rest.end)
-        return FITS_EXACTLY | FITS_PADDED;
-    while (rest.at < rest.end && *rest.at == 0)
-        rest.at++;
-    return rest.at == rest.end ? FITS_PADDED : 0;
+/* A packed run is padded, and a repeated one is not. fastparquet may add an empty packed run. */
+static bool ends_here(const run_reader *runs) {
+    size_t left = cursor_left(&runs->in);
+    return (runs->run.bytes || !runs->run.count) && (left == 0 || (left == 1 && *runs->in.at == 1));
 }
 
-/* A packed run is padded, and a repeated one is not. */
-static uint8_t fit_of_runs_end(const run_reader *runs) {
-    return runs->run.count && !runs->run.bytes ? 0 : fit_of_rest(runs->in);
-}
-
-static uint8_t fit_runs(creak_bytes bytes, unsigned width, size_t count) {
+static bool runs_fill(creak_bytes bytes, unsigned width, size_t count) {
     run_reader runs = runs_over(bytes, width);
     for (packed run; count > 0; count -= run.count)
         if (!runs_take(&runs, count, &run))
-            return 0;
-    return fit_of_runs_end(&runs);
+            return false;
+    return ends_here(&runs);
 }
 
 typedef struct level_tally {
     size_t reaching; /* the levels that are at least the threshold */
     uint8_t first;
-    uint8_t fit;
+    bool fits;
 } level_tally;
 
 /* A repeated run costs the same at any length, so time follows the bytes and not what they claim. */
 static level_tally tally_levels(level_bytes stored, uint8_t max_level, uint8_t threshold, size_t count) {
     if (max_level == 0)
-        return (level_tally){threshold ? 0 : count, 0, stored.bytes.size ? FITS_PADDED : FITS_EXACTLY | FITS_PADDED};
+        return (level_tally){threshold ? 0 : count, 0, stored.bytes.size == 0};
     const kernels *with = kernels_best();
     level_decoder levels;
     levels_start(&levels, with, stored.encoding, stored.bytes, max_level, "");
@@ -159,7 +150,7 @@ static level_tally tally_levels(level_bytes stored, uint8_t max_level, uint8_t t
         }
         tally.first = done ? tally.first : block[0];
     }
-    tally.fit = levels.is_bit_packed ? FITS_EXACTLY | FITS_PADDED : fit_of_runs_end(runs);
+    tally.fits = levels.is_bit_packed || ends_here(runs);
     return tally;
 }
 
@@ -168,21 +159,21 @@ typedef struct page_split {
     region values;
     size_t count;
     int32_t rows;
-    uint8_t fit;
+    bool fits, continues_row;
 } page_split;
 
 static page_split split_levels(const page *found, page_body body, const creak_field *field) {
     size_t entries = (size_t)found->entries;
     fault unused;
     if (found->header.type == PAGE_DICTIONARY)
-        return (page_split){body.values, entries, 0, FITS_EXACTLY | FITS_PADDED};
+        return (page_split){body.values, entries, 0, true};
     if (found->header.type == PAGE_DATA && !body_take_levels(found, field, &body, &unused))
         return (page_split){0};
     level_tally repeated = tally_levels(body.repetition, field->repetition_level, 1, entries);
     level_tally defined =
-        repeated.fit ? tally_levels(body.definition, field->defined_level, field->defined_level, entries) : repeated;
-    return (page_split){body.values, defined.reaching, (int32_t)(entries - repeated.reaching),
-                        (repeated.fit & defined.fit) | (repeated.first ? CONTINUES_ROW : 0)};
+        repeated.fits ? tally_levels(body.definition, field->defined_level, field->defined_level, entries) : repeated;
+    return (page_split){body.values, defined.reaching, (int32_t)(entries - repeated.reaching), defined.fits,
+                        repeated.first != 0};
 }
 
 static bool has_fitting_bounds(const page *found, const leaf *column) {
@@ -194,44 +185,54 @@ static bool has_fitting_bounds(const page *found, const leaf *column) {
 }
 
 /* Sets `problem->reason` only to stop recovery. */
-static uint8_t fit_values(page_fitter *fitter, const page *found, const page_split *split, const leaf *column,
-                          fault *problem) {
+static bool values_fill(page_fitter *fitter, const page *found, const leaf *column, region bytes, size_t count,
+                        fault *problem) {
     int32_t encoding = found->header.type == PAGE_DICTIONARY ? ENCODING_PLAIN : found->encoding;
-    cursor in = cursor_over(region_bytes(split->values));
-    if ((is_always_null(column) && split->count) || !has_fitting_bounds(found, column) ||
-        (column->physical == PHYSICAL_FIXED_LEN_BYTE_ARRAY && column->width <= 0))
-        return 0;
+    cursor in = cursor_over(region_bytes(bytes));
+    bool is_boolean = column->physical == PHYSICAL_BOOLEAN;
     if (page_needs_dictionary(found)) {
         uint8_t width = 0;
         bool has_width = cursor_u8(&in, &width) && width <= MAX_INDEX_WIDTH;
-        return has_width || !split->count ? fit_runs(cursor_rest(&in), has_width ? width : 0, split->count) : 0;
+        return (has_width || !count) && runs_fill(cursor_rest(&in), has_width ? width : 0, count);
     }
-    if (encoding == ENCODING_RLE && split->values.size) {
-        uint32_t size;
-        creak_bytes runs;
-        bool is_framed =
-            column->physical == PHYSICAL_BOOLEAN && cursor_u32(&in, &size) && cursor_take(&in, size, &runs);
-        return is_framed ? fit_runs(runs, 1, split->count) & fit_of_rest(in) : 0;
-    }
+    uint32_t size;
+    if (encoding == ENCODING_RLE && bytes.size)
+        return is_boolean && cursor_u32(&in, &size) && size == cursor_left(&in) &&
+               runs_fill(cursor_rest(&in), 1, count);
     /* fastparquet adds a byte to booleans that fill their last one. */
-    if (encoding == ENCODING_PLAIN && column->physical == PHYSICAL_BOOLEAN &&
-        split->values.size == split->count / 8 + 1)
-        return split->count % 8 || split->values.data[split->count / 8] == 0 ? FITS_EXACTLY | FITS_PADDED : 0;
+    if (encoding == ENCODING_PLAIN && is_boolean && bytes.size == count / 8 + 1)
+        return count % 8 || bytes.data[count / 8] == 0;
     value_page values = {.encoding = encoding,
                          .physical = column->physical,
                          .width = (size_t)column->width,
-                         .bytes = split->values,
-                         .count = split->count,
+                         .bytes = bytes,
+                         .count = count,
                          .max_memory = budget_room(fitter->budget, 0)};
     fault refusal;
     fitter->decoder.kernels = kernels_best();
-    if (values_start(&fitter->decoder, &values, &refusal)) {
-        unsigned oddities = fitter->decoder.oddities;
-        return oddities & ODDITY_LEFTOVER_BYTES ? 0 : FITS_PADDED | (oddities & ODDITY_ZERO_PADDING ? 0 : FITS_EXACTLY);
-    }
+    if (values_start(&fitter->decoder, &values, &refusal))
+        return !(fitter->decoder.oddities & (ODDITY_LEFTOVER_BYTES | ODDITY_ZERO_PADDING));
     if (stops_recovery(&refusal))
         *problem = refusal;
-    return 0;
+    return false;
+}
+
+static bool ends_in_padding(region bytes) {
+    return bytes.size >= FASTPARQUET_PADDING && load_u64(bytes.data + bytes.size - FASTPARQUET_PADDING) == 0;
+}
+
+static uint8_t fit_values(page_fitter *fitter, const page *found, const page_split *split, const leaf *column,
+                          fault *problem) {
+    region bytes = split->values;
+    if ((is_always_null(column) && split->count) || !has_fitting_bounds(found, column) ||
+        (column->physical == PHYSICAL_FIXED_LEN_BYTE_ARRAY && column->width <= 0))
+        return 0;
+    if (values_fill(fitter, found, column, bytes, split->count, problem))
+        return FITS_EXACTLY | FITS_PADDED;
+    if (!ends_in_padding(bytes))
+        return 0;
+    bytes.size -= FASTPARQUET_PADDING;
+    return values_fill(fitter, found, column, bytes, split->count, problem) ? FITS_PADDED : 0;
 }
 
 static bool fit_each_kind(page_fitter *fitter, const page *found, page_body body, page_fit *out, uint8_t *fits,
@@ -243,8 +244,8 @@ static bool fit_each_kind(page_fitter *fitter, const page *found, page_body body
         const leaf *column = examples[kind];
         if (kind == 0 || levels_key(column) != levels_key(examples[kind - 1]))
             split = split_levels(found, body, column->field);
-        uint8_t fit = split.fit & FITS_PADDED ? split.fit & fit_values(fitter, found, &split, column, problem) : 0;
-        fits[kind] = fit ? fit | (split.fit & CONTINUES_ROW) : 0;
+        uint8_t fit = split.fits ? fit_values(fitter, found, &split, column, problem) : 0;
+        fits[kind] = fit && split.continues_row ? fit | CONTINUES_ROW : fit;
         if (fit)
             out->rows[repetition_width(column)] = split.rows;
     }
@@ -296,8 +297,7 @@ static bool open_body(page_fitter *fitter, const page *found, region stored, pag
         out->empty_codec = out->codec;
         out->codec = CODEC_UNKNOWN;
     }
-    out->ends_in_zeros = !out->is_damaged && size >= FASTPARQUET_PADDING &&
-                         load_u64(body->values.data + size - FASTPARQUET_PADDING) == 0;
+    out->ends_in_zeros = ends_in_padding(body->values);
     return true;
 }
 

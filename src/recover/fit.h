@@ -27,7 +27,7 @@ static inline int32_t repetition_width(const leaf *column) {
 /* How a page fits one kind. */
 enum {
     FITS_EXACTLY = 1,
-    FITS_PADDED = 2,   /* if zeros may follow the values; set with FITS_EXACTLY too */
+    FITS_PADDED = 2,   /* if eight zeros may follow the values; set with FITS_EXACTLY too */
     CONTINUES_ROW = 4, /* its first entry belongs to the last row of the page before */
 };
 

@@ -9,14 +9,21 @@ creak_error *findings_add(error_list *findings, creak_error *finding, const char
     return error_no_memory(file);
 }
 
-/* A page that seems sound and has no place means damage or another table's schema. Such a schema fails at least once in
+/* A page that seems sound and has no place means damage or another table's schema. Such a schema fails about once in
  * each true row group, though it may fit parts of one, the more easily the fewer kinds of column it has. So damage is
- * believed only where whole row groups far outnumber these pages. */
+ * believed only where whole row groups far outnumber these pages. The right columns in a rotated order fail just once,
+ * at the start, and then pair the end of each row group with the start of the next. */
+static bool is_damage_believable(const survey *taken, const file_layout *layout) {
+    enum { VARIED_KINDS = 3, GROUPS_PER_MISFIT = 2, GROUPS_PER_DEAD_END = 4, FACTOR_IF_ALIKE = 4 };
+    int64_t needed = (taken->misfits * GROUPS_PER_MISFIT + layout->dead_ends * GROUPS_PER_DEAD_END) *
+                     (taken->kinds.examples.count >= VARIED_KINDS ? 1 : FACTOR_IF_ALIKE);
+    if (taken->has_proven_misfit || layout->whole_groups < needed)
+        return false;
+    return layout->dead_ends == 0 || taken->pages.items[layout->bounds.items[0]].start < layout->first_dead_end;
+}
+
 static creak_error *check_schema_fits(const rebuild_job *job, const survey *taken, const file_layout *layout) {
-    enum { VARIED_KINDS = 3, GROUPS_IF_VARIED = 2, GROUPS_IF_ALIKE = 8 };
-    int64_t homeless = taken->misfits + layout->dead_ends;
-    int64_t needed = homeless * (taken->kinds.examples.count >= VARIED_KINDS ? GROUPS_IF_VARIED : GROUPS_IF_ALIKE);
-    if (job->is_own_schema || (layout->whole_groups >= needed && !taken->has_proven_misfit))
+    if (job->is_own_schema || is_damage_believable(taken, layout))
         return NULL;
     place where = place_at(place_of_file(job->in->name), taken->misfits ? taken->first_misfit : layout->first_dead_end);
     return ERROR_AT(where, SCHEMA_DOES_NOT_FIT, "The page at offset %" PRId64 " fits %s of the %" PRId32 " column%s",

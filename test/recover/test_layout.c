@@ -23,7 +23,9 @@ static int64_t rows_of_start(const sample *whole, const char *bytes, size_t size
     reading done = read_and_free(scan);
     if (done.rows && strncmp(done.rows, whole->rows, strlen(done.rows)) != 0)
         fail_msg("%s gives wrong rows with %zu bytes:\n%s", creak_file_name(whole->file), size, done.rows);
-    assert_true(creak_error_is(done.error, CREAK_READ_INVALID));
+    assert_non_null(done.error);
+    for (int64_t i = 0; reading_error(&done, i); i++)
+        assert_true(creak_error_is(reading_error(&done, i), CREAK_READ_INVALID));
     int64_t rows = creak_report_rows(done.report);
     reading_clear(&done);
     return rows;
@@ -164,6 +166,9 @@ static void a_cut_row_group_gives_the_columns_and_rows_that_it_has(void **state)
     assert_string_equal(line_start(done.rows, 11), "{-12,\"w2\"}\n");
     reading_clear(&done);
     expect_salvage(salvaging(six.bytes, chunk_offset(&six, 2, 0) - 5, &six), six.rows, "0-8 " CUT CUT NAMED);
+    /* A writer that is killed stops between two pages, so the cut chunk ends with the file. */
+    expect_salvage(salvaging(six.bytes, (chunk_offset(&six, 1, 2) + chunk_offset(&six, 2, 0)) / 2 + 4, &six), six.rows,
+                   "0-8 " CUT CUT NAMED);
     /* Only the first missing column is listed. */
     expect_salvage(salvaging(six.bytes, chunk_offset(&six, 1, 1), &six), six.rows, "0-5 " CUT CUT NAMED);
     sample_clear(&six);
@@ -184,6 +189,16 @@ static void the_schema_of_another_table_is_refused(void **state) {
                  "[cut] The schema of 'testdata/recovery/alike.parquet' is not the one in what is left of the file's "
                  "own footer; leave out --schema-from to use that");
     sample_clear(&six), sample_clear(&pair), sample_clear(&trips), sample_clear(&copies);
+}
+
+static void the_right_columns_in_a_rotated_order_are_refused(void **state) {
+    (void)state;
+    sample six = sample_load("testdata/recovery/six-groups.parquet");
+    /* Pages that start with the second column are what a file of (word, weight, id) has. */
+    size_t second = chunk_offset(&six, 0, 1);
+    memmove(six.bytes + 4, six.bytes + second, six.data_end - second);
+    expect_salvage(salvaging(six.bytes, 4 + six.data_end - second, &six), "", "schema-does-not-fit ");
+    sample_clear(&six);
 }
 
 static void damage_costs_its_row_group_at_most(void **state) {
@@ -280,6 +295,7 @@ int main(void) {
         cmocka_unit_test(the_entries_left_in_a_footer_place_their_chunks),
         cmocka_unit_test(a_cut_row_group_gives_the_columns_and_rows_that_it_has),
         cmocka_unit_test(the_schema_of_another_table_is_refused),
+        cmocka_unit_test(the_right_columns_in_a_rotated_order_are_refused),
         cmocka_unit_test(damage_costs_its_row_group_at_most),
         cmocka_unit_test(a_page_that_fails_its_crc_costs_its_own_rows),
         cmocka_unit_test(limits_are_named),
