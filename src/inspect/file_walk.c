@@ -1,6 +1,7 @@
 #include "inspect/file_walk.h"
 
 #include "format/thrift.h"
+#include "schema/find.h"
 
 #include <creak/inspect.h>
 #include <stdlib.h>
@@ -21,15 +22,16 @@ static creak_error *choose_leaves(file_walk *walk) {
     if (!(walk->wanted = malloc(count + 1)))
         return error_no_memory(creak_file_name(walk->file));
     memset(walk->wanted, walk->scan->columns.count == 0, count);
-    for (size_t i = 0; i < walk->scan->columns.count; i++) {
+    field_finder finder = {.root = columns->root};
+    creak_error *error = NULL;
+    for (size_t i = 0; !error && i < walk->scan->columns.count; i++) {
         const creak_field *field;
-        creak_error *error =
-            field_find(columns->root, walk->scan->columns.items[i], creak_file_name(walk->file), &field);
-        if (error)
-            return error;
-        memset(walk->wanted + field->first_leaf, true, (size_t)field->leaf_count);
+        error = field_finder_find(&finder, walk->scan->columns.items[i], creak_file_name(walk->file), &field);
+        if (!error)
+            memset(walk->wanted + field->first_leaf, true, (size_t)field->leaf_count);
     }
-    return NULL;
+    field_finder_clear(&finder);
+    return error;
 }
 
 static file_outline outline_of_unopened(file_walk *walk, const char *name) {

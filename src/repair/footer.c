@@ -1,15 +1,16 @@
 #include "repair/footer.h"
 
+#include "schema/find.h"
 #include "write/chunk_statistics.h"
 
 #include <stdlib.h>
 
-static creak_error *choose_column(repair_job *job, const char *name) {
-    const creak_field *root = job_schema(job)->root, *chosen;
-    creak_error *error = field_find(root, name, job->report->file, &chosen);
+static creak_error *choose_column(repair_job *job, field_finder *finder, const char *name) {
+    const creak_field *chosen;
+    creak_error *error = field_finder_find(finder, name, job->report->file, &chosen);
     if (error)
         return error;
-    if (chosen->parent != root)
+    if (chosen->parent != finder->root)
         return ERROR_AT(place_of_file(job->report->file), BAD_ARGUMENT,
                         "A repair keeps or leaves out whole columns, and '%s' is a part of one", name);
     for (int32_t i = 0; i < chosen->leaf_count; i++)
@@ -36,8 +37,10 @@ creak_error *choose_columns(repair_job *job) {
     for (int32_t i = 0; i < leaves && names->count; i++)
         job->kept_as[i] = CREAK_UNKNOWN;
     creak_error *error = NULL;
+    field_finder finder = {.root = job_schema(job)->root};
     for (size_t i = 0; i < names->count && !error; i++)
-        error = choose_column(job, names->items[i]);
+        error = choose_column(job, &finder, names->items[i]);
+    field_finder_clear(&finder);
     for (int32_t i = 0, kept = 0; i < leaves && !error; i++) {
         if (job->kept_as[i] == CREAK_UNKNOWN)
             continue;
