@@ -22,7 +22,7 @@ REASON_VERSION_UNSUPPORTED = 702
 
 
 def is_gone(report: Report, filesystem: Any) -> bool:
-    if [error.reason for error in report.errors] != ["open-failed"] or report.file is None:
+    if [error.reason for error in report.errors] not in (["open-failed"], ["remote-failed"]) or report.file is None:
         return False
     if filesystem:
         return not filesystem.exists(report.file)

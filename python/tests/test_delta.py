@@ -110,6 +110,16 @@ def test_size_rows_and_presence(folder):
     assert (audit(folder).reasons, audit(folder).verdict) == ({"file-missing": 1}, "damaged")
 
 
+def test_files_on_s3(folder, store):
+    path = change_claims(folder, lambda add, stats: None)
+    store.objects = {"/bucket/a": path.read_bytes()}
+    change_claims(folder, lambda add, stats: add.update(path="s3a://bucket/a") or stats["maxValues"].update(id=2))
+    report = creak.verify_table(deltalake.DeltaTable(folder), endpoint=store.url)
+    assert [(error.file, error.column) for error in report.errors] == [("s3://bucket/a", "id")]
+    store.objects = {}
+    assert creak.verify_table(deltalake.DeltaTable(folder), endpoint=store.url).reasons == {"file-missing": 1}
+
+
 def test_a_rounded_decimal_is_its_writer_s_bug(tmp_path):
     deltalake.write_deltalake(tmp_path, pa.table({"wide": [Decimal("12345678901234567890.12")]}))
     report = audit(tmp_path)

@@ -1,6 +1,7 @@
 #include "audit/inventory.h"
 
 #include "baseline/root.h"
+#include "source/disk.h"
 #include "source/glob.h"
 
 #include <stdlib.h>
@@ -99,6 +100,12 @@ creak_error *inventory_save(inventory *known, const char *file, const char *entr
     return error;
 }
 
+/* A listing on disk may also lack a file that is there: behind a folder that may not be entered, or that it took by
+ * another link. */
+static bool is_gone(const char *unlisted) {
+    return strstr(unlisted, "://") || path_is_absent(unlisted);
+}
+
 /* False without memory. */
 static bool find_missing_under(inventory *known, const listing *rules, size_t index) {
     const char *folder = rules->folders.items[index];
@@ -112,7 +119,11 @@ static bool find_missing_under(inventory *known, const listing *rules, size_t in
         known->states[i] = LINE_ACCOUNTED_FOR;
         text name = {0};
         text_format(&name, "%s%s", folder, relative);
-        has_memory = names_take(&known->missing, text_finish(&name));
+        char *path = text_finish(&name);
+        if (path && !is_gone(path))
+            free(path);
+        else
+            has_memory = names_take(&known->missing, path);
     }
     free(prefix);
     return has_memory;

@@ -30,6 +30,10 @@ int report_file_open(session *run) {
     if (!path)
         return 0;
     creak_error *error = creak_output_open(path->text, CREAK_REPLACE_TEXT, &run->report_file);
+    const setting *saved = setting_of(&run->given, FLAG_SAVE_BASELINE);
+    if (!error && saved && strcmp(saved->text, path->text) == 0)
+        error = creak_error_new(CREAK_REASON_OUTPUT_REFUSED, path->text,
+                                "Nothing was written: the baseline goes there too");
     if (!error)
         error = protect_arguments(&run->given, run->report_file);
     return error ? give_up(run, error) : 0;

@@ -106,8 +106,12 @@ static creak_error *read_disk_file(void *handle, int64_t offset, void *bytes, si
     return NULL;
 }
 
+bool path_is_absent(const char *path) {
+    return access(path, F_OK) != 0 && (errno == ENOENT || errno == ENOTDIR);
+}
+
 bool is_gone_from_disk(const origin *from) {
-    return from->table.open == open_disk_file && access(from->name, F_OK) != 0 && (errno == ENOENT || errno == ENOTDIR);
+    return from->table.open == open_disk_file && path_is_absent(from->name);
 }
 
 const char *modification_of(const input *in) {

@@ -7,6 +7,8 @@
 /* The file is not looked at until it is opened. */
 creak_error *origin_of_disk_file(const char *path, origin **out);
 
+/* Whether there is certainly nothing at the path. */
+bool path_is_absent(const char *path);
 /* Whether it is a path at which there is no file. */
 bool is_gone_from_disk(const origin *from);
 /* The part of an identity that a move leaves as it is: a file's modification time, or all of any other source's. */

@@ -112,7 +112,9 @@ static void any_part_of_a_moved_lake_is_known(void **state) {
     expect_audit((lake_audit){"moved//x", "b"}, "moved//x/a:ok moved//x/b:damaged,file-missing");
     expect_audit((lake_audit){"moved/*/a", "b"}, "moved/x/a:ok moved/y/a:damaged,file-missing");
     expect_audit((lake_audit){"moved/x/b", "b"}, "moved/x/b:damaged,file-missing");
-    assert_int_equal(unlink("moved/x/a") | unlink("moved/a"), 0);
+    assert_int_equal(symlink("x", "moved/latest"), 0);
+    expect_audit((lake_audit){"moved", "b", .exclude = "[by]"}, "moved/a:ok moved/latest/a:ok");
+    assert_int_equal(unlink("moved/latest") | unlink("moved/x/a") | unlink("moved/a"), 0);
     expect_audit((lake_audit){"moved", "b", .exclude = "x"},
                  "moved/a:damaged,file-missing moved/y/a:damaged,file-missing");
     expect_error(failure_of((lake_audit){"moved", .save_to = "new"}), NO_FILES,

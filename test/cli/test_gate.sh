@@ -119,5 +119,6 @@ run 0 verify --save-baseline hashes --forget _day=1/ moved
 run 0 verify --baseline hashes moved
 run 1 verify --save-baseline absent/baseline moved
 run 1 verify --baseline hashes --report hashes moved
+run 1 verify --save-baseline new --report new moved
 run 2 verify --forget '*' moved
 echo 'The gate is checked.'
