@@ -11,8 +11,10 @@ check() { "$shared/checks/python" "$@" || status=1; }
 
 check check_files.py values "$shared/parquet-testing/data"
 check check_files.py values "$shared/field-cases"
+check check_files.py values "$shared/writer-cases"
 check check_files.py refusals "$shared/parquet-testing/data"
 check check_files.py refusals "$shared/field-cases"
+check check_files.py refusals "$shared/writer-cases"
 check check_files.py sound "$shared/parquet-testing/data"
 check check_coverage.py checksums
 check check_coverage.py statistics
