@@ -142,7 +142,7 @@ static bool judge_attempt(request *asked, exchange_result *result) {
     bool may_retry = result->outcome == OUTCOME_DONE || result->outcome == OUTCOME_TRANSIENT;
     if (may_retry && asked->length && asked->received > asked->received_before) {
         asked->attempts = 0;
-        asked->route.stale_shortcuts = 0;
+        asked->route.stale_shortcuts = asked->route.fresh_refusals = 0;
         return true;
     }
     asked->attempts++;

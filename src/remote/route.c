@@ -7,6 +7,7 @@ enum {
     MAX_REGION_CHANGES = 2,
     MAX_UNUSABLE_SHORTCUTS = 2, /* after these, the host is taken to sign each address for one range */
     MAX_STALE_SHORTCUTS = 3,
+    MAX_FRESH_REFUSALS = 3,
     STALLS_FOR_A_PROCESS = 10, /* it may be waiting for a person to log in */
 };
 
@@ -66,6 +67,12 @@ static bool drop_shortcut(route *way, shortcut *known, outcome failure) {
     }
     way->stale_shortcuts += was_refused;
     return was_refused;
+}
+
+/* A signed address can expire between the redirect and its first use, too. */
+static bool may_have_just_expired(route *way, const response *head) {
+    return way->redirects && !way->shortcut_number && head->status == HTTP_FORBIDDEN && strchr(way->hop.target, '?') &&
+           way->fresh_refusals++ < MAX_FRESH_REFUSALS;
 }
 
 /* S3 refuses a request that is signed both in its query and in a header. */
@@ -193,7 +200,8 @@ bool route_continues(route *way, resource *target, session *known, exchange_resu
     bool starts_again = follow_region(way, via, known, result) || renew_keys(way, via, known, head);
     if (!starts_again && result->outcome == OUTCOME_REDIRECTED)
         return (result->outcome = follow_redirect(way, &via->home, result)) == OUTCOME_REDIRECTED;
-    starts_again = starts_again || (way->shortcut_number && drop_shortcut(way, &target->shortcut, result->outcome));
+    starts_again = starts_again || may_have_just_expired(way, head) ||
+                   (way->shortcut_number && drop_shortcut(way, &target->shortcut, result->outcome));
     if (starts_again)
         route_reset(way, target);
     return starts_again;

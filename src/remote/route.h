@@ -32,7 +32,7 @@ typedef struct route {
     bool left_origin;
     int redirects;
     int64_t shortcut_number; /* 0 unless the attempt began at a shortcut */
-    int stale_shortcuts, region_changes;
+    int stale_shortcuts, fresh_refusals, region_changes;
     char region[MAX_REGION_SIZE + 1]; /* of the last exchange */
     int64_t awaited_run, signing_run; /* of the credential process */
     bool renewed_keys, uses_ca_folder, tried_both_ca;

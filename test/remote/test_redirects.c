@@ -74,12 +74,24 @@ static void a_refusal_by_the_hub_is_final(void **state) {
     input_close(&in);
 }
 
+static void a_new_address_that_is_refused_is_asked_for_a_few_more_times(void **state) {
+    rig *test = *state;
+    const step redirect = {ANSWER, 302, "Location: /cdn?signature\r\n", NULL}, refusal = {ANSWER, .status = 403};
+    SCRIPT(test->server, redirect, refusal, redirect, {.action = SERVE});
+    expect_ok(rig_try(test, test->url));
+    SCRIPT(test->server, redirect, refusal, redirect, refusal, redirect, refusal, redirect, refusal, {.action = SERVE});
+    creak_error *error = rig_try(test, test->url);
+    assert_non_null(strstr(creak_error_message(error), "after 1 attempt: HTTP 403"));
+    creak_error_free(error);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         rig_test(the_hub_is_asked_again_only_when_the_address_has_expired),
         rig_test(requests_in_flight_share_one_new_address),
         rig_test(addresses_that_serve_one_request_are_soon_no_longer_remembered),
         rig_test(a_refusal_by_the_hub_is_final),
+        rig_test(a_new_address_that_is_refused_is_asked_for_a_few_more_times),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
