@@ -78,8 +78,9 @@ static bool settle_rows(const chunk *surveyed, leading_pages leading, const page
     shortfall missing = find_shortfall(surveyed, leading, result);
     if (missing.rows < 0 || (missing.rows > 0 && missing.unknown == 0))
         return false;
-    bool is_even = missing.rows > 0 && missing.unknown > 1 && share_evenly(surveyed, pattern, missing.rows, result);
-    if (missing.rows > 0 && missing.unknown > 1 && !is_even)
+    /* Even where no row is missing, the pages between two breaks may have been copied there from another column. */
+    bool is_even = missing.unknown > 1 && share_evenly(surveyed, pattern, missing.rows, result);
+    if (missing.unknown > 1 && !is_even)
         return true;
     for (chunk_break *gap = result->breaks.items; missing.unknown > 0; gap++)
         if (gap->rows == CREAK_UNKNOWN) {

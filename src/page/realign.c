@@ -267,29 +267,37 @@ static bool starts_like_header(aligner *state, int64_t stored) {
     return start.size && header_starts_intact(start.data);
 }
 
-/* The items before a splice. One is proven by another that starts where it ends; so the last is not. */
+/* Follows the first shift for as long as it leads from item to item, which among pages of one size may be far past the
+ * splice. An item is proven by another that starts where it ends; so the last is not. */
 static chain follow_to_splice(aligner *state, stretch span) {
     const part *parts = state->parts.items;
     chain found = {MAGIC_SIZE, MAGIC_SIZE, 0, 0, false};
     if (span.before >= 0)
         found = follow(state, &parts[span.before], parts[span.before].start, span.shift_before);
     scanned_item item;
-    int64_t next = start_of_part(state, span.before + 1, span.shift_after);
-    while (found.end < next && look_at(state, found.end + span.shift_before, &item) == ITEM_CHUNK_METADATA)
-        found = (chain){.last = found.end, .end = found.end + item.size};
-    if (span.before + 1 < span.after && found.end == next) {
-        chain more = follow(state, &parts[span.before + 1], next, span.shift_before);
-        found = more.end > next ? more : found;
+    for (ptrdiff_t i = span.before + 1;; i++) {
+        int64_t next = start_of_part(state, i, span.shift_after);
+        while (found.end < next && look_at(state, found.end + span.shift_before, &item) == ITEM_CHUNK_METADATA)
+            found = (chain){.last = found.end, .end = found.end + item.size};
+        if ((size_t)i == state->parts.count || found.end != next)
+            break;
+        chain more = follow(state, &parts[i], next, span.shift_before);
+        if (more.end == next)
+            break;
+        found = more;
     }
     if (look_at(state, found.end + span.shift_before, &item) != ITEM_GAP && item.kind != ITEM_END)
         found.last = found.end;
     return found;
 }
 
-/* The first offset from which pages lead to the end of the chunk that the splice ends in, or else the next part's. */
+/* Likewise backwards, at the second shift: the first offset from which items lead on to the parts after the splice. */
 static int64_t first_after_splice(aligner *state, stretch span) {
-    int64_t next = start_of_part(state, span.after, span.shift_after);
-    const part *cut = span.after - 1 > span.before ? &state->parts.items[span.after - 1] : NULL;
+    ptrdiff_t first = span.after;
+    while (first > 0 && fits(state, &state->parts.items[first - 1], span.shift_after))
+        first--;
+    int64_t next = start_of_part(state, first, span.shift_after);
+    const part *cut = first > 0 ? &state->parts.items[first - 1] : NULL;
     if (!cut || cut->kind != ITEM_PAGE)
         return next;
     for (int64_t offset = MAX(cut->start, MAGIC_SIZE - span.shift_after); offset < end_of(cut) && !state->error;) {

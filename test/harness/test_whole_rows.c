@@ -179,6 +179,24 @@ static void dropped_and_repeated_bytes_cost_only_their_own_rows(void **state) {
     }
 }
 
+/* The two chunks have pages of one size, so either shift explains most of them. */
+static void a_dropped_page_among_equal_ones_moves_no_row(void **state) {
+    (void)state;
+    size_t size;
+    char *bytes = file_contents("sound/equal-pages.parquet", &size),
+         *rows = file_contents("sound/equal-pages.rows", NULL);
+    enum { PAGE_SIZE = 17 + 48, PAGES = 12 };
+    for (size_t at = 4; at < 4 + PAGES * PAGE_SIZE; at += PAGE_SIZE) {
+        victim file = {.rows = rows, .copy = malloc(size)};
+        memcpy(file.copy, bytes, at);
+        memcpy(file.copy + at, bytes + at + PAGE_SIZE, size - at - PAGE_SIZE);
+        expect_shift(expect_only_true_rows(&file, size - PAGE_SIZE, at), "65 bytes are missing", 0, at);
+        free(file.copy);
+    }
+    free(bytes);
+    free(rows);
+}
+
 static void padding_between_chunks_costs_no_row(void **state) {
     (void)state;
     victim file = victim_of(victims[0]);
@@ -312,6 +330,7 @@ int main(void) {
         cmocka_unit_test(verify_and_salvage_count_the_same_rows),
         cmocka_unit_test(overwritten_bytes_give_no_wrong_row),
         cmocka_unit_test(dropped_and_repeated_bytes_cost_only_their_own_rows),
+        cmocka_unit_test(a_dropped_page_among_equal_ones_moves_no_row),
         cmocka_unit_test(padding_between_chunks_costs_no_row),
         cmocka_unit_test(with_an_offset_index_a_flipped_header_costs_its_own_page),
         cmocka_unit_test(a_plain_read_holds_back_a_page_in_doubt),
