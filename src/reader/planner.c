@@ -93,7 +93,9 @@ static creak_error *plan_track(const planner *plan, lane *of, const track_source
         out->is_finished = true;
         return NULL;
     }
-    bool seeks = of->pruned_rows || (plan->scan->options.pruning && of->rows && of->plan.wanted.items[0].start > 0);
+    /* A read of only the first rows uses the index too, in place of a survey of every header in the chunk. */
+    const row_range *first = of->plan.wanted.items;
+    bool seeks = of->pruned_rows || (plan->scan->options.pruning && of->rows && first->end - first->start < of->rows);
     /* Without a sound offset index, pages are passed over by their headers. */
     return error || !seeks ? error : error_only_io(page_locations_read(parsed, &out->plan.locations));
 }
