@@ -217,12 +217,41 @@ static void search_backwards(search *with) {
     }
 }
 
+static bool may_join(search *with, int32_t column, uint32_t index, uint32_t end) {
+    with->allowance--;
+    return survey_fit(with->taken, index, column) && with->earliest[end - 1] <= index;
+}
+
+/* Whether the pages before `end` could be the chunks up to that of `column`, of which the first may lack its start. */
+static bool could_lead_to(search *with, int32_t column, uint32_t end, int64_t rows) {
+    for (uint32_t first = end; column >= 0 && end > with->pages.first; column--, end = first) {
+        do {
+            if (!may_join(with, column, --first, end))
+                return false;
+        } while (first > with->pages.first && (rows_between(with, column, first, end) < rows ||
+                                               survey_fit(with->taken, first, column) & CONTINUES_ROW));
+        if (rows_between(with, column, first, end) > rows)
+            return false;
+    }
+    return end == with->pages.first;
+}
+
+/* Whether the stretch up to a page could be the end of a row group. This adds the counts of rows, which
+ * add_starts_after_gap leaves out because there are many more pages to try than steps that hold. */
+static bool could_end_group(search *with, uint32_t end) {
+    int32_t last = with->leaves - 1;
+    for (uint32_t first = end; first > with->pages.first && may_join(with, last, --first, end);)
+        if (with->allowance <= 0 || could_lead_to(with, last - 1, first, rows_between(with, last, first, end)))
+            return true;
+    return false;
+}
+
 /* The first page that every path passes as the start of a row group, or the end. */
-static uint32_t find_meeting(const search *with) {
+static uint32_t find_meeting(search *with) {
     uint32_t meeting = with->junctions[with->pages.end].is_start ? with->pages.end : with->pages.first;
-    for (uint32_t i = with->pages.first; i <= with->last_reached; i++)
-        if (with->junctions[i].is_start && leads_to_end(with, i))
-            meeting = MAX(meeting, i);
+    for (uint32_t i = with->last_reached; i > meeting; i--)
+        if (with->junctions[i].is_start && leads_to_end(with, i) && could_end_group(with, i))
+            meeting = i;
     for (uint32_t i = with->pages.first; i < meeting && i <= with->last_reached; i++)
         meeting = MAX(meeting, with->junctions[i].farthest);
     return meeting;
