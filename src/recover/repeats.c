@@ -45,6 +45,8 @@ bool skip_repeated_pages(survey *taken) {
         uint32_t repeated = count_repeated(taken->pages.items, before, after, fallback);
         if (repeated)
             each->first = after.first + repeated;
+        /* The page in which the repeat begins matches nothing. */
+        found.end -= found.first < found.end && taken->pages.items[found.end - 1].is_damaged;
         if (found.first < found.end)
             before = found;
     }

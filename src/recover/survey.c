@@ -299,7 +299,9 @@ static creak_error *take_gap(surveyor *pass, const scanned_item *gap) {
             return error;
         creak_bytes start = {edge.data + 1, size};
         bool begins_zeros = edge.data[0] != 0 && (gap->is_zeros || (size == EDGE_SIZE && load_u64(start.data) == 0));
-        if (!begins_zeros && !begins_struct(start)) {
+        /* Elsewhere, bytes that were lost or added can put the middle of a header there, which looks much the same. */
+        bool is_cut_struct = gap->offset + gap->size == pass->scan.end && begins_struct(start);
+        if (!begins_zeros && !is_cut_struct) {
             drop_pages_from(pass, (uint32_t)out->pages.count - 1);
             ending = ENDS_BEFORE_PAGE;
         }
