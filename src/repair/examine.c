@@ -13,7 +13,9 @@ static void *begin_chunk(void *self, const chunk *begun) {
     creak_error_free(file_enter((creak_file *)begun->file));
     found->chunk = *begun;
     /* A remote source keeps what is announced, so the copy need not fetch it again. */
+    const column_meta_data *meta = &begun->stored.meta_data;
     input_will_read(&begun->file->input, begun->start, begun->size);
+    input_will_read(&begun->file->input, meta->bloom_filter_offset, meta->bloom_filter_length);
     return found;
 }
 
@@ -171,7 +173,9 @@ static void found_chunk_clear(found_chunk *found) {
     free(found->pages.items);
     if (!found->chunk.file)
         return;
+    const column_meta_data *meta = &found->chunk.stored.meta_data;
     input_done_reading(&found->chunk.file->input, found->chunk.start, found->chunk.size);
+    input_done_reading(&found->chunk.file->input, meta->bloom_filter_offset, meta->bloom_filter_length);
     file_leave((creak_file *)found->chunk.file);
 }
 

@@ -4,6 +4,7 @@
 #include "remote/support/counting.h"
 #include "remote/support/rig.h"
 #include "support/reading.h"
+#include "support/repairing.h"
 
 #include <pthread.h>
 #include <stdlib.h>
@@ -300,6 +301,18 @@ static void closing_stops_a_worker_that_is_waiting(void **state) {
     creak_file_free(file);
 }
 
+static void a_repair_copies_what_it_has_examined_without_fetching_it_again(void **state) {
+    rig *test = *state;
+    serve(test, (counting_shape){.groups = 20, .pages = 2, .page_rows = 200, .bloom_size = 32 << 10});
+    creak_scan *scan = scan_of(test, 1, 1);
+    repaired done = repair_scan(scan, 0);
+    expect_ok(creak_error_copy(done.error));
+    assert_int_equal(creak_report_rows(done.report), 20 * 400);
+    assert_in_range(server_requests(test->server), 2, 10);
+    repaired_clear(&done);
+    creak_scan_free(scan);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         rig_test(one_thread_has_every_row_group_in_flight),
@@ -314,6 +327,7 @@ int main(void) {
         rig_test(neither_early_rows_nor_closing_wait_for_the_network),
         rig_test(an_audit_closes_while_later_files_stall),
         rig_test(closing_stops_a_worker_that_is_waiting),
+        rig_test(a_repair_copies_what_it_has_examined_without_fetching_it_again),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
