@@ -303,7 +303,7 @@ static void closing_stops_a_worker_that_is_waiting(void **state) {
 
 static void a_repair_copies_what_it_has_examined_without_fetching_it_again(void **state) {
     rig *test = *state;
-    serve(test, (counting_shape){.groups = 20, .pages = 2, .page_rows = 200, .bloom_size = 32 << 10});
+    serve(test, (counting_shape){.groups = 20, .pages = 2, .page_rows = 200, .bloom_size = 32 << 10, .lucky = -1});
     creak_scan *scan = scan_of(test, 1, 1);
     repaired done = repair_scan(scan, 0);
     expect_ok(creak_error_copy(done.error));

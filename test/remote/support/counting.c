@@ -178,7 +178,7 @@ served_object counting_file(counting_shape shape) {
         for (int i = 0; i < COLUMNS; i++)
             MEASURED(own[i].pages, put_pages(out, shape, first, !group && i == 1 ? shape.missing_page : 0, &own[i]));
         if (shape.bloom_size)
-            MEASURED(own->bloom, put_bloom(out, shape.bloom_size, group == shape.lucky));
+            MEASURED(own->bloom, put_bloom(out, shape.bloom_size, shape.lucky < 0 || group == shape.lucky));
         for (int i = 0; i < COLUMNS; i++) {
             MEASURED(own[i].column_index, put_column_index(out, shape, first));
             MEASURED(own[i].offset_index, put_offset_index(out, shape, &own[i]));

@@ -1,6 +1,6 @@
 /* Files that are too large to keep as fixtures. Each has the required INT64 columns a, b and c, stored plain, and every
  * value is its row's number. The footer has no statistics; each chunk has a page index, and those of `a` have a Bloom
- * filter that denies every value but in the row group `lucky`. */
+ * filter that denies every value but in the row group `lucky`; or none, if that is negative. */
 #ifndef CREAK_TEST_REMOTE_COUNTING_H
 #define CREAK_TEST_REMOTE_COUNTING_H
 
