@@ -30,8 +30,8 @@ typedef struct creak_bytes {
 /* The version of the library that is running, which may be later than CREAK_VERSION. */
 CREAK_API const char *creak_version(void);
 
-/* Makes any bytes, such as a name or string from a file, one line of UTF-8 that is safe on a terminal, as messages are:
- * controls and invalid bytes become \n, \x1b and so on. The caller frees it with free(). NULL without memory. */
+/* Turns any bytes, such as a name from a file, into one line of UTF-8 that is safe on a terminal: control characters
+ * and invalid bytes become \n, \x1b and so on. The caller frees it with free(). NULL if out of memory. */
 CREAK_API CREAK_MUST_USE char *creak_escape(creak_bytes bytes);
 
 CREAK_END_DECLS

@@ -8,8 +8,8 @@
 CREAK_BEGIN_DECLS
 
 /* Compares the files that the scan opens with the baseline at `path`. Call it after the files are added, since their
- * names show where the lake now lies. A chunk that has changed is `baseline-mismatch`, and salvage loses its rows. An
- * audit also ends with a report for each file that is gone from a listed folder. The scan fails with
+ * names show where the lake is now. A chunk that has changed is `baseline-mismatch`, and salvage loses its rows. An
+ * audit also ends with a report for each file that is gone from a listed folder. A failure is kept in the scan:
  * `baseline-invalid`, `version-unsupported` or a CREAK_IO error. */
 CREAK_API void creak_scan_set_baseline(creak_scan *scan, const char *path);
 
@@ -17,15 +17,16 @@ CREAK_API void creak_scan_set_baseline(creak_scan *scan, const char *path);
  * damaged or was not audited keeps the entry that it had. If the scan has no baseline and there is one at `path`, the
  * files are compared with that. The audit fails as above, or with `output-refused` or `write-failed`. */
 CREAK_API void creak_audit_save_baseline(creak_audit *audit, const char *path);
-/* Disregards the entries whose names match `pattern`, as creak_scan_exclude_files takes it. Such files count as new,
- * and are not missed. It is how a change or a removal that was meant is accepted. */
+/* Ignores the entries whose names match `pattern`, which is written as for creak_scan_exclude_files. Such files count
+ * as new, and are not reported as missing. Use it to accept a deliberate change or removal. */
 CREAK_API void creak_audit_forget(creak_audit *audit, const char *pattern);
 
-/* These two spread an audit over machines, and come before any creak_audit_next. An entry is a line of text that the
- * caller carries and frees with free(); it is empty for a file that has none. */
+/* The next two functions spread an audit over several machines; call them before any creak_audit_next. An entry is one
+ * file's line in the baseline, or "" if it has none. The caller sends entries between machines, and frees them with
+ * free(). */
 
-/* Passes over the next file, and gives its entry in the baseline. `new_entry` is what is saved for the file; if that is
- * empty, it keeps the old. NULL after the last file, or when the audit has failed. */
+/* Skips the next file, and returns its entry in the baseline. `new_entry` is saved for the file; if it is empty, the
+ * old entry is kept. NULL after the last file, or when the audit has failed. */
 CREAK_API CREAK_MUST_USE char *creak_audit_skip(creak_audit *audit, const char *new_entry);
 /* As creak_audit_next, but compares the file with `entry`, and sets `*new_entry` unless the result is NULL. */
 CREAK_API CREAK_MUST_USE creak_report *creak_audit_next_with(creak_audit *audit, const char *entry, char **new_entry);

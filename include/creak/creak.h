@@ -1,11 +1,11 @@
-/* creak: a streaming Apache Parquet reader whose every failure has a code and a place.
+/* creak: a streaming Apache Parquet reader whose every failure has a code and a location.
  *
- * Rules that hold for every function unless it says otherwise:
+ * Rules that apply to every function unless it says otherwise:
  * - A returned `creak_error *` is the caller's to free, and NULL means success. A `const` pointer is borrowed from the
  *   object that gave it, and lives as long as that object.
  * - A handle is used by one thread at a time. Errors, reports, fields and metadata are immutable and may be shared.
  * - Text is NUL-terminated, and is copied where it is kept.
- * - A NULL handle is never undefined: `_free` ignores it, a getter gives its "absent" value, and a call that can fail
+ * - A NULL handle is always safe: `_free` ignores it, a getter gives its "absent" value, and a call that can fail
  *   gives `bad-argument`. Nothing aborts, prints or raises a signal.
  */
 #ifndef CREAK_CREAK_H

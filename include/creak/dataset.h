@@ -1,5 +1,5 @@
-/* Data sets: columns that come from where a row lies, and counting. CREAK_HIVE and CREAK_UNION are in <creak/scan.h>,
- * and docs/datasets.md has the rules. As with any call on a scan, the first error is kept. */
+/* Data sets: columns that tell where a row came from, and counting rows. CREAK_HIVE and CREAK_UNION are in
+ * <creak/scan.h>, and docs/datasets.md has the rules. As with any call on a scan, the first error is kept. */
 #ifndef CREAK_DATASET_H
 #define CREAK_DATASET_H
 
@@ -12,13 +12,14 @@ CREAK_BEGIN_DECLS
  * call, every folder in the name counts. */
 CREAK_API void creak_scan_set_hive_base(creak_scan *scan, const char *folder);
 
-/* Each adds a last column, unless creak_scan_select places it: the name of the row's file, or the row's number in that
- * file, from 0. A filter may name them. A name that another column has is `bad-argument` when a reader is built. */
+/* These add a column with the name of each row's file, or with its row number in that file, from 0. The column comes
+ * last, unless creak_scan_select puts it elsewhere. A filter may name them. A name that another column has is
+ * `bad-argument` when a reader is built. */
 CREAK_API void creak_scan_set_file_column(creak_scan *scan, const char *name);
 CREAK_API void creak_scan_set_row_column(creak_scan *scan, const char *name);
 
 /* Counts the rows that a read of the scan would deliver, and gives the number as the report's rows. It reads only the
- * footers, and the columns of a filter. The count is complete if the report has no error. NULL without memory. */
+ * footers, and the columns of a filter. The count is complete if the report has no error. NULL if out of memory. */
 CREAK_API CREAK_MUST_USE creak_report *creak_scan_count(const creak_scan *scan);
 
 CREAK_END_DECLS

@@ -1,4 +1,4 @@
-/* Errors: one code that says what to do, one reason that says what happened, and a place. */
+/* Errors: one code that says what to do, one reason that says what happened, and a location. */
 #ifndef CREAK_ERROR_H
 #define CREAK_ERROR_H
 
@@ -13,7 +13,7 @@ CREAK_BEGIN_DECLS
 #define CREAK_STALE_METADATA 4      /* evict the cached footer and reopen; a kind of CREAK_IO */
 #define CREAK_READ_INVALID 5        /* restore or rewrite the file */
 #define CREAK_SCHEMA_INCOMPATIBLE 6 /* fix the data set or the projection; a kind of CREAK_READ_INVALID */
-#define CREAK_UNSUPPORTED 7         /* the file may be sound: follow the message */
+#define CREAK_UNSUPPORTED 7         /* the file may be valid: follow the message */
 
 #define CREAK_UNKNOWN (-1)         /* a number that is not known, or does not apply */
 #define CREAK_DICTIONARY_PAGE (-2) /* in place of a page number */
@@ -21,7 +21,8 @@ CREAK_BEGIN_DECLS
 typedef struct creak_error creak_error;
 
 /* For sources and other code outside the library. `file` may be NULL: the library adds the name to an error that a
- * callback returns. Never NULL: without memory the result is `out-of-memory`; for an unknown reason, `bad-argument`. */
+ * callback returns. Never NULL: if memory runs out the result is `out-of-memory`; for an unknown reason,
+ * `bad-argument`. */
 CREAK_API CREAK_MUST_USE creak_error *creak_error_new(int32_t reason, const char *file, const char *text);
 /* Another reference to the same error, to be freed separately. Never fails. */
 CREAK_API CREAK_MUST_USE creak_error *creak_error_copy(const creak_error *error);
@@ -29,7 +30,8 @@ CREAK_API void creak_error_free(creak_error *error);
 
 /* 0 for NULL, so that the code can serve as an exit status. */
 CREAK_API int32_t creak_error_code(const creak_error *error);
-/* Whether the error has this code or one that is a kind of it. Retryable errors are those that are CREAK_IO. */
+/* Whether the error has this code or a subtype of it (see "a kind of" above). Retryable errors are those that are
+ * CREAK_IO. */
 CREAK_API bool creak_error_is(const creak_error *error, int32_t code);
 /* A CREAK_REASON_ constant. Later releases add more. */
 CREAK_API int32_t creak_error_reason(const creak_error *error);
@@ -37,23 +39,23 @@ CREAK_API int32_t creak_error_reason(const creak_error *error);
 CREAK_API const char *creak_error_message(const creak_error *error);
 /* What to do about this error: its reason's advice, unless more is known of the cause. Static; NULL for NULL. */
 CREAK_API const char *creak_error_advice(const creak_error *error);
-/* The name of the writer's known bug that explains the error, as in docs/writers.md, or NULL. The file then has the
- * bytes that were written, and a backup has the same. The string is static. */
+/* The name of the writer's known bug that explains the error, as in docs/writers.md, or NULL. Such a file was written
+ * this way, so restoring a backup will not help. The string is static. */
 CREAK_API const char *creak_error_writer_bug(const creak_error *error);
 
-/* The place. Parts that are not known are NULL or CREAK_UNKNOWN. Names are raw, not escaped as in the message. */
+/* The location. Parts that are not known are NULL or CREAK_UNKNOWN. Names are raw, not escaped as in the message. */
 CREAK_API const char *creak_error_file(const creak_error *error);
 CREAK_API int64_t creak_error_row_group(const creak_error *error);
 CREAK_API const char *creak_error_column(const creak_error *error);
 CREAK_API int64_t creak_error_page(const creak_error *error);
-/* Of a fault in one row, counted from the file's first. */
+/* For an error in a single row: its number in the file, from 0. */
 CREAK_API int64_t creak_error_row(const creak_error *error);
 /* The byte offset in the file; for `filter-syntax`, in the filter's text. */
 CREAK_API int64_t creak_error_offset(const creak_error *error);
 
 /* Whether one flipped bit would explain a `crc-mismatch`, and which (bit 0 is the least significant). */
 CREAK_API bool creak_error_flipped(const creak_error *error, int64_t *offset, int32_t *bit);
-/* Whether a salvaging read lost rows to this error, and which. Rows count from the file's first. */
+/* Whether a salvaging read lost rows to this error, and which. Rows are numbered from 0 in the file. */
 CREAK_API bool creak_error_lost_rows(const creak_error *error, int64_t *first_row, int64_t *rows);
 /* Whether the error compares two identities (`stale-identity`, `stale-trailer`, `file-changed`), and both of them. */
 CREAK_API bool creak_error_identities(const creak_error *error, const char **expected, const char **found);

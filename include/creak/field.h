@@ -6,7 +6,7 @@
 
 CREAK_BEGIN_DECLS
 
-/* What a field holds, and its Arrow layout. Later releases may add types only behind an option. */
+/* A field's type, and its Arrow layout. Later releases may add types only behind an option. */
 #define CREAK_TYPE_NULL 1
 #define CREAK_TYPE_BOOLEAN 2
 #define CREAK_TYPE_INT8 3
@@ -56,8 +56,9 @@ CREAK_API int32_t creak_field_scale(const creak_field *field);
 CREAK_API bool creak_field_is_utc(const creak_field *field);
 
 /* What the file says: a physical type such as "INT64" (NULL for a group), and a logical type such as "DECIMAL(9,2)"
- * (NULL for none). One that is unknown or does not fit the physical type has no effect, and is given as "IGNORED(...)".
- * A group marked LIST or MAP that lacks the shape of one is read as a struct, and keeps its mark. */
+ * (NULL for none). A logical type that is unknown or does not fit the physical type has no effect, and is given as
+ * "IGNORED(...)". A group marked LIST or MAP that lacks the shape of one is read as a struct, and keeps its
+ * annotation. */
 CREAK_API const char *creak_field_physical_type(const creak_field *field);
 CREAK_API const char *creak_field_logical_type(const creak_field *field);
 

@@ -7,14 +7,14 @@
 
 CREAK_BEGIN_DECLS
 
-/* A parsed footer: immutable, counted, and safe to share between threads. */
+/* A parsed footer: immutable, reference-counted, and safe to share between threads. */
 typedef struct creak_metadata creak_metadata;
 
 /* Another reference, to be freed separately. Never fails. */
 CREAK_API CREAK_MUST_USE creak_metadata *creak_metadata_copy(const creak_metadata *metadata);
 CREAK_API void creak_metadata_free(creak_metadata *metadata);
 CREAK_API const creak_field *creak_metadata_schema(const creak_metadata *metadata);
-/* The sum over the row groups, which is what a read delivers; the footer's own total may differ. */
+/* The number of rows, summed over the row groups, which is what a read delivers; the footer's own total may differ. */
 CREAK_API int64_t creak_metadata_rows(const creak_metadata *metadata);
 CREAK_API int64_t creak_metadata_row_groups(const creak_metadata *metadata);
 
@@ -27,18 +27,18 @@ CREAK_API CREAK_MUST_USE creak_error *creak_file_open(const creak_scan *scan, in
 /* From now on, building a reader from the file is `file-closed`. Readers already built run to their end, and the
  * source is closed when the last of them is. The handle stays valid until it is freed. */
 CREAK_API void creak_file_close(creak_file *file);
-/* Gives up the handle. Scans and readers that hold the file keep it open. */
+/* Frees the handle. Scans and readers that use the file keep it open. */
 CREAK_API void creak_file_free(creak_file *file);
 CREAK_API const char *creak_file_name(const creak_file *file);
 /* NULL inside a metadata source, which has yet to supply it. */
 CREAK_API const creak_metadata *creak_file_metadata(const creak_file *file);
-/* Reads and parses the footer afresh; for a metadata source that lacks it. Fails as creak_file_open does, or with
- * `file-closed`. */
+/* Reads and parses the footer from the file. A metadata source calls it on a cache miss. Fails as creak_file_open does,
+ * or with `file-closed`. */
 CREAK_API CREAK_MUST_USE creak_error *creak_file_read_metadata(creak_file *file, creak_metadata **out);
 /* Adds a file that is already open, so that many readers share its descriptor and footer. */
 CREAK_API void creak_scan_add_file(creak_scan *scan, creak_file *file);
 /* Under salvage and in a repair, files that have lost their footer take their schema and key-value metadata from
- * `file`, and not from the sound files in their folder. The scan keeps what it needs, so `file` may be closed and
+ * `file`, and not from the intact files in their folder. The scan keeps what it needs, so `file` may be closed and
  * freed. */
 CREAK_API void creak_scan_set_schema_file(creak_scan *scan, creak_file *file);
 
@@ -49,7 +49,7 @@ typedef creak_error *creak_metadata_source(void *self, creak_file *file, creak_m
 /* `self` must outlive the scan and its readers. */
 CREAK_API void creak_scan_set_metadata_source(creak_scan *scan, creak_metadata_source *source, void *self);
 
-/* Footers by file name, of which the least recently used go when they exceed `max_bytes`. Safe to share between
+/* A cache of footers, keyed by file name. Above `max_bytes` it evicts the least recently used. Safe to share between
  * threads. Use it as creak_scan_set_metadata_source(scan, creak_cache_supply, cache). */
 typedef struct creak_cache creak_cache;
 
@@ -57,7 +57,7 @@ typedef struct creak_cache creak_cache;
 CREAK_API CREAK_MUST_USE creak_error *creak_cache_new(int64_t max_bytes, creak_cache **out);
 CREAK_API void creak_cache_free(creak_cache *cache);
 CREAK_API CREAK_MUST_USE creak_error *creak_cache_supply(void *self, creak_file *file, creak_metadata **out);
-/* Whether there was a footer under that name. Readers that use it keep it. */
+/* Removes the footer cached under `name`, and returns whether there was one. Readers that use it are not affected. */
 CREAK_API bool creak_cache_evict(creak_cache *cache, const char *name);
 
 CREAK_END_DECLS

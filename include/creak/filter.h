@@ -1,7 +1,7 @@
 /* Filters: which rows a scan keeps. docs/filters.md has the grammar, and the rules for null, NaN and each type.
  *
  * Each call adds a condition, and a row must meet them all. As with any call on a scan, the first error is kept.
- * Columns are named as for creak_scan_select, need not be selected, and may not lie inside a list or map. They are
+ * Columns are named as for creak_scan_select, need not be selected, and may not be inside a list or map. They are
  * looked up when a reader is built, which is when `unknown-column` and `wrong-type` arise. */
 #ifndef CREAK_FILTER_H
 #define CREAK_FILTER_H
@@ -30,7 +30,7 @@ CREAK_API void creak_scan_where_f64(creak_scan *scan, const char *column, int32_
 CREAK_API void creak_scan_where_decimal(creak_scan *scan, const char *column, int32_t comparison, int64_t unscaled,
                                         int32_t scale);
 CREAK_API void creak_scan_where_bool(creak_scan *scan, const char *column, int32_t comparison, bool value);
-/* As a 'quoted' literal: for strings and binaries, and for a date, time, timestamp or UUID that is spelt out. */
+/* As a 'quoted' literal: for strings and binaries, and for a date, time, timestamp or UUID written as text. */
 CREAK_API void creak_scan_where_string(creak_scan *scan, const char *column, int32_t comparison, const char *value);
 /* For strings, binaries and UUIDs. The bytes are copied. */
 CREAK_API void creak_scan_where_bytes(creak_scan *scan, const char *column, int32_t comparison, const void *bytes,
@@ -46,8 +46,8 @@ CREAK_API void creak_scan_where_null(creak_scan *scan, const char *column, bool 
 #define CREAK_WHERE_ANY 12  /* a OR b; with CREAK_EQ on one column it is IN, and as fast */
 #define CREAK_WHERE_NONE 13 /* NOT (a OR b); so also NOT a, and NOT IN */
 
-/* The conditions between these two calls make one. Groups nest up to 100 deep, and each must be ended before a reader
- * is built. An empty CREAK_WHERE_ANY keeps no row; the other two, when empty, keep all. */
+/* The conditions between these two calls form one group. Groups nest up to 100 deep, and each must be ended before a
+ * reader is built. An empty CREAK_WHERE_ANY keeps no row; the other two, when empty, keep all. */
 CREAK_API void creak_scan_where_begin(creak_scan *scan, int32_t group);
 CREAK_API void creak_scan_where_end(creak_scan *scan);
 

@@ -20,20 +20,21 @@ CREAK_API void creak_keys_free(creak_keys *keys);
 /* Copies a key of 16, 24 or 32 bytes. `name` is the key's metadata as files store it, the dotted path of a column or of
  * a group above it, or "footer". A name cannot have two keys. */
 CREAK_API CREAK_MUST_USE creak_error *creak_keys_add(creak_keys *keys, creak_bytes name, creak_bytes key);
-/* Adds the keys of a file or pipe with lines "NAME = HEX". Blank lines and lines that start with '#' are passed over.
+/* Adds the keys of a file or pipe with lines "NAME = HEX". Blank lines and lines that start with '#' are ignored.
  * An error gives the number of the line, and none of its text. Also fails with `open-failed` and `read-failed`. */
 CREAK_API CREAK_MUST_USE creak_error *creak_keys_add_file(creak_keys *keys, const char *path);
 
-/* Writes the key that has this metadata, and sets `*size` to 16, 24 or 32; or leaves it 0 if there is none. It is
- * called only for a key that a read needs and that was not added, by one thread at a time, and once for each
- * `metadata`, unless it returns a CREAK_IO error. Its error keeps its reason and text. */
+/* Looks up the key with this key metadata, writes it to `key`, and sets `*size` to 16, 24 or 32; or leaves it 0 if
+ * there is none. It is called only for a key that a read needs and that was not added, by one thread at a time, and
+ * once for each `metadata`, unless it returns a CREAK_IO error. An error that it returns reaches the caller with its
+ * reason and text. */
 typedef creak_error *creak_key_callback(void *self, creak_bytes metadata, uint8_t key[CREAK_MAX_KEY_SIZE],
                                         size_t *size);
 /* `release` may be NULL. It is called with `self` when the keys are wiped, or at once if this call fails. */
 CREAK_API CREAK_MUST_USE creak_error *creak_keys_set_callback(creak_keys *keys, creak_key_callback *callback,
                                                               void *self, void (*release)(void *self));
 
-/* The AAD prefix of files that do not store theirs. A file that stores another is refused. */
+/* The AAD prefix for files that do not store theirs. A file that stores a different one is refused. */
 CREAK_API CREAK_MUST_USE creak_error *creak_keys_set_aad_prefix(creak_keys *keys, creak_bytes prefix);
 
 /* The scan takes a reference of its own. A file that was added open keeps the keys that it was opened with. */

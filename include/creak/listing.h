@@ -13,10 +13,10 @@ CREAK_API void creak_scan_exclude_files(creak_scan *scan, const char *pattern);
 
 /* For code that lists a store of its own. Given all the names under `folder`, relative to it, sets `chosen` for those
  * that creak_scan_add_path would take; the caller then adds them, each named as the folder, a '/' and the name. With
- * NULL for `folder`, the names are sources of their own, and only the patterns apply. */
+ * NULL for `folder`, each name is a separate source, and only the include and exclude patterns apply. */
 CREAK_API void creak_scan_choose_files(creak_scan *scan, const char *folder, const char *const *names, size_t count,
                                        bool *chosen);
-/* The same for a source that is a pattern, of which `pattern` is the part below `folder`. */
+/* The same, for a source with wildcards. `pattern` is the part of that source below `folder`. */
 CREAK_API void creak_scan_choose_matches(creak_scan *scan, const char *folder, const char *pattern,
                                          const char *const *names, size_t count, bool *chosen);
 

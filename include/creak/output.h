@@ -1,4 +1,4 @@
-/* Output files, which appear whole or not at all. Reports, baselines and repaired files are all written this way. */
+/* Output files, which are written atomically. Reports, baselines and repaired files are all written this way. */
 #ifndef CREAK_OUTPUT_H
 #define CREAK_OUTPUT_H
 
@@ -14,7 +14,7 @@ typedef struct creak_output creak_output;
 #define CREAK_REPLACE_ANY 2
 
 /* Starts a file, and changes nothing at `path` until the commit. Symbolic links are followed. A pipe, a device or an
- * open descriptor, such as /dev/stdout, is written to as it is. Fails with `output-refused` or `write-failed`. */
+ * open descriptor, such as /dev/stdout, is written to directly. Fails with `output-refused` or `write-failed`. */
 CREAK_API CREAK_MUST_USE creak_error *creak_output_open(const char *path, int32_t replace, creak_output **out);
 /* Fails with `output-refused` if the output would change the file at `source`, by whatever path or link. */
 CREAK_API CREAK_MUST_USE creak_error *creak_output_protect(creak_output *output, const char *source);

@@ -6,7 +6,7 @@
 
 CREAK_BEGIN_DECLS
 
-/* Settings, the connections that are kept for reuse, and from the first request on a thread that makes the requests.
+/* Settings and a pool of connections. The first request starts one background thread, which makes all requests.
  * Safe to share between threads. */
 typedef struct creak_remote creak_remote;
 
@@ -27,7 +27,7 @@ CREAK_API void creak_remote_free(creak_remote *remote);
 #define CREAK_REMOTE_MAX_SPOOL_BYTES 9    /* 16 GiB in the temporary file of one object */
 
 /* Options that are text. Each defaults to the usual AWS_ variables, and then to the shared files of AWS. */
-#define CREAK_REMOTE_REGION 101            /* at last "us-east-1" */
+#define CREAK_REMOTE_REGION 101            /* if none is set, "us-east-1" */
 #define CREAK_REMOTE_ENDPOINT 102          /* such as "http://localhost:9000" */
 #define CREAK_REMOTE_ACCESS_KEY_ID 103     /* without any credentials, requests are anonymous */
 #define CREAK_REMOTE_SECRET_ACCESS_KEY 104 /* needed with the key's id */
@@ -45,8 +45,8 @@ CREAK_API CREAK_MUST_USE creak_error *creak_remote_set_text(creak_remote *remote
  * `open-failed` for a pattern that matches nothing, or a CREAK_IO error of the listing; an object that is missing or
  * refused fails when a reader reaches it. The scan does not keep the error. */
 CREAK_API CREAK_MUST_USE creak_error *creak_remote_add(creak_remote *remote, creak_scan *scan, const char *url);
-/* A hint that the URL will be added, after those that were hinted before it. Adding an s3:// key asks the store what it
- * is, and this lets many be asked at once. It does not wait. */
+/* A hint that the URL will be added; give hints in the order of the adds. Adding an s3:// URL sends a request to learn
+ * whether it is an object or a prefix, and hints let those requests run in parallel. It does not wait. */
 CREAK_API void creak_remote_will_add(creak_remote *remote, const char *url);
 
 /* While this is on, each call that needs the network, or is waiting for it, fails at once with `interrupted`. Safe

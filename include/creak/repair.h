@@ -1,4 +1,4 @@
-/* Repair: write the rows of a damaged file that are still whole to a new file, with true metadata and a CRC on each
+/* Repair: write the intact rows of a damaged file to a new file, with correct metadata and a CRC on each
  * page. docs/repair.md says what is mended, and what is left out. */
 #ifndef CREAK_REPAIR_H
 #define CREAK_REPAIR_H
@@ -13,21 +13,21 @@ CREAK_BEGIN_DECLS
 /* Repairs the scan's one file, under its threads and limits. If the scan selects columns, which must be top-level ones,
  * only those are kept, in the file's order. Rows and filters that it selects are ignored. `progress` may be NULL.
  *
- * The source is never changed, and the output appears whole or not at all. It is not written if the file is damaged and
+ * The source is never changed, and the output is written atomically. It is not written if the file is damaged and
  * no row can be saved.
  *
- * Whatever is wrong with the source is in `*report`, which the caller frees: its rows are the output's, and its errors
- * are the faults that cost rows. The call itself fails, with no output and no report, with the scan's error, misuse,
- * `output-refused`, `write-failed` or `out-of-memory`. */
+ * Whatever is wrong with the source is in `*report`, which the caller frees: its rows are the rows written, and its
+ * errors are those that lost rows. If the call itself fails, there is no output and no report. It can fail with the
+ * scan's error, misuse, `output-refused`, `write-failed` or `out-of-memory`. */
 CREAK_API CREAK_MUST_USE creak_error *creak_repair(const creak_scan *scan, const char *path, uint32_t flags,
                                                    creak_progress *progress, void *self, creak_report **report);
 
 /* The path that a repair wrote, or NULL. */
 CREAK_API const char *creak_report_output(const creak_report *report);
-/* The faults that a repair put right, and NULL past the last. */
+/* The errors that a repair corrected, and NULL past the last. */
 CREAK_API const creak_error *creak_report_mended(const creak_report *report, int64_t index);
-/* The rows of the source that a repair left out, as ascending ranges; false past the last. Rows count from the file's
- * first. Unlike the ranges of the errors, these do not overlap and are not capped. */
+/* The rows of the source that a repair left out, as ascending ranges; false past the last. Rows are numbered from 0 in
+ * the file. Unlike the ranges of the errors, these do not overlap and are not capped. */
 CREAK_API bool creak_report_lost_range(const creak_report *report, int64_t index, int64_t *first_row, int64_t *rows);
 
 CREAK_END_DECLS

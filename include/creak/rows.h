@@ -9,15 +9,16 @@
 
 CREAK_BEGIN_DECLS
 
-/* A cursor over the rows of a scan, or over what a struct, list or map holds. A reader and the cursors entered from it
- * are one handle for the purpose of threads, and share one error.
+/* A cursor over the rows of a scan, or over the contents of a struct, list or map. A reader and the cursors entered
+ * from it must be used by one thread at a time, and share one error.
  *
- * Getters return no error. A wrong call gives zero or nothing, and the first is kept: `before-first`, `past-last`,
- * `index-out-of-range`, `wrong-type`, `null-value`, `not-nested` or `stale-handle`. From then on every getter gives
- * zero and `next` gives false. Bytes, texts and Variants last until the reader's own cursor moves. */
+ * Getters return no error. A wrong call returns zero or an empty value, and the reader keeps the first such error:
+ * `before-first`, `past-last`, `index-out-of-range`, `wrong-type`, `null-value`, `not-nested` or `stale-handle`. From
+ * then on every getter gives zero and `next` gives false. Bytes, texts and Variants are valid until the reader moves to
+ * its next row. */
 typedef struct creak_rows creak_rows;
 
-/* Opens the scan's first file. Never NULL: on failure, a cursor without rows that holds the error. */
+/* Opens the scan's first file. Never NULL: on failure, the cursor has no rows and keeps the error. */
 CREAK_API CREAK_MUST_USE creak_rows *creak_rows_open(const creak_scan *scan);
 /* Moves to the next row or element. False at the end and after a failure, which creak_rows_close tells apart. */
 CREAK_API bool creak_rows_next(creak_rows *rows);
@@ -26,12 +27,12 @@ CREAK_API bool creak_rows_next(creak_rows *rows);
 CREAK_API CREAK_MUST_USE creak_error *creak_rows_close(creak_rows *rows);
 /* What stopped the read, or NULL. A loss under salvage does not stop it. */
 CREAK_API const creak_error *creak_rows_error(const creak_rows *rows);
-/* The read so far, with its error, also if it never opened. */
+/* A report of the read so far, with its error. It works even if the reader did not open. */
 CREAK_API CREAK_MUST_USE creak_report *creak_rows_report(const creak_rows *rows);
 
 /* The field whose children are the cursor's columns. NULL if the reader did not open. */
 CREAK_API const creak_field *creak_rows_schema(const creak_rows *rows);
-/* The index of a column, which holds for the whole read. CREAK_UNKNOWN after `unknown-column` or
+/* The index of a column, which is valid for the whole read. CREAK_UNKNOWN after `unknown-column` or
  * `column-not-projected`. */
 CREAK_API int32_t creak_rows_column(creak_rows *rows, const char *name);
 
@@ -51,7 +52,7 @@ CREAK_API creak_bytes creak_rows_bytes(creak_rows *rows, int32_t column);
 CREAK_API creak_bytes creak_rows_uuid(creak_rows *rows, int32_t column);
 /* The unscaled value, in little-endian two's complement of creak_field_width bytes. */
 CREAK_API creak_bytes creak_rows_decimal(creak_rows *rows, int32_t column);
-/* The unscaled value of a decimal whose precision is at most 18. A stored value that breaks its precision and does not
+/* The unscaled value of a decimal whose precision is at most 18. A stored value that exceeds its precision and does not
  * fit is `value-out-of-range`. */
 CREAK_API int64_t creak_rows_decimal_i64(creak_rows *rows, int32_t column);
 /* Days since 1970. */
@@ -62,14 +63,14 @@ CREAK_API int64_t creak_rows_timestamp(creak_rows *rows, int32_t column, int32_t
 /* Any of the results may be NULL. */
 CREAK_API void creak_rows_interval(creak_rows *rows, int32_t column, uint32_t *months, uint32_t *days,
                                    uint32_t *millis);
-/* Rebuilt from its shredded parts. It is sound: `next` has checked every Variant of the row. */
+/* Rebuilt from its shredded parts. It is valid: `next` has checked every Variant of the row. */
 CREAK_API creak_variant creak_rows_variant(creak_rows *rows, int32_t column);
 
 /* A cursor inside a nested value. It belongs to the reader, and is not closed. It is stale once `rows` moves, and
- * entering the column again starts the same cursor afresh.
- * - A struct's stands on its fields at once; so does a Variant's, on the fields that are stored.
- * - A list's stands before its first element, which is column 0.
- * - A map's stands before its first entry: the key is column 0, and the value column 1. */
+ * entering the column again rewinds the same cursor.
+ * - For a struct, its fields can be read at once, without `next`. So can the stored fields of a Variant.
+ * - For a list, call `next` for each element, which is column 0.
+ * - For a map, call `next` for each entry: the key is column 0, and the value column 1. */
 CREAK_API creak_rows *creak_rows_enter(creak_rows *rows, int32_t column);
 /* The elements of a list, or the entries of a map. */
 CREAK_API int64_t creak_rows_length(creak_rows *rows, int32_t column);
@@ -77,9 +78,9 @@ CREAK_API int64_t creak_rows_length(creak_rows *rows, int32_t column);
 /* In place of a column, for the two functions below: all of the cursor's columns, as a JSON object. */
 #define CREAK_WHOLE_ROW (-2)
 
-/* Any value as people write it, without loss. The bytes are followed by a NUL, and `data` is never NULL. Both fail with
- * `limit-exceeded` past CREAK_MAX_MEMORY_BYTES.
- * In the text, a null is empty, a string is itself with no escapes, and a nested value or a Variant is its JSON. */
+/* Any value as text, without loss; docs/tool.md shows each type. The bytes are followed by a NUL, and `data` is never
+ * NULL. Both fail with `limit-exceeded` past CREAK_MAX_MEMORY_BYTES. In the text, a null is empty, a string is itself
+ * with no escapes, and a nested value or a Variant is its JSON. */
 CREAK_API creak_bytes creak_rows_text(creak_rows *rows, int32_t column);
 /* One line, with every control character escaped. */
 CREAK_API creak_bytes creak_rows_json(creak_rows *rows, int32_t column);

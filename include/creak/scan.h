@@ -19,41 +19,41 @@ CREAK_API void creak_context_free(creak_context *context);
  * takes a copy, so the scan may be changed or freed afterwards. Several threads may build readers from one scan. */
 typedef struct creak_scan creak_scan;
 
-/* With NULL for `context`, each reader works on its caller's thread alone. Never NULL: without memory, a failed scan.
- */
+/* With NULL for `context`, each reader works on its caller's thread alone. Never NULL: if memory runs out, the scan's
+ * error is `out-of-memory`. */
 CREAK_API CREAK_MUST_USE creak_scan *creak_scan_new(creak_context *context);
 CREAK_API void creak_scan_free(creak_scan *scan);
 /* The error that is kept, or NULL. */
 CREAK_API const creak_error *creak_scan_error(const creak_scan *scan);
 
 /* Adds a file, or every file under a folder, which is listed now: sorted, recursive, and without names that start with
- * '_' or '.'. A path with '*', '?' or '[' that names nothing is a pattern; see docs/sources.md. A reader opens each
- * file when it comes near it. */
+ * '_' or '.'. A path with '*', '?' or '[' is a pattern, unless a file has that exact name; see docs/sources.md. A
+ * reader opens each file shortly before it needs it. */
 CREAK_API void creak_scan_add_path(creak_scan *scan, const char *path);
 /* The bytes are not copied, and must outlive the scan and all that is built from it. Batches never point into them. */
 CREAK_API void creak_scan_add_memory(creak_scan *scan, const char *name, const void *bytes, size_t size);
-/* The table is copied. `name` is what messages call the file, and a metadata cache's key. */
+/* `*source` is copied. `name` is what messages call the file, and a metadata cache's key. */
 CREAK_API void creak_scan_add_source(creak_scan *scan, const char *name, const creak_source *source, void *self);
 /* The name of a file that was added, or NULL past the last. */
 CREAK_API const char *creak_scan_file_name(const creak_scan *scan, int64_t index);
 
-/* Adds an output column, and returns its index (CREAK_UNKNOWN once the scan has failed). Without any, all are read.
- * `path` is a column's name, or a dotted path into one, whose parts may be "double-quoted". As in SQL, "s.x" is the
- * column of x, null where s is; through a list or map it is a list of x. */
+/* Adds an output column, and returns its index (CREAK_UNKNOWN once the scan has failed). If none is selected, all are
+ * read. `path` is a column's name, or a dotted path into one, whose parts may be "double-quoted". As in SQL, "s.x" is
+ * the column of x, null where s is; through a list or map it is a list of x. */
 CREAK_API int32_t creak_scan_select(creak_scan *scan, const char *path);
 /* Leaves a column, or a member of a struct, out of the output. A filter may still name it. */
 CREAK_API void creak_scan_exclude(creak_scan *scan, const char *path);
-/* Adds a row group to be read, in file order, from each file. Without any, all are read. */
+/* Adds a row group to be read, in file order, from each file. If none is selected, all are read. */
 CREAK_API void creak_scan_select_row_group(creak_scan *scan, int64_t row_group);
-/* Keeps the row groups whose middle byte lies in the range, so that splits which tile a file read each row once. A
- * later call replaces the range. */
+/* Keeps the row groups whose middle byte lies in the range, so that adjacent ranges which cover a file read each row
+ * exactly once. A later call replaces the range. */
 CREAK_API void creak_scan_select_split(creak_scan *scan, int64_t offset, int64_t length);
 
 /* Options, with their defaults. Flags take 0 or 1. */
 #define CREAK_CHECKSUMS 201         /* CREAK_CHECKSUMS_VERIFY */
 #define CREAK_SALVAGE 202           /* 0; drops damaged rows, reports each loss, and gives the first error at close */
 #define CREAK_PRUNING 203           /* 1; lets a filter trust statistics, page indexes and Bloom filters */
-#define CREAK_SKIP 204              /* 0; rows to pass over, counted across the chosen row groups before any filter */
+#define CREAK_SKIP 204              /* 0; rows to skip, counted across the chosen row groups before any filter */
 #define CREAK_LIMIT 205             /* INT64_MAX; the most rows to deliver */
 #define CREAK_BATCH_ROWS 206        /* 20000; the most rows in a batch, up to 2^30 */
 #define CREAK_STRINGS 207           /* CREAK_STRINGS_OFFSETS; the Arrow layout of strings and binaries */
@@ -67,9 +67,9 @@ CREAK_API void creak_scan_select_split(creak_scan *scan, int64_t offset, int64_t
 #define CREAK_HIVE 215              /* 0; makes a column of each key in folders named key=value */
 #define CREAK_UNION 216             /* 0; gives the columns of all files, whose footers are read at the start */
 #define CREAK_BINARY_AS_STRINGS 217 /* 0; reads a BYTE_ARRAY without an annotation as text, which must be UTF-8 */
-#define CREAK_TAIL 218 /* INT64_MAX; keeps the last so many rows, after the skip and filter and before the limit */
+#define CREAK_TAIL 218           /* INT64_MAX; keeps the last N rows, after the skip and filter and before the limit */
 #define CREAK_KEY_VALUES 219     /* 0; puts the first file's key-value metadata, as stored, on the Arrow schema */
-#define CREAK_ROW_GROUP_ROWS 220 /* 0 for unknown; of each row group but the last, in a file that has no footer */
+#define CREAK_ROW_GROUP_ROWS 220 /* 0 (unknown); the rows in a full row group, for a file without a footer */
 
 #define CREAK_CHECKSUMS_VERIFY 0  /* check each CRC that exists */
 #define CREAK_CHECKSUMS_REQUIRE 1 /* also refuse a page without one */

@@ -14,7 +14,7 @@ CREAK_BEGIN_DECLS
 #define CREAK_NEED_FOOTER 2
 #define CREAK_NEED_ALL 3
 
-/* The callbacks of one file. Set `size` to sizeof(creak_source): members past it read as NULL, so the table can grow.
+/* The callbacks of one file. Set `size` to sizeof(creak_source): members past it count as NULL, so the struct can grow.
  * Only `stat` and `read_at` are required. An error that a callback returns keeps its code and text, and gains the
  * file's name. Calls that take a handle may come from several threads at once, except `close`. */
 typedef struct creak_source {
@@ -33,7 +33,7 @@ typedef struct creak_source {
     /* A hint that this range is about to be read from front to back. The ranges of a row group are all announced
      * before the first is read, so that a source can merge neighbours. */
     void (*will_read)(void *handle, int64_t offset, int64_t length);
-    /* What the handle has cost so far, for the report. */
+    /* The requests made and bytes fetched so far, for the report. */
     void (*traffic)(void *handle, int64_t *requests, int64_t *bytes);
 
     /* The rest are for sources that fetch in the background, and none of them may wait for that. */
@@ -41,12 +41,12 @@ typedef struct creak_source {
     /* How many bytes it is worth announcing before they are needed. With more than 0, readers announce that far ahead,
      * across row groups and files, and announce page indexes and Bloom filters too. */
     int64_t (*read_ahead)(void *self);
-    /* A hint that `open` is about to be called, and what will be read then: a CREAK_NEED_ constant. It is repeated, and
-     * returns whether all of that can be done without waiting. */
+    /* A hint that `open` is about to be called, and what will be read then: a CREAK_NEED_ constant. It is called
+     * repeatedly, and returns true once the open and that read would not wait. */
     bool (*will_open)(void *self, int32_t need);
     /* Whether a range that was announced can be read without waiting. */
     bool (*has_arrived)(void *handle, int64_t offset, int64_t length);
-    /* Ends one announcement of the range. Until then its bytes may be read more than once. */
+    /* Ends one `will_read` of the range. Until then its bytes may be read more than once. */
     void (*done_reading)(void *handle, int64_t offset, int64_t length);
     /* While this is on, `read_at` should fail rather than wait. A reader turns it on to stop its workers. */
     void (*interrupt)(void *handle, bool is_interrupted);

@@ -34,8 +34,8 @@ CREAK_BEGIN_DECLS
 /* One value inside a Variant, to be copied freely. Its members are private. It belongs to the row reader or the
  * creak_variant_open that it came from, and shares that owner's thread and lifetime.
  *
- * A wrong call gives zero or nothing, and the owner keeps the first: `variant-wrong-tag`, `index-out-of-range`,
- * `bad-argument`, or `stale-handle` for a value of an earlier row. */
+ * A wrong call returns zero or an empty value, and the owner keeps the first such error: `variant-wrong-tag`,
+ * `index-out-of-range`, `bad-argument`, or `stale-handle` for a value of an earlier row. */
 typedef struct creak_variant {
     void *owner;
     uint64_t epoch, node;
@@ -44,7 +44,8 @@ typedef struct creak_variant {
 /* Checks and decodes a pair of encoded buffers, which must outlive the result. Fails with `variant-invalid`,
  * `version-unsupported`, `type-unsupported`, or `limit-exceeded` for more than 255 levels; `*out` is then absent. */
 CREAK_API CREAK_MUST_USE creak_error *creak_variant_open(creak_bytes metadata, creak_bytes value, creak_variant *out);
-/* Frees what creak_variant_open made, and gives the first wrong call. For a row's value it is `bad-argument`. */
+/* Frees what creak_variant_open made, and returns the error of the first wrong call. For a row's value it is
+ * `bad-argument`. */
 CREAK_API CREAK_MUST_USE creak_error *creak_variant_close(creak_variant variant);
 
 CREAK_API int32_t creak_variant_tag(creak_variant variant);
