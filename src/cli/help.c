@@ -4,7 +4,7 @@ enum { HELP_COLUMN = 29 };
 
 static const command commands[] = {
     {"cat", CAT, run_cat, "print rows, checking every page that they come from",
-     "Prints the rows of all sources as one stream, and stops at the first fault.\n",
+     "Prints the rows of all sources as one stream, and stops at the first error.\n",
      "  creak cat --limit 10 trips.parquet\n"
      "  creak cat --columns id,fare --where \"year >= 2024 AND fare > 10\" lake/\n"
      "  creak cat --format csv trips.parquet > trips.csv\n"
@@ -14,24 +14,24 @@ static const command commands[] = {
      "--where it reads only the footers, and checks no page.\n",
      "  creak count lake/\n"
      "  creak count --hive --where \"year = 2024 AND fare > 10\" 'lake/**/*.parquet'\n"},
-    {"verify", VERIFY, run_verify, "find every fault, and give each file a verdict",
-     "Reads everything, carries on past faults, and compares statistics, indexes and\n"
-     "Bloom filters with the values. Each file is ok, misleading (right rows, a false\n"
-     "claim), suspect (either may be wrong), damaged or not-verified.\n",
+    {"verify", VERIFY, run_verify, "find every error, and give each file a verdict",
+     "Reads everything, continues after errors, and compares statistics, indexes and\n"
+     "Bloom filters with the values. Each file is ok, misleading (the rows are right,\n"
+     "but metadata is wrong), suspect (either may be wrong), damaged or not-verified.\n",
      "  creak verify lake/\n"
      "  creak verify --quiet --fail-on suspect --save-baseline lake.baseline lake/\n"
      "  creak verify --strict --checksums require trips.parquet\n"
      "  creak verify --json s3://bucket/lake/ | jq -r '.verdict + \" \" + .file'\n"},
     {"inspect", INSPECT, run_inspect, "show the schema, row groups, chunks and pages",
-     "Shows what the metadata says, and on a damaged file all that can still be had.\n"
+     "Shows what the metadata says, or as much of it as survives in a damaged file.\n"
      "It decodes no value and checks no checksum; creak verify does.\n",
      "  creak inspect trips.parquet\n"
      "  creak inspect --pages --columns fare --row-groups 1 trips.parquet\n"
      "  creak inspect --json trips.parquet | jq '.row_groups[].rows'\n"},
-    {"repair", REPAIR, run_repair, "write the rows that are still whole to a new file",
+    {"repair", REPAIR, run_repair, "write the intact rows of a damaged file to a new file",
      "Writes a new file from one damaged SOURCE, which is never changed. It mends what\n"
-     "it can, leaves out rows in doubt, and gives every page a checksum. The status is\n"
-     "0 if no row was lost, and else that of the first error that cost rows.\n",
+     "it can, leaves out rows that may be wrong, and gives every page a checksum. The\n"
+     "status is 0 if no row was lost, or else that of the first error that lost rows.\n",
      "  creak repair --output mended.parquet damaged.parquet\n"
      "  creak repair --output ids.parquet --columns id --report losses.json a.parquet\n"},
 };
@@ -56,7 +56,7 @@ static const char statuses[] = "Exit status, which is that of the first error:\n
                                "  4  stale-metadata       a cached footer is not this file's\n"
                                "  5  read-invalid         restore or rewrite the file\n"
                                "  6  schema-incompatible  fix the data set or the choice of columns\n"
-                               "  7  unsupported          the file may be sound; follow the message\n";
+                               "  7  unsupported          the file may be valid; follow the message\n";
 
 const command *command_named(const char *name) {
     for (size_t i = 0; i < COUNT_OF(commands); i++) {
