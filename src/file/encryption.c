@@ -52,9 +52,10 @@ static creak_error *find_cipher(const encryption_algorithm *algorithm, creak_key
     bool is_known = algorithm->kind == ALGORITHM_AES_GCM_V1 || out->pages_use_ctr;
     if (keys_lack_library(keys) || !is_known)
         return ERROR_AT(request->where, ENCRYPTED, "%s, %s", request->subject,
-                        !CREAK_WITH_CRYPTO ? "and this build cannot decrypt: install libssl-dev and build creak again"
-                        : is_known         ? "and OpenSSL's libcrypto cannot be loaded: install libssl3"
-                                           : "and the file names no algorithm that this release knows");
+                        !is_known ? "and the file names no algorithm that this release knows"
+                        : CREAK_WITH_CRYPTO
+                            ? "and OpenSSL's libcrypto cannot be loaded: install libssl3"
+                            : "and this build cannot decrypt: install libssl-dev and build creak again");
     const aes_key *key;
     creak_error *error = look_up_key(keys, request, &key);
     if (error)
