@@ -106,8 +106,9 @@ static bool decompress(page_fitter *fitter, size_t size, region *bytes, int32_t 
 
 /* A packed run is padded, and a repeated one is not. fastparquet may add an empty packed run. */
 static bool ends_here(const run_reader *runs) {
-    size_t left = cursor_left(&runs->in);
-    return (runs->run.bytes || !runs->run.count) && (left == 0 || (left == 1 && *runs->in.at == 1));
+    creak_bytes rest = cursor_rest(&runs->in);
+    return (runs->run.bytes || !runs->run.count) &&
+           (rest.size == 0 || (rest.size == 1 && rest.data && *rest.data == 1));
 }
 
 static bool runs_fill(creak_bytes bytes, unsigned width, size_t count) {

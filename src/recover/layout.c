@@ -41,7 +41,7 @@ typedef struct search {
     stretch pages;         /* that are being searched */
     uint32_t last_reached; /* but for the end */
     uint32_t progress;     /* the last page at which any chunk was to begin */
-    file_layout *out;
+    file_layout out;
     bool failed; /* for lack of memory */
 } search;
 
@@ -258,7 +258,7 @@ static uint32_t find_meeting(search *with) {
 }
 
 static void add_group(search *with, const step *certain) {
-    file_layout *out = with->out;
+    file_layout *out = &with->out;
     int32_t last = with->leaves - 1;
     bool may_go_on = certain->end == with->pages.end && with->pages.ending != ENDS_DATA && with->taken->splits_rows;
     placed_group group = {certain->rows, may_go_on};
@@ -279,7 +279,7 @@ static void add_ambiguity(search *with, uint32_t first) {
     for (step each = before_steps_from(first); found.choice_count < MOST_CHOICES && next_step(with, &each);)
         if (is_whole(with, &each) && leads_to_end(with, each.end))
             found.choices[found.choice_count++] = each.rows;
-    with->failed |= !LIST_PUSH(&with->out->ambiguities, found);
+    with->failed |= !LIST_PUSH(&with->out.ambiguities, found);
 }
 
 /* `keeps_cut_group` is false where the stretch was ended at a page that fits nowhere, since the fault may lie earlier.
@@ -310,7 +310,7 @@ static bool place_stretch(search *with, stretch pages, bool keeps_cut_group) {
     if (has_layout)
         search_backwards(with);
     if (with->allowance <= 0) {
-        with->failed |= !LIST_PUSH(&with->out->ambiguities, (ambiguity){pages.first});
+        with->failed |= !LIST_PUSH(&with->out.ambiguities, (ambiguity){pages.first});
         has_layout = true;
     } else if (has_layout) {
         add_certain_groups(with, keeps_cut_group);
@@ -327,8 +327,8 @@ static uint32_t find_obstacle(search *with) {
     for (uint32_t i = stuck; i < with->pages.end && with->earliest[i] <= stuck && with->allowance-- > 0; i++)
         if (pages[i].is_damaged)
             return i;
-    if (!with->out->dead_ends++)
-        with->out->first_dead_end = pages[stuck].start;
+    if (!with->out.dead_ends++)
+        with->out.first_dead_end = pages[stuck].start;
     return stuck;
 }
 
@@ -351,19 +351,17 @@ void layout_clear(file_layout *found) {
 
 /* Searches under the present rules, and keeps the result if it contradicts fewer pages than `best`, or places more. */
 static void try_rules(search *with, bool is_first, file_layout *best) {
-    file_layout found = {0};
-    with->out = &found;
     with->allowance = ALLOWANCE_AT_FIRST + ALLOWANCE_PER_PAGE * (int64_t)with->taken->pages.count;
     for (size_t i = 0; i < with->taken->stretches.count; i++)
         place_around_obstacles(with, with->taken->stretches.items[i]);
-    if (is_first || found.dead_ends < best->dead_ends ||
-        (found.dead_ends == best->dead_ends && found.placed_pages > best->placed_pages)) {
+    file_layout *found = &with->out;
+    if (is_first || found->dead_ends < best->dead_ends ||
+        (found->dead_ends == best->dead_ends && found->placed_pages > best->placed_pages)) {
         layout_clear(best);
-        *best = found;
-    } else {
-        layout_clear(&found);
+        memcpy(best, found, sizeof *best);
+        memset(found, 0, sizeof *found);
     }
-    with->out = NULL;
+    layout_clear(found);
 }
 
 static page_size find_least_full(const search *with, const file_layout *found) {

@@ -11,6 +11,13 @@ enum {
     EDGE_SIZE = 8,      /* the bytes at the start of a gap that are looked at */
 };
 
+/* How much a survey had found at some time. */
+typedef struct survey_mark {
+    size_t stretches;
+    int64_t misfits;
+    bool has_proven_misfit, is_set;
+} survey_mark;
+
 typedef struct surveyor {
     survey *out;
     const subfile *file;
@@ -26,6 +33,7 @@ typedef struct surveyor {
     bool in_stretch;      /* the next page continues the last stretch */
     bool in_foreign_file; /* one that a binary value holds, into which a gap has led */
     bool is_done;
+    survey_mark latest_gap;
     int64_t unpadded_pages, padded_pages;
     int64_t misfit_end, foreign_footer_end; /* of the latest of each */
     int32_t next_leaf;
@@ -298,9 +306,11 @@ static creak_error *take_gap(surveyor *pass, const scanned_item *gap) {
         if (error)
             return error;
         creak_bytes start = {edge.data + 1, size};
-        bool begins_zeros = edge.data[0] != 0 && (gap->is_zeros || (size == EDGE_SIZE && load_u64(start.data) == 0));
+        bool ends_file = gap->offset + gap->size == pass->scan.end;
+        bool begins_zeros =
+            edge.data[0] != 0 && ((gap->is_zeros && ends_file) || (size == EDGE_SIZE && load_u64(start.data) == 0));
         /* Elsewhere, bytes that were lost or added can put the middle of a header there, which looks much the same. */
-        bool is_cut_struct = gap->offset + gap->size == pass->scan.end && begins_struct(start);
+        bool is_cut_struct = ends_file && begins_struct(start);
         if (!begins_zeros && !is_cut_struct) {
             drop_pages_from(pass, (uint32_t)out->pages.count - 1);
             ending = ENDS_BEFORE_PAGE;
@@ -308,6 +318,7 @@ static creak_error *take_gap(surveyor *pass, const scanned_item *gap) {
     }
     out->misfits -= gap->offset == pass->misfit_end; /* the damage explains it */
     end_stretch(pass, ending);
+    pass->latest_gap = (survey_mark){out->stretches.count, out->misfits, out->has_proven_misfit, true};
     pass->at_chunk_start |= gap->offset + gap->size != pass->file->start + MAGIC_SIZE;
     return NULL;
 }
@@ -324,9 +335,17 @@ static creak_error *take_cut_page(surveyor *pass, const page *cut) {
 
 /* A footer that is not this file's shows that the pages since the last gap were not either. */
 static void take_foreign_footer(surveyor *pass, const scanned_item *footer) {
-    if (pass->in_stretch && !last_stretch(pass)->starts_file)
-        drop_pages_from(pass, last_stretch(pass)->first);
+    survey *out = pass->out;
+    const survey_mark *mark = &pass->latest_gap;
     end_stretch(pass, ENDS_ANYWHERE);
+    if (mark->is_set) {
+        if (out->stretches.count > mark->stretches)
+            drop_pages_from(pass, out->stretches.items[mark->stretches].first);
+        out->stretches.count = mark->stretches;
+        out->misfits = mark->misfits;
+        out->has_proven_misfit = mark->has_proven_misfit;
+    }
+    pass->latest_gap.is_set = false;
     pass->in_foreign_file = false;
     pass->foreign_footer_end = footer->offset + footer->size;
     pass->at_chunk_start = true;

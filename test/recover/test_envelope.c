@@ -92,9 +92,12 @@ static void a_file_in_a_value_is_not_taken_for_rows(void **state) {
         assert_true(!done.rows || strncmp(done.rows, outer.rows, strlen(done.rows)) == 0);
         reading_clear(&done);
     }
-    memset(outer.bytes + 4, 0xff, 8);
-    expect_salvage(salvaging(outer.bytes, outer.data_end, &outer), outer.rows,
-                   "1-1 footer-invalid pages-unplaced schema-from-file ");
+    /* The first page's header is lost; and then also the magic number of the file that it holds. */
+    for (size_t lost = 8; lost <= 8 + (size_t)(inner - outer.bytes); lost += (size_t)(inner - outer.bytes) - 8) {
+        memset(outer.bytes + 4, 0xff, lost);
+        expect_salvage(salvaging(outer.bytes, outer.data_end, &outer), outer.rows,
+                       "1-1 footer-invalid pages-unplaced schema-from-file ");
+    }
     sample_clear(&outer);
 }
 

@@ -143,6 +143,31 @@ static void what_writers_do_chooses_between_layouts(void **state) {
     }
 }
 
+static void a_row_that_spans_pages_is_whole_or_absent(void **state) {
+    (void)state;
+    sample spans = sample_load("testdata/recovery/spanning.parquet");
+    for (size_t size = 5; size < spans.data_end; size += 3)
+        rows_of_start(&spans, spans.bytes, size, 0);
+    assert_int_equal(rows_of_start(&spans, spans.bytes, spans.data_end, 0), 5);
+    assert_int_equal(rows_of_start(&spans, spans.bytes, spans.size - 20, 0), 6);
+    sample_clear(&spans);
+}
+
+static void long_runs_of_levels_are_counted(void **state) {
+    (void)state;
+    sample nulls = sample_load("testdata/recovery/long-runs.parquet");
+    assert_int_equal(rows_of_start(&nulls, nulls.bytes, nulls.data_end, 0), 10000);
+    sample_clear(&nulls);
+}
+
+static void a_cut_in_the_page_index_casts_no_doubt_on_the_last_page(void **state) {
+    (void)state;
+    sample indexed = sample_load("testdata/recovery/indexed.parquet");
+    for (size_t size = indexed.data_end; size < indexed.data_end + 12; size++)
+        assert_int_equal(rows_of_start(&indexed, indexed.bytes, size, 0), 6);
+    sample_clear(&indexed);
+}
+
 static void the_entries_left_in_a_footer_place_their_chunks(void **state) {
     (void)state;
     sample alike = sample_load("testdata/recovery/alike.parquet");
@@ -234,7 +259,7 @@ static void damage_costs_its_row_group_at_most(void **state) {
 static void a_page_that_fails_its_crc_costs_its_own_rows(void **state) {
     (void)state;
     sample six = sample_load("testdata/recovery/six-groups-checked.parquet");
-    char *last_byte = six.bytes + chunk_offset(&six, 2, 1) - 1;
+    uint8_t *last_byte = (uint8_t *)six.bytes + chunk_offset(&six, 2, 1) - 1;
     for (int bits = 1; bits <= 3; bits += 2) {
         *last_byte ^= bits;
         expect_salvage(salvaging(six.bytes, six.data_end, &six), six.rows, "0-14 18-35 " CUT "crc-mismatch " NAMED);
@@ -292,6 +317,9 @@ int main(void) {
         cmocka_unit_test(no_cut_of_pages_that_look_alike_gives_a_wrong_row),
         cmocka_unit_test(several_layouts_give_no_rows_until_one_is_named),
         cmocka_unit_test(what_writers_do_chooses_between_layouts),
+        cmocka_unit_test(a_row_that_spans_pages_is_whole_or_absent),
+        cmocka_unit_test(long_runs_of_levels_are_counted),
+        cmocka_unit_test(a_cut_in_the_page_index_casts_no_doubt_on_the_last_page),
         cmocka_unit_test(the_entries_left_in_a_footer_place_their_chunks),
         cmocka_unit_test(a_cut_row_group_gives_the_columns_and_rows_that_it_has),
         cmocka_unit_test(the_schema_of_another_table_is_refused),
