@@ -104,9 +104,14 @@ static void a_filter_leaves_the_other_files_unopened(void **state) {
     static const struct {
         const char *filter, *rows, *opened;
     } cases[] = {
-        {"k = 2 AND id = 1", "{2}\n", "010"},       {"NOT (k = 1 OR id = 1)", "{2}\n", "010"},
-        {"k IS NULL", "{null}\n{null}\n", "001"},   {"k = 2 OR id = 1", "{1}\n{2}\n{2}\n{null}\n", "111"},
-        {"file LIKE 'k=2/%'", "{2}\n{2}\n", "010"}, {"k = 9", "", "100"}, /* for the schema */
+        {"(k = 1 AND id = 1) IS NOT TRUE", "{1}\n{2}\n{2}\n{null}\n{null}\n", "111"},
+        {"(k = 1 OR id = 1) IS NOT TRUE", "{2}\n{null}\n", "011"},
+        {"k = 2 AND id = 1", "{2}\n", "010"},
+        {"NOT (k = 1 OR id = 1)", "{2}\n", "010"},
+        {"k IS NULL", "{null}\n{null}\n", "001"},
+        {"k = 2 OR id = 1", "{1}\n{2}\n{2}\n{null}\n", "111"},
+        {"file LIKE 'k=2/%'", "{2}\n{2}\n", "010"},
+        {"k = 9", "", "100"}, /* for the schema */
     };
     static const char *const names[] = {"k=1/f", "k=2/f", "k=__HIVE_DEFAULT_PARTITION__/f"};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
