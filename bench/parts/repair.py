@@ -37,23 +37,28 @@ def cut_footer(path: Path) -> None:
     os.truncate(path, path.stat().st_size - 8 - pq.read_metadata(path).serialized_size)
 
 
-def repair_cost(plan: Plan, damaged: Path, threads: int, *flags: str) -> Cost:
+def repair_cost(plan: Plan, damaged: Path, threads: int, least_rows: int, *flags: str) -> Cost:
     """Each round writes a new file, since replacing one would add the time to delete it."""
     output, costs = damaged.with_name("repaired.parquet"), []
     command = ["repair", "--output", str(output), *flags]
     for _ in range(plan.rounds):
         costs.append(cost_of(replace(plan, rounds=1), command, damaged, threads, LOST_ROWS))
-        assert pq.read_metadata(output).num_rows > 0
-        output.unlink()
+        assert least_rows <= (pq.read_metadata(output).num_rows if output.exists() else 0)
+        output.unlink(missing_ok=True)
     return Cost(min(cost.milliseconds for cost in costs), max(cost.mebibytes for cost in costs))
 
 
 def costs_of(plan: Plan, name: str, damaged: Path, threads: int) -> tuple[Cost, Cost]:
     """With one bad page, and then without the footer too. `damaged` is sound at first."""
+    group_rows = WORKLOADS[name].row_group_rows
+    least_rows = pq.read_metadata(damaged).num_rows - group_rows
     overwrite_page(damaged)
-    with_bad_page = repair_cost(plan, damaged, threads)
+    with_bad_page = repair_cost(plan, damaged, threads, least_rows)
     cut_footer(damaged)
-    return with_bad_page, repair_cost(plan, damaged, threads, "--schema-from", str(plan.file(name)))
+    flags = ["--schema-from", str(plan.file(name))]
+    if name == "wide_snappy":  # whose pages are all alike, and so fit several layouts
+        flags += ["--row-group-rows", str(group_rows)]
+    return with_bad_page, repair_cost(plan, damaged, threads, least_rows, *flags)
 
 
 def run(plan: Plan) -> None:
