@@ -51,7 +51,7 @@ static void export_next(reader *read, struct ArrowArray *out) {
     *out = (struct ArrowArray){0};
     while (!out->release && reader_next(read, &next)) {
         if (!export_array(reader_schema(read), &next.columns, out))
-            reader_reject(read, error_no_memory(next.file), next.columns.length);
+            reader_stop(read, error_no_memory(next.file));
         array_clear(&next.columns);
     }
 }

@@ -357,12 +357,8 @@ bool reader_next(reader *read, batch *out) {
     return false;
 }
 
-bool reader_reject(reader *read, creak_error *error, int64_t rows) {
-    if (!ledger_add_loss(&read->ledger, error, 0, CREAK_UNKNOWN))
-        return false;
-    read->ledger.report->rows -= rows;
-    ledger_count(&read->ledger, CREAK_COUNT_ROWS_LOST, rows);
-    return true;
+void reader_stop(reader *read, creak_error *error) {
+    ledger_stop(&read->ledger, error);
 }
 
 const creak_field *reader_schema(const reader *read) {

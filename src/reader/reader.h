@@ -38,9 +38,9 @@ const creak_error *reader_failure(const reader *read);
 /* The first error of all: under salvage that may be a loss, after which the read went on. */
 const creak_error *reader_error(const reader *read);
 
-/* For a fault that a caller finds in the latest batch, such as a bad Variant; consumes it. It stops the read, or
- * under salvage is reported as the loss of `rows` rows that the caller drops. Returns whether the read goes on. */
-bool reader_reject(reader *read, creak_error *error, int64_t rows);
+/* Stops the read for a fault that the caller meets in the latest batch, and consumes it. Under salvage that is never
+ * damage, since every row that is delivered has been checked. */
+void reader_stop(reader *read, creak_error *error);
 
 /* NULL without memory. */
 creak_report *reader_report(const reader *read);

@@ -88,7 +88,7 @@ static void leave_entered_behind(creak_rows *rows) {
     rows->first_live = NULL;
 }
 
-/* False for a row with a bad Variant, which either stops the read or is dropped. */
+/* False for a row with a bad Variant, which stops the read. */
 static bool admit_row(row_reader *whole) {
     position *at = &whole->at;
     place where = place_of_file(at->current.file);
@@ -98,30 +98,23 @@ static bool admit_row(row_reader *whole) {
                                              where, file_row);
     if (!error)
         return true;
-    if (at->store.tree.limits.salvage && file_row >= 0)
-        error = error_with_lost_rows(error, file_row, 1);
-    if (!reader_reject(at->read, error, 1)) {
-        at->store.error = creak_error_copy(reader_failure(at->read));
-        whole->root.slot--; /* for the report, which must not count this row */
-    }
+    reader_stop(at->read, error);
+    at->store.error = creak_error_copy(reader_failure(at->read));
+    whole->root.slot--; /* for the report, which must not count this row */
     return false;
 }
 
 static bool next_row(row_reader *whole) {
     creak_rows *root = &whole->root;
     store_advance(&whole->at.store);
-    do {
-        if (++root->slot >= root->end) {
-            root->slot = root->end = 0;
-            if (!position_next_batch(&whole->at))
-                return false;
-            root->columns = whole->at.current.columns.children;
-            root->end = whole->at.current.columns.length;
-        }
-        if (!whole->has_variants || admit_row(whole))
-            return true;
-    } while (!whole->at.store.error);
-    return false;
+    if (++root->slot >= root->end) {
+        root->slot = root->end = 0;
+        if (!position_next_batch(&whole->at))
+            return false;
+        root->columns = whole->at.current.columns.children;
+        root->end = whole->at.current.columns.length;
+    }
+    return !whole->has_variants || admit_row(whole);
 }
 
 bool creak_rows_next(creak_rows *rows) {

@@ -110,7 +110,7 @@ static bool fetch_batch(printing *job) {
         *job->cutting = (shared_batch){next, 1};
         return true;
     }
-    reader_reject(job->at->read, error_no_memory(next.file), next.columns.length);
+    reader_stop(job->at->read, error_no_memory(next.file));
     array_clear(&next.columns);
     return false;
 }
@@ -153,22 +153,15 @@ static bool write_lines(printing *job, slice *part) {
     return !part->lines.size || job->sink(job->self, (creak_bytes){(uint8_t *)part->lines.data, part->lines.size});
 }
 
-/* Whether the read goes on without the row. */
-static bool drop_row(printing *job, slice *part) {
-    creak_error *error = part->error;
-    part->error = NULL;
-    if (part->variants.limits.salvage && error_place(error).column) {
-        part->next++;
-        return reader_reject(job->at->read, error, 1);
-    }
-    job->at->store.error = error;
-    return false;
-}
-
 static bool write_slice(printing *job, slice *part) {
     for (;; format_slice(job, part)) {
-        if (!write_lines(job, part) || (part->error && !drop_row(job, part)))
+        if (!write_lines(job, part))
             return false;
+        if (part->error) {
+            job->at->store.error = part->error;
+            part->error = NULL;
+            return false;
+        }
         if (part->next == part->end)
             break;
     }

@@ -301,6 +301,31 @@ static void the_list_and_the_total_agree_when_rows_are_skipped(void **state) {
     }
 }
 
+static void a_read_that_seeks_checks_each_page_against_the_index(void **state) {
+    (void)state;
+    creak_scan *scan = scan_with_option("corrupt/page-twice-indexed.parquet", CREAK_LIMIT, 10);
+    expect_error(error_of_scan(scan), PAGE_INDEX_INVALID,
+                 "[corrupt/page-twice-indexed.parquet: row group 0, column 'id', page 1] The offset index does not "
+                 "list this page at byte 69");
+}
+
+static void the_breaks_of_a_chunk_are_charged_to_the_memory_limit(void **state) {
+    (void)state;
+    size_t size;
+    char *bytes = file_contents("sound/many-pages.parquet", &size);
+    enum { PAGE_SIZE = 17 + 8, PAGES = 100 };
+    for (size_t page = 1; page < PAGES; page += 2)
+        bytes[4 + page * PAGE_SIZE] = 0;
+    creak_scan *scan = creak_scan_new(NULL);
+    creak_scan_add_memory(scan, "m", bytes, size);
+    creak_scan_set(scan, CREAK_SALVAGE, 1);
+    creak_scan_set(scan, CREAK_MAX_MEMORY_BYTES, 10000);
+    expect_error(error_of_scan(scan), LIMIT_EXCEEDED,
+                 "[m: row group 0, column 'value'] The memory that the row group needs is 10240, over the limit of "
+                 "10000; raise it with --max-memory-bytes (CREAK_MAX_MEMORY_BYTES)");
+    free(bytes);
+}
+
 static void rows_of_a_file_that_changed_are_not_counted_as_saved(void **state) {
     (void)state;
     size_t size;
@@ -337,6 +362,8 @@ int main(void) {
         cmocka_unit_test(a_custom_source_gives_what_a_local_file_does),
         cmocka_unit_test(a_plain_read_warns_where_levels_contradict_a_count),
         cmocka_unit_test(the_list_and_the_total_agree_when_rows_are_skipped),
+        cmocka_unit_test(a_read_that_seeks_checks_each_page_against_the_index),
+        cmocka_unit_test(the_breaks_of_a_chunk_are_charged_to_the_memory_limit),
         cmocka_unit_test(rows_of_a_file_that_changed_are_not_counted_as_saved),
     };
     return cmocka_run_group_tests(tests, corpus_load, corpus_free);
