@@ -6,7 +6,7 @@
 
 #define NOWHERE UINT32_MAX
 
-enum { ALLOWANCE_AT_FIRST = 1 << 22, ALLOWANCE_PER_PAGE = 256 };
+enum { ALLOWANCE_AT_FIRST = 1 << 22, ALLOWANCE_PER_PAGE = 64 };
 
 /* A page as the start of a row group. */
 typedef struct junction {
@@ -17,7 +17,7 @@ typedef struct junction {
     uint32_t farthest;  /* where the longest of them ends */
 } junction;
 
-/* Pages that are known to fit a leaf. */
+/* Pages that are known to fit a kind of leaf. */
 typedef struct fitting_range {
     uint32_t first, end;
 } fitting_range;
@@ -35,7 +35,7 @@ typedef struct search {
     page_size least_full;   /* zeros while it is not used */
     uint32_t *earliest;     /* see habits.h */
     junction *junctions;    /* for each page and for the end; zeroed between searches */
-    fitting_range *fitting; /* for each leaf */
+    fitting_range *fitting; /* for each kind */
     uint32_t *bounds;       /* of the latest step */
     int64_t allowance;
     stretch pages;         /* that are being searched */
@@ -49,15 +49,18 @@ static int64_t rows_between(const search *with, int32_t column, uint32_t first, 
     return survey_rows_before(with->taken, end, column) - survey_rows_before(with->taken, first, column);
 }
 
-/* Whether the pages, of which there is at least one, could be a chunk of the leaf or the start of one. */
+/* Whether the pages, of which there is at least one, could be a chunk of the leaf or the start of one. Pages that are
+ * named for a leaf make up whole chunks, so only the kind matters after the first. */
 static bool could_be_chunk(search *with, int32_t column, uint32_t first, uint32_t end) {
-    if (with->earliest[end - 1] > first || with->taken->pages.items[first].needs_dictionary ||
-        survey_fit(with->taken, first, column) & CONTINUES_ROW)
+    uint8_t fit = survey_fit(with->taken, first, column);
+    if (!fit || fit & CONTINUES_ROW || with->earliest[end - 1] > first ||
+        with->taken->pages.items[first].needs_dictionary)
         return false;
-    fitting_range *known = &with->fitting[column];
+    int32_t kind = with->taken->kinds.kind_of_leaf[column];
+    fitting_range *known = &with->fitting[kind];
     if (first < known->first || first > known->end)
         *known = (fitting_range){first, first};
-    for (; known->end < end && survey_fit(with->taken, known->end, column); with->allowance--)
+    for (; known->end < end && survey_fit_of_kind(with->taken, known->end, kind); with->allowance--)
         known->end++;
     return known->end >= end;
 }
@@ -282,6 +285,18 @@ static void add_ambiguity(search *with, uint32_t first) {
     with->failed |= !LIST_PUSH(&with->out.ambiguities, found);
 }
 
+/* The search gave up. For the first stretch where it does, the sizes that fit its start are still worth a little more.
+ */
+static void add_unsearched(search *with) {
+    ambiguity found = {with->pages.first};
+    with->allowance = with->out.ambiguities.count == 0 && with->pages.starts_file ? ALLOWANCE_AT_FIRST : 0;
+    for (step each = before_steps_from(found.first); found.choice_count < MOST_CHOICES && next_step(with, &each);)
+        if (is_whole(with, &each))
+            found.choices[found.choice_count++] = each.rows;
+    with->allowance = 0;
+    with->failed |= !LIST_PUSH(&with->out.ambiguities, found);
+}
+
 /* `keeps_cut_group` is false where the stretch was ended at a page that fits nowhere, since the fault may lie earlier.
  */
 static void add_certain_groups(search *with, bool keeps_cut_group) {
@@ -310,7 +325,7 @@ static bool place_stretch(search *with, stretch pages, bool keeps_cut_group) {
     if (has_layout)
         search_backwards(with);
     if (with->allowance <= 0) {
-        with->failed |= !LIST_PUSH(&with->out.ambiguities, (ambiguity){pages.first});
+        add_unsearched(with);
         has_layout = true;
     } else if (has_layout) {
         add_certain_groups(with, keeps_cut_group);

@@ -57,12 +57,15 @@ creak_error *survey_take(const input *in, const subfile *file, const schema *col
                          survey *out);
 void survey_clear(survey *taken);
 
+static inline uint8_t survey_fit_of_kind(const survey *taken, uint32_t index, int32_t kind) {
+    uint8_t fit = taken->fits.items[index * taken->kinds.examples.count + (size_t)kind];
+    return fit & taken->good_fit && (taken->splits_rows || !(fit & CONTINUES_ROW)) ? fit : 0;
+}
+
 static inline uint8_t survey_fit(const survey *taken, uint32_t index, int32_t column) {
-    const found_page *found = &taken->pages.items[index];
-    uint8_t fit = taken->fits.items[index * taken->kinds.examples.count + (size_t)taken->kinds.kind_of_leaf[column]];
-    if (fit & CONTINUES_ROW && !taken->splits_rows)
-        return 0;
-    return fit & taken->good_fit && (found->leaf == ANY_LEAF || found->leaf == column) ? fit : 0;
+    int32_t named = taken->pages.items[index].leaf;
+    return named == ANY_LEAF || named == column ? survey_fit_of_kind(taken, index, taken->kinds.kind_of_leaf[column])
+                                                : 0;
 }
 
 /* The rows that begin before a page, if all pages were of that leaf. Only differences mean anything. */

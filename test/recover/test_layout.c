@@ -302,8 +302,11 @@ static void the_search_gives_up_on_endless_layouts(void **state) {
     text_add(&many, "PAR1");
     for (int i = 0; i < 1000; i++)
         text_add_bytes(&many, alike.bytes + 4, alike.data_end - 4);
-    expect_salvage(salvaging(many.data, many.size, &alike), "", CUT "layout-ambiguous " NAMED);
-    reading done = read_and_free(with_group_rows(salvaging(many.data, many.size, &alike), 4));
+    reading done = read_and_free(salvaging(many.data, many.size, &alike));
+    expect_outcome(&done, "", CUT "layout-ambiguous " NAMED);
+    assert_non_null(strstr(creak_error_message(reading_error(&done, 1)), "(sizes that fit include 2, 4, 6)"));
+    reading_clear(&done);
+    done = read_and_free(with_group_rows(salvaging(many.data, many.size, &alike), 4));
     assert_int_equal(creak_report_rows(done.report), 12000);
     reading_clear(&done);
     free(many.data);
