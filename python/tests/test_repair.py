@@ -85,3 +85,20 @@ def test_other_readers_accept_pages_that_were_encoded_again(tmp_path, codec, ver
     assert pq.read_table(tmp_path / "a", page_checksum_verification=True).to_pylist() == wanted
     assert polars.read_parquet(tmp_path / "a").to_dicts() == wanted
     assert duckdb.read_parquet(str(tmp_path / "a")).fetchall() == [tuple(row.values()) for row in wanted]
+
+
+@pytest.mark.parametrize("codec", ["brotli", "zstd"])
+def test_a_page_that_grows_when_encoded_again_is_split_between_rows(tmp_path, codec):
+    rows = range(3000)
+    table = pa.table({"id": rows, "list": [[f"{row:0500}"] * (row % 5) for row in rows]})
+    source = tmp_path / "source"
+    how = {"use_dictionary": False, "data_page_size": 20_000, "write_batch_size": 100, "write_page_checksum": True}
+    pq.write_table(table, source, compression=codec, column_encoding={"list.list.element": "DELTA_BYTE_ARRAY"}, **how)
+    damaged = bytearray(source.read_bytes())
+    end = pq.read_metadata(source).row_group(0).column(1).data_page_offset
+    damaged[end - 4 : end] = b"\xa5\x5a\xa5\x5a"
+    report = creak.repair(damaged, tmp_path / "a")
+    assert 0 < report.rows < len(rows)
+    assert pq.read_table(tmp_path / "a").equals(pq.read_table(source)[: report.rows])
+    before, after = (creak.verify(path).coverage.pages_verified for path in (source, tmp_path / "a"))
+    assert after > before
