@@ -257,6 +257,18 @@ static void bytes_that_an_upload_drops_or_repeats_cost_only_their_pages(void **s
     }
 }
 
+static void a_long_header_is_held_against_the_memory_limit(void **state) {
+    (void)state;
+    creak_keys *keys = footer_key(16, NULL);
+    creak_scan *scan = scan_with(keys, ENCRYPTED "header-made-long.parquet");
+    creak_scan_set(scan, CREAK_MAX_MEMORY_BYTES, 100000);
+    reading done = read_scan(scan);
+    assert_int_equal(creak_error_reason(done.error), CREAK_REASON_LIMIT_EXCEEDED);
+    reading_clear(&done);
+    creak_scan_free(scan);
+    creak_keys_free(keys);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_key_is_asked_for_once_and_only_when_it_is_needed),
@@ -267,6 +279,7 @@ int main(void) {
         cmocka_unit_test(coverage_says_which_pages_have_a_tag),
         cmocka_unit_test(indexes_and_filters_prune_only_if_they_authenticate),
         cmocka_unit_test(bytes_that_an_upload_drops_or_repeats_cost_only_their_pages),
+        cmocka_unit_test(a_long_header_is_held_against_the_memory_limit),
         cmocka_unit_test(no_changed_byte_gives_a_wrong_row_or_goes_unseen),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
