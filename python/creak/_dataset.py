@@ -104,7 +104,7 @@ def as_in_sql(schema: pa.Schema, node: Any) -> pc.Expression:
         case Call(name, arguments, None):
             return getattr(pc, name)(*(as_in_sql(schema, argument) for argument in arguments))
         case Call(name):
-            raise new_error(REASON_BAD_ARGUMENT, f"The filter of a data set cannot hold {name} with options")
+            raise new_error(REASON_BAD_ARGUMENT, f"The filter of a data set cannot contain {name} with options")
     return pc.scalar(node)
 
 

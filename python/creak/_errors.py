@@ -99,7 +99,7 @@ class SchemaIncompatibleError(ReadInvalidError):
 
 
 class UnsupportedError(Error):
-    """The file may be sound, and this build or these settings cannot read it: follow the message."""
+    """The file may be valid, but this build or these settings cannot read it: follow the message."""
 
     code = "unsupported"
 

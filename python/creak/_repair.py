@@ -56,7 +56,7 @@ def repair(
     threads: int | None = None,
     **settings: Unpack[Settings],
 ) -> RepairReport:
-    """Writes the rows of `source` that are still whole to a new file, with true statistics and a CRC on every page.
+    """Writes the rows of `source` that are intact to a new file, with correct statistics and a CRC on every page.
 
     The source is never changed. The output appears whole or not at all, and replaces a file only with `force`. Whatever
     is wrong with the source is in the report; only a wrong call, a failure to write or a lack of memory raises.

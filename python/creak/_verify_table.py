@@ -63,9 +63,9 @@ def verdict_of(error: Error, report: Report) -> Verdict:
     if error.writer_bug:
         return "misleading"
     if report.coverage.pages_without_crc or report.coverage.pages_unchecked:
-        error.advice = "The values may be damaged, or the table's claim false. Compare the file with another copy."
+        error.advice = "The values may be damaged, or the table's statistics wrong. Compare the file with another copy."
         return "suspect"
-    error.advice = "Queries that prune by the claim lose rows. Rewrite the file through the table."
+    error.advice = "Queries that prune by these statistics lose rows. Rewrite the file through the table."
     return "misleading"
 
 

@@ -27,7 +27,7 @@ static bool is_allocated(const creak_audit *audit) {
 }
 
 static creak_error *no_files(void) {
-    return MISUSE(NO_FILES, "There is no file to audit: none was given, or the folder holds none");
+    return MISUSE(NO_FILES, "There is no file to audit: none was given, or the folder has none");
 }
 
 creak_audit *creak_audit_open(const creak_scan *scan) {

@@ -146,8 +146,8 @@ static void check_precision(const checked_part *checked) {
     if (!exceeds_digits(checked->column, widest, field->precision))
         return;
     creak_error *error =
-        ERROR_AT(checked->where, WRITER_ODDITY, "The column's precision of %" PRId32 " digits does not hold the value ",
-                 field->precision);
+        ERROR_AT(checked->where, WRITER_ODDITY,
+                 "The column's precision of %" PRId32 " digits is too small for the value ", field->precision);
     collect_warning(checked->collector, WARN_PRECISION, checked->column,
                     error_with_value(error, checked->column, widest));
 }

@@ -48,7 +48,8 @@ static void judge_gap(finding_collector *collector, int64_t start, int64_t end) 
     else if (!is_all || !is_metadata_copy(sample))
         collect_gap(collector,
                     ERROR_AT(where, UNEXPLAINED_BYTES,
-                             "The %" PRId64 " bytes at offset %" PRId64 " belong to nothing%s", end - start, start,
+                             "The %" PRId64 " bytes at offset %" PRId64 " are not referred to by any metadata%s",
+                             end - start, start,
                              is_all && longest_zero_run(sample).size == size ? ", and are zeros" : ""));
     free(bytes);
 }

@@ -115,7 +115,7 @@ static void see_indices(void *state, const uint32_t *indices, size_t count) {
 
 static void report_denial(chunk_audit *audit, const checked_part *checked) {
     creak_error *error = ERROR_AT(place_at(checked->where, audit->bloom.offset), BLOOM_FILTER_INVALID,
-                                  "The chunk's Bloom filter denies that it holds the value ");
+                                  "The chunk's Bloom filter does not contain the value ");
     collect_error(checked->collector, checked->column,
                   error_with_value(error, checked->column, kept_bytes(&audit->denied)));
     audit->bloom_has_fault = true;

@@ -84,7 +84,7 @@ static void check_footer(finding_collector *collector, place where) {
         collect_error(
             collector, NULL,
             error_with_writer_bug(ERROR_AT(where, TOTAL_ROWS_MISMATCH,
-                                           "The footer's total is %" PRId64 " rows, but its row groups hold %" PRId64,
+                                           "The footer's total is %" PRId64 " rows, but its row groups have %" PRId64,
                                            stored->num_rows, metadata->rows),
                                   file_writer_bug(stored->created_by, BUG_TOTAL_ROWS)));
     if (stored->column_orders.count && stored->column_orders.count != metadata->schema.leaf_count)
@@ -95,7 +95,7 @@ static void check_footer(finding_collector *collector, place where) {
     if (metadata->footer_spare)
         collect_warning(collector, WARN_FOOTER_SPARE, NULL,
                         ERROR_AT(place_at(where, metadata->file_size - TRAILER_SIZE - (int64_t)metadata->footer_spare),
-                                 UNEXPLAINED_BYTES, "The last %zu bytes of the footer belong to nothing",
+                                 UNEXPLAINED_BYTES, "The last %zu bytes of the footer are not part of its metadata",
                                  metadata->footer_spare));
 }
 

@@ -89,7 +89,7 @@ static void check_same_schema(const file_audit *job, finding_collector *collecto
 
 /* The advice for a false claim is to ignore it, which would deliver damaged values. False without memory. */
 static bool advise_on_suspects(creak_report *report) {
-    static const char advice[] = "The values may be damaged: they contradict a claim in the file, and no checksum says "
+    static const char advice[] = "The values may be damaged: they contradict the file's metadata, and no checksum says "
                                  "which is wrong. Compare the file with another copy, or restore it.";
     for (size_t i = 0; i < report->errors.count; i++) {
         creak_error **error = &report->errors.items[i];

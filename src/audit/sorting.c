@@ -49,7 +49,7 @@ static bool add_key(sort_audit *audit, thrift_list *declared) {
             ERROR_AT(group_place(audit), FOOTER_INVALID, "The row group's sort order does not parse: %s", problem.text);
     else if (claimed.column_idx < 0 || claimed.column_idx >= columns->leaf_count)
         error = ERROR_AT(group_place(audit), FOOTER_INVALID,
-                         "The row group is said to be sorted by column %" PRId32 ", but there are %" PRId32,
+                         "The footer says that the row group is sorted by column %" PRId32 ", but there are %" PRId32,
                          claimed.column_idx, columns->leaf_count);
     collect_error(audit->collector, NULL, error);
     if (error)
@@ -138,11 +138,12 @@ static void report(sort_audit *audit, const sort_key *key, const array *before, 
         collect_error(
             audit->collector, key->column,
             error_with_row(
-                ERROR_AT(where, SORT_ORDER_MISMATCH,
-                         "The row group is said to be sorted by this column, %s with nulls %s, but in row %" PRId64
-                         " of the file %.80s follows %.80s",
-                         key->descending ? "descending" : "ascending", key->nulls_first ? "first" : "last",
-                         first_row + row, later.data, earlier.data),
+                ERROR_AT(
+                    where, SORT_ORDER_MISMATCH,
+                    "The footer says that the row group is sorted by this column, %s with nulls %s, but in row %" PRId64
+                    " of the file %.80s follows %.80s",
+                    key->descending ? "descending" : "ascending", key->nulls_first ? "first" : "last", first_row + row,
+                    later.data, earlier.data),
                 first_row + row));
     free(earlier.data);
     free(later.data);

@@ -50,10 +50,10 @@ static creak_error *repeated_name_refusal(const creak_field *record, const char 
 static creak_error *field_refusal(const creak_field *field, const char *file) {
     if (is_struct_marked(field, "LIST"))
         return refuse(CREAK_REASON_AVRO_LIST_WITHOUT_ELEMENT, file, "the LIST", field,
-                      "it has no element, as it does not hold exactly one repeated field");
+                      "it has no element, as it does not have exactly one repeated field");
     if (is_struct_marked(field, "MAP"))
         return refuse(CREAK_REASON_AVRO_MAP_WITHOUT_KEY, file, "the MAP", field,
-                      "it has no key, as it does not hold exactly one repeated group of key and value");
+                      "it has no key, as it does not have exactly one repeated group of key and value");
     const creak_field *inner = creak_field_child(field, 0);
     if (creak_field_type(field) == CREAK_TYPE_LIST)
         return field_refusal(inner, file);

@@ -54,7 +54,7 @@ static const char *kind_of_fault(const creak_error *mended) {
     case CREAK_REASON_STATISTICS_MISMATCH:
     case CREAK_REASON_NULL_COUNT_MISMATCH:
     case CREAK_REASON_TOTAL_ROWS_MISMATCH:
-    case CREAK_REASON_SORT_ORDER_MISMATCH: return "false claim";
+    case CREAK_REASON_SORT_ORDER_MISMATCH: return "metadata error";
     case CREAK_REASON_PAGE_INDEX_INVALID: return "bad page index";
     case CREAK_REASON_BLOOM_FILTER_INVALID: return "bad Bloom filter";
     default: return "layout fault";
@@ -122,7 +122,7 @@ static void print_closing_words(output *out, const creak_report *report) {
     else if (!creak_report_error(report, 0))
         output_text(out, "No row was lost.\n");
     if (creak_report_count(report, CREAK_COUNT_PAGES_WITHOUT_CRC) > 0)
-        output_text(out, "The source had pages without a checksum, so the new ones vouch only from now on.\n");
+        output_text(out, "The source had pages without a checksum, so the new checksums detect only later changes.\n");
 }
 
 static void print_outcome(session *run, const creak_report *report) {

@@ -9,21 +9,21 @@ static const char *benefit(const creak_error *error) {
     case CREAK_REASON_AUTHENTICATION_FAILED: return NULL;
     case CREAK_REASON_CRC_ABSENT: return "add checksums";
     case CREAK_REASON_CRC_MISMATCH:
-        return creak_error_flipped(error, NULL, NULL) ? "mend the bit" : "save the whole rows";
+        return creak_error_flipped(error, NULL, NULL) ? "mend the bit" : "save the intact rows";
     case CREAK_REASON_STATISTICS_MISMATCH:
     case CREAK_REASON_NULL_COUNT_MISMATCH:
     case CREAK_REASON_TOTAL_ROWS_MISMATCH:
     case CREAK_REASON_PAGE_INDEX_INVALID:
     case CREAK_REASON_BLOOM_FILTER_INVALID:
-    case CREAK_REASON_SORT_ORDER_MISMATCH: return "write the file with true metadata";
+    case CREAK_REASON_SORT_ORDER_MISMATCH: return "write the file with correct metadata";
     case CREAK_REASON_FILE_TRUNCATED:
     case CREAK_REASON_FILES_CONCATENATED:
     case CREAK_REASON_BAD_MAGIC:
     case CREAK_REASON_FOOTER_INVALID:
-    case CREAK_REASON_SCHEMA_INVALID: return "save the whole rows";
+    case CREAK_REASON_SCHEMA_INVALID: return "save the intact rows";
     default:
         return creak_error_code(error) == CREAK_READ_INVALID && creak_error_row_group(error) != CREAK_UNKNOWN
-                   ? "save the whole rows"
+                   ? "save the intact rows"
                    : NULL;
     }
 }
@@ -66,7 +66,7 @@ void print_repair_notes(output *out, const creak_report *report) {
         const char *file = creak_error_file(error);
         if (file && benefit(error) && !(noted && strcmp(noted, file) == 0)) {
             bool is_suspect = creak_report_verdict(report) == CREAK_VERDICT_SUSPECT;
-            print_command(out, error, is_suspect ? "save the rows that are not in doubt" : benefit(error));
+            print_command(out, error, is_suspect ? "save the rows that agree with the metadata" : benefit(error));
             noted = file;
         }
     }

@@ -172,7 +172,7 @@ static creak_error *set_schema_file(session *run, creak_scan *scan) {
     creak_scan_set(alone, CREAK_SALVAGE, 0);
     add_source(run, alone, named->text);
     if (!error && !creak_scan_error(alone) && !creak_scan_file_name(alone, 0))
-        error = creak_error_new(CREAK_REASON_NO_FILES, NULL, "Flag --schema-from names a folder that holds no file");
+        error = creak_error_new(CREAK_REASON_NO_FILES, NULL, "Flag --schema-from names a folder that has no file");
     if (!error && !(error = creak_file_open(alone, 0, &file)))
         creak_scan_set_schema_file(scan, file);
     creak_file_close(file);
@@ -195,7 +195,7 @@ static creak_error *no_files(const creak_scan *scan, const char *source) {
     if (creak_scan_skipped(scan, CREAK_SKIPPED_BY_PATTERN) > 0)
         return creak_error_new(CREAK_REASON_NO_FILES, NULL, "No file is left by --include and --exclude");
     return creak_error_new(CREAK_REASON_NO_FILES, is_url(source) && strpbrk(source, "@?") ? NULL : source,
-                           "The folder holds no file, apart from any whose name starts with '_' or '.'");
+                           "The folder has no file, apart from any whose name starts with '_' or '.'");
 }
 
 /* Consumes `error`. */

@@ -10,9 +10,9 @@ static const struct {
     const char *colour, *meaning;
 } verdicts[VERDICTS] = {
     [CREAK_VERDICT_OK] = {GREEN, "every value decodes, and no error was found"},
-    [CREAK_VERDICT_MISLEADING] = {YELLOW, "the rows are right, but a claim about them is false"},
-    [CREAK_VERDICT_NOT_VERIFIED] = {YELLOW, "could not be read in full, and may yet be sound"},
-    [CREAK_VERDICT_SUSPECT] = {RED, "values and a claim disagree, and either may be wrong"},
+    [CREAK_VERDICT_MISLEADING] = {YELLOW, "the rows are right, but statistics or indexes are wrong"},
+    [CREAK_VERDICT_NOT_VERIFIED] = {YELLOW, "could not be read in full, but no damage was found"},
+    [CREAK_VERDICT_SUSPECT] = {RED, "values and metadata disagree, and either may be wrong"},
     [CREAK_VERDICT_DAMAGED] = {RED, "rows are lost or changed"},
 };
 
@@ -120,7 +120,7 @@ static void print_passed(output *out, const totals *sum) {
     print_line(&passed, sum->counts[CREAK_COUNT_FOOTERS_AUTHENTICATED], 0, "footer", "passed authentication");
     print_line(&passed, ok[CREAK_COUNT_STATISTICS_CHECKED], 0, "chunk", "had statistics that agree with the values");
     print_line(&passed, ok[CREAK_COUNT_PAGE_INDEXES_CHECKED], 0, "page index", "agreed with the pages");
-    print_line(&passed, ok[CREAK_COUNT_BLOOM_FILTERS_CHECKED], 0, "Bloom filter", "held every value");
+    print_line(&passed, ok[CREAK_COUNT_BLOOM_FILTERS_CHECKED], 0, "Bloom filter", "contained every value");
     print_line(&passed, ok[CREAK_COUNT_SORT_ORDERS_CHECKED], 0, "row group", "followed the declared sort order");
 }
 
@@ -136,14 +136,14 @@ static void print_unchecked(output *out, const totals *sum) {
                has_baseline ? "had no checksum, so a change from before the baseline may go unseen"
                             : "had no checksum, so a changed value may go unseen");
     print_line(&open, counts[CREAK_COUNT_PAGES_UNCHECKED], pages, "page", "had a checksum, and checksums are off");
-    print_line(&open, counts[CREAK_COUNT_PAGES_SKIPPED], 0, "page", "lay beside damage, and went unread");
+    print_line(&open, counts[CREAK_COUNT_PAGES_SKIPPED], 0, "page", "next to damage could not be read");
     print_line(&open, counts[CREAK_COUNT_CHUNKS_NOT_READ] + counts[CREAK_COUNT_CHUNKS_PARTLY_READ], 0, "chunk",
                "could not be read to the end");
     const int64_t *ok = sum->counts_of_ok;
     int64_t matching = ok[CREAK_COUNT_FILES_MATCHING_BASELINE], authenticated = ok[CREAK_COUNT_FOOTERS_AUTHENTICATED];
     int64_t footers_vouched_for = matching > authenticated ? matching : authenticated;
     print_line(&open, sum->verdicts[CREAK_VERDICT_OK] - footers_vouched_for, 0, "footer",
-               "fitted the data, but no footer has a checksum");
+               "agreed with the data, but footers have no checksum");
 }
 
 void print_summary(output *out, const totals *sum) {

@@ -33,13 +33,13 @@ creak_error *caveat_take_warning(const chunk *source, unsigned *caveats) {
     if (caveat == CAVEAT_NANOS_DROPPED)
         return ERROR_AT(
             where, NANOSECONDS_DROPPED,
-            "INT96 timestamps were cut to microseconds; --int96-nanos (CREAK_INT96_NANOS) keeps them whole");
+            "INT96 timestamps were truncated to microseconds; --int96-nanos (CREAK_INT96_NANOS) keeps the nanoseconds");
     if (caveat == CAVEAT_DECIMAL_TOO_WIDE)
         return ERROR_AT(where, PRECISION_EXCEEDED,
                         "A decimal has more digits than the column's precision of %" PRId32 ", and is given as stored",
                         field->precision);
     return ERROR_AT(where, JULIAN_CALENDAR,
                     "Spark marks the file as written in the Julian calendar, and the column has old %s. They are given "
-                    "as stored, which may be days from what was meant",
+                    "as stored, so they may be off by several days",
                     field->type == CREAK_TYPE_DATE ? "dates" : "timestamps");
 }

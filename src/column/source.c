@@ -153,7 +153,7 @@ bool source_load_dictionary(value_source *source, const page *of, region bytes, 
 bool source_load_page(value_source *source, const page *of, region bytes, size_t count, fault *problem) {
     if (count && source->plan->output->type == CREAK_TYPE_NULL)
         return FAIL(problem, VALUE_OUT_OF_RANGE,
-                    "The page holds values in a column of type UNKNOWN, which is always null");
+                    "The page has values in a column of type UNKNOWN, which is always null");
     source->indexed = encoding_is_indexed(of->encoding);
     if (source->indexed && count && !source->dictionary)
         return FAIL(problem, DICTIONARY_MISSING, "The page has the encoding %s, and its chunk has no dictionary page",

@@ -30,7 +30,7 @@ static int hex_digit(uint8_t letter) {
 static const char *decode_key(creak_bytes hex, aes_key *out) {
     for (size_t i = 0; i < hex.size; i++)
         if (hex_digit(hex.data[i]) < 0)
-            return "has other characters than hexadecimal digits after its '='";
+            return "has characters other than hexadecimal digits after its '='";
     if (hex.size != 32 && hex.size != 48 && hex.size != 64)
         return "has a key that is not of 32, 48 or 64 hexadecimal digits";
     out->size = hex.size / 2;
@@ -84,7 +84,7 @@ static creak_error *add_lines(creak_keys *keys, creak_bytes text, const char *pa
             return error;
         has_keys = true;
     }
-    return has_keys ? NULL : ERROR_AT(place_of_file(path), KEY_FILE_INVALID, "The key file holds no key");
+    return has_keys ? NULL : ERROR_AT(place_of_file(path), KEY_FILE_INVALID, "The key file has no key");
 }
 
 /* Not through stdio, whose buffer could not be wiped. */

@@ -69,7 +69,7 @@ bool deltas_start(delta_reader *reader, cursor *in, delta_stream stream, bool *w
     const uint8_t *start = in->at;
     delta_header header;
     if (!read_header(in, &header))
-        return FAIL(problem, VALUES_INVALID, "Delta-encoded %s have no whole header in their %zu bytes", stream.name,
+        return FAIL(problem, VALUES_INVALID, "Delta-encoded %s have no complete header in their %zu bytes", stream.name,
                     (size_t)(in->end - start));
     if (!check_header(header, stream, problem))
         return false;

@@ -102,7 +102,7 @@ bool values_start(value_decoder *decoder, const value_page *page, fault *problem
     if (!name || (size_t)page->encoding >= COUNT_OF(schemes))
         return FAIL(problem, ENCODING_UNSUPPORTED, "Encoding %" PRId32 " is not known to this release", page->encoding);
     if (!(schemes[page->encoding].types >> page->physical & 1))
-        return FAIL(problem, ENCODING_INVALID, "Encoding %s cannot hold %s values", name,
+        return FAIL(problem, ENCODING_INVALID, "Encoding %s cannot encode %s values", name,
                     physical_type_name(page->physical));
     /* What an earlier page left must not count against this one's limit. */
     if (decoder->memory > page->max_memory / 2) {

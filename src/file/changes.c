@@ -96,7 +96,7 @@ creak_error *chunk_changed(const fingerprint *expected, const hashed_chunk *part
 creak_error *file_rewritten(const input *in) {
     return ERROR_AT(place_of_file(in->name), FILE_REWRITTEN,
                     "The file was written again since the baseline was saved: its footer and modification time are "
-                    "new, so the old hashes say nothing of it");
+                    "new, so the old hashes do not apply");
 }
 
 static creak_error *find_fingerprint(creak_file *file, const baseline *stored) {
@@ -138,7 +138,7 @@ creak_error *file_compare_with_baseline(creak_file *file) {
         return error;
     if (!expected->modified)
         return set_warning(file, ERROR_AT(place_of_file(in->name), NOT_IN_BASELINE,
-                                          "The baseline does not hold the file, so no change to it can be seen"));
+                                          "The baseline does not list the file, so no change to it can be seen"));
     outer_change change;
     if ((error = compare_outside_chunks(expected, in, file->metadata, &change)))
         return error;

@@ -89,7 +89,7 @@ static creak_error *check_path(const chunk *of) {
     creak_error *error = strcmp(claimed, column->path) == 0
                              ? NULL
                              : ERROR_AT(chunk_entry_place(of), CHUNK_SCHEMA_MISMATCH,
-                                        "The chunk says that it holds '%.1024s', but the schema has '%s' in its place",
+                                        "The chunk's path_in_schema is '%.1024s', but the schema has '%s' in its place",
                                         claimed, column->path);
     free(claimed);
     return error;

@@ -63,7 +63,7 @@ static creak_error *build_schema(const input *in, const options *limits, creak_m
     /* Without columns no byte backs a count of rows, and delivering them could take for ever. */
     if (!error && metadata->schema.leaf_count == 0 && metadata->rows > INT32_MAX)
         return ERROR_AT(place_at(place_of_file(in->name), metadata->footer_start), FOOTER_INVALID,
-                        "The footer gives %" PRId64 " rows to a file without columns, where up to %d are believed",
+                        "The footer gives %" PRId64 " rows to a file without columns, where up to %d are accepted",
                         metadata->rows, INT32_MAX);
     return error;
 }

@@ -56,9 +56,10 @@ static creak_error *find_column(binder *job, creak_bytes name) {
         return error;
     for (const creak_field *outer = field->parent; outer; outer = outer->parent) {
         if (outer->type == CREAK_TYPE_LIST || outer->type == CREAK_TYPE_MAP)
-            return ERROR_AT(place_of_file(job->file), WRONG_TYPE,
-                            "The filter names column '%s', which is inside a list or map and so is not one value a row",
-                            field->node->path);
+            return ERROR_AT(
+                place_of_file(job->file), WRONG_TYPE,
+                "The filter names column '%s', which is inside a list or map and so does not have one value per row",
+                field->node->path);
     }
     size_t index = 0;
     while (index < job->out->columns.count && job->out->columns.items[index].field != field)

@@ -36,7 +36,7 @@ creak_error *hint_for_syntax(creak_error *error, token previous, token found, bo
         return error_with_more(error, "; a filter has no functions: compare the column itself, as in "
                                       "day >= '2024-01-01' or name LIKE 'A%%'");
     if (token_is_keyword(found, "ILIKE"))
-        return error_with_more(error, "; there is only LIKE, which minds case");
+        return error_with_more(error, "; there is only LIKE, which is case-sensitive");
     if (found.kind == TOKEN_OTHER && strchr("&|!", *found.start))
         return error_with_more(error, "; conditions are joined by AND and OR, and negated by NOT");
     const char *end = is_after_column ? end_of_loose_name(previous) : NULL;

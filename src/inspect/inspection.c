@@ -32,7 +32,7 @@ creak_inspection *creak_inspect_open(const creak_scan *scan, bool pages) {
     inspection->scan = inspection->failure ? creak_scan_new(NULL) : scan_copy(scan);
     error_keep_first(&inspection->failure, scan_check(inspection->scan));
     if (!inspection->failure && scan->files.count == 0)
-        inspection->failure = MISUSE(NO_FILES, "There is no file to inspect: none was given, or the folder holds none");
+        inspection->failure = MISUSE(NO_FILES, "There is no file to inspect: none was given, or the folder has none");
     return inspection;
 }
 

@@ -41,8 +41,8 @@ static creak_error *check_agreement(const assembly *parts, const creak_field *fi
         if (!same_nulls || !bytes_equal(region_bytes(a->values), region_bytes(b->values)))
             return ERROR_AT(place_of(parts, other), NESTING_MISMATCH,
                             "The column's levels and those of '%s' disagree on %s", first_leaf_path(parts, first),
-                            same_nulls ? "the lengths of a list that holds both"
-                                       : "the nulls of a group that holds both");
+                            same_nulls ? "the lengths of a list that contains both"
+                                       : "the nulls of a group that contains both");
     }
     return NULL;
 }

@@ -15,7 +15,7 @@ static int32_t usable_cores(void) {
 
 creak_error *creak_context_new(int32_t threads, creak_context **out) {
     if (!out)
-        return MISUSE(BAD_ARGUMENT, "The place for the context is NULL");
+        return MISUSE(BAD_ARGUMENT, "The result of creak_context_new is NULL");
     *out = NULL;
     if (threads < 0 || threads > MAX_THREADS)
         return MISUSE(BAD_ARGUMENT, "The number of threads is %" PRId32 ", and must be from 0 to %d", threads,

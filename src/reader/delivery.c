@@ -116,7 +116,8 @@ static bool report_piece(delivery *state, track *of) {
     creak_error *error = latest->error;
     latest->error = NULL;
     if (latest->has_doubt)
-        error = error_with_more(error, "; the page before it has no CRC, and is dropped as in doubt");
+        error = error_with_more(error,
+                                "; the page before it has no CRC, and is dropped since the damage may reach into it");
     if (error && !report_loss(state, error, (row_range){latest->first_row, piece_end(latest)}))
         return false;
     return !state->ledger->gave_up_file && give_warnings(state, of);

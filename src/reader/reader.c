@@ -212,7 +212,7 @@ static creak_error *prepare(reader *read) {
     creak_scan *scan = read->scan;
     creak_error *error = scan_check(scan);
     if (!error && scan->files.count == 0)
-        error = MISUSE(NO_FILES, "There is no file to read: none was given, or the folder holds none");
+        error = MISUSE(NO_FILES, "There is no file to read: none was given, or the folder has none");
     if (!error && scan->options.strings_as_binary && scan->options.binary_as_strings)
         error = MISUSE(BAD_ARGUMENT, "Strings are to be read as binary, and binary as strings; choose one");
     if (!error && !scan->context)

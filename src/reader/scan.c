@@ -116,7 +116,7 @@ const char *creak_scan_file_name(const creak_scan *scan, int64_t index) {
 
 creak_error *creak_file_open(const creak_scan *scan, int64_t index, creak_file **out) {
     if (!out)
-        return MISUSE(BAD_ARGUMENT, "The place for the file is NULL");
+        return MISUSE(BAD_ARGUMENT, "The result of creak_file_open is NULL");
     *out = NULL;
     creak_error *error = scan_check(scan);
     if (error)

@@ -36,7 +36,7 @@ static creak_error *lose_subfile(recovery *run, const subfile *file) {
     creak_error *loss =
         ERROR_AT(place_of_subfile(run, file), SCHEMA_DOES_NOT_FIT,
                  "The Parquet file of %" PRId64 " bytes at offset %" PRId64
-                 " has another schema than the one that is read, and is left out; cut it out to read it",
+                 " has a different schema from the one that is read, and is left out; cut it out to read it",
                  file->end - file->start, file->start);
     return findings_add(&run->found->losses, loss, run->in->name);
 }

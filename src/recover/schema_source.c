@@ -94,11 +94,11 @@ static void describe_poll(const neighbour_poll *poll, schema_source *out) {
     if (poll->disagrees)
         text_add(&out->description, "the files beside it disagree on theirs");
     else if (poll->sound == 0)
-        text_add(&out->description, "no sound file lies beside it");
+        text_add(&out->description, "its folder has no intact file");
     else if (poll->sound == 1)
-        text_format(&out->description, "the one sound file beside it, '%s'", poll->first_name);
+        text_format(&out->description, "the one intact file beside it, '%s'", poll->first_name);
     else
-        text_format(&out->description, "%" PRId64 " sound files beside it, which agree, such as '%s'", poll->sound,
+        text_format(&out->description, "%" PRId64 " intact files beside it, which agree, such as '%s'", poll->sound,
                     poll->first_name);
     out->columns = poll->sound && !poll->disagrees ? &out->neighbour->schema : NULL;
     out->reason = CREAK_REASON_SCHEMA_FROM_NEIGHBOURS;

@@ -200,7 +200,7 @@ static creak_error *check_keys(const access_keys *keys, const char *name) {
                             keys->id ? "an access key id and no secret access key"
                                      : "a secret access key and no access key id");
     const char *unfit = access_keys_unfit_part(keys);
-    return unfit ? REMOTE_ERROR(BAD_URL, name, "The %s holds a blank, a control character or text that is not ASCII",
+    return unfit ? REMOTE_ERROR(BAD_URL, name, "The %s contains a blank, a control character or text that is not ASCII",
                                 unfit)
                  : NULL;
 }

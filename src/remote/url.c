@@ -98,7 +98,7 @@ creak_error *web_url_parse(const char *url, web_url *out) {
         return unusable(url, "it does not start with http://, https:// or s3://");
     for (const char *at = url; *at; at++)
         if ((unsigned char)*at < ' ' || *at == 0x7f)
-            return unusable(url, "it holds a control character");
+            return unusable(url, "it contains a control character");
     const char *authority = url + scheme, *path = authority + strcspn(authority, "/?#");
     CURLUcode code = path == authority ? CURLUE_NO_HOST : parse_authority(url, (size_t)(path - url), out);
     if (code != CURLUE_OK)

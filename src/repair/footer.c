@@ -25,7 +25,7 @@ static creak_error *check_self_reference(const repair_job *job, const leaf *colu
     place where = place_of_file(job->report->file);
     where.column = column->node->path;
     return ERROR_AT(where, TYPE_UNSUPPORTED,
-                    "The column may hold offsets into this very file, which a repair would make false; --columns "
+                    "The column may hold offsets into this same file, which a repair would invalidate; --columns "
                     "(creak_scan_select) can leave it out");
 }
 

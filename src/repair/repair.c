@@ -141,7 +141,8 @@ static creak_error *check_arguments(const creak_scan *scan, uint32_t flags) {
     if (error)
         return error;
     if (flags & ~(uint32_t)(CREAK_REPAIR_FORCE | CREAK_REPAIR_TRUST_VALUES))
-        return MISUSE(BAD_ARGUMENT, "The flags are %" PRIu32 ", which is no set of CREAK_REPAIR_ flags", flags);
+        return MISUSE(BAD_ARGUMENT, "The flags are %" PRIu32 ", which is not a combination of CREAK_REPAIR_ flags",
+                      flags);
     if (scan->files.count != 1)
         return MISUSE(BAD_ARGUMENT, "A repair takes one file, and was given %zu", scan->files.count);
     return NULL;
@@ -160,7 +161,7 @@ static creak_error *start(repair_job *job, const char *path, bool replaces) {
 creak_error *creak_repair(const creak_scan *scan, const char *path, uint32_t flags, creak_progress *progress,
                           void *self, creak_report **report) {
     if (!report)
-        return MISUSE(BAD_ARGUMENT, "The place for the report is NULL");
+        return MISUSE(BAD_ARGUMENT, "The report argument of creak_repair is NULL");
     *report = NULL;
     creak_error *error = check_arguments(scan, flags);
     if (error)

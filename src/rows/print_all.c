@@ -240,7 +240,7 @@ static const char *find_misuse(const creak_rows *rows, const line_format *format
     if (strchr("\"\r\n", format->delimiter) || (uint8_t)format->delimiter > 127)
         return "The delimiter must be an ASCII character other than a quote or a line break";
     if (strpbrk((const char *)format->null_text.data, special))
-        return "The text for null must not hold the delimiter, a quote or a line break";
+        return "The text for null must not contain the delimiter, a quote or a line break";
     return NULL;
 }
 

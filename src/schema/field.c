@@ -62,7 +62,7 @@ bool field_check_readable(const creak_field *field, fault *problem) {
     if (!of->parent)
         return true;
     if (name.size && memchr(name.data, 0, name.size))
-        return FAIL(problem, TYPE_UNSUPPORTED, "The name holds a NUL, shown here as '?'");
+        return FAIL(problem, TYPE_UNSUPPORTED, "The name contains a NUL, shown here as '?'");
     if (utf8_valid_prefix(name) < name.size)
         return FAIL(problem, TYPE_UNSUPPORTED, "The name is not UTF-8");
     if (of->physical == PHYSICAL_FIXED_LEN_BYTE_ARRAY && of->type_length <= 0)

@@ -17,7 +17,7 @@ static void misuse_is_kept_for_close(void **state) {
 
     creak_scan *scan = creak_scan_new(NULL);
     expect_error(creak_audit_close(creak_audit_open(scan)), NO_FILES,
-                 "There is no file to audit: none was given, or the folder holds none");
+                 "There is no file to audit: none was given, or the folder has none");
     creak_scan_free(scan);
 
     creak_audit_set_progress(NULL, NULL, NULL);
@@ -103,8 +103,8 @@ static void order_is_checked_across_batches(void **state) {
     reading done = audit_scan(scan);
     expect_borrowed_error(
         reading_error(&done, 0), SORT_ORDER_MISMATCH,
-        "[testdata/audit/sorted-wrongly-by-second-key.parquet: row group 0, column 'b'] The row group "
-        "is said to be sorted by this column, descending with nulls first, but in row 2 of the file "
+        "[testdata/audit/sorted-wrongly-by-second-key.parquet: row group 0, column 'b'] The footer says that the row "
+        "group is sorted by this column, descending with nulls first, but in row 2 of the file "
         "null follows 4");
     reading_clear(&done);
     creak_scan_free(scan);

@@ -10,9 +10,9 @@ refuses() {
 }
 
 refuses outer 6 schema-incompatible avro-list-without-element \
-    "the LIST 'outer.bare_list' as Avro: it has no element, as it does not hold exactly one repeated field"
+    "the LIST 'outer.bare_list' as Avro: it has no element, as it does not have exactly one repeated field"
 refuses bare_map 6 schema-incompatible avro-map-without-key \
-    "the MAP 'bare_map' as Avro: it has no key, as it does not hold exactly one repeated group of key and value"
+    "the MAP 'bare_map' as Avro: it has no key, as it does not have exactly one repeated group of key and value"
 refuses by_number 7 unsupported avro-schema-unsupported \
     "the MAP 'by_number' as Avro: its keys are not strings, and those of an Avro map must be"
 for name in 'first name' 2nd; do

@@ -118,7 +118,7 @@ static void any_part_of_a_moved_lake_is_known(void **state) {
     expect_audit((lake_audit){"moved", "b", .exclude = "x"},
                  "moved/a:damaged,file-missing moved/y/a:damaged,file-missing");
     expect_error(failure_of((lake_audit){"moved", .save_to = "new"}), NO_FILES,
-                 "There is no file to audit: none was given, or the folder holds none");
+                 "There is no file to audit: none was given, or the folder has none");
 }
 
 static void a_folder_that_cannot_be_listed_has_lost_nothing(void **state) {
@@ -184,9 +184,9 @@ static void a_read_warns_where_the_baseline_says_nothing(void **state) {
     assert_null(done.error);
     expect_borrowed_error(creak_report_warning(done.report, 0), FILE_REWRITTEN,
                           "[t/a] The file was written again since the baseline was saved: its footer and modification "
-                          "time are new, so the old hashes say nothing of it");
+                          "time are new, so the old hashes do not apply");
     expect_borrowed_error(creak_report_warning(done.report, 1), NOT_IN_BASELINE,
-                          "[t/b] The baseline does not hold the file, so no change to it can be seen");
+                          "[t/b] The baseline does not list the file, so no change to it can be seen");
     reading_clear(&done);
 }
 

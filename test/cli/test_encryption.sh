@@ -31,7 +31,7 @@ mv out plain
 
 echo '000102030405060708090a0b0c0d0e0f = main' >swapped
 run 2 cat --key-file swapped encrypted/uniform.parquet
-is err "error: [swapped] Line 1 of the key file has other characters than hexadecimal digits after its '=' (caller-misuse, key-file-invalid)"
+is err "error: [swapped] Line 1 of the key file has characters other than hexadecimal digits after its '=' (caller-misuse, key-file-invalid)"
 
 cp encrypted/keys mine
 run 1 cat --key-file mine --report mine encrypted/uniform.parquet

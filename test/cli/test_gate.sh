@@ -22,7 +22,7 @@ gate 0055 $misleading
 has out 'note: The known bug polars-dictionary-nulls is in 1 file.'
 gate 7555 $unsupported $suspect
 has out 'note: The values may be damaged'
-has out 'note: To save the rows that are not in doubt'
+has out 'note: To save the rows that agree with the metadata'
 ! grep -q 'note:.*pruning' out || fail 'a suspect file is advised to turn pruning off'
 run 3 verify --fail-on damaged $unsupported absent
 run 5 verify --fail-on damaged $unsupported absent corrupt/row-group-lacks-a-chunk.parquet $damaged

@@ -71,5 +71,5 @@ is err
 mkdir empty
 run 2 inspect empty sound/trips.parquet
 has out 'sound/trips.parquet: 60 rows'
-is err "error: [empty] The folder holds no file, apart from any whose name starts with '_' or '.' (caller-misuse, no-files)"
+is err "error: [empty] The folder has no file, apart from any whose name starts with '_' or '.' (caller-misuse, no-files)"
 echo 'inspect is checked.'

@@ -19,7 +19,7 @@ has err 'unless --trust-values'
 has err 'No row was saved, so nothing was written.'
 [ ! -e c.parquet ] || fail 'there is an output'
 run 0 repair --output c.parquet --trust-values repair/dictionary-changed.parquet
-has err 'Mended 1 false claim.'
+has err 'Mended 1 metadata error.'
 has err 'The source had pages without a checksum'
 
 head -c 2700 sound/trips.parquet >cut.parquet
@@ -52,7 +52,7 @@ for name in cat 'cat --salvage' verify; do
     has both "note: To mend the bit, run: creak repair --output repaired.parquet './-it'\\''s \$HOME'"
 done
 run 5 inspect cut.parquet
-has err 'note: To save the whole rows, run: creak repair --output repaired.parquet cut.parquet'
+has err 'note: To save the intact rows, run: creak repair --output repaired.parquet cut.parquet'
 run 7 cat --checksums require repair/dictionary-changed.parquet
 has err 'note: To add checksums, run: creak repair'
 run 5 cat corrupt/is-html-page.parquet

@@ -14,7 +14,7 @@ Passed:
   18 chunks had statistics that agree with the values
   36 page indexes agreed with the pages
 Could not be checked:
-  1 footer fitted the data, but no footer has a checksum
+  1 footer agreed with the data, but footers have no checksum
 END
 is err
 
@@ -26,7 +26,7 @@ cut -c 1-100 out >start
 holds start <<'END'
 error: [missing] Cannot open the file: No such file or directory (io, open-failed)
 missing: not-verified, 1 error
-error: [empty] The folder holds no file, apart from any whose name starts with '_' or '.' (caller-mi
+error: [empty] The folder has no file, apart from any whose name starts with '_' or '.' (caller-misu
 empty: not-verified, 1 error
 error: [lake/a.parquet: row group 1, column 'fare', page 1] CRC mismatch: expected e284a854 but comp
 lake/a.parquet: damaged, 1 error, 50 readable rows, 10 lost rows
@@ -35,7 +35,7 @@ lake/b\x1b.parquet: ok, 2 rows
 
 Verdicts:
   1 file damaged: rows are lost or changed
-  2 files not-verified: could not be read in full, and may yet be sound
+  2 files not-verified: could not be read in full, but no damage was found
   1 file ok: every value decodes, and no error was found
 Errors: crc-mismatch in 1 file, no-files in 1 file, open-failed in 1 file
 Passed:
@@ -45,7 +45,7 @@ Passed:
 Could not be checked:
   8 of 46 pages had no checksum, so a changed value may go unseen
   1 chunk could not be read to the end
-  1 footer fitted the data, but no footer has a checksum
+  1 footer agreed with the data, but footers have no checksum
 note: Restore the file, or salvage the other pages. See creak cat --salvage.
 END
 

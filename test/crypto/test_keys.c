@@ -37,14 +37,14 @@ static void a_fault_is_named_by_its_line_alone(void **state) {
     expect_refusal(TEXT("\r\n" HEX), "[keys] Line 2 of the key file is not of the form NAME = HEX");
     expect_refusal(TEXT(" = " HEX), "[keys] Line 1 of the key file is not of the form NAME = HEX");
     expect_refusal(TEXT(HEX " = name"),
-                   "[keys] Line 1 of the key file has other characters than hexadecimal digits after its '='");
+                   "[keys] Line 1 of the key file has characters other than hexadecimal digits after its '='");
     expect_refusal(TEXT("a = " HEX "0"),
                    "[keys] Line 1 of the key file has a key that is not of 32, 48 or 64 hexadecimal digits");
     expect_refusal(TEXT("a = " HEX "\na = " HEX HEX),
                    "[keys] Line 2 of the key file gives a second key to an earlier name");
     expect_refusal((creak_bytes){(const uint8_t *)"\xff\xfek\0=\0", 6},
                    "[keys] Line 1 of the key file has a NUL byte: save the file as UTF-8");
-    expect_refusal(TEXT("# nothing\n"), "[keys] The key file holds no key");
+    expect_refusal(TEXT("# nothing\n"), "[keys] The key file has no key");
     creak_keys *keys;
     expect_ok(creak_keys_new(&keys));
     expect_error(creak_keys_add_file(keys, "/dev/zero"), KEY_FILE_INVALID,

@@ -22,7 +22,7 @@ static void allows_each_encoding_only_its_types(void **state) {
                 assert_int_equal(first_fault(empty).reason, CREAK_REASON_ENCODING_INVALID);
         }
     expect_refusal(PAGE(DELTA_BYTE_ARRAY, DOUBLE, 1, ""), ENCODING_INVALID,
-                   "Encoding DELTA_BYTE_ARRAY cannot hold DOUBLE values");
+                   "Encoding DELTA_BYTE_ARRAY cannot encode DOUBLE values");
     expect_refusal(page_of(41, 1, 0, (region){0}), ENCODING_UNSUPPORTED, "Encoding 41 is not known to this release");
     expect_refusal(page_of(1, 1, 0, (region){0}), ENCODING_UNSUPPORTED, "Encoding 1 is not known to this release");
     expect_refusal(page_of(-2, 1, 0, (region){0}), ENCODING_UNSUPPORTED, "Encoding -2 is not known to this release");
@@ -216,7 +216,7 @@ static void reads_odd_deltas(void **state) {
 static void refuses_bad_deltas(void **state) {
     (void)state;
     expect_refusal(PAGE(DELTA_BINARY_PACKED, INT32, 2, "\x80\1\4\2"), VALUES_INVALID,
-                   "Delta-encoded integers have no whole header in their 4 bytes");
+                   "Delta-encoded integers have no complete header in their 4 bytes");
     expect_refusal(PAGE(DELTA_BINARY_PACKED, INT32, 2, "\x08\1\2\0"), VALUES_INVALID,
                    "Delta-encoded integers have a block size of 8, not a positive 32-bit multiple of 128");
     expect_refusal(PAGE(DELTA_BINARY_PACKED, INT32, 2, "\x80\1\0\2\0"), VALUES_INVALID,

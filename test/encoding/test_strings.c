@@ -117,7 +117,7 @@ static void refuses_bad_delta_lengths(void **state) {
     expect_refusal(PAGE(DELTA_BYTE_ARRAY, BYTE_ARRAY, 1, "\x80\1\4\2\0"), VALUES_INVALID,
                    "Delta-encoded prefix lengths number 2, but the page has 1 values");
     expect_refusal(PAGE(DELTA_BYTE_ARRAY, BYTE_ARRAY, 1, "\x80\1\4\1\0"), VALUES_INVALID,
-                   "Delta-encoded lengths have no whole header in their 0 bytes");
+                   "Delta-encoded lengths have no complete header in their 0 bytes");
     expect_refusal(PAGE(DELTA_LENGTH_BYTE_ARRAY, BYTE_ARRAY, 2, "\x80\1\4\2\2\5\0\0\0\0x"), VALUES_INVALID,
                    "Value 1 has a length of -2; allowed are 0 to 2147483647");
     expect_refusal(PAGE(DELTA_LENGTH_BYTE_ARRAY, BYTE_ARRAY, 2, "\x80\1\4\2\4\0\0\0\0\0xyz"), VALUES_INVALID,

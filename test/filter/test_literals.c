@@ -181,8 +181,9 @@ static void a_literal_must_fit_its_column(void **state) {
                       "compares column 'span', which is INTERVAL, with the number 1; it needs IS NULL or IS NOT NULL");
     expect_wrong_type("shapes", "tags = 1",
                       "compares column 'tags', which is nested, with the number 1; it needs IS NULL or IS NOT NULL");
-    expect_wrong_type("shapes", "tags.list.element = 1",
-                      "names column 'tags.list.element', which is inside a list or map and so is not one value a row");
+    expect_wrong_type(
+        "shapes", "tags.list.element = 1",
+        "names column 'tags.list.element', which is inside a list or map and so does not have one value per row");
     expect_error(read_where("shapes", "id", "id = 1 OR (prize = 1 AND id = 2)").error, UNKNOWN_COLUMN,
                  "[testdata/filters/shapes.parquet] No column is named 'prize'; the nearest is 'price'");
 }

@@ -74,7 +74,7 @@ static void common_slips_get_a_hint(void **state) {
     expect_syntax_error("\"a\" b > 2", TESTS, 4, "found b");
     expect_syntax_error("lower(name) = 'a'", TESTS, 5, "found (" NO_FUNCTIONS);
     expect_syntax_error("day < now()", QUOTED, 6, "found now" NO_FUNCTIONS);
-    expect_syntax_error("a ILIKE 'b'", TESTS, 2, "found ILIKE; there is only LIKE, which minds case");
+    expect_syntax_error("a ILIKE 'b'", TESTS, 2, "found ILIKE; there is only LIKE, which is case-sensitive");
     expect_syntax_error("a = 1 && b", "AND, OR or the end", 6,
                         "found &; conditions are joined by AND and OR, and negated by NOT");
     expect_syntax_error("a = DATE '2023-02-29'", INSTANT, 9, "found '2023-02-29'" NO_SUCH_DAY "28 days");

@@ -168,7 +168,7 @@ static void misuse_is_kept_for_close(void **state) {
     assert_true(!creak_inspect_text(item, "file") && !creak_inspect_field(item) && !creak_inspect_error(item));
     assert_string_equal(creak_inspect_json(item), "");
     expect_error(creak_inspect_close(item), NO_FILES,
-                 "There is no file to inspect: none was given, or the folder holds none");
+                 "There is no file to inspect: none was given, or the folder has none");
     expect_error(creak_inspect_close(creak_inspect_open(NULL, false)), BAD_ARGUMENT, "The scan is NULL");
     assert_int_equal(creak_inspect_next(NULL), 0);
     assert_int_equal(creak_inspect_number(NULL, NULL), CREAK_UNKNOWN);

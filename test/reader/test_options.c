@@ -204,8 +204,8 @@ static void int96_is_cut_with_a_warning_or_overflows_with_an_error(void **state)
     creak_scan *scan = scan_of_path(NULL, NANOS);
     reading done = read_scan(scan);
     expect_borrowed_error(creak_report_warning(done.report, 0), NANOSECONDS_DROPPED,
-                          "[" NANOS ": row group 0, column 'value'] INT96 timestamps were cut to microseconds; "
-                          "--int96-nanos (CREAK_INT96_NANOS) keeps them whole");
+                          "[" NANOS ": row group 0, column 'value'] INT96 timestamps were truncated to microseconds; "
+                          "--int96-nanos (CREAK_INT96_NANOS) keeps the nanoseconds");
     reading_clear(&done);
     creak_scan_set(scan, CREAK_INT96_NANOS, 1);
     expect_rows(scan, "{1999}\n");

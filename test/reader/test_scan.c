@@ -117,7 +117,7 @@ static void wrong_settings_are_misuse(void **state) {
     EXPECT_REFUSED(creak_scan_select(scan, "fair"), UNKNOWN_COLUMN,
                    "[" TRIPS "] No column is named 'fair'; the nearest is 'fare'");
     expect_error(error_of_scan(creak_scan_new(NULL)), NO_FILES,
-                 "There is no file to read: none was given, or the folder holds none");
+                 "There is no file to read: none was given, or the folder has none");
     expect_error(error_of_scan(NULL), BAD_ARGUMENT, "The scan is NULL");
 }
 
@@ -139,14 +139,14 @@ static void a_failed_scan_keeps_its_first_error(void **state) {
 static void contexts_and_files_check_their_arguments(void **state) {
     (void)state;
     creak_context *context;
-    expect_error(creak_context_new(1, NULL), BAD_ARGUMENT, "The place for the context is NULL");
+    expect_error(creak_context_new(1, NULL), BAD_ARGUMENT, "The result of creak_context_new is NULL");
     expect_error(creak_context_new(-1, &context), BAD_ARGUMENT,
                  "The number of threads is -1, and must be from 0 to 1024");
     expect_ok(creak_context_new(0, &context));
     creak_scan *scan = scan_of_path(context, TRIPS);
     creak_context_free(context);
     creak_file *file;
-    expect_error(creak_file_open(scan, 0, NULL), BAD_ARGUMENT, "The place for the file is NULL");
+    expect_error(creak_file_open(scan, 0, NULL), BAD_ARGUMENT, "The result of creak_file_open is NULL");
     expect_error(creak_file_open(scan, 1, &file), INDEX_OUT_OF_RANGE, "There is no file 1: the scan has 1");
     expect_ok(error_of_scan(scan));
 }

@@ -166,7 +166,7 @@ static void neighbours_give_what_they_agree_on(void **state) {
     assert_int_equal(creak_report_rows(done.report), 12);
     expect_borrowed_error(creak_report_warning(done.report, 0), SCHEMA_FROM_NEIGHBOURS,
                           "[testdata/recovery/table/part-1.parquet] A footer was rebuilt for 2 row groups in 4 data "
-                          "pages; the schema came from 2 sound files beside it, which agree, such as "
+                          "pages; the schema came from 2 intact files beside it, which agree, such as "
                           "'testdata/recovery/table/part-0.parquet'");
     reading_clear(&done);
     expect_properties(scan_of_path(NULL, part), "table=words ");
@@ -185,10 +185,10 @@ static void neighbours_must_be_there_agree_and_fit(void **state) {
     put_file("_hidden", six.bytes, six.size);
     put_text("notes.txt", "no Parquet");
     expect_error(error_of_scan(salvaging_path("cut")), FILE_TRUNCATED,
-                 NO_FOOTER "no sound file lies beside it" GIVE_ONE);
+                 NO_FOOTER "its folder has no intact file" GIVE_ONE);
     put_file("other", pair.bytes, pair.size);
     expect_error(error_of_scan(salvaging_path("cut")), FILE_TRUNCATED,
-                 NO_FOOTER "they do not fit that of the one sound file beside it, 'other'" GIVE_ONE);
+                 NO_FOOTER "they do not fit that of the one intact file beside it, 'other'" GIVE_ONE);
     put_file("same", six.bytes, six.size);
     expect_error(error_of_scan(salvaging_path("cut")), FILE_TRUNCATED,
                  NO_FOOTER "the files beside it disagree on theirs" GIVE_ONE);

@@ -94,7 +94,8 @@ static void redirects_are_limited_in_number_and_in_scheme(void **state) {
 
 static void no_input_adds_a_header(void **state) {
     rig *test = *state;
-    const char *line = "x\r\nX-Added: 1", *not_visible = "holds a blank, a control character or text that is not ASCII";
+    const char *line = "x\r\nX-Added: 1",
+               *not_visible = "contains a blank, a control character or text that is not ASCII";
     const struct {
         int32_t option;
         const char *message;
@@ -111,7 +112,7 @@ static void no_input_adds_a_header(void **state) {
         expect_ok(creak_remote_set_text(test->remote, cases[i].option, NULL));
     }
     expect_error(rig_try(test, said("%s?%s", test->url, line)), BAD_URL,
-                 said("[%s] The URL cannot be used: it holds a control character", test->url));
+                 said("[%s] The URL cannot be used: it contains a control character", test->url));
     expect_error(rig_try(test, said("http://x%%0d%%0aX-Added:1@%s", test->url + strlen("http://"))), BAD_URL,
                  "The URL cannot be used: its host, port or credentials are malformed");
     assert_int_equal(server_requests(test->server), 0);

@@ -257,7 +257,7 @@ static void what_cannot_be_written_again_is_refused(void **state) {
     expect_refusal(ENCRYPTED("cut"));
     expect_refusal("testdata/repair/self-reference.parquet", CREAK_REASON_TYPE_UNSUPPORTED,
                    "[testdata/repair/self-reference.parquet: column 'picture.offset'] The column may hold offsets into "
-                   "this very file, which a repair would make false; --columns (creak_scan_select) can leave it out");
+                   "this same file, which a repair would invalidate; --columns (creak_scan_select) can leave it out");
 }
 
 static creak_error *repair_to(const creak_scan *scan, const char *path, uint32_t flags) {
@@ -296,8 +296,10 @@ static void a_wrong_call_is_misuse(void **state) {
     (void)state;
     creak_scan *scan = scan_of_path(NULL, "testdata/sound/nested-v1.parquet");
     expect_error(repair_to(NULL, "out", 0), BAD_ARGUMENT, "The scan is NULL");
-    expect_error(repair_to(scan, "out", 4), BAD_ARGUMENT, "The flags are 4, which is no set of CREAK_REPAIR_ flags");
-    expect_error(creak_repair(scan, "out", 0, NULL, NULL, NULL), BAD_ARGUMENT, "The place for the report is NULL");
+    expect_error(repair_to(scan, "out", 4), BAD_ARGUMENT,
+                 "The flags are 4, which is not a combination of CREAK_REPAIR_ flags");
+    expect_error(creak_repair(scan, "out", 0, NULL, NULL, NULL), BAD_ARGUMENT,
+                 "The report argument of creak_repair is NULL");
     creak_scan_select(scan, "outer.id");
     expect_error(repair_to(scan, "out", 0), BAD_ARGUMENT,
                  "[testdata/sound/nested-v1.parquet] A repair keeps or leaves out whole columns, and 'outer.id' is a "

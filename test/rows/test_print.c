@@ -104,7 +104,7 @@ static void output_that_could_not_be_read_back_is_refused(void **state) {
     expect_refusal(CREAK_PRINT_CSV, '\0', NULL, delimiter);
     expect_refusal(CREAK_PRINT_CSV, '\xe9', NULL, delimiter);
     expect_refusal(CREAK_PRINT_CSV, ';', "a;b",
-                   "The text for null must not hold the delimiter, a quote or a line break");
+                   "The text for null must not contain the delimiter, a quote or a line break");
 }
 
 static void a_failed_allocation_leaves_whole_lines(void **state) {

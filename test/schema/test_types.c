@@ -154,7 +154,7 @@ static void some_fields_open_and_cannot_be_read(void **state) {
     expect_error(why_unreadable(&fields[1]), TYPE_UNSUPPORTED,
                  "[f: column 'b'] Time unit 4 is unknown; 1 to 3 are known");
     expect_error(why_unreadable(&fields[2]), TYPE_UNSUPPORTED,
-                 "[f: column 'c?d'] The name holds a NUL, shown here as '?'");
+                 "[f: column 'c?d'] The name contains a NUL, shown here as '?'");
     expect_error(why_unreadable(&fields[3]), TYPE_UNSUPPORTED, "[f: column '\\xff'] The name is not UTF-8");
     expect_ok(why_unreadable(&fields[4]));
     expect_ok(why_unreadable(built.schema.root));

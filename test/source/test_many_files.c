@@ -143,7 +143,7 @@ static void a_folder_without_files_is_misuse(void **state) {
     put_text("t/_SUCCESS", "");
     creak_scan *scan = scan_of_path(context, "t");
     expect_error(read_expecting(scan, ""), NO_FILES,
-                 "There is no file to read: none was given, or the folder holds none");
+                 "There is no file to read: none was given, or the folder has none");
     creak_scan_free(scan);
 }
 
