@@ -55,9 +55,7 @@ static creak_error *rebuild_variants(const printing *job, slice *part) {
     place where = place_of_file(from->file);
     where.row_group = from->row_group;
     int64_t row = job->knows_row_numbers ? from->first_row + part->next : CREAK_UNKNOWN;
-    creak_error *error =
-        variant_rebuild_row(&part->variants, job->format.schema, &from->columns, part->next, where, row);
-    return error && part->variants.limits.salvage && row >= 0 ? error_with_lost_rows(error, row, 1) : error;
+    return variant_rebuild_row(&part->variants, job->format.schema, &from->columns, part->next, where, row);
 }
 
 /* Stops early at an error, and where the rows turn out far longer than those before them. */
@@ -158,7 +156,8 @@ static bool write_slice(printing *job, slice *part) {
         if (!write_lines(job, part))
             return false;
         if (part->error) {
-            job->at->store.error = part->error;
+            reader_stop(job->at->read, part->error);
+            job->at->store.error = creak_error_copy(reader_failure(job->at->read));
             part->error = NULL;
             return false;
         }
@@ -186,9 +185,16 @@ static bool write_header(printing *job) {
     return !to.out->failed && write_lines(job, job->slices);
 }
 
+/* A bad Variant stops the read, so no batch is fetched past one that may hold it. The error and the coverage would
+ * otherwise depend on the threads. */
+static bool may_cut(const printing *job) {
+    size_t waiting = job->cut - job->written;
+    return waiting < (job->has_variants && !job->cutting ? 1 : job->capacity);
+}
+
 static void write_rows(printing *job) {
     for (bool has_more = true;;) {
-        while (has_more && job->cut - job->written < job->capacity)
+        while (has_more && may_cut(job))
             has_more = cut_slice(job);
         if (job->written == job->cut)
             break;

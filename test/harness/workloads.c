@@ -48,6 +48,11 @@ static void unite_partitions(creak_scan *scan) {
     creak_scan_set(scan, CREAK_UNION, 1);
 }
 
+static void unite_with_wider(creak_scan *scan) {
+    creak_scan_add_path(scan, "testdata/datasets/new.parquet");
+    creak_scan_set(scan, CREAK_UNION, 1);
+}
+
 static void take_the_tail(creak_scan *scan) {
     creak_scan_set(scan, CREAK_TAIL, 1);
     creak_scan_set(scan, CREAK_KEY_VALUES, 1);
@@ -88,6 +93,7 @@ const workload workloads[] = {
      .arrange = unite_partitions},
     {.path = "sound/trips.parquet", .select = "id", .where = "id > 55", .arrange = take_the_tail},
     {.path = "datasets/clash.parquet", .where = "small > 0", .way = BY_BATCHES, .arrange = take_the_tail},
+    {.path = "datasets/old.parquet", .arrange = unite_with_wider},
     {.path = "sound/trips.parquet"},
     {.path = "sound/busy.parquet", .threads = 3, .skip = 16990, .limit = 20},
     {.path = "sound/trips.parquet", .way = BY_ROWS},

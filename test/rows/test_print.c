@@ -4,6 +4,7 @@
 #include "support/expect.h"
 
 #include <creak/rows.h>
+#include <isa-l/crc.h>
 #include <stdlib.h>
 
 typedef struct collected {
@@ -73,6 +74,34 @@ static void lines_and_reports_are_those_of_the_getters(void **state) {
     expect_same_as_getters("testdata/corrupt/flipped-bit.parquet", CREAK_SALVAGE, 1);
 }
 
+static bool add_to_sum(void *sum, creak_bytes lines) {
+    *(uint32_t *)sum = crc32_gzip_refl(*(uint32_t *)sum, lines.data, lines.size);
+    return true;
+}
+
+static void rows_too_long_for_one_slice_come_whole(void **state) {
+    (void)state;
+    creak_scan *scan = creak_scan_new(NULL);
+    creak_scan_add_path(scan, "testdata/sound/expanding.parquet");
+    creak_scan_set(scan, CREAK_LIMIT, 70);
+    for (int i = 0; i < 100; i++)
+        creak_scan_select(scan, "a");
+    uint32_t wanted = 0, sum = 0;
+    creak_rows *rows = creak_rows_open(scan);
+    while (creak_rows_next(rows)) {
+        creak_bytes line = creak_rows_json(rows, CREAK_WHOLE_ROW);
+        assert_true(line.size > 100000);
+        add_to_sum(&wanted, line);
+        add_to_sum(&wanted, bytes_of_text("\n"));
+    }
+    expect_ok(creak_rows_close(rows));
+    rows = creak_rows_open(scan);
+    creak_rows_print(rows, 0, ',', NULL, add_to_sum, &sum);
+    expect_ok(creak_rows_close(rows));
+    creak_scan_free(scan);
+    assert_int_equal(sum, wanted);
+}
+
 static void a_sink_that_stops_leaves_the_rest_uncounted(void **state) {
     (void)state;
     creak_rows *rows = open_rows("testdata/tool/growing.parquet", 3, CREAK_BATCH_ROWS, 500);
@@ -128,6 +157,7 @@ static void a_failed_allocation_leaves_whole_lines(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(lines_and_reports_are_those_of_the_getters),
+                                       cmocka_unit_test(rows_too_long_for_one_slice_come_whole),
                                        cmocka_unit_test(a_sink_that_stops_leaves_the_rest_uncounted),
                                        cmocka_unit_test(output_that_could_not_be_read_back_is_refused),
                                        cmocka_unit_test(a_failed_allocation_leaves_whole_lines)};
