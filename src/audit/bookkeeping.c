@@ -99,7 +99,7 @@ static void check_encodings(const checked_part *checked, thrift_list list, const
                  encoding_name(encoding));
 }
 
-/* Readers skip a chunk on the word of its dictionary if these counts say that no page does without it. */
+/* If these counts say that every page uses the dictionary, readers prune the chunk by its dictionary alone. */
 static void check_page_counts(const checked_part *checked, thrift_list list, const page_tally *tally) {
     int64_t pages = 0, indexed = 0;
     while (list.count > 0) {

@@ -15,7 +15,7 @@ typedef struct chunk_audit {
     summary page, all;
     page_tally tally;
     index_audit indexes;
-    streak false_headers;
+    repeat_limiter false_headers;
     value_block dictionary;
     bool has_bad_page;     /* or pages were passed over */
     bool has_doubted_page; /* which is left out of `all` */
@@ -71,7 +71,7 @@ static value_run run_of(const chunk_audit *audit, const value_block *block, cons
     return (value_run){block, (size_t)audit->chunk->leaf->width, indices, count};
 }
 
-/* The position of the first value that the filter denies, or the count. */
+/* The position of the first value that is not in the filter, or the count. */
 static size_t first_denied(const bloom_filter *filter, const value_run *run) {
     size_t i = 0;
     while (i < run->count && bloom_may_hold(filter, bloom_hash(run_value(run, i))))
@@ -122,7 +122,7 @@ static void report_denial(chunk_audit *audit, const checked_part *checked) {
     stop_asking_bloom(audit);
 }
 
-/* Where no CRC vouches for a page's values, they may be what is wrong. The first claim that they contradict is then
+/* If a page has no CRC, its values may be what is wrong. The first claim that they contradict is then
  * the only one reported, as the others may follow from the same damage. A claim that a writer's bug explains casts no
  * doubt. */
 static void check_page(chunk_audit *audit, checked_part checked, const page *decoded, const page_counts *counts,
@@ -134,7 +134,7 @@ static void check_page(chunk_audit *audit, checked_part checked, const page *dec
     creak_error *error = claims_check_statistics(&checked, claimed);
     bool header_agrees = !error || creak_error_writer_bug(error);
     checked.is_partial = !header_agrees && !has_crcs;
-    collect_error(checked.collector, checked.column, streak_next(&audit->false_headers, error));
+    collect_error(checked.collector, checked.column, repeat_limiter_next(&audit->false_headers, error));
     bool index_agrees = indexes_check_page(&audit->indexes, checked, decoded, counts, follows_last);
     audited_page audited = {decoded, counts, &audit->page, !header_agrees || !index_agrees, audit->bloom_denies};
     if (audit->observer_state && !checked.collector->observer->page(audit->observer_state, audited))
@@ -165,7 +165,7 @@ static void see_page(void *state, const page *decoded, const page_counts *counts
         audit->page.rows = counts->rows;
         check_page(audit, checked, decoded, counts, follows_last);
     } else {
-        collect_error(checked.collector, checked.column, streak_next(&audit->false_headers, NULL));
+        collect_error(checked.collector, checked.column, repeat_limiter_next(&audit->false_headers, NULL));
         indexes_check_page(&audit->indexes, checked, decoded, NULL, follows_last);
     }
     summary_reset(&audit->page);
@@ -197,7 +197,7 @@ static void end(void *state, bool whole, int64_t pages_end) {
     chunk_audit *audit = state;
     checked_part *checked = &audit->checked;
     const statistics *claimed = &audit->chunk->stored.meta_data.statistics;
-    collect_error(checked->collector, checked->column, streak_next(&audit->false_headers, NULL));
+    collect_error(checked->collector, checked->column, repeat_limiter_next(&audit->false_headers, NULL));
     checked->is_partial = !whole || audit->has_doubted_page;
     /* If the chunk failed with no page to blame, its pages are not those that its metadata describes. */
     bool is_as_described = whole || audit->has_bad_page;

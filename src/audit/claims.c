@@ -65,9 +65,9 @@ static int overshoot(const checked_part *checked, const bound_end *end) {
 }
 
 static creak_error *false_bound(const checked_part *checked, const bound_end *end, int32_t reason,
-                                const char *complaint) {
+                                const char *problem_text) {
     creak_error *error = error_at(checked->where, reason, "The %s in %s is ", end->name, checked->source);
-    error = error_with_more(error_with_value(error, checked->column, end->bound), "%s", complaint);
+    error = error_with_more(error_with_value(error, checked->column, end->bound), "%s", problem_text);
     error = error_with_value(error, checked->column, end->value);
     return error_with_writer_bug(
         error, reason == CREAK_REASON_WRITER_ODDITY

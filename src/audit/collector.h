@@ -44,7 +44,7 @@ typedef enum warning_kind {
 typedef struct finding {
     creak_error *error;
     int32_t leaf;    /* CREAK_UNKNOWN if it names no column */
-    int64_t repeats; /* later findings that it stands for */
+    int64_t repeats; /* later findings that were merged into it */
 } finding;
 
 /* The first in file order, up to the cap, are always among those that are kept. */

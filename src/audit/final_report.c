@@ -33,7 +33,7 @@ static bool is_miscount(const finding *found) {
     return reason_of(found) == CREAK_REASON_ROW_COUNT_MISMATCH;
 }
 
-/* If most of its chunks deny a row group's count of rows, the count is what is wrong. */
+/* If most of a row group's chunks disagree with its row count, the count is what is wrong. */
 static finding *cause_of_miscount(cause_search *search, finding *found) {
     int64_t group = creak_error_row_group(found->error), miscounts = 0;
     if (group != search->counted_group) {
@@ -81,7 +81,7 @@ static bool is_told_again(const cause_search *search, finding *found) {
     return rows > 0 || more > 0;
 }
 
-/* The finding that stands for this one, which may be itself; NULL if it merely follows from another. */
+/* The finding under which this one is reported, which may be itself; NULL if it merely follows from another. */
 static finding *cause_of(cause_search *search, finding *found) {
     if (is_told_again(search, found))
         return NULL;

@@ -125,7 +125,7 @@ bool indexes_check_page(index_audit *indexes, checked_part checked, const page *
     creak_error *error = checked.is_partial ? NULL : check_entry(&indexes->summaries.pages[decoded->number], &checked);
     indexes->has_false_entry |= error != NULL;
     bool agrees = !error || creak_error_writer_bug(error);
-    hold(indexes, checked.collector, streak_next(&indexes->false_entries, error));
+    hold(indexes, checked.collector, repeat_limiter_next(&indexes->false_entries, error));
     return agrees;
 }
 
@@ -151,7 +151,7 @@ static creak_error *check_lengths(const index_audit *indexes, const chunk *audit
 
 void indexes_finish(index_audit *indexes, const checked_part *checked, const chunk *audited, int64_t pages,
                     bool report) {
-    hold(indexes, checked->collector, streak_next(&indexes->false_entries, NULL));
+    hold(indexes, checked->collector, repeat_limiter_next(&indexes->false_entries, NULL));
     creak_error *error = check_lengths(indexes, audited, pages);
     if (error || !report) {
         error_list_clear(&indexes->errors);

@@ -3,7 +3,7 @@
 #define CREAK_AUDIT_INDEXES_H
 
 #include "audit/claims.h"
-#include "audit/streak.h"
+#include "audit/repeat_limiter.h"
 #include "column/tap.h"
 #include "file/page_index.h"
 
@@ -17,7 +17,7 @@ typedef struct index_audit {
     bool has_false_entry;   /* in the column index, which may well break its order too */
     int64_t row_correction; /* what a page with a fault, whose count of rows is unproved, adds to the later ones */
     error_list errors;      /* held until it is known that they do not follow from a page that is missing or doubled */
-    streak false_entries;
+    repeat_limiter false_entries;
 } index_audit;
 
 /* `checked` is the chunk. */

@@ -1,4 +1,4 @@
-/* An observer is shown what an audit has worked out of each page, so that a repair need not decode it again. */
+/* Callbacks that receive what an audit has computed for each page, so that a repair need not decode it again. */
 #ifndef CREAK_AUDIT_OBSERVER_H
 #define CREAK_AUDIT_OBSERVER_H
 
@@ -11,7 +11,7 @@ typedef struct audited_page {
     const page_counts *counts;
     const summary *found;
     bool disagrees; /* with the statistics in its header or the column index */
-    bool is_denied; /* the Bloom filter denies one of its values */
+    bool is_denied; /* the Bloom filter lacks one of its values */
 } audited_page;
 
 /* The calls for a chunk come as those of a chunk_tap do. `self` is the observer's. */

@@ -7,7 +7,7 @@
 
 typedef struct sort_key sort_key;
 
-/* Start it as {.book, .root, .group = CREAK_UNKNOWN}. */
+/* Start it as {.collector, .root, .group = CREAK_UNKNOWN}. */
 typedef struct sort_audit {
     finding_collector *collector;
     const creak_field *root; /* of the batches */

@@ -1,5 +1,5 @@
-/* A baseline names its files relative to a root that it does not store, so that the lake may move. The root is found
- * anew from the sources of each scan. */
+/* A baseline names its files relative to a root that it does not store, so that the lake may move. The root is worked
+ * out again from the sources of each scan. */
 #ifndef CREAK_BASELINE_ROOT_H
 #define CREAK_BASELINE_ROOT_H
 

@@ -1,4 +1,4 @@
-/* Writing a baseline, a line at a time. The file appears whole or not at all. */
+/* Writing a baseline, a line at a time. The file is written atomically. */
 #ifndef CREAK_BASELINE_SAVING_H
 #define CREAK_BASELINE_SAVING_H
 

@@ -4,7 +4,7 @@
 #include <creak/dataset.h>
 #include <inttypes.h>
 
-/* A count that an error cut short is not printed, since a script would take it for the whole. */
+/* A count that an error cut short is not printed, since a script would mistake it for the total. */
 int run_count(session *run) {
     creak_scan *scan = NULL;
     creak_error *error = session_start(run);

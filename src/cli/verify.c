@@ -131,7 +131,7 @@ static int verify_all(verification *job) {
     bool cannot_save = creak_error_reason(error) == CREAK_REASON_WRITE_FAILED ||
                        creak_error_reason(error) == CREAK_REASON_OUTPUT_REFUSED;
     int own_status = fail_with(run, error);
-    /* Success vouches for every file, so a closed pipe cannot give it while some are unread. */
+    /* Status 0 means that every file passed, so a closed pipe is a failure while some are unread. */
     if (cannot_save || (!status && is_cut_short))
         return EXIT_CANNOT_WRITE;
     return status ? status : own_status;

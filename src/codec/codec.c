@@ -6,8 +6,8 @@
 #include <stdlib.h>
 #include <zstd.h>
 
-/* A claim that is over both is believed once an eighth of it has been counted. That bounds what a lie can cost, and
- * adds little to an honest page. */
+/* A declared size over both is accepted once a trial has decompressed an eighth of it. That bounds what a lie can cost,
+ * and adds little to an honest page. */
 enum { TRUSTED_SIZE = 32 << 20, TRUSTED_RATIO = 16, PROVED_SHARE = 8 };
 
 typedef struct method {

@@ -294,7 +294,7 @@ static creak_error *decode_page(page_reader *reader, const page_body *body, bool
     return error;
 }
 
-/* A page whose rows will not be let out is still decoded, for the faults that it may have. */
+/* A page whose rows will not be delivered is still decoded, for the faults that it may have. */
 static creak_error *open_page(page_reader *reader) {
     page_body body;
     int64_t verified = reader->loader.coverage.verified;

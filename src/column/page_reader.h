@@ -1,5 +1,6 @@
-/* Brings a chunk's data pages up one after another, with their levels checked and their rows placed. It states facts:
- * this page is open and holds these rows, or this fault costs those. survey.h explains how it goes on after a fault. */
+/* Opens a chunk's data pages in turn, checks their levels and numbers their rows. It only reports, and its caller
+ * decides: either a page is open and has certain rows, or a fault has lost certain rows. survey.h explains how it goes
+ * on after a fault. */
 #ifndef CREAK_COLUMN_PAGE_READER_H
 #define CREAK_COLUMN_PAGE_READER_H
 

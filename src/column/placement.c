@@ -90,7 +90,7 @@ static bool settle_rows(const chunk *surveyed, leading_pages leading, const page
     return true;
 }
 
-/* A break of unknown size is taken for one page, unless the footer's count of pages places the last run. */
+/* A break of unknown size is assumed to be one page, unless the footer's count of pages places the last run. */
 static void number_pages(const chunk *surveyed, leading_pages leading, survey *result) {
     int64_t number = leading.count;
     for (size_t i = 0; i < result->breaks.count; i++) {

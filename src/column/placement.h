@@ -1,5 +1,5 @@
-/* Works out which rows the breaks of a chunk without an offset index hold, and so where the pages between them belong.
- * survey.h has an example. */
+/* For a chunk without an offset index, works out which rows are lost in each break, and so where the pages between them
+ * belong. survey.h has an example. */
 #ifndef CREAK_COLUMN_PLACEMENT_H
 #define CREAK_COLUMN_PLACEMENT_H
 

@@ -206,7 +206,7 @@ static creak_error *break_before(surveyor *state, creak_error *error, row_range 
     chunk_break *gap = NULL;
     creak_error *failure = add_break(state, error, &gap);
     if (gap) {
-        /* A page that an offset index lists must begin a row, unless its own levels were read and deny it. */
+        /* A page that an offset index lists must begin a row, unless its own levels were read and show otherwise. */
         gap->starts_a_row = !state->starts_inside_row;
         gap->lost = lost;
         gap->resume_offset = offset;

@@ -1,6 +1,6 @@
-/* The survey of a chunk: before any row is let out, its headers are walked and added up, to learn where their chain
- * breaks and which rows lie between the breaks. Nothing checksums a header, and a page does not say which rows it
- * holds, so a page is given rows only by counts that add up. The result depends on the file alone.
+/* The survey of a chunk: before any row is delivered, its headers are walked and added up, to learn where their chain
+ * breaks and which rows lie between the breaks. Nothing checksums a header, and a page does not say which rows it has,
+ * so a page gets row numbers only if the counts add up. The result depends on the file alone.
  *
  * Say that a chunk of 6000 rows has six pages of 1000, and that zeros cover the headers of pages 1 and 4:
  *

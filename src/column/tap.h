@@ -1,5 +1,5 @@
-/* A tap shows an audit the pages and stored values of each chunk, as a salvaging read tries them before it lets
- * out their rows. It changes nothing in that read. */
+/* A tap is a set of callbacks through which an audit sees the pages and stored values of each chunk. A salvaging read
+ * calls them while it checks a page, before it delivers the page's rows. They change nothing in that read. */
 #ifndef CREAK_COLUMN_TAP_H
 #define CREAK_COLUMN_TAP_H
 

@@ -53,10 +53,10 @@ static const char *parse_line(creak_bytes line, creak_bytes *name, aes_key *key)
 static creak_error *add_line(creak_keys *keys, creak_bytes line, const char *path, int number) {
     creak_bytes name;
     aes_key key;
-    const char *complaint = parse_line(line, &name, &key);
+    const char *problem = parse_line(line, &name, &key);
     creak_error *error =
-        complaint ? ERROR_AT(place_of_file(path), KEY_FILE_INVALID, "Line %d of the key file %s", number, complaint)
-                  : creak_keys_add(keys, name, (creak_bytes){key.bytes, key.size});
+        problem ? ERROR_AT(place_of_file(path), KEY_FILE_INVALID, "Line %d of the key file %s", number, problem)
+                : creak_keys_add(keys, name, (creak_bytes){key.bytes, key.size});
     explicit_bzero(&key, sizeof key);
     if (creak_error_reason(error) != CREAK_REASON_BAD_ARGUMENT || !keys_named(keys, name))
         return error;

@@ -81,7 +81,7 @@ typedef struct kernels {
     void (*make_views)(const value_block *strings, int32_t buffer_index, int32_t offset, uint8_t *views);
 
     /* These two take `count` values from `runs`. They are false if one is missing or not under the limit, and then
-     * both `runs` and the output are spoilt. Levels are at most 8 bits wide. */
+     * both `runs` and the output are undefined. Levels are at most 8 bits wide. */
     bool (*unpack_levels)(run_reader *runs, size_t limit, uint8_t *out, size_t count);
     bool (*unpack_indices)(run_reader *runs, size_t limit, uint32_t *out, size_t count);
     /* gather, for indices of a byte. */
@@ -92,8 +92,8 @@ typedef struct kernels {
     /* Byte k of value i is streams[k * stride + i]. */
     void (*join_streams)(const uint8_t *streams, size_t stride, size_t width, uint8_t *out, size_t count);
 
-    /* Adds strings to `summary`. False, with `summary` spoilt, if a length is negative as an int32_t, a sum of two is,
-     * or a prefix is longer than the string before it. */
+    /* Adds strings to `summary`. False, with `summary` undefined, if a length is negative as an int32_t, a sum of two
+     * is, or a prefix is longer than the string before it. */
     bool (*summarize_lengths)(const uint32_t *prefixes, const uint32_t *suffixes, size_t count,
                               length_summary *summary);
     /* Writes the strings end to end, and where each ends. Returns the bytes of suffixes that it used. */

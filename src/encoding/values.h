@@ -16,7 +16,7 @@ typedef struct value_page {
     size_t max_memory;      /* the most that the decoder may allocate for this page; past it, `limit-exceeded` */
 } value_page;
 
-/* Breaches of the specification that are read all the same. */
+/* Breaches of the specification that are tolerated. */
 enum {
     ODDITY_ZERO_PADDING = 1,       /* zero bytes after the values */
     ODDITY_LEFTOVER_BYTES = 2,     /* other bytes after values that are not PLAIN */

@@ -26,7 +26,7 @@ uint32_t error_evidence(const creak_error *error) {
     }
 }
 
-/* Writers give a CRC to all pages or to none, so it is enough to ask of the whole file whether CRCs vouch for it. */
+/* Writers give a CRC to all pages or to none, so it is enough to ask whether every page of the file passed a CRC. */
 static int32_t verdict_from(const creak_report *report, uint32_t evidence) {
     const int64_t *counts = report->counts;
     bool crcs_vouch = !counts[CREAK_COUNT_PAGES_WITHOUT_CRC] && !counts[CREAK_COUNT_PAGES_UNCHECKED];

@@ -23,9 +23,9 @@ place chunk_entry_place(const chunk *of);
 /* Whether the row group has one chunk for each leaf. */
 creak_error *group_check(const creak_file *file, int64_t group);
 
-/* Parses the chunk of a leaf, after group_check. Fails only if there is no ColumnChunk to be had. */
+/* Parses the chunk of a leaf, after group_check. Fails only if the ColumnChunk is missing or does not parse. */
 creak_error *chunk_parse(const creak_file *file, int64_t group, int32_t column, chunk *out);
-/* Holds it against its leaf, the file's bounds, its neighbours and the row count, and refuses one that is encrypted or
+/* Checks it against its leaf, the file's bounds, its neighbours and the row count, and refuses one that is encrypted or
  * stored elsewhere. The codec is left to the walker. */
 creak_error *chunk_check(const chunk *parsed);
 /* The same for a chunk that is to be read: if it is encrypted, its key is first found and its metadata decrypted. */

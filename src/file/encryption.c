@@ -98,7 +98,7 @@ static creak_error *check_aad_prefix(const encryption_algorithm *algorithm, cons
     if (!given.data || !stored.size || bytes_equal(given, stored))
         return NULL;
     return ERROR_AT(where, AUTHENTICATION_FAILED,
-                    "The file's AAD prefix is '%.*s', and '%.*s' was expected: it is another file", SHOWN(stored),
+                    "The file's AAD prefix is '%.*s', and '%.*s' was expected: it is a different file", SHOWN(stored),
                     SHOWN(given));
 }
 

@@ -24,7 +24,8 @@ static void drop_use(creak_file *file) {
         input_close(&file->input);
 }
 
-/* Bytes that changed under the reader can look unsupported as easily as invalid, so neither verdict stands alone. */
+/* Bytes that changed under the reader can look unsupported as easily as invalid, so check for a change before reporting
+ * either. */
 static creak_error *unless_changed(const creak_file *file, creak_error *error) {
     if (!creak_error_is(error, CREAK_READ_INVALID) && !creak_error_is(error, CREAK_UNSUPPORTED))
         return error;
@@ -35,7 +36,7 @@ static creak_error *unless_changed(const creak_file *file, creak_error *error) {
     return changed;
 }
 
-creak_error *file_verdict(const creak_file *file, creak_error *error) {
+creak_error *file_final_error(const creak_file *file, creak_error *error) {
     error = unless_changed(file, error);
     if (!file->supplied || !creak_error_is(error, CREAK_READ_INVALID))
         return error;
@@ -99,7 +100,7 @@ static creak_error *authenticate(creak_file *file) {
     creak_error *error = take_use(file);
     if (error)
         return error;
-    error = file_verdict(file, file_authenticate(file));
+    error = file_final_error(file, file_authenticate(file));
     drop_use(file);
     return error;
 }

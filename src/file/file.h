@@ -51,8 +51,9 @@ void file_leave(creak_file *file);
 bool file_interrupt(creak_file *file, bool has_entered);
 void file_resume(creak_file *file);
 
-/* The last word on an error met in this file, which it consumes; asked once, between file_enter and file_leave. Damage
- * becomes `file-changed` if the file has changed, and gains a hint if the footer was supplied. NULL stays NULL. */
-creak_error *file_verdict(const creak_file *file, creak_error *error);
+/* Consumes an error met in this file, and returns the one to report. Call it once, between file_enter and file_leave.
+ * Damage becomes `file-changed` if the file has changed, and gains a hint if the footer was supplied. NULL stays
+ * NULL. */
+creak_error *file_final_error(const creak_file *file, creak_error *error);
 
 #endif

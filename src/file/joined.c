@@ -141,19 +141,19 @@ static creak_error *judge_base(probe *with, int64_t base, bool is_exact) {
 static creak_error *search_below(probe *with, int64_t gap) {
     int64_t start = MAX(1, gap - WINDOW_SIZE);
     uint8_t *window = fetch_new(with, start, gap + MAGIC_SIZE - start);
-    creak_error *verdict = NULL;
+    creak_error *diagnosis = NULL;
     int candidates = 0;
-    for (int64_t base = gap; window && base >= start && !verdict && candidates < MOST_CANDIDATES; base--) {
+    for (int64_t base = gap; window && base >= start && !diagnosis && candidates < MOST_CANDIDATES; base--) {
         const uint8_t *at = window + (base - start);
         if (memcmp(at, "PAR1", MAGIC_SIZE) != 0)
             continue;
         if (base == gap || (at - window >= MAGIC_SIZE && memcmp(at - MAGIC_SIZE, "PAR1", MAGIC_SIZE) == 0)) {
             candidates++;
-            verdict = judge_base(with, base, base == gap);
+            diagnosis = judge_base(with, base, base == gap);
         }
     }
     free(window);
-    return verdict;
+    return diagnosis;
 }
 
 creak_error *joined_probe(const input *in, creak_bytes tail, int64_t footer_start, data_reach reach,
@@ -161,8 +161,8 @@ creak_error *joined_probe(const input *in, creak_bytes tail, int64_t footer_star
     probe with = {in, tail, footer_start, reach, limits, NULL};
     int64_t gap = reach.end < footer_start ? unexplained_bytes(&with) : 0;
     if (gap > 0) {
-        creak_error *verdict = search_below(&with, gap);
-        error_keep_first(&with.error, verdict);
+        creak_error *diagnosis = search_below(&with, gap);
+        error_keep_first(&with.error, diagnosis);
     }
     return with.error;
 }

@@ -1,4 +1,5 @@
-/* Reading a chunk's offset index and column index. No CRC covers them, so each is held against itself and its chunk. */
+/* Reading a chunk's offset index and column index. No CRC covers them, so each is checked for consistency with itself
+ * and its chunk. */
 #ifndef CREAK_FILE_PAGE_INDEX_H
 #define CREAK_FILE_PAGE_INDEX_H
 

@@ -6,7 +6,7 @@
 
 /* Offsets are those of the file as it was written. */
 typedef struct splice {
-    int64_t start, end; /* of the bytes that cannot be had, and read as zeros; there may be none */
+    int64_t start, end; /* of the bytes that are missing, and read as zeros; there may be none */
     int64_t shift;      /* what is added to an offset from `end` on, to find where the byte is stored */
     creak_error *error;
 } splice;

@@ -5,7 +5,7 @@
 #include "file/chunk.h"
 
 /* How a bug shows in a file. A set of symptoms is these bits, or-ed. They are as narrow as the bugs are, because
- * whatever a bug explains is no longer taken for damage. */
+ * whatever a bug explains is no longer treated as damage. */
 enum {
     BUG_CHUNK_BOUNDS = 1 << 0,            /* a chunk's bounds exclude a value */
     BUG_PAGE_BOUNDS = 1 << 1,             /* so do those in a page header or the column index */

@@ -33,7 +33,7 @@ const creak_field *bound_filter_column(const bound_filter *filter, int32_t index
 /* What one file has for each of the filter's columns. */
 typedef struct filter_sources {
     int32_t count;
-    int32_t *leaves;  /* the leaf whose statistics speak for it, or -1 */
+    int32_t *leaves;  /* the leaf whose statistics apply to it, or -1 */
     array *constants; /* its one value throughout the file, or an empty array */
 } filter_sources;
 

@@ -83,7 +83,8 @@ static void rows_of_test(pruner *job, const test *of, row_ranges *out) {
         return;
     evidence *known = &job->columns[of->column];
     const filter_column *column = &known->column;
-    outlook whole = known->is_sound ? zone_outlook(&known->whole, of, column) : (outlook){.may_pass = true};
+    possible_results whole =
+        known->is_sound ? zone_possible_results(&known->whole, of, column) : (possible_results){.may_pass = true};
     bool looks_closer = job->may_read && whole.may_fail;
     if (!whole.may_pass || (looks_closer && bloom_denies(job, known, of)))
         return;
@@ -92,7 +93,7 @@ static void rows_of_test(pruner *job, const test *of, row_ranges *out) {
         return;
     }
     for (int64_t i = 0; i < known->locations.count; i++) {
-        if (zone_outlook(&known->pages[i], of, column).may_pass)
+        if (zone_possible_results(&known->pages[i], of, column).may_pass)
             need_memory(job, ranges_add(out, known->locations.pages[i].first_row_index,
                                         page_rows_end(&known->chunk, &known->locations, i)));
     }
@@ -166,7 +167,8 @@ static bool foresee(const pruner *job, const condition *part, filter_needs *need
     }
     const test *asked = &part->test;
     const evidence *known = &job->columns[asked->column];
-    outlook whole = known->is_sound ? zone_outlook(&known->whole, asked, &known->column) : (outlook){0};
+    possible_results whole =
+        known->is_sound ? zone_possible_results(&known->whole, asked, &known->column) : (possible_results){0};
     if (!whole.may_pass || !whole.may_fail)
         return false;
     if (bloom_can_deny(known, asked))

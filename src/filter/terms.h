@@ -36,7 +36,7 @@ enum { WHERE_IS_TRUE = CREAK_WHERE_NONE + 1 };
 typedef struct term {
     term_kind kind;
     int32_t operation;  /* CREAK_EQ and so on, for IS NULL also CREAK_NE; LIKE's escape; or a kind of group */
-    creak_bytes column; /* in a filter it is followed by a NUL; no data stands for the column of the term before */
+    creak_bytes column; /* in a filter it is followed by a NUL; NULL data means the previous term's column */
     literal value;
 } term;
 

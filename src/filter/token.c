@@ -44,8 +44,8 @@ static const char *after_sign(const char *at) {
     return at + (*at == '-' || *at == '+');
 }
 
-/* Whatever clings to a number spoils it, so that 1x and 2024-01-31 are refused as a whole. */
-static bool clings(char letter) {
+/* These characters continue a number's token, so that 1x and 2024-01-31 are refused as a whole. */
+static bool continues_number(char letter) {
     return is_in_name(letter) || letter == '.' || letter == '-' || letter == ':';
 }
 
@@ -57,7 +57,7 @@ static token number(const char *start) {
     bool has_digits = is_digit(digits[*digits == '.']);
     if (has_digits && (*at == 'e' || *at == 'E') && is_digit(*after_sign(at + 1)))
         at = after_all(after_sign(at + 1), is_digit);
-    token word = {TOKEN_OTHER, 0, start, after_all(at, clings)};
+    token word = {TOKEN_OTHER, 0, start, after_all(at, continues_number)};
     if ((has_digits && word.end == at) || spelt_non_finite(token_bytes(word)))
         word.kind = TOKEN_NUMBER;
     return word;

@@ -173,13 +173,13 @@ static bool key_of_bound(const filter_column *column, creak_bytes stored, number
     return order == SORT_BYTES ? value <= 1 : rescale_key(column, room);
 }
 
-static void allow(outlook *out, bool is_possible, bool passes) {
+static void allow(possible_results *out, bool is_possible, bool passes) {
     out->may_pass |= is_possible && passes;
     out->may_fail |= is_possible && !passes;
 }
 
-outlook zone_outlook(const zone *rows, const test *of, const filter_column *column) {
-    outlook out = {0};
+possible_results zone_possible_results(const zone *rows, const test *of, const filter_column *column) {
+    possible_results out = {0};
     allow(&out, rows->may_hold_null, of->passes_null);
     number_key nan = key_of_integer(NAN_RANK), rooms[2];
     allow(&out, rows->may_hold_nan, key_set_has(&of->passing, key_bytes(&nan)));

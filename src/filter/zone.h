@@ -1,4 +1,5 @@
-/* Zones: what the statistics of a chunk or page leave possible for its rows. Whatever is in doubt is left possible. */
+/* Zones: what the statistics of a chunk or page leave possible for its rows. Whatever they do not rule out for certain
+ * is possible. */
 #ifndef CREAK_FILTER_ZONE_H
 #define CREAK_FILTER_ZONE_H
 
@@ -17,11 +18,11 @@ zone zone_of_chunk(const chunk *of);
  * itself or its chunk, or its writer is unreliable. False without memory. */
 bool zones_of_pages(const chunk *of, const page_locations *locations, const page_summaries *summaries, zone **out);
 
-typedef struct outlook {
+typedef struct possible_results {
     bool may_pass, may_fail;
-} outlook;
+} possible_results;
 
-outlook zone_outlook(const zone *rows, const test *of, const filter_column *column);
+possible_results zone_possible_results(const zone *rows, const test *of, const filter_column *column);
 
 /* The end of the rows of a page. */
 int64_t page_rows_end(const chunk *of, const page_locations *locations, int64_t page);

@@ -77,7 +77,7 @@ WIRE_INLINE wire_status wire_field(cursor *in, int16_t *id, uint8_t *type) {
     return status;
 }
 
-/* Reads a list's header. No element is smaller than a byte, so the count is held against the bytes that are left. */
+/* Reads a list's header. No element is smaller than a byte, so the count is compared with the bytes that are left. */
 WIRE_INLINE wire_status wire_list(cursor *in, uint8_t *element_type, uint64_t *count) {
     uint8_t byte;
     if (!cursor_u8(in, &byte))

@@ -12,7 +12,7 @@ static walk_step open_file, next_property, next_loose_page, next_open_fault, nex
 /* Consumes the error, which may be NULL, and returns whether there was one. */
 static bool note_fault(file_walk *walk, creak_error *error) {
     if (error)
-        walk->waiting[walk->waiting[0] != NULL] = walk->file ? file_verdict(walk->file, error) : error;
+        walk->waiting[walk->waiting[0] != NULL] = walk->file ? file_final_error(walk->file, error) : error;
     return error != NULL;
 }
 

@@ -22,7 +22,7 @@ static creak_error *check_crc(body_loader *loader, const page *loaded, creak_byt
     return error;
 }
 
-/* Replaces `*bytes` by the `size` bytes that they stand for. */
+/* Replaces `*bytes` by the `size` bytes that they decompress to. */
 static bool expand(body_loader *loader, const walker *walk, int32_t codec, size_t size, size_t aligned_at,
                    region *bytes, fault *problem) {
     /* Writers leave an empty section empty, whatever the codec. */

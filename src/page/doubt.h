@@ -9,7 +9,8 @@
 
 #include "page/walker.h"
 
-/* Every header starts with three bytes: 0x15, twice its type, 0x15. One flipped bit among them is no run of damage. */
+/* Every header starts with three bytes: 0x15, twice its type, 0x15. One flipped bit among them does not count as a run
+ * of damage. */
 bool header_starts_intact(const uint8_t *start);
 
 /* Whether damage that was found at `offset`, where a page ends, may have begun before it. Fails only with CREAK_IO. */

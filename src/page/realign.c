@@ -11,7 +11,7 @@
 enum {
     TAIL_SLACK = 64 << 10, /* what may lie between the last part and the footer, such as a copy of metadata */
     MOST_BITSET = 1 << 27, /* or the rest of a Bloom filter whose length the footer does not give */
-    WIDEST_GAP = 4 << 10,  /* before the last part, if its offset is to be believed */
+    WIDEST_GAP = 4 << 10,  /* before the last part, if its offset is right */
     MOST_SPLICES = 16,
     MOST_GUESSES = 8,   /* at a part between two splices */
     LEAST_REPEAT = 512, /* bytes that are not alike by chance */
@@ -91,7 +91,7 @@ static void add_parts(aligner *state, const chunk *parsed, int32_t column) {
         add_part(state, owned[i], HAS(stored, CHUNK_CRYPTO_METADATA));
 }
 
-/* Only its key shows where a chunk with hidden metadata lies, so its whole row group stands for its chunks. */
+/* Only its key shows where a chunk with hidden metadata lies, so its whole row group is treated as one part. */
 static void merge_chunks(aligner *state, size_t first, int64_t group) {
     size_t kept = first;
     for (size_t i = first; i < state->parts.count; i++)
@@ -338,7 +338,7 @@ static void add_splice(aligner *state, stretch span) {
     int64_t least = state->splices.count ? state->splices.items[state->splices.count - 1].end : MAGIC_SIZE;
     chain before = follow_to_splice(state, span);
     int64_t after = first_after_splice(state, span), dropped = MAX(-change, 0);
-    /* A page with a CRC can speak for itself, and one is whole if padding follows it, or the start of a header. */
+    /* A page with a CRC is checked by that. A page is also intact if padding follows it, or the start of a header. */
     bool is_next = before.end + dropped <= after;
     bool is_padded = before.end == after && change > 0 && is_padding(state, before.end + span.shift_before, change);
     int64_t proven =

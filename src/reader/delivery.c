@@ -49,21 +49,21 @@ static bool wants_every_row(const lane *of) {
 }
 
 static void count_coverage(delivery *state, track *of) {
-    ledger *book = state->ledger;
+    ledger *record = state->ledger;
     const piece *latest = &of->current;
-    ledger_count(book, CREAK_COUNT_PAGES_VERIFIED, latest->coverage.verified);
-    ledger_count(book, CREAK_COUNT_PAGES_WITHOUT_CRC, latest->coverage.without_crc);
-    ledger_count(book, CREAK_COUNT_PAGES_UNCHECKED, latest->coverage.unchecked);
-    ledger_count(book, CREAK_COUNT_PAGES_AUTHENTICATED, latest->coverage.authenticated);
-    ledger_count(book, CREAK_COUNT_PAGES_SKIPPED, latest->coverage.skipped);
+    ledger_count(record, CREAK_COUNT_PAGES_VERIFIED, latest->coverage.verified);
+    ledger_count(record, CREAK_COUNT_PAGES_WITHOUT_CRC, latest->coverage.without_crc);
+    ledger_count(record, CREAK_COUNT_PAGES_UNCHECKED, latest->coverage.unchecked);
+    ledger_count(record, CREAK_COUNT_PAGES_AUTHENTICATED, latest->coverage.authenticated);
+    ledger_count(record, CREAK_COUNT_PAGES_SKIPPED, latest->coverage.skipped);
     if (!of->has_begun) {
-        ledger_count(book, CREAK_COUNT_CHUNKS_NOT_READ, -1);
-        ledger_count(book, CREAK_COUNT_CHUNKS_PARTLY_READ, 1);
+        ledger_count(record, CREAK_COUNT_CHUNKS_NOT_READ, -1);
+        ledger_count(record, CREAK_COUNT_CHUNKS_PARTLY_READ, 1);
     }
     of->has_begun = true;
     of->is_flawed |= latest->is_lost || latest->coverage.skipped > 0;
     if (latest->is_last && !of->is_flawed && wants_every_row(head(state)))
-        ledger_count(book, CREAK_COUNT_CHUNKS_PARTLY_READ, -1);
+        ledger_count(record, CREAK_COUNT_CHUNKS_PARTLY_READ, -1);
 }
 
 /* Each kind of warning is given once for each column of a file. */
@@ -123,7 +123,7 @@ static bool report_piece(delivery *state, track *of) {
     return !state->ledger->gave_up_file && give_warnings(state, of);
 }
 
-/* Coverage and errors are taken down here and in next_selection, and nowhere else, so they do not depend on how far
+/* Coverage and errors are recorded here and in next_selection, and nowhere else, so they do not depend on how far
  * workers have run ahead. */
 static bool next_piece(delivery *state, track *of) {
     piece *latest = &of->current;

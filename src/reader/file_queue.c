@@ -200,7 +200,7 @@ void queued_file_add_traffic(const queued_file *slot, creak_report *report) {
 static void close_slot(queued_file *slot, creak_report *report) {
     if (report)
         queued_file_add_traffic(slot, report);
-    byte_ranges_release(&slot->foresight.announced, slot->file);
+    byte_ranges_release(&slot->index_prefetch.announced, slot->file);
     file_binding_clear(&slot->binding);
     creak_error_free(slot->error);
     recovery_findings_clear(&slot->recovery);

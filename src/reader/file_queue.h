@@ -4,7 +4,7 @@
 #define CREAK_READER_FILE_QUEUE_H
 
 #include "reader/context.h"
-#include "reader/foresight.h"
+#include "reader/index_prefetch.h"
 
 typedef enum slot_state { SLOT_EMPTY, SLOT_OPENING, SLOT_READY } slot_state;
 
@@ -18,7 +18,7 @@ typedef struct queued_file {
     int64_t requests_before, bytes_before; /* what the source had cost other readers */
     bool is_given_up;                      /* its other rows are lost, so its lanes need no tracks */
     bool is_shared;                        /* it was added open */
-    foresight foresight;
+    index_prefetch index_prefetch;
 } queued_file;
 
 /* A position is an index into `order`. */

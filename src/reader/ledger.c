@@ -7,40 +7,40 @@
 
 enum { LOOK_BACK = 64 }; /* errors, for an earlier listing of the same fault */
 
-void ledger_enter_file(ledger *book, const creak_file *file) {
-    book->file = file;
-    book->gave_up_file = false;
-    book->lost.count = 0;
-    book->errors_before = book->report->errors.count;
-    book->rows_before = book->report->rows;
+void ledger_enter_file(ledger *record, const creak_file *file) {
+    record->file = file;
+    record->gave_up_file = false;
+    record->lost.count = 0;
+    record->errors_before = record->report->errors.count;
+    record->rows_before = record->report->rows;
     for (size_t i = 0; file && file_splice(file, i); i++)
-        ledger_add_loss(book, creak_error_copy(file_splice(file, i)->error), 0, 0);
+        ledger_add_loss(record, creak_error_copy(file_splice(file, i)->error), 0, 0);
 }
 
-void ledger_clear(ledger *book) {
-    creak_error_free(book->failure);
-    creak_report_free(book->report);
-    free(book->lost.items);
+void ledger_clear(ledger *record) {
+    creak_error_free(record->failure);
+    creak_report_free(record->report);
+    free(record->lost.items);
 }
 
-static creak_error *judged(const ledger *book, creak_error *error) {
-    if (!book->file)
+static creak_error *final_error(const ledger *record, creak_error *error) {
+    if (!record->file)
         return error;
-    return file_verdict(book->file, book->salvages ? error : explain_by_shift(book->file, error));
+    return file_final_error(record->file, record->salvages ? error : explain_by_shift(record->file, error));
 }
 
-void ledger_stop(ledger *book, creak_error *error) {
-    error_keep_first(&book->failure, judged(book, error));
+void ledger_stop(ledger *record, creak_error *error) {
+    error_keep_first(&record->failure, final_error(record, error));
 }
 
-bool ledger_warn(ledger *book, creak_error *warning) {
+bool ledger_warn(ledger *record, creak_error *warning) {
     return !warning || (creak_error_reason(warning) != CREAK_REASON_OUT_OF_MEMORY &&
-                        report_add(book->report, &book->report->warnings, warning));
+                        report_add(record->report, &record->report->warnings, warning));
 }
 
 /* Adds rows to the set, which has room for one more range, and counts those that are new. */
-static void add_to_lost(ledger *book, row_range rows) {
-    row_ranges *lost = &book->lost;
+static void add_to_lost(ledger *record, row_range rows) {
+    row_ranges *lost = &record->lost;
     if (rows.start == rows.end)
         return;
     size_t end = lost->count;
@@ -55,13 +55,13 @@ static void add_to_lost(ledger *book, row_range rows) {
     memmove(lost->items + first + 1, lost->items + end, (lost->count - end) * sizeof *lost->items);
     lost->items[first] = rows;
     lost->count = first + 1 + (lost->count - end);
-    ledger_count(book, CREAK_COUNT_ROWS_LOST, rows.end - rows.start - known);
+    ledger_count(record, CREAK_COUNT_ROWS_LOST, rows.end - rows.start - known);
 }
 
 /* The earlier listing of the same fault whose rows `*rows` can be joined with, and then are; or NULL. */
-static creak_error **earlier_listing(const ledger *book, const creak_error *error, row_range *rows) {
-    const error_list *errors = &book->report->errors;
-    for (size_t i = errors->count; i > book->errors_before && errors->count - i < LOOK_BACK; i--) {
+static creak_error **earlier_listing(const ledger *record, const creak_error *error, row_range *rows) {
+    const error_list *errors = &record->report->errors;
+    for (size_t i = errors->count; i > record->errors_before && errors->count - i < LOOK_BACK; i--) {
         int64_t first, count;
         if (errors_share_cause(errors->items[i - 1], error) &&
             creak_error_lost_rows(errors->items[i - 1], &first, &count) &&
@@ -72,9 +72,9 @@ static creak_error **earlier_listing(const ledger *book, const creak_error *erro
 }
 
 /* Where a file ends inside a row group, every later column is missing too, and only the first is worth listing. */
-static bool follows_from_cut(const ledger *book, const creak_error *error, row_range rows) {
-    const error_list *errors = &book->report->errors;
-    const creak_error *latest = errors->count > book->errors_before ? errors->items[errors->count - 1] : NULL;
+static bool follows_from_cut(const ledger *record, const creak_error *error, row_range rows) {
+    const error_list *errors = &record->report->errors;
+    const creak_error *latest = errors->count > record->errors_before ? errors->items[errors->count - 1] : NULL;
     int64_t first, count;
     return creak_error_reason(error) == CREAK_REASON_FILE_TRUNCATED &&
            creak_error_reason(latest) == CREAK_REASON_FILE_TRUNCATED && creak_error_lost_rows(latest, &first, &count) &&
@@ -82,53 +82,53 @@ static bool follows_from_cut(const ledger *book, const creak_error *error, row_r
 }
 
 /* Consumes the error. False without memory, and then nothing is counted. */
-static bool list_loss(ledger *book, creak_error *error, row_range rows) {
-    if (follows_from_cut(book, error, rows)) {
+static bool list_loss(ledger *record, creak_error *error, row_range rows) {
+    if (follows_from_cut(record, error, rows)) {
         creak_error_free(error);
         return true;
     }
     row_range listed = rows;
-    creak_error **earlier = earlier_listing(book, error, &listed);
+    creak_error **earlier = earlier_listing(record, error, &listed);
     /* Of two wordings, the longer also says that a page is in doubt. */
     if (earlier && strlen(creak_error_message(*earlier)) >= strlen(creak_error_message(error))) {
         creak_error_free(error);
         error = creak_error_copy(*earlier);
     }
     error = error_with_lost_rows(error, listed.start, listed.end - listed.start);
-    if (!error_is_loss(error) || !LIST_RESERVE(&book->lost, book->lost.count + 1)) {
+    if (!error_is_loss(error) || !LIST_RESERVE(&record->lost, record->lost.count + 1)) {
         creak_error_free(error);
         return false;
     }
     if (earlier) {
         creak_error_free(*earlier);
         *earlier = error;
-    } else if (!report_add(book->report, &book->report->errors, error)) {
+    } else if (!report_add(record->report, &record->report->errors, error)) {
         return false;
     }
-    add_to_lost(book, rows);
+    add_to_lost(record, rows);
     return true;
 }
 
-bool ledger_add_loss(ledger *book, creak_error *error, int64_t first_row, int64_t rows) {
-    error = judged(book, error);
-    if (!book->salvages || !error_is_loss(error)) {
-        error_keep_first(&book->failure, error);
+bool ledger_add_loss(ledger *record, creak_error *error, int64_t first_row, int64_t rows) {
+    error = final_error(record, error);
+    if (!record->salvages || !error_is_loss(error)) {
+        error_keep_first(&record->failure, error);
         return false;
     }
     /* Nothing says when a file began to change, so the rows that it has given are not counted as saved. */
-    bool has_changed = book->file && creak_error_reason(error) == CREAK_REASON_FILE_CHANGED;
+    bool has_changed = record->file && creak_error_reason(error) == CREAK_REASON_FILE_CHANGED;
     if (has_changed) {
-        book->rows_withdrawn += book->report->rows - book->rows_before;
-        book->rows_before = book->report->rows;
+        record->rows_withdrawn += record->report->rows - record->rows_before;
+        record->rows_before = record->report->rows;
         first_row = 0;
     }
     if (has_changed || (rows != CREAK_UNKNOWN && creak_error_reason(error) == CREAK_REASON_REMOTE_FAILED)) {
-        book->gave_up_file = true;
-        rows = book->file->metadata->rows - first_row;
+        record->gave_up_file = true;
+        rows = record->file->metadata->rows - first_row;
     }
-    bool is_listed = rows == CREAK_UNKNOWN ? report_add(book->report, &book->report->errors, error)
-                                           : list_loss(book, error, (row_range){first_row, first_row + rows});
+    bool is_listed = rows == CREAK_UNKNOWN ? report_add(record->report, &record->report->errors, error)
+                                           : list_loss(record, error, (row_range){first_row, first_row + rows});
     if (!is_listed)
-        error_keep_first(&book->failure, error_no_memory(book->file ? book->file->input.name : NULL));
-    return !book->failure;
+        error_keep_first(&record->failure, error_no_memory(record->file ? record->file->input.name : NULL));
+    return !record->failure;
 }

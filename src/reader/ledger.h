@@ -1,4 +1,4 @@
-/* The account of a read: its report, and whether a fault has stopped it. Written by the delivering thread alone, in
+/* The record of a read: its report, and whether a fault has stopped it. Written by the delivering thread alone, in
  * the order of files, row groups, batches and columns.
  *
  * This is the one place where a fault becomes lost rows. A plain read stops at the first. Under salvage, and so in an
@@ -25,19 +25,19 @@ typedef struct ledger {
 } ledger;
 
 /* `file` is NULL if it did not open. Lists the bytes that were found added to it or missing from it. */
-void ledger_enter_file(ledger *book, const creak_file *file);
-void ledger_clear(ledger *book);
+void ledger_enter_file(ledger *record, const creak_file *file);
+void ledger_clear(ledger *record);
 
 /* Both consume the error. Under salvage the first reports it and lets the read go on, unless the fault lies with the
  * caller or the memory; it returns whether the read goes on. `rows` is CREAK_UNKNOWN where the loss has no range. A
  * fault that is met again, and costs neighbouring rows, is listed once. */
-bool ledger_add_loss(ledger *book, creak_error *error, int64_t first_row, int64_t rows);
-void ledger_stop(ledger *book, creak_error *error);
+bool ledger_add_loss(ledger *record, creak_error *error, int64_t first_row, int64_t rows);
+void ledger_stop(ledger *record, creak_error *error);
 /* Consumes the warning, which may be NULL. False without memory. */
-bool ledger_warn(ledger *book, creak_error *warning);
+bool ledger_warn(ledger *record, creak_error *warning);
 
-static inline void ledger_count(ledger *book, int32_t counter, int64_t more) {
-    int64_t *count = &book->report->counts[counter];
+static inline void ledger_count(ledger *record, int32_t counter, int64_t more) {
+    int64_t *count = &record->report->counts[counter];
     if (!checked_add(*count, more, count))
         *count = INT64_MAX;
 }

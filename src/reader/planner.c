@@ -11,7 +11,7 @@
  */
 enum { SMALL_GROUP_BYTES = 64 << 10, SMALL_GROUP_VALUES = 64 << 10 };
 /* Row groups whose indexes are announced at once: at first in a read that may end at any row, and otherwise. */
-enum { FIRST_FORESIGHT = 8, MOST_FORESIGHT = 4096 };
+enum { FIRST_INDEX_PREFETCH = 8, MOST_INDEX_PREFETCH = 4096 };
 #define MOST_PIECES_SIZE (4.0 * (1 << 30))
 
 /* Always a byte of the file, so that even a row group with wild offsets falls in some split, and fails there. */
@@ -193,10 +193,10 @@ static bool foresee(const planner *plan, queued_file *file, int64_t choice, bool
     if (!plan->filter || !plan->scan->options.pruning || file->error || file->is_given_up ||
         !origin_read_ahead(file->file->input.origin))
         return true;
-    foresight_job job = {plan->scan, plan->filter, file->file, &file->binding};
-    foresight_cover(&file->foresight, job, choice,
-                    planner_may_end_early(plan) ? MAX(choice, FIRST_FORESIGHT) : MOST_FORESIGHT);
-    return foresight_is_ready(&file->foresight, job, may_wait);
+    index_prefetch_job job = {plan->scan, plan->filter, file->file, &file->binding};
+    index_prefetch_cover(&file->index_prefetch, job, choice,
+                         planner_may_end_early(plan) ? MAX(choice, FIRST_INDEX_PREFETCH) : MOST_INDEX_PREFETCH);
+    return index_prefetch_is_ready(&file->index_prefetch, job, may_wait);
 }
 
 void planner_foresee_files(const planner *plan) {
@@ -207,7 +207,7 @@ void planner_foresee_files(const planner *plan) {
         queued_file *file = file_queue_opened_early(plan->files, position);
         if (file && (position != plan->position || !plan->current))
             foresee(plan, file, 0, false);
-        bytes += file ? file->foresight.announced.bytes : 0;
+        bytes += file ? file->index_prefetch.announced.bytes : 0;
     }
 }
 
@@ -221,7 +221,7 @@ static int64_t next_group_of_any_file(planner *plan, bool may_wait) {
         if (number != CREAK_UNKNOWN)
             return number;
         if (plan->current->file)
-            byte_ranges_release(&plan->current->foresight.announced, plan->current->file);
+            byte_ranges_release(&plan->current->index_prefetch.announced, plan->current->file);
         move_to_file(plan, plan->position + 1);
     }
     return CREAK_UNKNOWN;

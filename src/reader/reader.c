@@ -31,14 +31,14 @@ struct reader {
     bool has_schedule, warned_of_left_out;
 };
 
-static void report_recovery(ledger *book, const recovery_findings *found) {
+static void report_recovery(ledger *record, const recovery_findings *found) {
     for (size_t i = 0; i < found->mended.count; i++)
-        ledger_add_loss(book, creak_error_copy(found->mended.items[i]), 0, 0);
+        ledger_add_loss(record, creak_error_copy(found->mended.items[i]), 0, 0);
     for (size_t i = 0; i < found->losses.count; i++)
-        ledger_add_loss(book, creak_error_copy(found->losses.items[i]), 0, CREAK_UNKNOWN);
+        ledger_add_loss(record, creak_error_copy(found->losses.items[i]), 0, CREAK_UNKNOWN);
     for (size_t i = 0; i < found->notes.count; i++)
-        if (!ledger_warn(book, creak_error_copy(found->notes.items[i])))
-            ledger_stop(book, error_no_memory(NULL));
+        if (!ledger_warn(record, creak_error_copy(found->notes.items[i])))
+            ledger_stop(record, error_no_memory(NULL));
 }
 
 /* Makes the head of the queue the current file, and gives its error. */
@@ -252,7 +252,7 @@ static creak_error *try_to_open(const creak_scan *scan, const chunk_tap *tap, bo
     if (!error)
         error = find_schema(read, may_drop_files);
     if (!error && (error = resolve(read, tap)) && read->current)
-        error = file_verdict(read->current->file, error);
+        error = file_final_error(read->current->file, error);
     return error;
 }
 

@@ -53,9 +53,9 @@ static creak_error *end_subfile(splitter *pass, int64_t end) {
 
 /* The last footer says where its file starts, which is later than was thought if an unfinished one precedes it. */
 static creak_error *find_start_of_last(splitter *pass, int64_t footer_start, data_reach reach) {
-    creak_error *verdict = joined_probe(pass->in, (creak_bytes){0}, footer_start, reach, pass->limits);
-    int64_t start = creak_error_is(verdict, CREAK_READ_INVALID) ? creak_error_offset(verdict) : 0;
-    creak_error *error = error_only_io(verdict);
+    creak_error *diagnosis = joined_probe(pass->in, (creak_bytes){0}, footer_start, reach, pass->limits);
+    int64_t start = creak_error_is(diagnosis, CREAK_READ_INVALID) ? creak_error_offset(diagnosis) : 0;
+    creak_error *error = error_only_io(diagnosis);
     if (error || start <= pass->next.start)
         return error;
     if (pass->has_magic)

@@ -29,8 +29,8 @@
  * the end of one. Only what follows the page where all paths meet is certain.
  *
  * The search makes one pass forwards, to mark the pages that steps reach, and one backwards, to count the steps from
- * each that lead to the end. Both spend from an allowance of so much a page, and what is undecided when that runs out
- * is in doubt. So time grows in step with the file, whatever it holds. */
+ * each that lead to the end. Both share a budget of work per page, and what is undecided when that runs out
+ * is in doubt. So time is linear in the file's size, whatever its contents. */
 #ifndef CREAK_RECOVER_LAYOUT_H
 #define CREAK_RECOVER_LAYOUT_H
 

@@ -31,7 +31,7 @@ static bool list_groups(void *self, cursor *in, int64_t count, thrift_fault *pro
     return true;
 }
 
-/* Zeros parse, as the ends of structs and as the bytes of a name. So a field of a damaged footer is believed only if
+/* Zeros parse, as the ends of structs and as the bytes of a name. So a field of a damaged footer is trusted only if
  * the parser kept its place up to a later one, or to the end. */
 static void keep_believed_fields(partial_footer *footer, bool kept_place) {
     file_meta_data *stored = &footer->stored;

@@ -1,4 +1,5 @@
-/* What can be had of a footer that is cut short or damaged. The schema comes first in it, so it often survives. */
+/* What can be recovered from a footer that is cut short or damaged. The schema comes first in it, so it often
+ * survives. */
 #ifndef CREAK_RECOVER_PARTIAL_FOOTER_H
 #define CREAK_RECOVER_PARTIAL_FOOTER_H
 

@@ -45,24 +45,24 @@ static creak_error *explain_ambiguity(place where, int64_t size, const ambiguity
 }
 
 /* Walks the placed row groups, and reports what lies between them. */
-typedef struct accountant {
+typedef struct group_walk {
     rebuild_job *job;
     const survey *taken;
     const file_layout *layout;
     uint32_t next_page;  /* after the last row group that was added */
     int64_t next_offset; /* likewise */
     size_t next_ambiguity, next_stretch;
-} accountant;
+} group_walk;
 
 /* Whether no page is missing just before the one at `index`. */
-static bool follows_on(accountant *walk, uint32_t index) {
+static bool follows_on(group_walk *walk, uint32_t index) {
     const stretch *stretches = walk->taken->stretches.items;
     while (stretches[walk->next_stretch].end <= index)
         walk->next_stretch++;
     return stretches[walk->next_stretch].first < index || stretches[walk->next_stretch].starts_file;
 }
 
-static creak_error *report_left_out(accountant *walk, uint32_t end_page, int64_t end_offset) {
+static creak_error *report_left_out(group_walk *walk, uint32_t end_page, int64_t end_offset) {
     const ambiguity *doubt = NULL, *all = walk->layout->ambiguities.items;
     for (; walk->next_ambiguity < walk->layout->ambiguities.count && all[walk->next_ambiguity].first < end_page;
          walk->next_ambiguity++)
@@ -80,7 +80,7 @@ static creak_error *report_left_out(accountant *walk, uint32_t end_page, int64_t
 }
 
 static creak_error *add_groups(rebuild_job *job, const subfile *file, const survey *taken, const file_layout *layout) {
-    accountant walk = {job, taken, layout, .next_offset = file->start + MAGIC_SIZE};
+    group_walk walk = {job, taken, layout, .next_offset = file->start + MAGIC_SIZE};
     const found_page *pages = taken->pages.items;
     creak_error *error = NULL;
     for (size_t i = 0; !error && i < layout->groups.count; i++) {

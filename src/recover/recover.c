@@ -188,7 +188,7 @@ static creak_error *open_rebuilt(origin *from, const options *limits, const reco
     creak_error *error = file_open_bare(from, limits, &file);
     if (file) {
         recovery run = {&file->input, limits, hints, cause, found};
-        error = file_verdict(file, rebuild_footer(&run, &file->metadata));
+        error = file_final_error(file, rebuild_footer(&run, &file->metadata));
         error = error ? error : file_compare_with_baseline(file);
         footer_builder_clear(&run.footer);
         schema_source_clear(&run.source);

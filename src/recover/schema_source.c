@@ -61,14 +61,15 @@ static bool keep_what_agrees(schema_source *source, const file_meta_data *other)
     return !common.bytes.failed;
 }
 
-typedef struct neighbour_poll {
+typedef struct neighbour_schemas {
     const char *first_name;
     bool disagrees;
     int64_t sound;
-} neighbour_poll;
+} neighbour_schemas;
 
 /* A neighbour that cannot be read is passed over like one that is damaged. */
-static creak_error *ask_neighbour(origin *neighbour, const options *limits, neighbour_poll *poll, schema_source *out) {
+static creak_error *ask_neighbour(origin *neighbour, const options *limits, neighbour_schemas *seen,
+                                  schema_source *out) {
     creak_file *file;
     creak_error *error = file_open(neighbour, limits, (footer_supplier){0}, &file);
     if (error && error_is_loss(error)) {
@@ -77,12 +78,12 @@ static creak_error *ask_neighbour(origin *neighbour, const options *limits, neig
     }
     if (error)
         return error;
-    if (!poll->sound++) {
-        poll->first_name = neighbour->name;
+    if (!seen->sound++) {
+        seen->first_name = neighbour->name;
         out->neighbour = creak_metadata_copy(file->metadata);
         out->stored = out->neighbour->stored;
     } else if (!schemas_equal(&out->neighbour->schema, &file->metadata->schema)) {
-        poll->disagrees = true;
+        seen->disagrees = true;
     } else if (!keep_what_agrees(out, &file->metadata->stored)) {
         error = error_no_memory(neighbour->name);
     }
@@ -90,27 +91,27 @@ static creak_error *ask_neighbour(origin *neighbour, const options *limits, neig
     return error;
 }
 
-static void describe_poll(const neighbour_poll *poll, schema_source *out) {
-    if (poll->disagrees)
+static void describe_seen(const neighbour_schemas *seen, schema_source *out) {
+    if (seen->disagrees)
         text_add(&out->description, "the files beside it disagree on theirs");
-    else if (poll->sound == 0)
+    else if (seen->sound == 0)
         text_add(&out->description, "its folder has no intact file");
-    else if (poll->sound == 1)
-        text_format(&out->description, "the one intact file beside it, '%s'", poll->first_name);
+    else if (seen->sound == 1)
+        text_format(&out->description, "the one intact file beside it, '%s'", seen->first_name);
     else
-        text_format(&out->description, "%" PRId64 " intact files beside it, which agree, such as '%s'", poll->sound,
-                    poll->first_name);
-    out->columns = poll->sound && !poll->disagrees ? &out->neighbour->schema : NULL;
+        text_format(&out->description, "%" PRId64 " intact files beside it, which agree, such as '%s'", seen->sound,
+                    seen->first_name);
+    out->columns = seen->sound && !seen->disagrees ? &out->neighbour->schema : NULL;
     out->reason = CREAK_REASON_SCHEMA_FROM_NEIGHBOURS;
 }
 
 static creak_error *ask_neighbours(const input *in, const options *limits, schema_source *out) {
     origin_list neighbours = {0};
-    neighbour_poll poll = {0};
+    neighbour_schemas seen = {0};
     creak_error *error = origins_beside(in->origin, MOST_NEIGHBOURS_TRIED, &neighbours);
-    for (size_t i = 0; !error && !poll.disagrees && i < neighbours.count; i++)
-        error = ask_neighbour(neighbours.items[i], limits, &poll, out);
-    describe_poll(&poll, out);
+    for (size_t i = 0; !error && !seen.disagrees && i < neighbours.count; i++)
+        error = ask_neighbour(neighbours.items[i], limits, &seen, out);
+    describe_seen(&seen, out);
     for (size_t i = 0; i < neighbours.count; i++)
         origin_release(neighbours.items[i]);
     free(neighbours.items);

@@ -121,7 +121,7 @@ static void restart(network *shared, request *asked, request_list *again) {
 }
 
 /* Returns when to look at the request again. */
-static int64_t attend(network *shared, request *asked, int64_t now, request_list *again) {
+static int64_t service_request(network *shared, request *asked, int64_t now, request_list *again) {
     if (asked->is_cancelled) {
         abandon(shared, asked);
         stop_running(shared, asked);
@@ -146,7 +146,7 @@ static int64_t attend(network *shared, request *asked, int64_t now, request_list
 }
 
 /* Returns how long to wait. */
-static int attend_all(network *shared) {
+static int service_request_all(network *shared) {
     collect_ended(shared);
     for (request *next; (next = TAILQ_FIRST(&shared->queued));) {
         if (shared->running_count >= MIN(next->target->via->settings.max_requests, shared->window))
@@ -157,7 +157,7 @@ static int attend_all(network *shared) {
     int64_t now = now_ms(), soonest = now + LONGEST_POLL_MS;
     for (request *each = TAILQ_FIRST(&shared->running), *next; each; each = next) {
         next = TAILQ_NEXT(each, link);
-        int64_t due = attend(shared, each, now, &again);
+        int64_t due = service_request(shared, each, now, &again);
         soonest = MIN(soonest, due);
     }
     TAILQ_CONCAT(&again, &shared->queued, link);
@@ -171,7 +171,7 @@ static void *run(void *self) {
     network *shared = self;
     pthread_mutex_lock(&shared->lock);
     while (!shared->is_stopping) {
-        int wait_ms = attend_all(shared), transfers;
+        int wait_ms = service_request_all(shared), transfers;
         pthread_mutex_unlock(&shared->lock);
         struct curl_waitfd alarm = {.fd = shared->alarm, .events = CURL_WAIT_POLLIN};
         curl_multi_poll(shared->multi, &alarm, 1, wait_ms, NULL);

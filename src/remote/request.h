@@ -15,7 +15,7 @@ typedef struct request_kind {
     /* Is given the bytes of the range in order, each once; without a range, from the first again after `begin`. False
      * refuses the rest. */
     bool (*take)(request *asked, const uint8_t *bytes, size_t size);
-    /* Called at the end, also after a failure. True if it has aimed the request anew. May be NULL. */
+    /* Called at the end, also after a failure. True if it has set the request up for another exchange. May be NULL. */
     bool (*next)(request *asked);
 } request_kind;
 

@@ -142,7 +142,7 @@ static outcome follow_redirect(route *way, const web_url *home, exchange_result 
     creak_error *error = web_url_parse(result->location, &next);
     int32_t reason = creak_error_reason(error);
     creak_error_free(error);
-    outcome verdict = reason == CREAK_REASON_OUT_OF_MEMORY ? OUTCOME_NO_MEMORY : OUTCOME_PERMANENT;
+    outcome decision = reason == CREAK_REASON_OUT_OF_MEMORY ? OUTCOME_NO_MEMORY : OUTCOME_PERMANENT;
     if (reason)
         add_problem(result, " to something other than an http:// or https:// URL");
     else if (is_secure(way->hop.target ? &way->hop : home) && !is_secure(&next))
@@ -150,11 +150,11 @@ static outcome follow_redirect(route *way, const web_url *home, exchange_result 
     else if (way->redirects++ == MAX_REDIRECTS)
         add_problem(result, " after %d redirects, which is the most", MAX_REDIRECTS);
     else
-        verdict = OUTCOME_REDIRECTED;
+        decision = OUTCOME_REDIRECTED;
     way->left_origin |= reason || !curl_strequal(next.origin, home->origin);
     web_url_clear(&way->hop);
     way->hop = next;
-    return verdict;
+    return decision;
 }
 
 static bool follow_region(route *way, const client *via, session *known, exchange_result *result) {

@@ -6,7 +6,7 @@
 
 #include <stdlib.h>
 
-typedef enum page_fate { DROPPED, COPIED, RECODED } page_fate;
+typedef enum page_action { DROPPED, COPIED, RECODED } page_action;
 
 typedef struct chunk_copy {
     const found_chunk *found;
@@ -18,7 +18,7 @@ typedef struct chunk_copy {
 } chunk_copy;
 
 /* Takes the ranges that end before the page off `*lost`. */
-static page_fate fate_of(const chunk_copy *copy, const found_page *source, row_ranges *lost) {
+static page_action choose_action(const chunk_copy *copy, const found_page *source, row_ranges *lost) {
     for (; lost->count && lost->items->end <= source->rows.start; lost->count--)
         lost->items++;
     if (lost->count && lost->items->start < source->rows.end)
@@ -38,13 +38,13 @@ static bool splits_rows(const found_chunk *found) {
 static bool needs_dictionary(const chunk_copy *copy, row_ranges lost) {
     const found_chunk *found = copy->found;
     for (size_t i = 0; i < found->pages.count && found->has_dictionary; i++)
-        if (found->pages.items[i].is_indexed && fate_of(copy, &found->pages.items[i], &lost) != DROPPED)
+        if (found->pages.items[i].is_indexed && choose_action(copy, &found->pages.items[i], &lost) != DROPPED)
             return true;
     return false;
 }
 
-/* A filter is still true when rows are dropped. One that denies a value gains all values again, and one that does not
- * parse is left out. */
+/* A filter is still true when rows are dropped. One that lacks a value has all values added again, and one that does
+ * not parse is left out. */
 static creak_error *load_bloom_filter(chunk_copy *copy) {
     const chunk *source = &copy->found->chunk;
     bloom_filter *filter = &copy->bloom;
@@ -82,10 +82,10 @@ static creak_error *write_pages(chunk_copy *copy, buffer_pool *pool, row_ranges 
         error = copy_page(copy, &stored, NULL);
     for (size_t i = 0; i < found->pages.count && !error && !copy->writer.file->failure; i++) {
         const found_page *source = &found->pages.items[i];
-        page_fate fate = fate_of(copy, source, &lost);
-        if (fate == RECODED)
+        page_action action = choose_action(copy, source, &lost);
+        if (action == RECODED)
             error = recode_page(&copy->coder, source, lost);
-        else if (fate == COPIED && !(error = found_page_read(source, &copy->walk, &stored)))
+        else if (action == COPIED && !(error = found_page_read(source, &copy->walk, &stored)))
             error = copy_page(copy, &stored, &source->facts);
     }
     return error;

@@ -109,7 +109,7 @@ static creak_error *run(repair_job *job, const char *path) {
     input_traffic(&job->file->input, &job->report->counts[CREAK_COUNT_REQUESTS],
                   &job->report->counts[CREAK_COUNT_BYTES_FETCHED]);
     if (error)
-        return file_verdict(job->file, error);
+        return file_final_error(job->file, error);
     if ((error = input_check_unchanged(&job->file->input)))
         return error;
     bool is_all_lost = !job->writer.rows && (job->report->errors.count || job->file->metadata->rows);

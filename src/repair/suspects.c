@@ -63,7 +63,7 @@ static bool is_about_one_page(const creak_error *error) {
 static void mark_pages(found_chunk *found, const creak_error *error) {
     found_page *pages = found->pages.items;
     if (is_about_one_page(error)) {
-        /* One finding stands for a series of pages. */
+        /* One finding covers a series of pages. */
         size_t first = first_page_from(found, creak_error_page(error));
         for (size_t i = first; i < found->pages.count && (i == first || pages[i].disagrees); i++)
             pages[i].is_contradicted = true;

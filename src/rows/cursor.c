@@ -164,7 +164,7 @@ int64_t creak_rows_length(creak_rows *rows, int32_t column) {
 }
 
 /* The column's cursor, on the list of the live ones. NULL without memory. */
-static creak_rows *revive(creak_rows *rows, int32_t column) {
+static creak_rows *live_cursor(creak_rows *rows, int32_t column) {
     if (!rows->entered && !(rows->entered = calloc((size_t)rows->group->child_count, sizeof *rows->entered)))
         return NULL;
     creak_rows *inner = rows->entered[column];
@@ -197,7 +197,7 @@ creak_rows *creak_rows_enter(creak_rows *rows, int32_t column) {
         return rows;
     if (!has_nested_value(rows, column, TYPE_RANGE(CREAK_TYPE_STRUCT, CREAK_TYPE_VARIANT), __func__))
         return &reader_of(rows)->failed_entry;
-    creak_rows *inner = revive(rows, column);
+    creak_rows *inner = live_cursor(rows, column);
     if (!inner) {
         rows->at->store.error = error_no_memory(rows->at->store.file);
         return &reader_of(rows)->failed_entry;

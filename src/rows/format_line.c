@@ -74,11 +74,11 @@ static void add_part(text *out, const line_format *format, creak_bytes part) {
         text_add_bytes(out, part.data, part.size);
 }
 
-static void add_field(text *out, const line_format *format, creak_bytes value, bool defuses) {
+static void add_field(text *out, const line_format *format, creak_bytes value, bool escapes_formula) {
     bool quoted = needs_quotes(format, value);
     if (quoted)
         text_put(out, '"');
-    if (defuses)
+    if (escapes_formula)
         text_put(out, '\'');
     for (const uint8_t *quote; quoted && (quote = memchr(value.data, '"', value.size));) {
         size_t size = (size_t)(quote + 1 - value.data);

@@ -98,7 +98,7 @@ static void release_batch(shared_batch *shared) {
     }
 }
 
-/* The reader's failure is taken down later, after the rows that came before it. */
+/* The reader's failure is recorded later, after the rows that came before it. */
 static bool fetch_batch(printing *job) {
     batch next;
     if (!reader_next(job->at->read, &next))

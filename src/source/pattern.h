@@ -5,7 +5,7 @@
 
 #include <creak/base.h>
 
-/* Whether the path is a pattern: it has a wildcard, and no file has that very name. If so, `*folder_size` covers its
+/* Whether the path is a pattern: it has a wildcard, and no file has that exact name. If so, `*folder_size` covers its
  * longest start that is a folder, with the '/'; it is 0 for the working folder. */
 bool path_is_pattern(const char *path, size_t *folder_size);
 

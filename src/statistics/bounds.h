@@ -76,7 +76,7 @@ bounds_rules bounds_rules_of(const leaf *column);
 typedef struct bounds {
     creak_bytes min, max;
     bool has_min, has_max;
-    bool has_nan;      /* an end was NaN, so its writer may have spoilt the other too */
+    bool has_nan;      /* an end was NaN, so its writer may have got the other wrong too */
     bool is_malformed; /* an end was not as wide as a value */
     bool is_inverted;  /* the minimum is above the maximum; both are kept */
 } bounds;

@@ -49,7 +49,7 @@ int total_compare(sort_order order, creak_bytes a, creak_bytes b);
 
 /* Updates the extremes, the NaNs and the strings' bytes from a run that is not empty. False without memory. */
 bool summary_take(summary *into, const value_run *run);
-/* Adds `part` to `whole`. The part is spoilt until it is reset. */
+/* Adds `part` to `whole`. The part must not be used until it is reset. */
 void summary_merge(summary *whole, summary *part);
 void summary_reset(summary *of);
 void summary_clear(summary *of);

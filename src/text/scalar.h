@@ -1,4 +1,4 @@
-/* Flat values as people write them. */
+/* Flat values as text. */
 #ifndef CREAK_TEXT_SCALAR_H
 #define CREAK_TEXT_SCALAR_H
 

@@ -5,7 +5,7 @@
 
 typedef struct rebuilder {
     variant_tree *tree;
-    const creak_field *culprit; /* the field that is being worked on */
+    const creak_field *current_field; /* the field that is being worked on */
     fault problem;
 } rebuilder;
 
@@ -52,7 +52,7 @@ static bool rebuild_array(rebuilder *job, size_t at, cell list, int depth) {
 /* Node `at` is absent, or already the object of the members that were not shredded. */
 static bool rebuild_object(rebuilder *job, size_t at, cell group, int depth) {
     variant_tree *tree = job->tree;
-    const creak_field *value_field = job->culprit;
+    const creak_field *value_field = job->current_field;
     variant_node rest = *tree_node(tree, at);
     size_t shredded = (size_t)group.field->child_count;
     if (!tree_open(tree, at, CREAK_VARIANT_OBJECT, shredded + rest.count, depth, &job->problem))
@@ -65,7 +65,7 @@ static bool rebuild_object(rebuilder *job, size_t at, cell group, int depth) {
             return false;
     }
     memcpy(tree_node(tree, first + shredded), tree_node(tree, rest.first), rest.count * sizeof(variant_node));
-    job->culprit = value_field;
+    job->current_field = value_field;
     return tree_close_object(tree, at, &job->problem);
 }
 
@@ -87,7 +87,7 @@ static bool rebuild_member(rebuilder *job, size_t at, cell group, int depth) {
     bool has_value = has_part(group, parts.value);
     if (has_value) {
         cell value = child_of(group, parts.value);
-        job->culprit = value.field;
+        job->current_field = value.field;
         if (!variant_decode(job->tree, at, array_bytes(value.values, value.slot), depth, &job->problem))
             return false;
     }
@@ -97,7 +97,7 @@ static bool rebuild_member(rebuilder *job, size_t at, cell group, int depth) {
     int32_t tag = shredded_tag(typed.field);
     int32_t value_tag = tree_node(job->tree, at)->tag;
     if (!has_value)
-        job->culprit = typed.field;
+        job->current_field = typed.field;
     else if (tag != CREAK_VARIANT_OBJECT || value_tag != CREAK_VARIANT_OBJECT)
         return FAIL(&job->problem, VARIANT_INVALID,
                     "A Variant has both a value (%s) and a typed_value (%s), which only two objects may",
@@ -109,7 +109,7 @@ static bool rebuild_member(rebuilder *job, size_t at, cell group, int depth) {
 
 static bool rebuild_variant(rebuilder *job, size_t at, cell group) {
     cell metadata = child_of(group, variant_parts_of(group.field).metadata);
-    job->culprit = metadata.field;
+    job->current_field = metadata.field;
     if (array_is_null(metadata.values, metadata.slot))
         return FAIL(&job->problem, VARIANT_INVALID, "The Variant's metadata is null");
     return dictionary_load(&job->tree->dictionary, array_bytes(metadata.values, metadata.slot), &job->problem) &&
@@ -118,7 +118,7 @@ static bool rebuild_variant(rebuilder *job, size_t at, cell group) {
 
 static bool rebuild_run(rebuilder *job, cell from, int64_t end) {
     variant_run run = {.column = from.values, .first_slot = from.slot};
-    job->culprit = from.field;
+    job->current_field = from.field;
     if (!tree_add(job->tree, (size_t)(end - from.slot), &run.first_node, &job->problem))
         return false;
     if (!LIST_PUSH(&job->tree->runs, run))
@@ -154,13 +154,13 @@ creak_error *variant_rebuild_row(variant_tree *tree, const creak_field *field, c
     tree->nodes.count = tree->runs.count = tree->latest_run = 0;
     rebuilder job;
     job.tree = tree;
-    job.culprit = field;
+    job.current_field = field;
     if (rebuild_beneath(&job, (cell){field, values, slot}, slot + 1))
         return NULL;
     if (job.problem.reason == CREAK_REASON_OUT_OF_MEMORY)
         return error_no_memory(where.file);
-    where.column = job.culprit->node->path;
-    where.leaf = job.culprit->first_leaf;
+    where.column = job.current_field->node->path;
+    where.leaf = job.current_field->first_leaf;
     creak_error *error = error_from_fault(where, &job.problem);
     return file_row < 0 ? error : error_with_row(error_with_more(error, " (row %" PRId64 ")", file_row), file_row);
 }

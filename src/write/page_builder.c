@@ -145,7 +145,7 @@ static bool take_facts(page_builder *builder, page_facts *out) {
         run = (value_run){builder->dictionary, run.width, builder->indices.items, run.count};
 
     bool starts_inside_row = builder->repetition.count && builder->repetition.items[0];
-    /* A row that outgrows a page's 32-bit size is taken for a lack of memory. */
+    /* A row that outgrows a page's 32-bit size is reported as a lack of memory. */
     bool is_taken = !builder->out_of_memory && !builder->plain.failed && size < INT32_MAX / 4 * 3 &&
                     (!run.count || summary_take(&found, &run)) &&
                     page_facts_take(builder->column, &found, starts_inside_row, out);

@@ -115,7 +115,7 @@ static void a_prefix_is_supplied_or_compared(void **state) {
     expect_error(error_with(footer_key(16, "lake/beams"), NULL, ENCRYPTED "prefix-stored.parquet"),
                  AUTHENTICATION_FAILED,
                  "[" ENCRYPTED "prefix-stored.parquet] The file's AAD prefix is 'lake/boards', and 'lake/beams' was "
-                 "expected: it is another file");
+                 "expected: it is a different file");
 }
 
 static void a_column_s_key_without_metadata_is_named_by_its_path(void **state) {

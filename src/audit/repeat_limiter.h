@@ -1,32 +1,33 @@
-/* A writer's habit makes the same false claim of page after page. The third of such a streak stands for the rest. */
-#ifndef CREAK_AUDIT_STREAK_H
-#define CREAK_AUDIT_STREAK_H
+/* Limits the findings of consecutive pages. A writer's bug gives the same finding for page after page, so only the
+ * first three are reported, and the third says how many more follow. */
+#ifndef CREAK_AUDIT_REPEAT_LIMITER_H
+#define CREAK_AUDIT_REPEAT_LIMITER_H
 
 #include "errors/error.h"
 
-enum { STREAK_SHOWN = 3 };
+enum { REPEATS_SHOWN = 3 };
 
 /* A zeroed one is ready. */
-typedef struct streak {
+typedef struct repeat_limiter {
     int64_t length;
     creak_error *held;
-} streak;
+} repeat_limiter;
 
 /* Consumes each page's finding in turn, which is NULL for a page without one and after the last page. Gives what is now
  * to be reported, or NULL. */
-static inline creak_error *streak_next(streak *run, creak_error *found) {
-    /* A known bug must not stand for what may be damage. */
+static inline creak_error *repeat_limiter_next(repeat_limiter *run, creak_error *found) {
+    /* Possible damage must not be merged into a finding that a known bug explains. */
     if (found && run->held && creak_error_writer_bug(found) != creak_error_writer_bug(run->held))
         return found;
-    if (found && ++run->length < STREAK_SHOWN)
+    if (found && ++run->length < REPEATS_SHOWN)
         return found;
     if (found) {
         error_keep_first(&run->held, found);
         return NULL;
     }
     creak_error *held = run->held;
-    int64_t more = run->length - STREAK_SHOWN;
-    *run = (streak){0};
+    int64_t more = run->length - REPEATS_SHOWN;
+    *run = (repeat_limiter){0};
     return more > 0
                ? error_with_more(held, "; likewise in %" PRId64 " page%s right after it", more, more == 1 ? "" : "s")
                : held;

@@ -1,9 +1,9 @@
-#include "reader/foresight.h"
+#include "reader/index_prefetch.h"
 
 #include "file/chunk.h"
 
 /* Once pages are ruled out, every chunk that is read needs its offset index. */
-static void add_offset_indexes(foresight_job job, int64_t group, byte_ranges *out) {
+static void add_offset_indexes(index_prefetch_job job, int64_t group, byte_ranges *out) {
     for (size_t i = 0; i < job.binding->track_count; i++) {
         chunk parsed;
         creak_error *error = chunk_parse(job.file, group, job.binding->tracks[i].leaf, &parsed);
@@ -14,7 +14,7 @@ static void add_offset_indexes(foresight_job job, int64_t group, byte_ranges *ou
 }
 
 /* Looks at the row groups from `first` on, until `end` or a quarter of what the source wants announced. */
-static void announce(foresight *known, foresight_job job, int64_t end, bool may_read) {
+static void announce(index_prefetch *known, index_prefetch_job job, int64_t end, bool may_read) {
     const creak_scan *scan = job.scan;
     filter_needs needs = {.may_read = may_read};
     int64_t most_bytes = origin_read_ahead(job.file->input.origin) / 4;
@@ -29,7 +29,7 @@ static void announce(foresight *known, foresight_job job, int64_t end, bool may_
     known->lacks_bloom_sizes = needs.lacks_bloom_sizes;
 }
 
-void foresight_cover(foresight *known, foresight_job job, int64_t choice, int64_t most) {
+void index_prefetch_cover(index_prefetch *known, index_prefetch_job job, int64_t choice, int64_t most) {
     int64_t choices =
         job.scan->row_groups.count ? (int64_t)job.scan->row_groups.count : job.file->metadata->group_count;
     if (choice < known->end || choice >= choices)
@@ -38,7 +38,7 @@ void foresight_cover(foresight *known, foresight_job job, int64_t choice, int64_
     announce(known, job, choice + MIN(most, choices - choice), false);
 }
 
-bool foresight_is_ready(foresight *known, foresight_job job, bool may_wait) {
+bool index_prefetch_is_ready(index_prefetch *known, index_prefetch_job job, bool may_wait) {
     if (known->lacks_bloom_sizes && (may_wait || byte_ranges_have_arrived(&known->announced, job.file)))
         announce(known, job, known->end, true);
     return may_wait || byte_ranges_have_arrived(&known->announced, job.file);
