@@ -22,7 +22,7 @@ def inspect(
     **settings: Unpack[Settings],
 ) -> list[dict[str, Any]]:
     """For each file, the object that `creak inspect --json` prints: its schema, row groups, chunks and, with `pages`,
-    page headers. No value is decoded. A damaged file gives all that can be had of it, and its "errors"."""
+    page headers. No value is decoded. A damaged file gives whatever survives of it, and its "errors"."""
     check_names("inspect", settings)
     scan = Scan(sources, {"threads": 1, **selection(columns, row_groups), **settings})
     pieces = []

@@ -23,7 +23,7 @@ core.declare({"creak_scan_count": (c_void_p, c_void_p)})
 class Reader:
     """What `read` returns: give it to anything that takes an Arrow stream, as often as you like.
 
-    `error`, `report` and `coverage` describe the read that began last. Consumers wrap a failure in an exception of
+    `error`, `report` and `coverage` describe the most recent read. Consumers wrap a failure in an exception of
     their own; a `with` block around them raises the typed error in its place.
     """
 
@@ -153,7 +153,7 @@ def read(
     strings            the Arrow layout of strings and binaries: "offsets", "view" or "dictionary"
     where              an SQL expression that rows must meet
     row_groups         the row groups to read from each file; None for all
-    skip, limit        rows to pass over before any filter, and the most to deliver
+    skip, limit        rows to skip before any filter, and the most to deliver
     split              (offset, length): the row groups whose middle byte lies in that range
     checksums          "verify" checks each CRC that exists, "require" also refuses a page without one, or "off"
     salvage            drops damaged rows and goes on; each loss is in the report
@@ -166,7 +166,7 @@ def read(
     file_column        adds a column of that name, with each row's file
     row_column         likewise, with each row's number in its file
     exclude_columns    names or dotted paths to leave out
-    tail               keeps only the last so many rows
+    tail               keeps only the last N rows
     binary_as_strings  reads a BYTE_ARRAY without an annotation as text
     key_values         puts the first footer's keys, such as "geo", on the Arrow schema as they are stored
     settings           limits, and how to reach a URL: see Settings

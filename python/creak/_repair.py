@@ -30,7 +30,7 @@ FORCE, TRUST_VALUES = 1, 2
 
 @dataclass(frozen=True, kw_only=True)
 class RepairReport(Report):
-    """`rows` are the output's, `errors` the faults that cost rows, and `mended` those that were put right. `output` is
+    """`rows` counts the rows written. `errors` are those that lost rows, and `mended` those corrected. `output` is
     None if nothing was written, and `lost` has the source's rows that were left out."""
 
     output: str | None
@@ -58,11 +58,11 @@ def repair(
 ) -> RepairReport:
     """Writes the rows of `source` that are intact to a new file, with correct statistics and a CRC on every page.
 
-    The source is never changed. The output appears whole or not at all, and replaces a file only with `force`. Whatever
+    The source is never changed. The output is written atomically, and replaces a file only with `force`. Whatever
     is wrong with the source is in the report; only a wrong call, a failure to write or a lack of memory raises.
 
     Pages that have no CRC and contradict their statistics are left out, unless `trust_values`. For a file that has no
-    footer, `schema_from` is a sound file of the same table, and `row_group_rows` the rows that a full row group has.
+    footer, `schema_from` is an intact file of the same table, and `row_group_rows` the rows in a full row group.
     """
     check_names("repair", settings)
     scan = Scan(source, {"threads": threads, **selection(columns, None), **settings})

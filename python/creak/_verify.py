@@ -95,7 +95,7 @@ def verify(
     forget: str | Iterable[str] = (),
     **settings: Unpack[Settings],
 ) -> Report:
-    """Reads everything in each file, carries on past faults, and reports each of them once.
+    """Reads everything in each file, continues after errors, and reports each of them once.
 
     Whatever is wrong with a file is in the report, a failure to open it too. Only a wrong call, a baseline that cannot
     be used or saved, a store that cannot be listed or a lack of memory raises. The report covers all the files, and its
