@@ -12,6 +12,7 @@ enum {
     TAIL_SLACK = 64 << 10, /* what may lie between the last part and the footer, such as a copy of metadata */
     MOST_BITSET = 1 << 27, /* or the rest of a Bloom filter whose length the footer does not give */
     WIDEST_GAP = 4 << 10,  /* before the last part, if its offset is right */
+    NEARBY = 64 << 10,     /* how far one chunk is sought that is not where the footer says */
     MOST_SPLICES = 16,
     MOST_GUESSES = 8,   /* at a part between two splices */
     LEAST_REPEAT = 512, /* bytes that are not alike by chance */
@@ -106,7 +107,7 @@ static void merge_chunks(aligner *state, size_t first, int64_t group) {
 /* False if there are none. */
 static bool list_parts(aligner *state) {
     const creak_metadata *metadata = state->file->metadata;
-    if (metadata->unclaimed_tail == 0 || file_splice(state->file, 0))
+    if (file_splice(state->file, 0))
         return false;
     for (int64_t group = 0; group < metadata->group_count && !state->error; group++) {
         int64_t count = MIN(metadata->groups[group].stored.columns.count, metadata->schema.leaf_count);
@@ -463,7 +464,7 @@ creak_error *file_realign(creak_file **file) {
         return NULL;
     aligner state;
     start_aligner(&state, *file);
-    int64_t shift = list_parts(&state) ? final_shift(&state) : 0;
+    int64_t shift = (*file)->metadata->unclaimed_tail && list_parts(&state) ? final_shift(&state) : 0;
     if (shift && can_see_chunks(&state, shift))
         find_splices(&state, (stretch){-1, (ptrdiff_t)state.parts.count, 0, shift}, MOST_SPLICES);
     creak_error *error = state.error;
@@ -480,16 +481,38 @@ static const part *chunk_named(const aligner *state, place where) {
     return NULL;
 }
 
+/* The shift of a chunk that has moved by itself, or 0. It is sought only between the nearest parts that are in place.
+ */
+static int64_t own_shift(aligner *state, const part *moved) {
+    int64_t from = moved->start - NEARBY, to = moved->start + NEARBY, shift = 0;
+    const part *end = state->parts.items + state->parts.count;
+    for (const part *before = moved; before > state->parts.items && end_of(--before) > from;)
+        if (fits(state, before, 0))
+            from = end_of(before);
+    for (const part *after = moved + 1; after < end && after->start - moved->size < to; after++)
+        if (fits(state, after, 0))
+            to = after->start - moved->size;
+    find_shift(state, moved, from, MIN(to, state->scan.end - moved->size), &shift);
+    return shift;
+}
+
 creak_error *explain_by_shift(const creak_file *file, creak_error *error) {
     place where = error_place(error);
-    if (!creak_error_is(error, CREAK_READ_INVALID) || where.leaf == CREAK_UNKNOWN)
+    int32_t reason = creak_error_reason(error);
+    bool is_header = reason == CREAK_REASON_PAGE_HEADER_INVALID || reason == CREAK_REASON_PAGE_OUT_OF_BOUNDS;
+    bool has_tail = file->metadata->unclaimed_tail != 0;
+    if (!creak_error_is(error, CREAK_READ_INVALID) || where.leaf == CREAK_UNKNOWN || !(is_header || has_tail) ||
+        metadata_is_rebuilt(file->metadata))
         return error;
     aligner state;
     start_aligner(&state, file);
-    int64_t shift = list_parts(&state) ? final_shift(&state) : 0, size = shift < 0 ? -shift : shift;
-    const part *failed = shift ? chunk_named(&state, where) : NULL;
+    const part *failed = list_parts(&state) ? chunk_named(&state, where) : NULL;
+    int64_t shift = failed && has_tail ? final_shift(&state) : 0;
+    if (failed && !shift && is_header && where.offset == failed->start)
+        shift = own_shift(&state, failed);
+    int64_t size = shift < 0 ? -shift : shift;
     const char *unit = size == 1 ? "byte" : "bytes", *side = shift < 0 ? "earlier" : "later";
-    if (failed && fits(&state, failed, shift)) {
+    if (shift && fits(&state, failed, shift)) {
         where.page = CREAK_UNKNOWN;
         creak_error *moved =
             ERROR_AT(place_at(where, failed->start), OFFSETS_SHIFTED,
@@ -498,7 +521,7 @@ creak_error *explain_by_shift(const creak_file *file, creak_error *error) {
                      failed->start, size, unit, side, failed->start + shift, shift < 0 ? "lost" : "added");
         creak_error_free(error);
         error = moved;
-    } else if (failed) {
+    } else if (shift) {
         error = error_with_more(error,
                                 "; the end of the data lies %" PRId64 " %s %s than the footer says, so bytes were %s",
                                 size, unit, side, shift < 0 ? "lost" : "added");

@@ -17,8 +17,8 @@
  * CREAK_IO, and then leaves `*file` alone. */
 creak_error *file_realign(creak_file **file);
 
-/* For a read that stops at its first fault, and searches no more than the file's end: consumes an error of a file that
- * has not been realigned, and adds the distance by which the file's last parts have moved, if they have. */
+/* Consumes the first error of a file. If the file has not been realigned, adds the distance by which its last parts, or
+ * the error's chunk alone, lie from where the footer says. */
 creak_error *explain_by_shift(const creak_file *file, creak_error *error);
 
 #endif

@@ -26,7 +26,8 @@ void ledger_clear(ledger *record) {
 static creak_error *final_error(const ledger *record, creak_error *error) {
     if (!record->file)
         return error;
-    return file_final_error(record->file, record->salvages ? error : explain_by_shift(record->file, error));
+    bool is_first = record->report->errors.count == record->errors_before;
+    return file_final_error(record->file, is_first ? explain_by_shift(record->file, error) : error);
 }
 
 void ledger_stop(ledger *record, creak_error *error) {
@@ -71,19 +72,25 @@ static creak_error **earlier_listing(const ledger *record, const creak_error *er
     return NULL;
 }
 
-/* Where a file ends inside a row group, every later column is missing too, and only the first is worth listing. */
-static bool follows_from_cut(const ledger *record, const creak_error *error, row_range rows) {
+/* Where a file ends inside a row group, every later column is missing too, and only the first is worth listing.
+ * Likewise, the end of a chunk that has moved is not where the footer says either. */
+static bool follows_from_latest(const ledger *record, const creak_error *error, row_range rows) {
     const error_list *errors = &record->report->errors;
     const creak_error *latest = errors->count > record->errors_before ? errors->items[errors->count - 1] : NULL;
     int64_t first, count;
-    return creak_error_reason(error) == CREAK_REASON_FILE_TRUNCATED &&
-           creak_error_reason(latest) == CREAK_REASON_FILE_TRUNCATED && creak_error_lost_rows(latest, &first, &count) &&
-           first <= rows.start && rows.end <= first + count;
+    if (!creak_error_lost_rows(latest, &first, &count))
+        return false;
+    int32_t cause = creak_error_reason(latest), reason = creak_error_reason(error);
+    place here = error_place(error), there = error_place(latest);
+    bool is_cut = cause == CREAK_REASON_FILE_TRUNCATED && reason == cause;
+    bool has_moved = cause == CREAK_REASON_OFFSETS_SHIFTED && reason == CREAK_REASON_PAGE_HEADER_INVALID && count > 0 &&
+                     here.row_group == there.row_group && here.leaf == there.leaf;
+    return (is_cut || has_moved) && first <= rows.start && rows.end <= first + count;
 }
 
 /* Consumes the error. False without memory, and then nothing is counted. */
 static bool list_loss(ledger *record, creak_error *error, row_range rows) {
-    if (follows_from_cut(record, error, rows)) {
+    if (follows_from_latest(record, error, rows)) {
         creak_error_free(error);
         return true;
     }

@@ -115,9 +115,9 @@ static void a_change_that_neither_check_sees_ends_in_an_error_with_a_hint(void *
     (void)state;
     int64_t bytes_read;
     expect_ok(read_without_identity("first", FIRST_ROWS, &bytes_read));
-    expect_error(read_without_identity("same-trailer", "", &bytes_read), PAGE_OUT_OF_BOUNDS,
-                 "[m: row group 0, column 'name', page 0] The page ends at byte 70, 5 bytes past the end that the "
-                 "footer gives its chunk" HINT);
+    expect_error(read_without_identity("same-trailer", "", &bytes_read), OFFSETS_SHIFTED,
+                 "[m: row group 0, column 'name'] The footer puts the chunk at byte 35, but its pages start 99 bytes "
+                 "later, at byte 134: bytes were added before it, or its writer lost its position" HINT);
     assert_true(creak_cache_evict(cache, "m"));
     expect_ok(read_without_identity("same-trailer", "{1,\"mahogany\",{7}}\n{2,\"ash\",{7}}\n", &bytes_read));
 }
