@@ -78,14 +78,20 @@ def members(path: str, value: object) -> Iterator[str]:
 def json_fields() -> Iterator[str]:
     """Those that any file in testdata/ brings out."""
     files = sorted(Path("testdata").rglob("*.parquet"))
-    commands = {
-        "cat": ["--format", "none", "--salvage", "--report", "/dev/stdout", "testdata/corrupt/flipped-bit.parquet"],
-        "verify": ["--json", *map(str, files)],
-        "inspect": ["--json", "--pages", *map(str, files)],
-    }
-    for command, arguments in commands.items():
-        for line in output_of(BUILD / "creak", command, *arguments, check=False).split("\n")[:-1]:
-            yield from members(f"{command} ", json.loads(line))
+    flipped, report = "testdata/corrupt/flipped-bit.parquet", ["--report", "/dev/stdout"]
+    repair = ["repair", "--output", "/dev/null", *report]
+    runs = [
+        ("cat", ["cat", "--format", "none", "--salvage", *report, flipped]),
+        ("verify", ["verify", "--json", *map(str, files)]),
+        ("verify --report", ["verify", "--quiet", *report, "testdata/sound/trips.parquet"]),
+        ("inspect", ["inspect", "--json", "--pages", *map(str, files)]),
+        ("repair", [*repair, flipped]),
+        ("repair", [*repair, "testdata/repair/page-lost.parquet"]),
+    ]
+    for name, arguments in runs:
+        lines = output_of(BUILD / "creak", *arguments, check=False).split("\n")
+        for line in (line for line in lines if line.startswith("{")):
+            yield from members(f"{name} ", json.loads(line))
 
 
 def parameters(function: Callable[..., Any]) -> Iterator[str]:

@@ -232,7 +232,7 @@ def table_of(sources: Sources, options: Options) -> tuple[Any, Report]:
 
 
 def schema_only(options: Options) -> Options:
-    return options | {"skip": ALL_ROWS, "salvage": False, "baseline": None}
+    return options | {"skip": ALL_ROWS, "baseline": None}
 
 
 def first_to_open(files: list[Source], options: Options, retry: Retry) -> Source:
@@ -251,8 +251,9 @@ def first_to_open(files: list[Source], options: Options, retry: Retry) -> Source
 def read_once(first: Source, file: Source, options: Options) -> tuple[Any, Report]:
     """Passing over all the rows of both files has the library compare their schemas."""
     empty, report = table_of([first, file], schema_only(options))
-    if empty is None:
-        return None, report_of_failure(report.errors[0])
+    mismatches = [error for error in report.errors if isinstance(error, creak.SchemaIncompatibleError)]
+    if empty is None or mismatches:  # salvage lists a mismatch, and goes on
+        return None, report_of_failure((mismatches or report.errors)[-1])
     names = ['"' + name.replace('"', '""') + '"' for name in empty.column_names]
     same_order = options | {"columns": options["columns"] or names or None}
     table, report = table_of(file, same_order)

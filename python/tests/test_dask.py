@@ -70,8 +70,15 @@ def test_salvage_gives_the_local_rows(client, lake):
     local = creak.read(lake, **options)
     assert pa.concat_tables(tables).equals(pa.table(local))
     assert summary(report) == summary(local.report)
-    assert (len(futures), report.coverage.rows_lost, report.coverage.files_not_read) == (FILES - 3, 30, 3)
+    assert (len(futures), report.coverage.rows_lost, report.coverage.files_not_read) == (FILES, 30, 0)
     assert len(set(workers) - {os.getpid()}) == 2
+
+
+def test_salvage_loses_a_file_of_another_schema(client, trips, testdata, tmp_path):
+    files = [tmp_path / "absent", trips, testdata / "datasets/old.parquet", trips]
+    futures, report = creak.dask.read(files, salvage=True, retries=0)
+    assert (len(futures), report.rows) == (2, 120)
+    assert [error.code for error in report.errors] == ["io", "schema-incompatible"]
 
 
 def test_read_raises_the_first_error(client, trips, flipped, tmp_path):
