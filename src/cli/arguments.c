@@ -68,14 +68,14 @@ static creak_error *parse_seconds(setting *given) {
 }
 
 static creak_error *parse_choice(setting *given) {
-    const flag *of = &flags[given->id];
-    for (const char *word = of->placeholder; *word; given->number++) {
+    const flag *given_flag = &flags[given->id];
+    for (const char *word = given_flag->placeholder; *word; given->number++) {
         size_t size = strcspn(word, "|");
         if (strlen(given->text) == size && strncmp(given->text, word, size) == 0)
             return NULL;
         word += size + (word[size] == '|');
     }
-    return usage_error("Flag --%s needs one of %s, not '%s'", of->name, of->placeholder, given->text);
+    return usage_error("Flag --%s needs one of %s, not '%s'", given_flag->name, given_flag->placeholder, given->text);
 }
 
 static creak_error *parse_value(setting *given) {

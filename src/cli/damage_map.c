@@ -23,23 +23,24 @@ typedef struct map {
     int64_t column_count; /* also of those that did not fit */
 } map;
 
-static void mark_cell(const map *of, const creak_error *finding, const char *column, uint8_t mark, uint8_t *cells) {
+static void mark_cell(const map *this_map, const creak_error *finding, const char *column, uint8_t mark,
+                      uint8_t *cells) {
     int64_t row_group = creak_error_row_group(finding);
     const char *place = creak_error_column(finding);
-    if (row_group < 0 || row_group >= of->row_groups || (place && strcmp(place, column) != 0))
+    if (row_group < 0 || row_group >= this_map->row_groups || (place && strcmp(place, column) != 0))
         return;
-    uint8_t *cell = &cells[row_group / of->groups_a_cell];
+    uint8_t *cell = &cells[row_group / this_map->groups_a_cell];
     *cell = mark > *cell ? mark : *cell;
 }
 
 /* Returns whether an error marks any. One that names no column marks its row group in all. */
-static bool mark_cells(const map *of, const char *column, uint8_t cells[MOST_CELLS]) {
+static bool mark_cells(const map *this_map, const char *column, uint8_t cells[MOST_CELLS]) {
     memset(cells, CLEAN, MOST_CELLS);
     const creak_error *finding;
-    for (int64_t i = 0; (finding = creak_report_error(of->report, i)); i++)
-        mark_cell(of, finding, column, creak_error_is(finding, CREAK_READ_INVALID) ? DAMAGED : UNREAD, cells);
-    for (int64_t i = 0; (finding = creak_report_warning(of->report, i)); i++)
-        mark_cell(of, finding, column, WARNED, cells);
+    for (int64_t i = 0; (finding = creak_report_error(this_map->report, i)); i++)
+        mark_cell(this_map, finding, column, creak_error_is(finding, CREAK_READ_INVALID) ? DAMAGED : UNREAD, cells);
+    for (int64_t i = 0; (finding = creak_report_warning(this_map->report, i)); i++)
+        mark_cell(this_map, finding, column, WARNED, cells);
     return memchr(cells, DAMAGED, MOST_CELLS) || memchr(cells, UNREAD, MOST_CELLS);
 }
 
@@ -69,45 +70,45 @@ static size_t print_label(output *out, const char *label, size_t width) {
     return own_width;
 }
 
-static void print_legend(output *out, const map *of) {
+static void print_legend(output *out, const map *this_map) {
     for (size_t mark = COUNT_OF(marks); mark-- > 0;) {
         output_text(out, "  ");
         output_coloured(out, marks[mark].colour, marks[mark].sign);
         output_format(out, " %s", marks[mark].meaning);
     }
     output_text(out, "\n");
-    if (of->groups_a_cell > 1)
-        output_format(out, "  Each mark stands for %" PRId64 " row groups.\n", of->groups_a_cell);
-    if (of->column_count > MOST_LINES)
+    if (this_map->groups_a_cell > 1)
+        output_format(out, "  Each mark stands for %" PRId64 " row groups.\n", this_map->groups_a_cell);
+    if (this_map->column_count > MOST_LINES)
         output_format(out, "  The first %d of %" PRId64 " columns with errors are shown.\n", MOST_LINES,
-                      of->column_count);
-    else if (of->damaged_only)
+                      this_map->column_count);
+    else if (this_map->damaged_only)
         output_text(out, "  Only columns with errors are shown.\n");
 }
 
-static void draw(output *out, const map *of) {
+static void draw(output *out, const map *this_map) {
     static const char heading[] = "row group";
-    int64_t cell_count = (of->row_groups - 1) / of->groups_a_cell + 1;
-    int64_t lines = of->column_count < MOST_LINES ? of->column_count : MOST_LINES;
+    int64_t cell_count = (this_map->row_groups - 1) / this_map->groups_a_cell + 1;
+    int64_t lines = this_map->column_count < MOST_LINES ? this_map->column_count : MOST_LINES;
     size_t width = strlen(heading);
     for (int64_t line = 0; line < lines; line++) {
-        size_t own_width = print_label(NULL, of->columns[line], 0);
+        size_t own_width = print_label(NULL, this_map->columns[line], 0);
         width = own_width > width ? own_width : width;
     }
     output_text(out, "\n");
     print_label(out, heading, width);
     for (int64_t cell = 0; cell == 0 || cell + TICK <= cell_count; cell += TICK)
-        output_format(out, "%-*" PRId64, cell + 2 * TICK <= cell_count ? TICK : 0, cell * of->groups_a_cell);
+        output_format(out, "%-*" PRId64, cell + 2 * TICK <= cell_count ? TICK : 0, cell * this_map->groups_a_cell);
     output_text(out, "\n");
     for (int64_t line = 0; line < lines; line++) {
         uint8_t cells[MOST_CELLS];
-        mark_cells(of, of->columns[line], cells);
-        print_label(out, of->columns[line], width);
+        mark_cells(this_map, this_map->columns[line], cells);
+        print_label(out, this_map->columns[line], width);
         for (int64_t cell = 0; cell < cell_count; cell++)
             output_coloured(out, marks[cells[cell]].colour, marks[cells[cell]].sign);
         output_text(out, "\n");
     }
-    print_legend(out, of);
+    print_legend(out, this_map);
     output_text(out, "\n");
 }
 

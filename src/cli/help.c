@@ -79,29 +79,30 @@ void print_overview(output *out) {
     output_format(out, "\n%s", statuses);
 }
 
-static void print_flag(output *out, const flag *of) {
+static void print_flag(output *out, const flag *given_flag) {
     size_t start = out->size;
-    output_format(out, "  --%s%s%s", of->name, of->placeholder ? " " : "", of->placeholder ? of->placeholder : "");
+    output_format(out, "  --%s%s%s", given_flag->name, given_flag->placeholder ? " " : "",
+                  given_flag->placeholder ? given_flag->placeholder : "");
     size_t used = out->size - start;
     if (used + 2 > HELP_COLUMN) {
         output_text(out, "\n");
         used = 0;
     }
     output_repeat(out, " ", HELP_COLUMN - used);
-    output_format(out, "%s\n", of->help);
+    output_format(out, "%s\n", given_flag->help);
 }
 
-void print_command_help(output *out, const command *of) {
-    output_format(out, "Usage: creak %s [FLAGS] SOURCE...\n\n%s%s", of->name, of->description, sources);
+void print_command_help(output *out, const command *chosen) {
+    output_format(out, "Usage: creak %s [FLAGS] SOURCE...\n\n%s%s", chosen->name, chosen->description, sources);
     const char *section = NULL;
     for (const flag *one = flags; one < flags + FLAG_COUNT; one++) {
-        if (!(one->commands & of->bit))
+        if (!(one->commands & chosen->bit))
             continue;
         if (one->section != section)
             output_format(out, "\n%s:\n", section = one->section);
         print_flag(out, one);
     }
-    if (flags[FLAG_WHERE].commands & of->bit)
+    if (flags[FLAG_WHERE].commands & chosen->bit)
         output_format(out, "\n%s", conditions);
-    output_format(out, "\nExamples:\n%s\n%s", of->examples, statuses);
+    output_format(out, "\nExamples:\n%s\n%s", chosen->examples, statuses);
 }

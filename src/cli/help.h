@@ -14,6 +14,6 @@ typedef struct command {
 const command *command_named(const char *name);
 
 void print_overview(output *out);
-void print_command_help(output *out, const command *of);
+void print_command_help(output *out, const command *chosen);
 
 #endif

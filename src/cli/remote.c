@@ -55,10 +55,10 @@ static creak_error *make_remote(const arguments *given, creak_remote **out) {
         error = call_new(out);
     for (int i = 0; i < given->setting_count && !error; i++) {
         const setting *one = &given->settings[i];
-        const flag *of = &flags[one->id];
-        if (of->remote_option)
-            error = of->value == VALUE_TEXT ? call_set_text(*out, of->remote_option, one->text)
-                                            : call_set(*out, of->remote_option, one->number);
+        const flag *given_flag = &flags[one->id];
+        if (given_flag->remote_option)
+            error = given_flag->value == VALUE_TEXT ? call_set_text(*out, given_flag->remote_option, one->text)
+                                                    : call_set(*out, given_flag->remote_option, one->number);
     }
     for (int i = 0; i < given->source_count && !error; i++)
         call_will_add(*out, given->sources[i]);

@@ -2,22 +2,22 @@
 
 #include <stdlib.h>
 
-void array_clear(array *of) {
-    buffer_release(of->validity.owner);
-    buffer_release(of->values.owner);
-    for (int32_t i = 0; i < of->data_count; i++)
-        buffer_release(of->data[i].owner);
-    for (int32_t i = 0; i < of->child_count; i++)
-        array_clear(&of->children[i]);
-    free(of->data);
-    free(of->children);
-    *of = (array){0};
+void array_clear(array *values) {
+    buffer_release(values->validity.owner);
+    buffer_release(values->values.owner);
+    for (int32_t i = 0; i < values->data_count; i++)
+        buffer_release(values->data[i].owner);
+    for (int32_t i = 0; i < values->child_count; i++)
+        array_clear(&values->children[i]);
+    free(values->data);
+    free(values->children);
+    *values = (array){0};
 }
 
-bool array_add_children(array *of, int32_t count) {
-    if (count && !(of->children = calloc((size_t)count, sizeof *of->children)))
+bool array_add_children(array *values, int32_t count) {
+    if (count && !(values->children = calloc((size_t)count, sizeof *values->children)))
         return false;
-    of->child_count = count;
+    values->child_count = count;
     return true;
 }
 

@@ -32,11 +32,11 @@ typedef struct array {
 } array;
 
 /* Releases all that it holds, and zeroes it. */
-void array_clear(array *of);
+void array_clear(array *values);
 
-/* These are false without memory. The first gives `of` that many empty children. The second makes `out` share the
+/* These are false without memory. The first gives `values` that many empty children. The second makes `out` share the
  * buffers of `from`, and the third of its children too; on failure they leave `out` empty. */
-bool array_add_children(array *of, int32_t count);
+bool array_add_children(array *values, int32_t count);
 bool array_share_top(const array *from, array *out);
 bool array_share(const array *from, array *out);
 
@@ -52,33 +52,33 @@ static inline region region_share(region part) {
     return part;
 }
 
-static inline bool array_is_null(const array *of, int64_t index) {
-    return of->null_count && (!of->validity.data || !bit_get(of->validity.data, (size_t)index));
+static inline bool array_is_null(const array *values, int64_t index) {
+    return values->null_count && (!values->validity.data || !bit_get(values->validity.data, (size_t)index));
 }
 
-static inline const int32_t *array_offsets(const array *of) {
-    return (const int32_t *)of->values.data;
+static inline const int32_t *array_offsets(const array *values) {
+    return (const int32_t *)values->values.data;
 }
 
 /* The bytes of a slot, in any layout of strings or LAYOUT_FIXED. */
-static inline creak_bytes array_bytes(const array *of, int64_t index) {
-    if (of->layout == LAYOUT_FIXED)
-        return (creak_bytes){of->values.data + index * of->width, (size_t)of->width};
-    if (of->layout == LAYOUT_VIEWS) {
-        const uint8_t *view = of->values.data + index * VIEW_SIZE;
+static inline creak_bytes array_bytes(const array *values, int64_t index) {
+    if (values->layout == LAYOUT_FIXED)
+        return (creak_bytes){values->values.data + index * values->width, (size_t)values->width};
+    if (values->layout == LAYOUT_VIEWS) {
+        const uint8_t *view = values->values.data + index * VIEW_SIZE;
         size_t size = load_u32(view);
         if (size <= VIEW_INLINE_SIZE)
             return (creak_bytes){view + 4, size};
-        return (creak_bytes){of->data[load_u32(view + 8)].data + load_u32(view + 12), size};
+        return (creak_bytes){values->data[load_u32(view + 8)].data + load_u32(view + 12), size};
     }
-    if (of->layout == LAYOUT_DICTIONARY) {
-        if (array_is_null(of, index))
-            return (creak_bytes){of->values.data, 0};
-        index = array_offsets(of)[index];
-        of = of->children;
+    if (values->layout == LAYOUT_DICTIONARY) {
+        if (array_is_null(values, index))
+            return (creak_bytes){values->values.data, 0};
+        index = array_offsets(values)[index];
+        values = values->children;
     }
-    const int32_t *offsets = array_offsets(of);
-    return (creak_bytes){of->data[0].data + offsets[index], (size_t)(offsets[index + 1] - offsets[index])};
+    const int32_t *offsets = array_offsets(values);
+    return (creak_bytes){values->data[0].data + offsets[index], (size_t)(offsets[index + 1] - offsets[index])};
 }
 
 #endif

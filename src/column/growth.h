@@ -11,22 +11,23 @@ typedef struct growth {
 } growth;
 
 /* Makes room for `size` bytes, and keeps the first `keep`. */
-static inline bool growth_reserve(growth *of, buffer_pool *pool, size_t keep, size_t size, fault *problem) {
-    if (of->buffer && of->buffer->capacity >= size)
+static inline bool growth_reserve(growth *this_growth, buffer_pool *pool, size_t keep, size_t size, fault *problem) {
+    if (this_growth->buffer && this_growth->buffer->capacity >= size)
         return true;
-    return buffer_reserve(pool, &of->buffer, keep, MAX(size, of->likely_size)) || FAIL_NO_MEMORY(problem);
+    return buffer_reserve(pool, &this_growth->buffer, keep, MAX(size, this_growth->likely_size)) ||
+           FAIL_NO_MEMORY(problem);
 }
 
 /* Hands over the first `size` bytes, for which there is room. */
-static inline region growth_take(growth *of, size_t size) {
-    region taken = {of->buffer->data, size, of->buffer};
-    *of = (growth){.likely_size = MIN(size + size / 16, (size_t)16 << 20)};
+static inline region growth_take(growth *this_growth, size_t size) {
+    region taken = {this_growth->buffer->data, size, this_growth->buffer};
+    *this_growth = (growth){.likely_size = MIN(size + size / 16, (size_t)16 << 20)};
     return taken;
 }
 
-static inline void growth_clear(growth *of) {
-    buffer_release(of->buffer);
-    of->buffer = NULL;
+static inline void growth_clear(growth *this_growth) {
+    buffer_release(this_growth->buffer);
+    this_growth->buffer = NULL;
 }
 
 #endif

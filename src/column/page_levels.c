@@ -105,10 +105,11 @@ static bool scan(page_levels *levels, size_t entries, page_counts *counts, fault
     return true;
 }
 
-bool page_levels_open(page_levels *levels, const page *of, const page_body *body, page_counts *counts, fault *problem) {
+bool page_levels_open(page_levels *levels, const page *this_page, const page_body *body, page_counts *counts,
+                      fault *problem) {
     const creak_field *field = leaf_field(levels);
-    size_t entries = (size_t)of->entries;
-    *counts = (page_counts){.rows = of->entries, .slots = of->entries};
+    size_t entries = (size_t)this_page->entries;
+    *counts = (page_counts){.rows = this_page->entries, .slots = this_page->entries};
     levels->left = entries;
     levels->constant = 0;
     levels->is_constant = field->defined_level == 0 || entries == 0;
@@ -123,7 +124,7 @@ bool page_levels_open(page_levels *levels, const page *of, const page_body *body
     }
     if (!levels->is_constant)
         return scan(levels, entries, counts, problem);
-    counts->values = levels->constant == field->defined_level ? of->entries : 0;
+    counts->values = levels->constant == field->defined_level ? this_page->entries : 0;
     return true;
 }
 

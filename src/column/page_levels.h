@@ -30,7 +30,8 @@ bool page_levels_start(page_levels *levels, const column_plan *plan, fault *prob
 void page_levels_clear(page_levels *levels);
 
 /* Fills in all of `counts` but `first_row` and the `oddities` of its values. */
-bool page_levels_open(page_levels *levels, const page *of, const page_body *body, page_counts *counts, fault *problem);
+bool page_levels_open(page_levels *levels, const page *this_page, const page_body *body, page_counts *counts,
+                      fault *problem);
 
 /* Takes up to `most` entries, and stops before the row that would be one more than `rows`. With `rows` at 0, it takes
  * what is left of the current row, which may be nothing. */

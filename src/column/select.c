@@ -209,17 +209,18 @@ static bool look_up_strings(const array *indices, buffer_pool *pool, array *out)
 }
 
 /* Replaces an array of LAYOUT_DICTIONARY by one in the layout of its entries, or empties it. */
-static bool look_up_entries(array *of, const kernels *with, buffer_pool *pool) {
+static bool look_up_entries(array *values, const kernels *with, buffer_pool *pool) {
     array out;
-    bool done = array_share_top(of->children, &out) &&
-                (out.layout == LAYOUT_OFFSETS ? look_up_strings(of, pool, &out) : look_up_fixed(of, with, pool, &out));
-    out.length = of->length;
-    out.null_count = of->null_count;
-    out.validity = region_share(of->validity);
+    bool done =
+        array_share_top(values->children, &out) &&
+        (out.layout == LAYOUT_OFFSETS ? look_up_strings(values, pool, &out) : look_up_fixed(values, with, pool, &out));
+    out.length = values->length;
+    out.null_count = values->null_count;
+    out.validity = region_share(values->validity);
     if (!done)
         array_clear(&out);
-    array_clear(of);
-    *of = out;
+    array_clear(values);
+    *values = out;
     return done;
 }
 

@@ -133,13 +133,13 @@ static bool check_dictionary_encoding(int32_t encoding, fault *problem) {
                 encoding_name(encoding));
 }
 
-bool source_load_dictionary(value_source *source, const page *of, region bytes, fault *problem) {
-    if (!check_dictionary_encoding(of->encoding, problem))
+bool source_load_dictionary(value_source *source, const page *this_page, region bytes, fault *problem) {
+    if (!check_dictionary_encoding(this_page->encoding, problem))
         return false;
     dictionary *entries = source->dictionary = malloc(sizeof *entries);
     if (!entries)
         return FAIL_NO_MEMORY(problem);
-    size_t count = (size_t)of->entries;
+    size_t count = (size_t)this_page->entries;
     *entries = (dictionary){.decoder = new_decoder(source->plan), .stored.count = count, .page = region_share(bytes)};
     bool loaded =
         start_decoder(source, &entries->decoder, &entries->memory_mark, ENCODING_PLAIN, bytes, count, problem) &&
@@ -150,15 +150,15 @@ bool source_load_dictionary(value_source *source, const page *of, region bytes, 
     return loaded;
 }
 
-bool source_load_page(value_source *source, const page *of, region bytes, size_t count, fault *problem) {
+bool source_load_page(value_source *source, const page *this_page, region bytes, size_t count, fault *problem) {
     if (count && source->plan->output->type == CREAK_TYPE_NULL)
         return FAIL(problem, VALUE_OUT_OF_RANGE,
                     "The page has values in a column of type UNKNOWN, which is always null");
-    source->indexed = encoding_is_indexed(of->encoding);
+    source->indexed = encoding_is_indexed(this_page->encoding);
     if (source->indexed && count && !source->dictionary)
         return FAIL(problem, DICTIONARY_MISSING, "The page has the encoding %s, and its chunk has no dictionary page",
-                    encoding_name(of->encoding));
-    return start_decoder(source, &source->decoder, &source->memory_mark, of->encoding, bytes, count, problem);
+                    encoding_name(this_page->encoding));
+    return start_decoder(source, &source->decoder, &source->memory_mark, this_page->encoding, bytes, count, problem);
 }
 
 bool source_take_indices(value_source *source, uint32_t *out, size_t count, fault *problem) {

@@ -36,10 +36,10 @@ static inline bool encoding_is_indexed(int32_t encoding) {
 }
 
 /* After a failure the source has no dictionary. */
-bool source_load_dictionary(value_source *source, const page *of, region bytes, fault *problem);
+bool source_load_dictionary(value_source *source, const page *this_page, region bytes, fault *problem);
 void source_drop_dictionary(value_source *source);
 /* `count` is the number of values that are not null. */
-bool source_load_page(value_source *source, const page *of, region bytes, size_t count, fault *problem);
+bool source_load_page(value_source *source, const page *this_page, region bytes, size_t count, fault *problem);
 
 /* No string of the page is longer. */
 static inline size_t source_longest(const value_source *source) {

@@ -22,14 +22,14 @@ typedef struct page_counts {
 typedef struct chunk_tap {
     void *self;
     /* For a chunk that has passed chunk_check. Returns the state for the other calls, or NULL without memory. */
-    void *(*begin)(void *self, const chunk *of);
-    void (*dictionary)(void *state, const page *of, const value_block *entries);
+    void *(*begin)(void *self, const chunk *this_chunk);
+    void (*dictionary)(void *state, const page *this_page, const value_block *entries);
     /* The next values of the data page that is being decoded, or their indices in the dictionary. */
     void (*values)(void *state, const value_block *values);
     void (*indices)(void *state, const uint32_t *indices, size_t count);
     /* After the last value of a data page. `counts` is NULL for a page that has a fault or is in doubt, which the
      * read reports: its values, if any were shown, mean nothing. A page that the survey has given up is not shown. */
-    void (*page)(void *state, const page *of, const page_counts *counts);
+    void (*page)(void *state, const page *this_page, const page_counts *counts);
     /* `whole` if every page was decoded and the counts added up. `pages_end` is where the walk stopped. */
     void (*end)(void *state, bool whole, int64_t pages_end);
 } chunk_tap;

@@ -5,18 +5,23 @@
 
 #include <stdlib.h>
 
-place chunk_place(const chunk *of) {
-    return (place){of->file->input.name, of->row_group, of->leaf->node->path,
-                   CREAK_UNKNOWN,        CREAK_UNKNOWN, (int32_t)(of->leaf - of->file->metadata->schema.leaves)};
+place chunk_place(const chunk *this_chunk) {
+    return (place){this_chunk->file->input.name,
+                   this_chunk->row_group,
+                   this_chunk->leaf->node->path,
+                   CREAK_UNKNOWN,
+                   CREAK_UNKNOWN,
+                   (int32_t)(this_chunk->leaf - this_chunk->file->metadata->schema.leaves)};
 }
 
-const chunk_entry *chunk_entry_of(const chunk *of) {
-    const creak_metadata *metadata = of->file->metadata;
-    return &metadata->groups[of->row_group].chunks[of->leaf - metadata->schema.leaves];
+const chunk_entry *chunk_entry_of(const chunk *this_chunk) {
+    const creak_metadata *metadata = this_chunk->file->metadata;
+    return &metadata->groups[this_chunk->row_group].chunks[this_chunk->leaf - metadata->schema.leaves];
 }
 
-place chunk_entry_place(const chunk *of) {
-    return place_at(chunk_place(of), of->file->metadata->footer_start + chunk_entry_of(of)->footer_offset);
+place chunk_entry_place(const chunk *this_chunk) {
+    return place_at(chunk_place(this_chunk),
+                    this_chunk->file->metadata->footer_start + chunk_entry_of(this_chunk)->footer_offset);
 }
 
 creak_error *group_check(const creak_file *file, int64_t group) {
@@ -54,15 +59,16 @@ static bool is_encrypted(const column_chunk *stored) {
     return HAS(stored, CHUNK_CRYPTO_METADATA) || HAS(stored, CHUNK_ENCRYPTED_COLUMN_METADATA);
 }
 
-static creak_error *check_available(const chunk *of) {
-    const column_chunk *stored = &of->stored;
+static creak_error *check_available(const chunk *this_chunk) {
+    const column_chunk *stored = &this_chunk->stored;
     if (stored->file_path.size > 0)
-        return ERROR_AT(chunk_place(of), EXTERNAL_CHUNK, "The chunk is stored in another file, '%.*s'",
+        return ERROR_AT(chunk_place(this_chunk), EXTERNAL_CHUNK, "The chunk is stored in another file, '%.*s'",
                         (int)MIN(stored->file_path.size, 1024), stored->file_path.data);
-    if (is_encrypted(stored) && !of->cipher.key)
-        return ERROR_AT(chunk_place(of), ENCRYPTED, "The column is encrypted");
+    if (is_encrypted(stored) && !this_chunk->cipher.key)
+        return ERROR_AT(chunk_place(this_chunk), ENCRYPTED, "The column is encrypted");
     if (!HAS(stored, CHUNK_META_DATA))
-        return ERROR_AT(chunk_entry_place(of), CHUNK_INVALID, "The chunk's entry in the footer has no ColumnMetaData");
+        return ERROR_AT(chunk_entry_place(this_chunk), CHUNK_INVALID,
+                        "The chunk's entry in the footer has no ColumnMetaData");
     return NULL;
 }
 
@@ -71,56 +77,56 @@ static bool take_path(const node *end, thrift_list *path) {
     return !end->parent || (take_path(end->parent, path) && bytes_equal(thrift_next_binary(path), end->stored_name));
 }
 
-static creak_error *check_path(const chunk *of) {
-    const node *column = of->leaf->node;
-    thrift_list path = of->stored.meta_data.path_in_schema;
+static creak_error *check_path(const chunk *this_chunk) {
+    const node *column = this_chunk->leaf->node;
+    thrift_list path = this_chunk->stored.meta_data.path_in_schema;
     if (path.count == 0 || (path.count == column->depth && take_path(column, &path)))
         return NULL;
     text joined = {0};
-    for (path = of->stored.meta_data.path_in_schema; path.count > 0;) {
+    for (path = this_chunk->stored.meta_data.path_in_schema; path.count > 0;) {
         creak_bytes name = thrift_next_binary(&path);
         text_add_bytes(&joined, name.data, name.size);
         text_add(&joined, path.count > 0 ? "." : "");
     }
     char *claimed = text_finish(&joined);
     if (!claimed)
-        return error_no_memory(of->file->input.name);
+        return error_no_memory(this_chunk->file->input.name);
     /* A writer may split a name at its dots, or give the whole path as one name. */
     creak_error *error = strcmp(claimed, column->path) == 0
                              ? NULL
-                             : ERROR_AT(chunk_entry_place(of), CHUNK_SCHEMA_MISMATCH,
+                             : ERROR_AT(chunk_entry_place(this_chunk), CHUNK_SCHEMA_MISMATCH,
                                         "The chunk's path_in_schema is '%.1024s', but the schema has '%s' in its place",
                                         claimed, column->path);
     free(claimed);
     return error;
 }
 
-static creak_error *check_type(const chunk *of) {
-    int32_t type = of->stored.meta_data.type;
-    if (type == of->leaf->physical)
+static creak_error *check_type(const chunk *this_chunk) {
+    int32_t type = this_chunk->stored.meta_data.type;
+    if (type == this_chunk->leaf->physical)
         return NULL;
-    const char *expected = physical_type_name(of->leaf->physical);
+    const char *expected = physical_type_name(this_chunk->leaf->physical);
     if (!physical_type_name(type))
-        return ERROR_AT(chunk_entry_place(of), CHUNK_SCHEMA_MISMATCH,
+        return ERROR_AT(chunk_entry_place(this_chunk), CHUNK_SCHEMA_MISMATCH,
                         "The chunk has the unknown type %" PRId32 ", but the schema says %s", type, expected);
-    return ERROR_AT(chunk_entry_place(of), CHUNK_SCHEMA_MISMATCH, "The chunk has the type %s, but the schema says %s",
-                    physical_type_name(type), expected);
+    return ERROR_AT(chunk_entry_place(this_chunk), CHUNK_SCHEMA_MISMATCH,
+                    "The chunk has the type %s, but the schema says %s", physical_type_name(type), expected);
 }
 
-static creak_error *check_bounds(const chunk *of) {
-    const column_meta_data *meta = &of->stored.meta_data;
-    int64_t footer_start = of->file->metadata->footer_start, size = meta->total_compressed_size;
+static creak_error *check_bounds(const chunk *this_chunk) {
+    const column_meta_data *meta = &this_chunk->stored.meta_data;
+    int64_t footer_start = this_chunk->file->metadata->footer_start, size = meta->total_compressed_size;
     int64_t start = chunk_start(meta->dictionary_page_offset, meta->data_page_offset);
     if (chunk_is_void(start, size, meta->num_values))
         return NULL;
     switch (chunk_fit_of(meta->dictionary_page_offset, meta->data_page_offset, size, footer_start)) {
     case CHUNK_OUTSIDE_DATA:
-        return ERROR_AT(chunk_entry_place(of), CHUNK_OUT_OF_BOUNDS,
+        return ERROR_AT(chunk_entry_place(this_chunk), CHUNK_OUT_OF_BOUNDS,
                         "The footer gives the chunk %" PRId64 " bytes at offset %" PRId64
                         ", but the file's data lies between offsets %d and %" PRId64,
                         size, meta->data_page_offset < 0 ? meta->data_page_offset : start, MAGIC_SIZE, footer_start);
     case CHUNK_DICTIONARY_OUTSIDE:
-        return ERROR_AT(chunk_entry_place(of), DICTIONARY_MISPLACED,
+        return ERROR_AT(chunk_entry_place(this_chunk), DICTIONARY_MISPLACED,
                         "The footer puts the dictionary page at offset %" PRId64 " and the data pages at %" PRId64
                         ", which cannot both be in a chunk of %" PRId64 " bytes",
                         meta->dictionary_page_offset, meta->data_page_offset, size);
@@ -140,53 +146,55 @@ int64_t group_of_entry(const creak_metadata *metadata, const chunk_entry *entry)
     return low;
 }
 
-static creak_error *check_overlap(const chunk *of) {
-    const creak_metadata *metadata = of->file->metadata;
-    if (!chunk_entry_of(of)->overlaps)
+static creak_error *check_overlap(const chunk *this_chunk) {
+    const creak_metadata *metadata = this_chunk->file->metadata;
+    if (!chunk_entry_of(this_chunk)->overlaps)
         return NULL;
-    const chunk_entry *other = &metadata->chunks[chunk_entry_of(of)->overlaps - 1];
+    const chunk_entry *other = &metadata->chunks[chunk_entry_of(this_chunk)->overlaps - 1];
     int64_t group = group_of_entry(metadata, other), column = other - metadata->groups[group].chunks;
-    return ERROR_AT(place_at(chunk_place(of), MAX(of->start, other->start)), CHUNK_OVERLAP,
+    return ERROR_AT(place_at(chunk_place(this_chunk), MAX(this_chunk->start, other->start)), CHUNK_OVERLAP,
                     "The chunk, of %" PRId64 " bytes at offset %" PRId64 ", overlaps that of row group %" PRId64
                     ", column '%s', of %" PRId64 " bytes at offset %" PRId64,
-                    of->size, of->start, group,
+                    this_chunk->size, this_chunk->start, group,
                     column < metadata->schema.leaf_count ? metadata->schema.leaves[column].node->path : "", other->size,
                     other->start);
 }
 
 /* Every row has one level entry in each column, and more only under a repeated field. */
-static creak_error *check_counts(const chunk *of) {
-    int64_t values = of->stored.meta_data.num_values;
-    bool may_repeat = of->leaf->field->repetition_level > 0 && of->rows > 0;
-    if (values == of->rows || (may_repeat && values > of->rows))
+static creak_error *check_counts(const chunk *this_chunk) {
+    int64_t values = this_chunk->stored.meta_data.num_values;
+    bool may_repeat = this_chunk->leaf->field->repetition_level > 0 && this_chunk->rows > 0;
+    if (values == this_chunk->rows || (may_repeat && values > this_chunk->rows))
         return NULL;
-    return ERROR_AT(chunk_entry_place(of), ROW_COUNT_MISMATCH,
+    return ERROR_AT(chunk_entry_place(this_chunk), ROW_COUNT_MISMATCH,
                     "The footer gives the chunk %" PRId64 " values, but its row group %" PRId64 " rows", values,
-                    of->rows);
+                    this_chunk->rows);
 }
 
 /* A histogram that counts every value, over other levels than the schema has, shows that a repetition in the schema is
  * wrong. Levels would then be read as values, or values as levels, and that may well decode. */
-static creak_error *check_histogram(const chunk *of, const char *name, thrift_list histogram, int greatest) {
+static creak_error *check_histogram(const chunk *this_chunk, const char *name, thrift_list histogram, int greatest) {
     int64_t levels = histogram.count;
     if (levels == 0 || levels == greatest + 1)
         return NULL;
     uint64_t values = 0;
     while (histogram.count > 0)
         values += (uint64_t)thrift_next_integer(&histogram);
-    if (values == 0 || values != (uint64_t)of->stored.meta_data.num_values)
+    if (values == 0 || values != (uint64_t)this_chunk->stored.meta_data.num_values)
         return NULL;
-    return ERROR_AT(chunk_entry_place(of), CHUNK_SCHEMA_MISMATCH,
+    return ERROR_AT(chunk_entry_place(this_chunk), CHUNK_SCHEMA_MISMATCH,
                     "The chunk counts its values by %s levels up to %" PRId64
                     ", but the schema gives it levels up to %d",
                     name, levels - 1, greatest);
 }
 
-static creak_error *check_levels(const chunk *of) {
-    const size_statistics *sizes = &of->stored.meta_data.size_statistics;
-    const creak_field *field = of->leaf->field;
-    creak_error *error = check_histogram(of, "repetition", sizes->repetition_level_histogram, field->repetition_level);
-    return error ? error : check_histogram(of, "definition", sizes->definition_level_histogram, field->defined_level);
+static creak_error *check_levels(const chunk *this_chunk) {
+    const size_statistics *sizes = &this_chunk->stored.meta_data.size_statistics;
+    const creak_field *field = this_chunk->leaf->field;
+    creak_error *error =
+        check_histogram(this_chunk, "repetition", sizes->repetition_level_histogram, field->repetition_level);
+    return error ? error
+                 : check_histogram(this_chunk, "definition", sizes->definition_level_histogram, field->defined_level);
 }
 
 creak_error *chunk_check(const chunk *parsed) {

@@ -16,9 +16,9 @@ typedef struct chunk {
 } chunk;
 
 /* Names the file, row group and column. */
-place chunk_place(const chunk *of);
+place chunk_place(const chunk *this_chunk);
 /* The same with the offset of its entry in the footer, for a fault in its metadata. */
-place chunk_entry_place(const chunk *of);
+place chunk_entry_place(const chunk *this_chunk);
 
 /* Whether the row group has one chunk for each leaf. */
 creak_error *group_check(const creak_file *file, int64_t group);

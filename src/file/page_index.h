@@ -14,7 +14,7 @@ typedef struct page_locations {
 } page_locations;
 
 /* Fails with `page-index-invalid`, a limit, or an I/O error; `out` is then zeroed. */
-creak_error *page_locations_read(const chunk *of, page_locations *out);
+creak_error *page_locations_read(const chunk *this_chunk, page_locations *out);
 
 /* What a column index says of one data page. Counts that it does not give are CREAK_UNKNOWN. */
 typedef struct page_summary {
@@ -33,7 +33,7 @@ typedef struct page_summaries {
 
 /* Checks that the lists are all as long as each other, and as `locations` unless that is NULL or zeroed; what they say
  * is the caller's to doubt. Fails as page_locations_read does. */
-creak_error *page_summaries_read(const chunk *of, const page_locations *locations, page_summaries *out);
+creak_error *page_summaries_read(const chunk *this_chunk, const page_locations *locations, page_summaries *out);
 void page_summaries_clear(page_summaries *summaries);
 
 /* Bytes that a chunk's metadata points to: an index, or a Bloom filter. */
@@ -50,9 +50,9 @@ static inline int64_t side_data_overhead(const chunk *owner) {
 }
 
 /* Whether it lies between the file's magic number and its footer. */
-creak_error *side_data_check(const chunk *of, side_data part);
+creak_error *side_data_check(const chunk *this_chunk, side_data part);
 /* Also checks the limit, and decrypts the part if its chunk is encrypted. The bytes are to be freed with free(), and
  * are NULL on failure. */
-creak_error *side_data_read(const chunk *of, side_data part, uint8_t **out);
+creak_error *side_data_read(const chunk *this_chunk, side_data part, uint8_t **out);
 
 #endif

@@ -18,14 +18,14 @@ typedef struct binder {
     filter_column latest_column;
 } binder;
 
-static void condition_clear(condition *of) {
-    for (size_t i = 0; i < of->parts.count; i++)
-        condition_clear(&of->parts.items[i]);
-    free(of->parts.items);
-    free(of->test.passing.cuts);
-    free(of->test.narrow_cuts.items);
-    free(of->test.hashes.items);
-    *of = (condition){0};
+static void condition_clear(condition *this_condition) {
+    for (size_t i = 0; i < this_condition->parts.count; i++)
+        condition_clear(&this_condition->parts.items[i]);
+    free(this_condition->parts.items);
+    free(this_condition->test.passing.cuts);
+    free(this_condition->test.narrow_cuts.items);
+    free(this_condition->test.hashes.items);
+    *this_condition = (condition){0};
 }
 
 static filter_column describe(const binder *job, const creak_field *field) {
@@ -72,12 +72,15 @@ static creak_error *find_column(binder *job, creak_bytes name) {
 }
 
 /* Makes it hold for just the rows for which it did not, so also for those where it was unknown. */
-static void complement(condition *of) {
-    of->kind = of->kind == CONDITION_TEST ? CONDITION_TEST : of->kind == CONDITION_ALL ? CONDITION_ANY : CONDITION_ALL;
-    of->test.passes_null ^= true;
-    *(of->test.pattern ? &of->test.passes_mismatch : &of->test.passing.starts_inside) ^= true;
-    for (size_t i = 0; i < of->parts.count; i++)
-        complement(&of->parts.items[i]);
+static void complement(condition *this_condition) {
+    this_condition->kind = this_condition->kind == CONDITION_TEST  ? CONDITION_TEST
+                           : this_condition->kind == CONDITION_ALL ? CONDITION_ANY
+                                                                   : CONDITION_ALL;
+    this_condition->test.passes_null ^= true;
+    *(this_condition->test.pattern ? &this_condition->test.passes_mismatch
+                                   : &this_condition->test.passing.starts_inside) ^= true;
+    for (size_t i = 0; i < this_condition->parts.count; i++)
+        complement(&this_condition->parts.items[i]);
 }
 
 /* A pattern is two tests: of its prefix, which prunes and merges as any other, and of the whole. */
@@ -218,11 +221,11 @@ static creak_error *bind_group(binder *job, int32_t group, bool is_negated, cond
     return NULL;
 }
 
-static bool prepare(const bound_filter *filter, condition *of) {
-    if (of->kind == CONDITION_TEST)
-        return test_prepare(&of->test, &filter->columns.items[of->test.column]);
-    for (size_t i = 0; i < of->parts.count; i++) {
-        if (!prepare(filter, &of->parts.items[i]))
+static bool prepare(const bound_filter *filter, condition *this_condition) {
+    if (this_condition->kind == CONDITION_TEST)
+        return test_prepare(&this_condition->test, &filter->columns.items[this_condition->test.column]);
+    for (size_t i = 0; i < this_condition->parts.count; i++) {
+        if (!prepare(filter, &this_condition->parts.items[i]))
             return false;
     }
     return true;

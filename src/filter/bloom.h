@@ -14,14 +14,15 @@ typedef struct bloom_filter {
 } bloom_filter;
 
 /* Reads the header. Fails with `bloom-filter-invalid` or an I/O error; `out` is then zeroed. */
-creak_error *bloom_locate(const chunk *of, bloom_filter *out);
+creak_error *bloom_locate(const chunk *this_chunk, bloom_filter *out);
 /* Reads the bits of one that has blocks. Fails with a limit or an I/O error. */
-creak_error *bloom_load(const chunk *of, bloom_filter *filter);
+creak_error *bloom_load(const chunk *this_chunk, bloom_filter *filter);
 
 /* For a filter that is loaded. */
 bool bloom_may_hold(const bloom_filter *filter, uint64_t hash);
 /* For one that has blocks. It is loaded only if that is cheaper than reading a block for each hash. */
-creak_error *bloom_may_hold_any(const chunk *of, bloom_filter *filter, const uint64_t *hashes, size_t count, bool *out);
+creak_error *bloom_may_hold_any(const chunk *this_chunk, bloom_filter *filter, const uint64_t *hashes, size_t count,
+                                bool *out);
 /* Adds what bloom_locate and bloom_may_hold_any will read. False if only the header can tell, and it may not be read.
  */
 bool bloom_foresee(const chunk *in, const uint64_t *hashes, size_t count, bool may_read, byte_ranges *out);

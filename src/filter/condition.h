@@ -60,9 +60,9 @@ creak_error *like_bind(bound_filter *owner, const filter_column *column, const t
                        key_set *out, const like_pattern **pattern);
 
 /* Fills in what follows from `passing`. False without memory. */
-bool test_prepare(test *of, const filter_column *column);
+bool test_prepare(test *this_test, const filter_column *column);
 
 /* Whether the span from a cut to the next holds one key alone. */
-bool test_span_is_single(const test *of, const filter_column *column, size_t cut);
+bool test_span_is_single(const test *this_test, const filter_column *column, size_t cut);
 
 #endif

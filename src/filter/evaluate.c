@@ -46,9 +46,9 @@ static void load_narrow_keys(int32_t type, const array *column, size_t start, si
     }
 }
 
-static uint64_t test_narrow_keys(const test *of, const int64_t *keys, size_t count) {
-    const int64_t *cuts = of->narrow_cuts.items;
-    size_t cut_count = of->narrow_cuts.count;
+static uint64_t test_narrow_keys(const test *this_test, const int64_t *keys, size_t count) {
+    const int64_t *cuts = this_test->narrow_cuts.items;
+    size_t cut_count = this_test->narrow_cuts.count;
     uint64_t odd = 0; /* whether an odd number of cuts are at most the key */
     if (cut_count == 1 || cut_count == 2) {
         uint64_t first = (uint64_t)cuts[0];
@@ -66,11 +66,11 @@ static uint64_t test_narrow_keys(const test *of, const int64_t *keys, size_t cou
         for (size_t i = count; i-- > 0;)
             odd = 2 * odd + (at[i] + (cuts[at[i]] <= keys[i])) % 2;
     }
-    return odd ^ word_of(of->narrow_starts_inside);
+    return odd ^ word_of(this_test->narrow_starts_inside);
 }
 
 /* Most decimals fit 64 bits, whatever their precision. */
-static uint64_t test_decimals(const test *of, const array *column, size_t start, size_t count) {
+static uint64_t test_decimals(const test *this_test, const array *column, size_t start, size_t count) {
     int64_t keys[WORD_BITS];
     uint64_t wide = 0;
     for (size_t i = 0; i < count; i++) {
@@ -79,26 +79,26 @@ static uint64_t test_decimals(const test *of, const array *column, size_t start,
         for (int32_t at = 8; at < column->width; at += 8)
             wide |= (uint64_t)(load_u64(value + at) != word_of(keys[i] < 0)) << i;
     }
-    uint64_t passed = test_narrow_keys(of, keys, count) & ~wide;
+    uint64_t passed = test_narrow_keys(this_test, keys, count) & ~wide;
     for (; wide; wide &= wide - 1) {
         int i = __builtin_ctzll(wide);
         number_key key = key_of_little_endian(array_bytes(column, (int64_t)start + i));
-        passed |= (uint64_t)key_set_has(&of->passing, key_bytes(&key)) << i;
+        passed |= (uint64_t)key_set_has(&this_test->passing, key_bytes(&key)) << i;
     }
     return passed;
 }
 
-static uint64_t test_numbers(const test *of, int32_t type, const array *column, size_t start, size_t count) {
+static uint64_t test_numbers(const test *this_test, int32_t type, const array *column, size_t start, size_t count) {
     if (type == CREAK_TYPE_DECIMAL)
-        return test_decimals(of, column, start, count);
+        return test_decimals(this_test, column, start, count);
     if (type == CREAK_TYPE_BOOLEAN) {
-        uint64_t passed = test_narrow_keys(of, (const int64_t[]){false, true}, 2);
+        uint64_t passed = test_narrow_keys(this_test, (const int64_t[]){false, true}, 2);
         uint64_t values = load_word(column->values.data, start / WORD_BITS, start + count);
         return (~values & word_of(passed & 1)) | (values & word_of(passed & 2));
     }
     int64_t keys[WORD_BITS];
     load_narrow_keys(type, column, start, count, keys);
-    return test_narrow_keys(of, keys, count);
+    return test_narrow_keys(this_test, keys, count);
 }
 
 /* Strings of one length, such as keys and addresses, tend to differ in their first eight bytes or their last, so those
@@ -125,40 +125,41 @@ INLINE uint64_t find_equal(array_layout layout, const array *column, size_t star
     return found;
 }
 
-static uint64_t test_bytes(const test *of, const filter_column *about, const array *column, size_t start,
+static uint64_t test_bytes(const test *this_test, const filter_column *about, const array *column, size_t start,
                            size_t count) {
     uint64_t passed = 0;
-    if (of->pattern) {
+    if (this_test->pattern) {
         for (size_t i = start + count; i-- > start;)
-            passed = 2 * passed + like_matches(of->pattern, array_bytes(column, (int64_t)i));
-        return passed ^ word_of(of->passes_mismatch);
+            passed = 2 * passed + like_matches(this_test->pattern, array_bytes(column, (int64_t)i));
+        return passed ^ word_of(this_test->passes_mismatch);
     }
-    if (of->passing.count == 2 && test_span_is_single(of, about, 0)) {
-        creak_bytes only = of->passing.cuts[0];
+    if (this_test->passing.count == 2 && test_span_is_single(this_test, about, 0)) {
+        creak_bytes only = this_test->passing.cuts[0];
         passed = column->layout == LAYOUT_VIEWS     ? find_equal(LAYOUT_VIEWS, column, start, count, only)
                  : column->layout == LAYOUT_OFFSETS ? find_equal(LAYOUT_OFFSETS, column, start, count, only)
                                                     : find_equal(column->layout, column, start, count, only);
-        return passed ^ word_of(of->passing.starts_inside);
+        return passed ^ word_of(this_test->passing.starts_inside);
     }
     for (size_t i = start + count; i-- > start;)
-        passed = 2 * passed + key_set_has(&of->passing, array_bytes(column, (int64_t)i));
+        passed = 2 * passed + key_set_has(&this_test->passing, array_bytes(column, (int64_t)i));
     return passed;
 }
 
-static bool needs_values(const test *of) {
-    return of->passing.count || of->pattern;
+static bool needs_values(const test *this_test) {
+    return this_test->passing.count || this_test->pattern;
 }
 
 /* Without regard to nulls. */
-static void test_values(const test *of, const filter_column *about, const array *column, size_t rows, uint64_t *mask) {
+static void test_values(const test *this_test, const filter_column *about, const array *column, size_t rows,
+                        uint64_t *mask) {
     for (size_t start = 0; start < rows; start += WORD_BITS) {
         size_t count = MIN(rows - start, WORD_BITS);
-        if (!needs_values(of))
-            *mask++ = word_of(of->passing.starts_inside);
+        if (!needs_values(this_test))
+            *mask++ = word_of(this_test->passing.starts_inside);
         else if (about->keys == KEYS_OF_BYTES)
-            *mask++ = test_bytes(of, about, column, start, count);
+            *mask++ = test_bytes(this_test, about, column, start, count);
         else
-            *mask++ = test_numbers(of, about->field->type, column, start, count);
+            *mask++ = test_numbers(this_test, about->field->type, column, start, count);
     }
 }
 
@@ -179,12 +180,12 @@ void filter_memo_clear(filter_memo *memo) {
 }
 
 /* NULL without memory. */
-static const uint8_t *test_entries(filter_memo *memo, const test *of, const filter_column *about,
+static const uint8_t *test_entries(filter_memo *memo, const test *this_test, const filter_column *about,
                                    const array *entries) {
     size_t index = 0, count = (size_t)entries->length;
-    while (index < memo->count && memo->items[index].test != of)
+    while (index < memo->count && memo->items[index].test != this_test)
         index++;
-    if (index == memo->count && !LIST_PUSH(memo, (struct tested_entries){.test = of}))
+    if (index == memo->count && !LIST_PUSH(memo, (struct tested_entries){.test = this_test}))
         return NULL;
     struct tested_entries *known = &memo->items[index];
     if (known->passes && known->entries.data == entries->values.data)
@@ -195,7 +196,7 @@ static const uint8_t *test_entries(filter_memo *memo, const test *of, const filt
     uint64_t *mask = calloc(words_for(count) + 1, sizeof *mask);
     known->passes = mask ? calloc(count + 1, 1) : NULL; /* a null's index is 0, even without entries */
     if (known->passes)
-        test_values(of, about, entries, count, mask);
+        test_values(this_test, about, entries, count, mask);
     for (size_t i = 0; known->passes && i < count; i++)
         known->passes[i] = bit_get((uint8_t *)mask, i);
     free(mask);
@@ -212,35 +213,35 @@ static void test_indices(const uint8_t *passes, const int32_t *indices, size_t r
     }
 }
 
-static bool evaluate_test(filter_memo *memo, const test *of, const filter_column *about, const array *column,
+static bool evaluate_test(filter_memo *memo, const test *this_test, const filter_column *about, const array *column,
                           size_t rows, uint64_t *mask) {
-    if (column->layout == LAYOUT_DICTIONARY && needs_values(of)) {
-        const uint8_t *passes = test_entries(memo, of, about, column->children);
+    if (column->layout == LAYOUT_DICTIONARY && needs_values(this_test)) {
+        const uint8_t *passes = test_entries(memo, this_test, about, column->children);
         if (!passes)
             return false;
         test_indices(passes, array_offsets(column), rows, mask);
     } else {
-        test_values(of, about, column, rows, mask);
+        test_values(this_test, about, column, rows, mask);
     }
     for (size_t word = 0; column->null_count && word < words_for(rows); word++) {
         uint64_t valid = column->validity.data ? load_word(column->validity.data, word, rows) : 0;
-        mask[word] = (mask[word] & valid) | (word_of(of->passes_null) & ~valid);
+        mask[word] = (mask[word] & valid) | (word_of(this_test->passes_null) & ~valid);
     }
     return true;
 }
 
-static bool evaluate(const bound_filter *filter, filter_memo *memo, const condition *of, const array *columns,
-                     size_t rows, uint64_t *mask) {
-    if (of->kind == CONDITION_TEST)
-        return evaluate_test(memo, &of->test, &filter->columns.items[of->test.column], &columns[of->test.column], rows,
-                             mask);
-    bool needs_all = of->kind == CONDITION_ALL;
+static bool evaluate(const bound_filter *filter, filter_memo *memo, const condition *this_condition,
+                     const array *columns, size_t rows, uint64_t *mask) {
+    if (this_condition->kind == CONDITION_TEST)
+        return evaluate_test(memo, &this_condition->test, &filter->columns.items[this_condition->test.column],
+                             &columns[this_condition->test.column], rows, mask);
+    bool needs_all = this_condition->kind == CONDITION_ALL;
     size_t words = words_for(rows);
     memset(mask, needs_all ? 0xff : 0, words * sizeof *mask);
     uint64_t *part = calloc(words + 1, sizeof *part);
     bool ok = part != NULL, is_open = true;
-    for (size_t i = 0; ok && is_open && i < of->parts.count; i++) {
-        ok = evaluate(filter, memo, &of->parts.items[i], columns, rows, part);
+    for (size_t i = 0; ok && is_open && i < this_condition->parts.count; i++) {
+        ok = evaluate(filter, memo, &this_condition->parts.items[i], columns, rows, part);
         is_open = false;
         for (size_t word = 0; word < words; word++) {
             mask[word] = needs_all ? mask[word] & part[word] : mask[word] | part[word];

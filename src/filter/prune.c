@@ -46,25 +46,25 @@ static bool bloom_can_deny(const evidence *known, const test *asked) {
            !(asked->passes_null && known->whole.may_hold_null);
 }
 
-static bool bloom_denies(pruner *job, evidence *known, const test *of) {
-    if (!bloom_can_deny(known, of))
+static bool bloom_denies(pruner *job, evidence *known, const test *this_test) {
+    if (!bloom_can_deny(known, this_test))
         return false;
     if (!known->sought_bloom)
         succeeded(job, bloom_locate(&known->chunk, &known->bloom));
     known->sought_bloom = true;
     bool may_hold = true;
     return known->bloom.blocks &&
-           succeeded(job,
-                     bloom_may_hold_any(&known->chunk, &known->bloom, of->hashes.items, of->hashes.count, &may_hold)) &&
+           succeeded(job, bloom_may_hold_any(&known->chunk, &known->bloom, this_test->hashes.items,
+                                             this_test->hashes.count, &may_hold)) &&
            !may_hold;
 }
 
 static bool has_page_zones(pruner *job, evidence *known) {
-    const chunk *of = &known->chunk;
-    if (!known->sought_pages && of->stored.column_index_length &&
-        succeeded(job, page_locations_read(of, &known->locations)) && known->locations.count &&
-        succeeded(job, page_summaries_read(of, &known->locations, &known->summaries)))
-        need_memory(job, zones_of_pages(of, &known->locations, &known->summaries, &known->pages));
+    const chunk *this_chunk = &known->chunk;
+    if (!known->sought_pages && this_chunk->stored.column_index_length &&
+        succeeded(job, page_locations_read(this_chunk, &known->locations)) && known->locations.count &&
+        succeeded(job, page_summaries_read(this_chunk, &known->locations, &known->summaries)))
+        need_memory(job, zones_of_pages(this_chunk, &known->locations, &known->summaries, &known->pages));
     known->sought_pages = true;
     return known->pages != NULL;
 }
@@ -78,22 +78,22 @@ static bool constant_passes(pruner *job, const test *asked) {
     return kept.count > 0;
 }
 
-static void rows_of_test(pruner *job, const test *of, row_ranges *out) {
-    if (job->sources->constants[of->column].length && !constant_passes(job, of))
+static void rows_of_test(pruner *job, const test *this_test, row_ranges *out) {
+    if (job->sources->constants[this_test->column].length && !constant_passes(job, this_test))
         return;
-    evidence *known = &job->columns[of->column];
+    evidence *known = &job->columns[this_test->column];
     const filter_column *column = &known->column;
-    possible_results whole =
-        known->is_sound ? zone_possible_results(&known->whole, of, column) : (possible_results){.may_pass = true};
+    possible_results whole = known->is_sound ? zone_possible_results(&known->whole, this_test, column)
+                                             : (possible_results){.may_pass = true};
     bool looks_closer = job->may_read && whole.may_fail;
-    if (!whole.may_pass || (looks_closer && bloom_denies(job, known, of)))
+    if (!whole.may_pass || (looks_closer && bloom_denies(job, known, this_test)))
         return;
     if (!looks_closer || job->error || !has_page_zones(job, known)) {
         need_memory(job, ranges_add(out, 0, job->rows));
         return;
     }
     for (int64_t i = 0; i < known->locations.count; i++) {
-        if (zone_possible_results(&known->pages[i], of, column).may_pass)
+        if (zone_possible_results(&known->pages[i], this_test, column).may_pass)
             need_memory(job, ranges_add(out, known->locations.pages[i].first_row_index,
                                         page_rows_end(&known->chunk, &known->locations, i)));
     }
@@ -120,20 +120,20 @@ static bool unite(const row_ranges *a, const row_ranges *b, row_ranges *out) {
     return true;
 }
 
-static void rows_of(pruner *job, const condition *of, row_ranges *out) {
-    if (of->kind == CONDITION_TEST) {
-        rows_of_test(job, &of->test, out);
+static void rows_of(pruner *job, const condition *this_condition, row_ranges *out) {
+    if (this_condition->kind == CONDITION_TEST) {
+        rows_of_test(job, &this_condition->test, out);
         return;
     }
-    bool needs_all = of->kind == CONDITION_ALL;
+    bool needs_all = this_condition->kind == CONDITION_ALL;
     need_memory(job, ranges_add(out, 0, needs_all ? job->rows : 0));
-    for (size_t i = 0; i < of->parts.count && !job->error; i++) {
+    for (size_t i = 0; i < this_condition->parts.count && !job->error; i++) {
         bool has_all = out->count && out->items[0].end - out->items[0].start == job->rows;
         if (needs_all ? out->count == 0 : has_all)
             return;
         row_ranges before = *out, part = {0};
         *out = (row_ranges){0};
-        rows_of(job, &of->parts.items[i], &part);
+        rows_of(job, &this_condition->parts.items[i], &part);
         need_memory(job, (needs_all ? intersect : unite)(&before, &part, out));
         free(before.items);
         free(part.items);

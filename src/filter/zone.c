@@ -14,20 +14,20 @@ typedef struct claims {
     bool suggests_values; /* so that counting every row as null is wrong, as Polars' multiplied counts can be */
 } claims;
 
-static zone unknown_zone(const chunk *of) {
-    return (zone){.may_hold_null = of->leaf->field->defined_level > 0,
-                  .may_hold_nan = sort_is_floating(sort_order_of(of->leaf)),
+static zone unknown_zone(const chunk *this_chunk) {
+    return (zone){.may_hold_null = this_chunk->leaf->field->defined_level > 0,
+                  .may_hold_nan = sort_is_floating(sort_order_of(this_chunk->leaf)),
                   .may_hold_other = true};
 }
 
-static bool is_credible(const chunk *of, const claims *said) {
+static bool is_credible(const chunk *this_chunk, const claims *said) {
     int64_t nulls = MAX(said->nulls, 0);
     return !said->limits.is_malformed && !said->limits.is_inverted && nulls <= said->rows &&
-           said->nans <= said->rows - nulls && (nulls == 0 || of->leaf->field->defined_level > 0);
+           said->nans <= said->rows - nulls && (nulls == 0 || this_chunk->leaf->field->defined_level > 0);
 }
 
-static zone zone_of_claims(const chunk *of, const claims *said) {
-    zone out = unknown_zone(of);
+static zone zone_of_claims(const chunk *this_chunk, const claims *said) {
+    zone out = unknown_zone(this_chunk);
     int64_t values = said->rows - MAX(said->nulls, 0), others = values - MAX(said->nans, 0);
     if ((values == 0 && said->suggests_values) || (others == 0 && (said->limits.has_min || said->limits.has_max)))
         return out;
@@ -39,30 +39,30 @@ static zone zone_of_claims(const chunk *of, const claims *said) {
     return out;
 }
 
-zone zone_of_chunk(const chunk *of) {
-    const statistics *stored = &of->stored.meta_data.statistics;
-    bounds_rules rules = bounds_rules_of(of->leaf);
+zone zone_of_chunk(const chunk *this_chunk) {
+    const statistics *stored = &this_chunk->stored.meta_data.statistics;
+    bounds_rules rules = bounds_rules_of(this_chunk->leaf);
     bool has_current = HAS(stored, STATISTICS_MIN_VALUE) || HAS(stored, STATISTICS_MAX_VALUE);
     /* The early writers that misbound even a page are not trusted with counts either. */
     bool has_nulls =
-        HAS(stored, STATISTICS_NULL_COUNT) && !chunk_writer_bug(of, BUG_CHUNK_NULLS_TOO_FEW | BUG_PAGE_BOUNDS);
+        HAS(stored, STATISTICS_NULL_COUNT) && !chunk_writer_bug(this_chunk, BUG_CHUNK_NULLS_TOO_FEW | BUG_PAGE_BOUNDS);
     claims said = {
-        .rows = of->rows,
+        .rows = this_chunk->rows,
         .nulls = has_nulls ? stored->null_count : CREAK_UNKNOWN,
         .nans = HAS(stored, STATISTICS_NAN_COUNT) && sort_is_floating(rules.order) ? stored->nan_count : CREAK_UNKNOWN,
         .suggests_values = has_current || HAS(stored, STATISTICS_MIN) ||
-                           chunk_writer_bug(of, BUG_CHUNK_NULLS_TOO_MANY | BUG_CHUNK_BOUNDS_BESIDE_NAN),
+                           chunk_writer_bug(this_chunk, BUG_CHUNK_NULLS_TOO_MANY | BUG_CHUNK_BOUNDS_BESIDE_NAN),
     };
-    if (!chunk_writer_bug(of, BUG_CHUNK_BOUNDS | BUG_CHUNK_BOUNDS_BESIDE_NAN))
+    if (!chunk_writer_bug(this_chunk, BUG_CHUNK_BOUNDS | BUG_CHUNK_BOUNDS_BESIDE_NAN))
         said.limits = rules.current && has_current ? bounds_current(&rules, stored) : bounds_deprecated(&rules, stored);
     /* NaT lies below every minimum. Only a column without nulls stores it as a value. */
-    if (of->leaf->field->defined_level == 0 && chunk_writer_bug(of, BUG_BOUNDS_OMIT_NAT))
+    if (this_chunk->leaf->field->defined_level == 0 && chunk_writer_bug(this_chunk, BUG_BOUNDS_OMIT_NAT))
         said.limits.has_min = false;
-    return is_credible(of, &said) ? zone_of_claims(of, &said) : unknown_zone(of);
+    return is_credible(this_chunk, &said) ? zone_of_claims(this_chunk, &said) : unknown_zone(this_chunk);
 }
 
-int64_t page_rows_end(const chunk *of, const page_locations *locations, int64_t page) {
-    return page + 1 < locations->count ? locations->pages[page + 1].first_row_index : of->rows;
+int64_t page_rows_end(const chunk *this_chunk, const page_locations *locations, int64_t page) {
+    return page + 1 < locations->count ? locations->pages[page + 1].first_row_index : this_chunk->rows;
 }
 
 /* Whether the bounds of a page keep to the order that the index declares. `before` are the last that a page had. */
@@ -77,34 +77,36 @@ static bool keeps_order(int32_t declared, sort_order order, bounds *before, cons
 }
 
 /* A null page has no bounds, and it is its count of nulls that rules its values out. */
-static bool fill_zones(const chunk *of, const page_locations *locations, const page_summaries *summaries, zone *out) {
-    bounds_rules rules = bounds_rules_of(of->leaf);
+static bool fill_zones(const chunk *this_chunk, const page_locations *locations, const page_summaries *summaries,
+                       zone *out) {
+    bounds_rules rules = bounds_rules_of(this_chunk->leaf);
     bounds before = {0};
-    if (chunk_writer_bug(of, BUG_PAGE_BOUNDS | BUG_PAGE_NULLS_TOO_FEW | BUG_FALSE_NULL_PAGE | BUG_OFFSET_INDEX))
+    if (chunk_writer_bug(this_chunk, BUG_PAGE_BOUNDS | BUG_PAGE_NULLS_TOO_FEW | BUG_FALSE_NULL_PAGE | BUG_OFFSET_INDEX))
         return false;
-    bool mismarks_null_pages = chunk_writer_bug(of, BUG_NAN_PAGE_MARKED_NULL);
+    bool mismarks_null_pages = chunk_writer_bug(this_chunk, BUG_NAN_PAGE_MARKED_NULL);
     for (int64_t i = 0; i < locations->count; i++) {
         const page_summary *page = &summaries->pages[i];
         claims said = {
-            .rows = page_rows_end(of, locations, i) - locations->pages[i].first_row_index,
+            .rows = page_rows_end(this_chunk, locations, i) - locations->pages[i].first_row_index,
             .nulls = page->null_count,
             .nans = sort_is_floating(rules.order) ? page->nan_count : CREAK_UNKNOWN,
             .limits = bounds_of_page(&rules, page->is_null_page, page->min, page->max),
             .suggests_values = !page->is_null_page || mismarks_null_pages,
         };
-        if (!is_credible(of, &said) ||
+        if (!is_credible(this_chunk, &said) ||
             !keeps_order(summaries->stored.boundary_order, rules.order, &before, &said.limits))
             return false;
-        out[i] = zone_of_claims(of, &said);
+        out[i] = zone_of_claims(this_chunk, &said);
     }
     return true;
 }
 
-bool zones_of_pages(const chunk *of, const page_locations *locations, const page_summaries *summaries, zone **out) {
+bool zones_of_pages(const chunk *this_chunk, const page_locations *locations, const page_summaries *summaries,
+                    zone **out) {
     *out = malloc((size_t)locations->count * sizeof **out);
     if (!*out)
         return false;
-    if (!fill_zones(of, locations, summaries, *out)) {
+    if (!fill_zones(this_chunk, locations, summaries, *out)) {
         free(*out);
         *out = NULL;
     }
@@ -178,21 +180,21 @@ static void allow(possible_results *out, bool is_possible, bool passes) {
     out->may_fail |= is_possible && !passes;
 }
 
-possible_results zone_possible_results(const zone *rows, const test *of, const filter_column *column) {
+possible_results zone_possible_results(const zone *rows, const test *this_test, const filter_column *column) {
     possible_results out = {0};
-    allow(&out, rows->may_hold_null, of->passes_null);
+    allow(&out, rows->may_hold_null, this_test->passes_null);
     number_key nan = key_of_integer(NAN_RANK), rooms[2];
-    allow(&out, rows->may_hold_nan, key_set_has(&of->passing, key_bytes(&nan)));
+    allow(&out, rows->may_hold_nan, key_set_has(&this_test->passing, key_bytes(&nan)));
     creak_bytes min, max;
     const bounds *limits = &rows->limits;
-    bool has_min = of->passing.count && limits->has_min && key_of_bound(column, limits->min, &rooms[0], &min);
-    bool has_max = of->passing.count && limits->has_max && key_of_bound(column, limits->max, &rooms[1], &max);
+    bool has_min = this_test->passing.count && limits->has_min && key_of_bound(column, limits->min, &rooms[0], &min);
+    bool has_max = this_test->passing.count && limits->has_max && key_of_bound(column, limits->max, &rooms[1], &max);
     if (has_min != limits->has_min || has_max != limits->has_max)
         has_min = has_max = false;
-    size_t first = has_min ? key_set_cuts_up_to(&of->passing, min) : 0;
-    size_t last = has_max ? key_set_cuts_up_to(&of->passing, max) : of->passing.count;
-    bool lowest_passes = first % 2 != of->passing.starts_inside;
+    size_t first = has_min ? key_set_cuts_up_to(&this_test->passing, min) : 0;
+    size_t last = has_max ? key_set_cuts_up_to(&this_test->passing, max) : this_test->passing.count;
+    bool lowest_passes = first % 2 != this_test->passing.starts_inside;
     allow(&out, rows->may_hold_other, lowest_passes);
-    allow(&out, rows->may_hold_other && (first != last || of->pattern), !lowest_passes);
+    allow(&out, rows->may_hold_other && (first != last || this_test->pattern), !lowest_passes);
     return out;
 }

@@ -12,19 +12,20 @@ typedef struct zone {
     bounds limits;
 } zone;
 
-zone zone_of_chunk(const chunk *of);
+zone zone_of_chunk(const chunk *this_chunk);
 
 /* Sets `*out` to a zone for each of `locations`, to be freed with free(); or to NULL if the column index contradicts
  * itself or its chunk, or its writer is unreliable. False without memory. */
-bool zones_of_pages(const chunk *of, const page_locations *locations, const page_summaries *summaries, zone **out);
+bool zones_of_pages(const chunk *this_chunk, const page_locations *locations, const page_summaries *summaries,
+                    zone **out);
 
 typedef struct possible_results {
     bool may_pass, may_fail;
 } possible_results;
 
-possible_results zone_possible_results(const zone *rows, const test *of, const filter_column *column);
+possible_results zone_possible_results(const zone *rows, const test *this_test, const filter_column *column);
 
 /* The end of the rows of a page. */
-int64_t page_rows_end(const chunk *of, const page_locations *locations, int64_t page);
+int64_t page_rows_end(const chunk *this_chunk, const page_locations *locations, int64_t page);
 
 #endif

@@ -89,26 +89,26 @@ bool body_take_levels(const page *checked, const creak_field *field, page_body *
                        "definition", &body->definition, problem);
 }
 
-static bool split(body_loader *loader, const walker *walk, const page *of, page_body *out, fault *problem) {
+static bool split(body_loader *loader, const walker *walk, const page *this_page, page_body *out, fault *problem) {
     int32_t codec = walk->chunk->stored.meta_data.codec;
-    size_t size = (size_t)of->header.uncompressed_page_size;
-    if (of->header.type == PAGE_DICTIONARY)
+    size_t size = (size_t)this_page->header.uncompressed_page_size;
+    if (this_page->header.type == PAGE_DICTIONARY)
         return expand(loader, walk, codec, size, 0, &out->values, problem);
-    if (of->header.type == PAGE_DATA_V2) {
-        if (!body_take_version_2_levels(of, out))
+    if (this_page->header.type == PAGE_DATA_V2) {
+        if (!body_take_version_2_levels(this_page, out))
             codec = CODEC_UNCOMPRESSED;
-        return expand(loader, walk, codec, size - page_v2_levels_size(of), 0, &out->values, problem);
+        return expand(loader, walk, codec, size - page_v2_levels_size(this_page), 0, &out->values, problem);
     }
     if (!expand(loader, walk, codec, size, loader->values_offset, &out->values, problem) ||
-        !body_take_levels(of, walk->chunk->leaf->field, out, problem))
+        !body_take_levels(this_page, walk->chunk->leaf->field, out, problem))
         return false;
     loader->values_offset = size - out->values.size;
     return true;
 }
 
-static bool check_before_reading(body_loader *loader, const page *of, fault *problem) {
-    const page_header *header = &of->header;
-    if (!page_is_vouched_for(of) && loader->options->checksums == CREAK_CHECKSUMS_REQUIRE)
+static bool check_before_reading(body_loader *loader, const page *this_page, fault *problem) {
+    const page_header *header = &this_page->header;
+    if (!page_is_vouched_for(this_page) && loader->options->checksums == CREAK_CHECKSUMS_REQUIRE)
         return FAIL(problem, CRC_ABSENT, "The page has no CRC, and checksums are required");
     int64_t size = MAX(header->compressed_page_size, header->uncompressed_page_size);
     if (size > loader->options->max_page_bytes)
@@ -116,20 +116,21 @@ static bool check_before_reading(body_loader *loader, const page *of, fault *pro
     return budget_raise(loader->budget, &loader->memory_mark, (size_t)header->compressed_page_size, problem);
 }
 
-creak_error *body_load(body_loader *loader, walker *walk, const page *of, page_body *out) {
-    place where = page_place(walk->chunk, of);
+creak_error *body_load(body_loader *loader, walker *walk, const page *this_page, page_body *out) {
+    place where = page_place(walk->chunk, this_page);
     fault problem;
-    if (!check_before_reading(loader, of, &problem))
+    if (!check_before_reading(loader, this_page, &problem))
         return error_from_fault(where, &problem);
     *out = (page_body){.repetition.encoding = ENCODING_RLE, .definition.encoding = ENCODING_RLE};
-    size_t values_offset = of->header.type == PAGE_DATA_V2 ? page_v2_levels_size(of) : loader->values_offset;
-    creak_error *error = walker_payload(walk, of, values_offset, &out->values);
+    size_t values_offset =
+        this_page->header.type == PAGE_DATA_V2 ? page_v2_levels_size(this_page) : loader->values_offset;
+    creak_error *error = walker_payload(walk, this_page, values_offset, &out->values);
     creak_bytes stored = region_bytes(out->values);
     if (!error && walk->scan.cipher)
-        error = encrypted_payload(&walk->scan, where, of, values_offset, &loader->decrypted, &out->values);
+        error = encrypted_payload(&walk->scan, where, this_page, values_offset, &loader->decrypted, &out->values);
     if (!error)
-        error = check_crc(loader, of, stored, where);
-    if (!error && !split(loader, walk, of, out, &problem))
+        error = check_crc(loader, this_page, stored, where);
+    if (!error && !split(loader, walk, this_page, out, &problem))
         error = error_from_fault(where, &problem);
     return error;
 }

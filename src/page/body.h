@@ -33,7 +33,7 @@ typedef struct body_loader {
 } body_loader;
 
 /* Loads the page that `walk` has just given. */
-creak_error *body_load(body_loader *loader, walker *walk, const page *of, page_body *out);
+creak_error *body_load(body_loader *loader, walker *walk, const page *this_page, page_body *out);
 void body_loader_clear(body_loader *loader);
 
 /* Both move the levels from the front of `body->values` to their own members. In version 1 that follows decompression.

@@ -14,22 +14,22 @@ typedef struct budget {
 } budget;
 
 /* Raises `*mark`, the most that one use has needed, to `wanted`. Fails with `limit-exceeded`. */
-static inline bool budget_raise(budget *of, size_t *mark, size_t wanted, fault *problem) {
+static inline bool budget_raise(budget *memory, size_t *mark, size_t wanted, fault *problem) {
     if (wanted <= *mark)
         return true;
     int64_t more = (int64_t)(wanted - *mark);
-    int64_t total = atomic_fetch_add_explicit(&of->used, more, memory_order_relaxed) + more;
-    if (total > of->limit) {
-        atomic_fetch_sub_explicit(&of->used, more, memory_order_relaxed);
-        return FAIL_LIMIT(problem, "The memory that the row group needs", total, of->limit, CREAK_MAX_MEMORY_BYTES);
+    int64_t total = atomic_fetch_add_explicit(&memory->used, more, memory_order_relaxed) + more;
+    if (total > memory->limit) {
+        atomic_fetch_sub_explicit(&memory->used, more, memory_order_relaxed);
+        return FAIL_LIMIT(problem, "The memory that the row group needs", total, memory->limit, CREAK_MAX_MEMORY_BYTES);
     }
     *mark = wanted;
     return true;
 }
 
 /* The most that `*mark` could be raised to. */
-static inline size_t budget_room(budget *of, size_t mark) {
-    int64_t room = of->limit - atomic_load_explicit(&of->used, memory_order_relaxed);
+static inline size_t budget_room(budget *memory, size_t mark) {
+    int64_t room = memory->limit - atomic_load_explicit(&memory->used, memory_order_relaxed);
     return mark + (size_t)MAX(room, 0);
 }
 

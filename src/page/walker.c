@@ -3,10 +3,11 @@
 #include "file/spliced.h"
 #include "file/writer.h"
 
-void walker_start(walker *walk, const chunk *of, buffer_pool *pool) {
-    *walk = (walker){.chunk = of, .pool = pool, .memory.limit = of->file->limits.max_memory_bytes};
-    scanner_start(&walk->scan, &of->file->input, of->start, of->start + of->size, pool, &walk->memory);
-    walk->scan.cipher = of->cipher.key ? &of->cipher : NULL;
+void walker_start(walker *walk, const chunk *this_chunk, buffer_pool *pool) {
+    *walk = (walker){.chunk = this_chunk, .pool = pool, .memory.limit = this_chunk->file->limits.max_memory_bytes};
+    scanner_start(&walk->scan, &this_chunk->file->input, this_chunk->start, this_chunk->start + this_chunk->size, pool,
+                  &walk->memory);
+    walk->scan.cipher = this_chunk->cipher.key ? &this_chunk->cipher : NULL;
 }
 
 void walker_clear(walker *walk) {
@@ -19,9 +20,9 @@ void walker_seek(walker *walk, int64_t offset, int64_t number, int64_t entries) 
     walk->entries = entries;
 }
 
-place page_place(const chunk *in, const page *of) {
-    place where = place_at(chunk_place(in), of->offset);
-    where.page = of->number;
+place page_place(const chunk *in, const page *this_page) {
+    place where = place_at(chunk_place(in), this_page->offset);
+    where.page = this_page->number;
     return where;
 }
 
@@ -30,8 +31,8 @@ static int64_t lenient_end(const walker *walk) {
     return MIN(walk->scan.end + walk->dictionary_header_size, walk->chunk->file->metadata->footer_start);
 }
 
-creak_error *walker_payload(walker *walk, const page *of, size_t aligned_at, region *out) {
-    return scanner_payload(&walk->scan, page_place(walk->chunk, of), of, aligned_at, out);
+creak_error *walker_payload(walker *walk, const page *this_page, size_t aligned_at, region *out) {
+    return scanner_payload(&walk->scan, page_place(walk->chunk, this_page), this_page, aligned_at, out);
 }
 
 /* Until a header has parsed, the footer says what kind of page should be there. */
@@ -51,19 +52,19 @@ creak_error *walker_fork(walker *from, walker *out) {
     return scanner_fork(&from->scan, next_place(from), &out->scan);
 }
 
-static bool check_position(const walker *walk, const page *of, fault *problem) {
-    if (page_end(of) > walk->scan.end && page_end(of) != lenient_end(walk))
+static bool check_position(const walker *walk, const page *this_page, fault *problem) {
+    if (page_end(this_page) > walk->scan.end && page_end(this_page) != lenient_end(walk))
         return FAIL(problem, PAGE_OUT_OF_BOUNDS,
                     "The page ends at byte %" PRId64 ", %" PRId64 " bytes past the end that the footer gives its chunk",
-                    page_end(of), page_end(of) - walk->scan.end);
-    if (of->number == CREAK_DICTIONARY_PAGE && (walk->data_pages || walk->dictionary_header_size))
+                    page_end(this_page), page_end(this_page) - walk->scan.end);
+    if (this_page->number == CREAK_DICTIONARY_PAGE && (walk->data_pages || walk->dictionary_header_size))
         return FAIL(problem, DICTIONARY_MISPLACED, "A dictionary page follows %s, and must be its chunk's first page",
                     walk->data_pages ? "a data page" : "another");
     int64_t expected = walk->chunk->stored.meta_data.num_values;
-    if (page_is_data(of) && walk->entries != CREAK_UNKNOWN && of->entries > expected - walk->entries)
+    if (page_is_data(this_page) && walk->entries != CREAK_UNKNOWN && this_page->entries > expected - walk->entries)
         return FAIL(problem, VALUE_COUNT_MISMATCH,
                     "The page brings the chunk to %" PRId64 " values, and the footer gives it %" PRId64,
-                    walk->entries + of->entries, expected);
+                    walk->entries + this_page->entries, expected);
     return true;
 }
 
@@ -119,10 +120,11 @@ creak_error *walker_next(walker *walk, page *out, bool *done) {
     return NULL;
 }
 
-int64_t page_declared_rows(const chunk *in, const page *of) {
+int64_t page_declared_rows(const chunk *in, const page *this_page) {
     if (in->leaf->field->repetition_level == 0)
-        return of->entries;
-    if (of->header.type == PAGE_DATA_V2 && !chunk_writer_bug(in, BUG_V2_NUM_ROWS))
-        return of->header.data_page_header_v2.num_rows < 0 ? CREAK_UNKNOWN : of->header.data_page_header_v2.num_rows;
+        return this_page->entries;
+    if (this_page->header.type == PAGE_DATA_V2 && !chunk_writer_bug(in, BUG_V2_NUM_ROWS))
+        return this_page->header.data_page_header_v2.num_rows < 0 ? CREAK_UNKNOWN
+                                                                  : this_page->header.data_page_header_v2.num_rows;
     return CREAK_UNKNOWN;
 }

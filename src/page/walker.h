@@ -16,7 +16,7 @@ typedef struct walker {
 } walker;
 
 /* The chunk has passed chunk_check. `pool` may be NULL. */
-void walker_start(walker *walk, const chunk *of, buffer_pool *pool);
+void walker_start(walker *walk, const chunk *this_chunk, buffer_pool *pool);
 void walker_clear(walker *walk);
 /* A second walker at the same place, which shares the bytes that the first is about to read. On failure there is
  * nothing to clear. */
@@ -30,12 +30,12 @@ void walker_seek(walker *walk, int64_t offset, int64_t number, int64_t entries);
 
 /* The stored bytes of the latest page, borrowed until the next. If they have to be read, the byte at `aligned_at` lands
  * on a 64-byte boundary. */
-creak_error *walker_payload(walker *walk, const page *of, size_t aligned_at, region *out);
+creak_error *walker_payload(walker *walk, const page *this_page, size_t aligned_at, region *out);
 
 /* Names the page, and the offset of its header. */
-place page_place(const chunk *in, const page *of);
+place page_place(const chunk *in, const page *this_page);
 
 /* The rows of a data page as its header gives them, or CREAK_UNKNOWN. Under a list, writers get them wrong. */
-int64_t page_declared_rows(const chunk *in, const page *of);
+int64_t page_declared_rows(const chunk *in, const page *this_page);
 
 #endif

@@ -43,26 +43,26 @@ static bool stop_for_memory(delivery *state) {
     return false;
 }
 
-static bool wants_every_row(const lane *of) {
-    const row_ranges *wanted = &of->plan.wanted;
-    return of->rows == 0 || (wanted->items[0].start == 0 && wanted->items[0].end == of->rows);
+static bool wants_every_row(const lane *this_lane) {
+    const row_ranges *wanted = &this_lane->plan.wanted;
+    return this_lane->rows == 0 || (wanted->items[0].start == 0 && wanted->items[0].end == this_lane->rows);
 }
 
-static void count_coverage(delivery *state, track *of) {
+static void count_coverage(delivery *state, track *this_track) {
     ledger *record = state->ledger;
-    const piece *latest = &of->current;
+    const piece *latest = &this_track->current;
     ledger_count(record, CREAK_COUNT_PAGES_VERIFIED, latest->coverage.verified);
     ledger_count(record, CREAK_COUNT_PAGES_WITHOUT_CRC, latest->coverage.without_crc);
     ledger_count(record, CREAK_COUNT_PAGES_UNCHECKED, latest->coverage.unchecked);
     ledger_count(record, CREAK_COUNT_PAGES_AUTHENTICATED, latest->coverage.authenticated);
     ledger_count(record, CREAK_COUNT_PAGES_SKIPPED, latest->coverage.skipped);
-    if (!of->has_begun) {
+    if (!this_track->has_begun) {
         ledger_count(record, CREAK_COUNT_CHUNKS_NOT_READ, -1);
         ledger_count(record, CREAK_COUNT_CHUNKS_PARTLY_READ, 1);
     }
-    of->has_begun = true;
-    of->is_flawed |= latest->is_lost || latest->coverage.skipped > 0;
-    if (latest->is_last && !of->is_flawed && wants_every_row(head(state)))
+    this_track->has_begun = true;
+    this_track->is_flawed |= latest->is_lost || latest->coverage.skipped > 0;
+    if (latest->is_last && !this_track->is_flawed && wants_every_row(head(state)))
         ledger_count(record, CREAK_COUNT_CHUNKS_PARTLY_READ, -1);
 }
 
@@ -111,8 +111,8 @@ static bool report_loss(delivery *state, creak_error *error, row_range rows) {
 }
 
 /* Returns whether the read goes on after the track's latest piece. */
-static bool report_piece(delivery *state, track *of) {
-    piece *latest = &of->current;
+static bool report_piece(delivery *state, track *this_track) {
+    piece *latest = &this_track->current;
     creak_error *error = latest->error;
     latest->error = NULL;
     if (latest->has_doubt)
@@ -120,23 +120,23 @@ static bool report_piece(delivery *state, track *of) {
                                 "; the page before it has no CRC, and is dropped since the damage may reach into it");
     if (error && !report_loss(state, error, (row_range){latest->first_row, piece_end(latest)}))
         return false;
-    return !state->ledger->gave_up_file && give_warnings(state, of);
+    return !state->ledger->gave_up_file && give_warnings(state, this_track);
 }
 
 /* Coverage and errors are recorded here and in next_selection, and nowhere else, so they do not depend on how far
  * workers have run ahead. */
-static bool next_piece(delivery *state, track *of) {
-    piece *latest = &of->current;
+static bool next_piece(delivery *state, track *this_track) {
+    piece *latest = &this_track->current;
     piece_clear(latest);
-    if (of->refusal) {
-        *latest = (piece){.rows = head(state)->rows, .is_lost = true, .is_last = true, .error = of->refusal};
-        of->refusal = NULL;
-    } else if (schedule_take(state->schedule, of, latest)) {
-        count_coverage(state, of);
+    if (this_track->refusal) {
+        *latest = (piece){.rows = head(state)->rows, .is_lost = true, .is_last = true, .error = this_track->refusal};
+        this_track->refusal = NULL;
+    } else if (schedule_take(state->schedule, this_track, latest)) {
+        count_coverage(state, this_track);
     } else {
         return stop_for_memory(state);
     }
-    return report_piece(state, of);
+    return report_piece(state, this_track);
 }
 
 /* It brings the next piece of each of the filter's tracks. */

@@ -4,11 +4,11 @@
 
 #include <stdlib.h>
 
-void lane_free(lane *of) {
-    if (!of)
+void lane_free(lane *this_lane) {
+    if (!this_lane)
         return;
-    selector_free(of->selector);
-    for (track *each = of->tracks; each < of->tracks + of->track_count; each++) {
+    selector_free(this_lane->selector);
+    for (track *each = this_lane->tracks; each < this_lane->tracks + this_lane->track_count; each++) {
         column_free(each->column);
         while (each->first) {
             queued_piece *queued = each->first;
@@ -20,10 +20,10 @@ void lane_free(lane *of) {
         creak_error_free(each->refusal);
         free(each->plan.locations.pages);
     }
-    byte_ranges_release(&of->announced, of->file->file);
-    free(of->plan.wanted.items);
-    creak_error_free(of->error);
-    free(of);
+    byte_ranges_release(&this_lane->announced, this_lane->file->file);
+    free(this_lane->plan.wanted.items);
+    creak_error_free(this_lane->error);
+    free(this_lane);
 }
 
 assembly lane_assembly(const lane *in, const projection *wanted, const array *const *chains, int64_t row) {

@@ -55,7 +55,7 @@ typedef struct lane {
 } lane;
 
 /* The lane is in no schedule. Accepts NULL. */
-void lane_free(lane *of);
+void lane_free(lane *this_lane);
 
 /* For the rows from `row` of the row group on. */
 assembly lane_assembly(const lane *in, const projection *wanted, const array *const *chains, int64_t row);
@@ -64,11 +64,11 @@ static inline int64_t piece_end(const piece *decoded) {
     return decoded->first_row + decoded->rows;
 }
 
-static inline void piece_clear(piece *of) {
-    array_clear(&of->chain);
-    creak_error_free(of->error);
-    creak_error_free(of->warning);
-    of->error = of->warning = NULL;
+static inline void piece_clear(piece *this_piece) {
+    array_clear(&this_piece->chain);
+    creak_error_free(this_piece->error);
+    creak_error_free(this_piece->warning);
+    this_piece->error = this_piece->warning = NULL;
 }
 
 #endif

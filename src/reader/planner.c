@@ -57,33 +57,33 @@ static row_range chosen_rows(planner *plan, int64_t rows) {
     return chosen;
 }
 
-static creak_error *prune(const planner *plan, lane *of, row_range chosen) {
+static creak_error *prune(const planner *plan, lane *this_lane, row_range chosen) {
     row_ranges possible = {0};
-    creak_error *error =
-        filter_prune(plan->filter, plan->current->file, of->row_group, &plan->current->binding.filter, &possible);
+    creak_error *error = filter_prune(plan->filter, plan->current->file, this_lane->row_group,
+                                      &plan->current->binding.filter, &possible);
     if (error) {
         free(possible.items);
         return error;
     }
     size_t kept = 0;
-    of->pruned_rows = chosen.end - chosen.start;
+    this_lane->pruned_rows = chosen.end - chosen.start;
     for (size_t i = 0; i < possible.count; i++) {
         row_range range = {MAX(possible.items[i].start, chosen.start), possible.items[i].end};
         if (range.start < range.end) {
             possible.items[kept++] = range;
-            of->pruned_rows -= range.end - range.start;
+            this_lane->pruned_rows -= range.end - range.start;
         }
     }
     possible.count = kept;
-    free(of->plan.wanted.items);
-    of->plan.wanted = possible;
+    free(this_lane->plan.wanted.items);
+    this_lane->plan.wanted = possible;
     return NULL;
 }
 
-static creak_error *plan_track(const planner *plan, lane *of, const track_source *source, track *out) {
-    *out = (track){.plan = {.group = &of->plan, .output = &source->output}};
+static creak_error *plan_track(const planner *plan, lane *this_lane, const track_source *source, track *out) {
+    *out = (track){.plan = {.group = &this_lane->plan, .output = &source->output}};
     chunk *parsed = &out->plan.chunk;
-    creak_error *error = chunk_parse(plan->current->file, of->row_group, source->leaf, parsed);
+    creak_error *error = chunk_parse(plan->current->file, this_lane->row_group, source->leaf, parsed);
     if (!error)
         error = chunk_open(parsed);
     if (!error)
@@ -94,34 +94,36 @@ static creak_error *plan_track(const planner *plan, lane *of, const track_source
         return NULL;
     }
     /* A read of only the first rows uses the index too, in place of a survey of every header in the chunk. */
-    const row_range *first = of->plan.wanted.items;
-    bool seeks = of->pruned_rows || (plan->scan->options.pruning && of->rows && first->end - first->start < of->rows);
+    const row_range *first = this_lane->plan.wanted.items;
+    bool seeks = this_lane->pruned_rows ||
+                 (plan->scan->options.pruning && this_lane->rows && first->end - first->start < this_lane->rows);
     /* Without a sound offset index, pages are passed over by their headers. */
     return error || !seeks ? error : error_only_io(page_locations_read(parsed, &out->plan.locations));
 }
 
 /* Metadata does not bound what dictionaries, shared prefixes and lists expand to; only the size of a piece does. */
-static double most_piece_size(const column_plan *of) {
-    if (of->chunk.leaf->physical == PHYSICAL_BYTE_ARRAY || of->chunk.leaf->field->repetition_level > 0)
+static double most_piece_size(const column_plan *plan) {
+    if (plan->chunk.leaf->physical == PHYSICAL_BYTE_ARRAY || plan->chunk.leaf->field->repetition_level > 0)
         return 2.0 * FULL_PIECE_SIZE;
-    return (double)MIN(of->chunk.rows, of->group->options->batch_rows) * MAX(creak_field_width(of->output), VIEW_SIZE);
+    return (double)MIN(plan->chunk.rows, plan->group->options->batch_rows) *
+           MAX(creak_field_width(plan->output), VIEW_SIZE);
 }
 
 /* Near its memory limit a row group is read in one order only, so that the limit strikes at the same place. The worst
  * case counts only so far, or a wide table of strings would never get threads. */
-static void weigh(const planner *plan, lane *of) {
+static void weigh(const planner *plan, lane *this_lane) {
     double stored = 0, expanded = 0, pieces = 0;
-    for (const track *each = of->tracks; each < of->tracks + of->track_count; each++) {
+    for (const track *each = this_lane->tracks; each < this_lane->tracks + this_lane->track_count; each++) {
         if (each->refusal)
             continue;
         stored += (double)each->plan.chunk.size;
         expanded += (double)each->plan.chunk.stored.meta_data.total_uncompressed_size;
         pieces += most_piece_size(&each->plan);
     }
-    double values = (double)of->rows * (double)of->track_count;
-    of->is_small = stored < SMALL_GROUP_BYTES && values < SMALL_GROUP_VALUES;
-    of->is_serial = (of->is_small && !plan->files->has_workers) ||
-                    stored + 2 * expanded + MIN(pieces, MOST_PIECES_SIZE) > (double)of->budget.limit;
+    double values = (double)this_lane->rows * (double)this_lane->track_count;
+    this_lane->is_small = stored < SMALL_GROUP_BYTES && values < SMALL_GROUP_VALUES;
+    this_lane->is_serial = (this_lane->is_small && !plan->files->has_workers) ||
+                           stored + 2 * expanded + MIN(pieces, MOST_PIECES_SIZE) > (double)this_lane->budget.limit;
 }
 
 /* Where no chunk is read, the first one's metadata is all that can contradict the row group's count. */
@@ -143,29 +145,29 @@ static bool decodes_only_kept_rows(const planner *plan) {
     return plan->filter && plan->scan->options.pruning && !plan->scan->options.salvage;
 }
 
-static creak_error *plan_lane(const planner *plan, lane *of, row_range chosen) {
-    if (!ranges_add(&of->plan.wanted, chosen.start, chosen.end))
+static creak_error *plan_lane(const planner *plan, lane *this_lane, row_range chosen) {
+    if (!ranges_add(&this_lane->plan.wanted, chosen.start, chosen.end))
         return error_no_memory(plan->current->file->input.name);
     if (plan->current->is_given_up)
         return NULL;
-    creak_error *error = group_check(plan->current->file, of->row_group);
-    if (!error && plan->filter && plan->scan->options.pruning && of->rows)
-        error = prune(plan, of, chosen);
-    if (of->rows && of->plan.wanted.count == 0)
+    creak_error *error = group_check(plan->current->file, this_lane->row_group);
+    if (!error && plan->filter && plan->scan->options.pruning && this_lane->rows)
+        error = prune(plan, this_lane, chosen);
+    if (this_lane->rows && this_lane->plan.wanted.count == 0)
         return error;
     const file_binding *binding = &plan->current->binding;
     if (!error && binding->track_count == 0)
-        error = check_row_count(plan->current->file, of->row_group);
-    while (!error && of->track_count < binding->track_count) {
-        size_t index = of->track_count++;
-        error = plan_track(plan, of, &binding->tracks[index], &of->tracks[index]);
+        error = check_row_count(plan->current->file, this_lane->row_group);
+    while (!error && this_lane->track_count < binding->track_count) {
+        size_t index = this_lane->track_count++;
+        error = plan_track(plan, this_lane, &binding->tracks[index], &this_lane->tracks[index]);
     }
     if (error)
         return error;
-    if (decodes_only_kept_rows(plan) && of->rows && !selector_attach(of, plan->files->projection))
+    if (decodes_only_kept_rows(plan) && this_lane->rows && !selector_attach(this_lane, plan->files->projection))
         return error_no_memory(plan->current->file->input.name);
-    lane_announce(of);
-    weigh(plan, of);
+    lane_announce(this_lane);
+    weigh(plan, this_lane);
     return NULL;
 }
 

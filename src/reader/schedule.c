@@ -17,42 +17,43 @@ static bool is_selector(const lane *in, const track *task) {
     return in->selector && task == &in->selector->task;
 }
 
-static bool may_run(const schedule *work, const lane *in, const track *of) {
-    if (of->is_running || of->is_finished || in->is_serial || in->is_cancelled)
+static bool may_run(const schedule *work, const lane *in, const track *this_track) {
+    if (this_track->is_running || this_track->is_finished || in->is_serial || in->is_cancelled)
         return false;
-    if (in->selector && !is_selector(in, of) && !of->selection)
+    if (in->selector && !is_selector(in, this_track) && !this_track->selection)
         return false;
-    int32_t depth = is_selector(in, of) ? SELECTOR_DEPTH : HEAD_DEPTH;
-    return in != work->head || of->queued == 0 || (of->queued < depth && in->queued_bytes < bytes_ahead_allowed(work));
+    int32_t depth = is_selector(in, this_track) ? SELECTOR_DEPTH : HEAD_DEPTH;
+    return in != work->head || this_track->queued == 0 ||
+           (this_track->queued < depth && in->queued_bytes < bytes_ahead_allowed(work));
 }
 
-static void offer(schedule *work, lane *in, track *of) {
-    if (of->is_listed || !may_run(work, in, of))
+static void offer(schedule *work, lane *in, track *this_track) {
+    if (this_track->is_listed || !may_run(work, in, this_track))
         return;
-    of->is_listed = true;
-    of->next_ready = NULL;
-    *(in->first_ready ? &in->last_ready->next_ready : &in->first_ready) = of;
-    in->last_ready = of;
+    this_track->is_listed = true;
+    this_track->next_ready = NULL;
+    *(in->first_ready ? &in->last_ready->next_ready : &in->first_ready) = this_track;
+    in->last_ready = this_track;
     pthread_cond_signal(&work->context->has_work);
 }
 
 /* NULL without memory. */
-static queued_piece *decode(track *of, const selection *chosen, codec_workspace *workspace) {
+static queued_piece *decode(track *this_track, const selection *chosen, codec_workspace *workspace) {
     queued_piece *made = malloc(sizeof *made);
-    if (made && !of->column)
-        of->column = column_new(&of->plan);
-    if (!made || !of->column) {
+    if (made && !this_track->column)
+        this_track->column = column_new(&this_track->plan);
+    if (!made || !this_track->column) {
         free(made);
         return NULL;
     }
     made->next = NULL;
     if (chosen)
-        column_next_kept(of->column, workspace, chosen->rows.start, &chosen->kept, &made->piece);
+        column_next_kept(this_track->column, workspace, chosen->rows.start, &chosen->kept, &made->piece);
     else
-        column_next(of->column, workspace, &made->piece);
+        column_next(this_track->column, workspace, &made->piece);
     if (made->piece.is_last) {
-        column_free(of->column);
-        of->column = NULL;
+        column_free(this_track->column);
+        this_track->column = NULL;
     }
     return made;
 }
@@ -85,35 +86,35 @@ static void run_selector(schedule *work, lane *in, codec_workspace *workspace) {
     }
 }
 
-static void run_track(schedule *work, lane *in, track *of, codec_workspace *workspace) {
-    const selection *chosen = of->selection;
+static void run_track(schedule *work, lane *in, track *this_track, codec_workspace *workspace) {
+    const selection *chosen = this_track->selection;
     pthread_mutex_unlock(&work->context->lock);
-    queued_piece *made = decode(of, chosen, workspace);
+    queued_piece *made = decode(this_track, chosen, workspace);
     pthread_mutex_lock(&work->context->lock);
-    of->is_finished = !made || made->piece.is_last;
+    this_track->is_finished = !made || made->piece.is_last;
     if (!made)
         return;
-    *(of->first ? &of->last->next : &of->first) = made;
-    of->last = made;
-    of->queued++;
+    *(this_track->first ? &this_track->last->next : &this_track->first) = made;
+    this_track->last = made;
+    this_track->queued++;
     in->queued_bytes += made->piece.size;
     if (!chosen || piece_end(&made->piece) < selection_span(chosen).end)
         return;
-    for (of->selection = NULL; !of->selection && (chosen = chosen->next);)
-        follow(of, chosen);
+    for (this_track->selection = NULL; !this_track->selection && (chosen = chosen->next);)
+        follow(this_track, chosen);
 }
 
 /* Called with the lock held, which it lets go meanwhile. */
-static void run(schedule *work, lane *in, track *of, codec_workspace *workspace) {
-    of->is_running = true;
+static void run(schedule *work, lane *in, track *this_track, codec_workspace *workspace) {
+    this_track->is_running = true;
     in->running++;
-    if (is_selector(in, of))
+    if (is_selector(in, this_track))
         run_selector(work, in, workspace);
     else
-        run_track(work, in, of, workspace);
-    of->is_running = false;
+        run_track(work, in, this_track, workspace);
+    this_track->is_running = false;
     in->running--;
-    offer(work, in, of);
+    offer(work, in, this_track);
     pthread_cond_signal(&work->task_ended);
 }
 

@@ -47,11 +47,11 @@ static const char *const kind_names[] = {
     [LOGICAL_FILE] = "FILE",
 };
 
-static annotation from_converted_type(const node *of, const schema_element *element) {
+static annotation from_converted_type(const node *this_node, const schema_element *element) {
     if (element->converted_type < 0 || (size_t)element->converted_type >= COUNT_OF(converted_types))
         return (annotation){.ignored = true};
     /* MAP_KEY_VALUE means MAP, except on the entries of one. */
-    if (element->converted_type == CONVERTED_MAP_KEY_VALUE && of->parent->annotation.kind == LOGICAL_MAP)
+    if (element->converted_type == CONVERTED_MAP_KEY_VALUE && this_node->parent->annotation.kind == LOGICAL_MAP)
         return (annotation){0};
     annotation said = converted_types[element->converted_type];
     if (element->converted_type == CONVERTED_DECIMAL) {
@@ -74,19 +74,19 @@ static annotation from_logical_type(const logical_type *type) {
     };
 }
 
-static annotation as_said(const node *of, const schema_element *element) {
+static annotation as_said(const node *this_node, const schema_element *element) {
     int32_t kind = element->logical_type.kind;
     if (!HAS(element, ELEMENT_CONVERTED_TYPE))
         return from_logical_type(&element->logical_type);
     /* parquet-mr writes UNKNOWN beside the two converted types that have no LogicalType. */
     bool stands_in = kind == LOGICAL_UNKNOWN && (element->converted_type == CONVERTED_INTERVAL ||
                                                  element->converted_type == CONVERTED_MAP_KEY_VALUE);
-    return kind == LOGICAL_NONE || stands_in ? from_converted_type(of, element)
+    return kind == LOGICAL_NONE || stands_in ? from_converted_type(this_node, element)
                                              : from_logical_type(&element->logical_type);
 }
 
-static bool is_fixed(const node *of, int32_t length) {
-    return of->physical == PHYSICAL_FIXED_LEN_BYTE_ARRAY && of->type_length == length;
+static bool is_fixed(const node *this_node, int32_t length) {
+    return this_node->physical == PHYSICAL_FIXED_LEN_BYTE_ARRAY && this_node->type_length == length;
 }
 
 /* More digits than the physical type can hold leave no doubt about any value, whereas dropping the scale would. */
@@ -109,7 +109,7 @@ static bool integer_fits(const annotation *said, int32_t physical) {
     return physical == PHYSICAL_INT32 && (said->bit_width == 8 || said->bit_width == 16 || said->bit_width == 32);
 }
 
-static bool fits(const annotation *said, const node *of) {
+static bool fits(const annotation *said, const node *this_node) {
     switch (said->kind) {
     case LOGICAL_NONE: return !said->ignored;
     case LOGICAL_STRING:
@@ -117,20 +117,20 @@ static bool fits(const annotation *said, const node *of) {
     case LOGICAL_JSON:
     case LOGICAL_BSON:
     case LOGICAL_GEOMETRY:
-    case LOGICAL_GEOGRAPHY: return of->physical == PHYSICAL_BYTE_ARRAY;
+    case LOGICAL_GEOGRAPHY: return this_node->physical == PHYSICAL_BYTE_ARRAY;
     case LOGICAL_MAP:
     case LOGICAL_LIST:
     case LOGICAL_VARIANT:
-    case LOGICAL_FILE: return node_is_group(of);
-    case LOGICAL_DECIMAL: return decimal_fits(said, of->physical);
-    case LOGICAL_DATE: return of->physical == PHYSICAL_INT32;
-    case LOGICAL_TIME: return time_fits(said, of->physical);
-    case LOGICAL_TIMESTAMP: return of->physical == PHYSICAL_INT64;
-    case LOGICAL_INTEGER: return integer_fits(said, of->physical);
-    case LOGICAL_INTERVAL: return is_fixed(of, 12);
-    case LOGICAL_UUID: return is_fixed(of, 16);
-    case LOGICAL_FLOAT16: return is_fixed(of, 2);
-    case LOGICAL_UNKNOWN: return !node_is_group(of) && of->repetition == REPETITION_OPTIONAL;
+    case LOGICAL_FILE: return node_is_group(this_node);
+    case LOGICAL_DECIMAL: return decimal_fits(said, this_node->physical);
+    case LOGICAL_DATE: return this_node->physical == PHYSICAL_INT32;
+    case LOGICAL_TIME: return time_fits(said, this_node->physical);
+    case LOGICAL_TIMESTAMP: return this_node->physical == PHYSICAL_INT64;
+    case LOGICAL_INTEGER: return integer_fits(said, this_node->physical);
+    case LOGICAL_INTERVAL: return is_fixed(this_node, 12);
+    case LOGICAL_UUID: return is_fixed(this_node, 16);
+    case LOGICAL_FLOAT16: return is_fixed(this_node, 2);
+    case LOGICAL_UNKNOWN: return !node_is_group(this_node) && this_node->repetition == REPETITION_OPTIONAL;
     default: return false;
     }
 }
@@ -157,13 +157,13 @@ static const char *name_of(const annotation *said, int32_t converted_type, char 
 }
 
 /* A local time must be marked UTC for older readers, so that is no contradiction. */
-static annotation conflicting_type(const node *of, const schema_element *element, const annotation *said,
+static annotation conflicting_type(const node *this_node, const schema_element *element, const annotation *said,
                                    bool is_ignored) {
-    if (!HAS(element, ELEMENT_CONVERTED_TYPE) || node_is_group(of))
+    if (!HAS(element, ELEMENT_CONVERTED_TYPE) || node_is_group(this_node))
         return (annotation){0};
-    annotation old = from_converted_type(of, element);
+    annotation old = from_converted_type(this_node, element);
     bool numbers_differ = old.scale != said->scale || old.unit != said->unit || old.is_signed != said->is_signed;
-    return (is_ignored || (old.kind == said->kind && numbers_differ)) && fits(&old, of) ? old : (annotation){0};
+    return (is_ignored || (old.kind == said->kind && numbers_differ)) && fits(&old, this_node) ? old : (annotation){0};
 }
 
 creak_error *type_conflict_warning(const node *column, const char *file) {
@@ -191,15 +191,15 @@ creak_error *repetition_warning(const node *column, const char *file) {
     return ERROR_AT(node_place(column, file), WRITER_ODDITY, "The field has no repetition, and is read as required");
 }
 
-const char *annotate(node *of, const schema_element *element, char room[LOGICAL_NAME_SIZE]) {
-    annotation said = as_said(of, element);
-    bool is_fit = fits(&said, of);
-    of->conflicting = conflicting_type(of, element, &said, !is_fit);
+const char *annotate(node *this_node, const schema_element *element, char room[LOGICAL_NAME_SIZE]) {
+    annotation said = as_said(this_node, element);
+    bool is_fit = fits(&said, this_node);
+    this_node->conflicting = conflicting_type(this_node, element, &said, !is_fit);
     if (is_fit) {
-        of->annotation = said;
+        this_node->annotation = said;
         return said.kind == LOGICAL_NONE ? NULL : name_of(&said, element->converted_type, room, LOGICAL_NAME_SIZE);
     }
-    of->annotation = (annotation){.ignored = true};
+    this_node->annotation = (annotation){.ignored = true};
     char inner[LOGICAL_NAME_SIZE - sizeof IGNORED_PREFIX ")"];
     snprintf(room, LOGICAL_NAME_SIZE, IGNORED_PREFIX "%s)",
              name_of(&said, element->converted_type, inner, sizeof inner));

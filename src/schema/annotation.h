@@ -9,7 +9,7 @@ enum { LOGICAL_NAME_SIZE = 48 };
 
 /* Sets the annotation of a node whose other members, and whose parent, are set. Returns its name, or NULL for none.
  * The name is a constant, or is written to `room`. */
-const char *annotate(node *of, const schema_element *element, char room[LOGICAL_NAME_SIZE]);
+const char *annotate(node *this_node, const schema_element *element, char room[LOGICAL_NAME_SIZE]);
 
 /* Each is NULL for a node without the oddity, and names the node's path. The first is for a ConvertedType that
  * contradicts the LogicalType, which wins, though no CRC shows which of the two a writer meant. The second gives that,

@@ -57,21 +57,21 @@ const char *creak_field_logical_type(const creak_field *field) {
 }
 
 bool field_check_readable(const creak_field *field, fault *problem) {
-    const node *of = field->node;
-    creak_bytes name = of->stored_name;
-    if (!of->parent)
+    const node *this_node = field->node;
+    creak_bytes name = this_node->stored_name;
+    if (!this_node->parent)
         return true;
     if (name.size && memchr(name.data, 0, name.size))
         return FAIL(problem, TYPE_UNSUPPORTED, "The name contains a NUL, shown here as '?'");
     if (utf8_valid_prefix(name) < name.size)
         return FAIL(problem, TYPE_UNSUPPORTED, "The name is not UTF-8");
-    if (of->physical == PHYSICAL_FIXED_LEN_BYTE_ARRAY && of->type_length <= 0)
+    if (this_node->physical == PHYSICAL_FIXED_LEN_BYTE_ARRAY && this_node->type_length <= 0)
         return FAIL(problem, FIXED_WIDTH_INVALID, "FIXED_LEN_BYTE_ARRAY has width %" PRId32 ", and needs at least 1",
-                    of->type_length);
-    bool has_unit = of->annotation.kind == LOGICAL_TIME || of->annotation.kind == LOGICAL_TIMESTAMP;
-    if (has_unit && !unit_is_known(of->annotation.unit))
+                    this_node->type_length);
+    bool has_unit = this_node->annotation.kind == LOGICAL_TIME || this_node->annotation.kind == LOGICAL_TIMESTAMP;
+    if (has_unit && !unit_is_known(this_node->annotation.unit))
         return FAIL(problem, TYPE_UNSUPPORTED, "Time unit %" PRId32 " is unknown; 1 to 3 are known",
-                    of->annotation.unit);
+                    this_node->annotation.unit);
     return true;
 }
 

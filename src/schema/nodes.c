@@ -18,87 +18,88 @@ typedef struct parser {
     fault *problem;
 } parser;
 
-#define SHOWN_NAME(of) (int)MIN((of)->stored_name.size, NAME_SHOWN), (const char *)(of)->stored_name.data
-#define FAIL_ELEMENT(in, of, format, ...)                                                                       \
-    FAIL((in)->problem, SCHEMA_INVALID, "Element %td of the schema, '%.*s', " format, (of) - (in)->tree->nodes, \
-         SHOWN_NAME(of), __VA_ARGS__)
+#define SHOWN_NAME(this_node) \
+    (int)MIN((this_node)->stored_name.size, NAME_SHOWN), (const char *)(this_node)->stored_name.data
+#define FAIL_ELEMENT(in, this_node, format, ...)                                                                       \
+    FAIL((in)->problem, SCHEMA_INVALID, "Element %td of the schema, '%.*s', " format, (this_node) - (in)->tree->nodes, \
+         SHOWN_NAME(this_node), __VA_ARGS__)
 
 /* The root is a group whatever it says, and its repetition means nothing. */
-static bool describe_below_root(parser *in, node *of, const schema_element *element) {
+static bool describe_below_root(parser *in, node *this_node, const schema_element *element) {
     /* Files by hyparquet can lack it. Thrift's default, and so that of other readers, is REQUIRED. */
-    of->lacks_repetition = !HAS(element, ELEMENT_REPETITION_TYPE);
+    this_node->lacks_repetition = !HAS(element, ELEMENT_REPETITION_TYPE);
     if (element->repetition_type < REPETITION_REQUIRED || element->repetition_type > REPETITION_REPEATED)
-        return FAIL_ELEMENT(in, of, "has repetition %" PRId32 ", outside 0 to 2", element->repetition_type);
+        return FAIL_ELEMENT(in, this_node, "has repetition %" PRId32 ", outside 0 to 2", element->repetition_type);
     if (!HAS(element, ELEMENT_TYPE) && !HAS(element, ELEMENT_NUM_CHILDREN))
-        return FAIL_ELEMENT(in, of, "has no %s", "type and no count of children");
-    if (HAS(element, ELEMENT_TYPE) && of->child_count == 0) {
+        return FAIL_ELEMENT(in, this_node, "has no %s", "type and no count of children");
+    if (HAS(element, ELEMENT_TYPE) && this_node->child_count == 0) {
         if (!physical_type_name(element->type))
-            return FAIL_ELEMENT(in, of, "has physical type %" PRId32 ", outside 0 to 7", element->type);
-        of->physical = element->type;
-        of->type_length = element->type_length;
+            return FAIL_ELEMENT(in, this_node, "has physical type %" PRId32 ", outside 0 to 7", element->type);
+        this_node->physical = element->type;
+        this_node->type_length = element->type_length;
         in->tree->leaf_count++;
     }
-    of->repetition = element->repetition_type;
-    in->tree->repeated_count += of->repetition == REPETITION_REPEATED;
-    of->logical_name = annotate(of, element, in->room);
-    if (of->logical_name == in->room)
+    this_node->repetition = element->repetition_type;
+    in->tree->repeated_count += this_node->repetition == REPETITION_REPEATED;
+    this_node->logical_name = annotate(this_node, element, in->room);
+    if (this_node->logical_name == in->room)
         text_add_bytes(&in->logical_names, in->room, strlen(in->room) + 1);
     return true;
 }
 
 /* `prefix_size` counts the parent's path and the dot after it. */
 static bool parse_subtree(parser *in, const node *parent, int64_t prefix_size) {
-    node *of = &in->tree->nodes[in->tree->count++];
+    node *this_node = &in->tree->nodes[in->tree->count++];
     schema_element element;
     thrift_fault cause;
     if (!thrift_next_struct(&in->elements, &layout_schema_element, &element, &cause))
-        return FAIL(in->problem, SCHEMA_INVALID, "Element %td of the schema does not parse: %s", of - in->tree->nodes,
-                    cause.text);
-    *of = (node){.stored_name = element.name,
-                 .parent = parent,
-                 .physical = -1,
-                 .depth = parent ? parent->depth + 1 : 0,
-                 .child_count = element.num_children,
-                 .field_id = element.field_id,
-                 .has_field_id = HAS(&element, ELEMENT_FIELD_ID)};
-    if (of->depth > in->limits->max_depth)
-        return FAIL_LIMIT(in->problem, "The depth of a schema element", of->depth, in->limits->max_depth,
+        return FAIL(in->problem, SCHEMA_INVALID, "Element %td of the schema does not parse: %s",
+                    this_node - in->tree->nodes, cause.text);
+    *this_node = (node){.stored_name = element.name,
+                        .parent = parent,
+                        .physical = -1,
+                        .depth = parent ? parent->depth + 1 : 0,
+                        .child_count = element.num_children,
+                        .field_id = element.field_id,
+                        .has_field_id = HAS(&element, ELEMENT_FIELD_ID)};
+    if (this_node->depth > in->limits->max_depth)
+        return FAIL_LIMIT(in->problem, "The depth of a schema element", this_node->depth, in->limits->max_depth,
                           CREAK_MAX_DEPTH);
-    if (of->child_count < 0)
-        return FAIL_ELEMENT(in, of, "has %" PRId32 " children", of->child_count);
-    if (parent && !describe_below_root(in, of, &element))
+    if (this_node->child_count < 0)
+        return FAIL_ELEMENT(in, this_node, "has %" PRId32 " children", this_node->child_count);
+    if (parent && !describe_below_root(in, this_node, &element))
         return false;
-    in->tree->depth = MAX(in->tree->depth, of->depth);
+    in->tree->depth = MAX(in->tree->depth, this_node->depth);
 
     int64_t path_size = prefix_size + (int64_t)element.name.size + 1;
     in->path_bytes += path_size;
     if (in->path_bytes > in->limits->max_footer_bytes)
         return FAIL_LIMIT(in->problem, "The size of the schema's paths so far", in->path_bytes,
                           in->limits->max_footer_bytes, CREAK_MAX_FOOTER_BYTES);
-    for (int32_t i = 0; i < of->child_count; i++) {
+    for (int32_t i = 0; i < this_node->child_count; i++) {
         if (in->elements.count == 0)
-            return FAIL_ELEMENT(in, of, "claims %" PRId32 " children, and the schema ends after %" PRId32,
-                                of->child_count, i);
-        if (!parse_subtree(in, of, parent ? path_size : 0))
+            return FAIL_ELEMENT(in, this_node, "claims %" PRId32 " children, and the schema ends after %" PRId32,
+                                this_node->child_count, i);
+        if (!parse_subtree(in, this_node, parent ? path_size : 0))
             return false;
     }
-    of->descendants = in->tree->count - 1 - (int32_t)(of - in->tree->nodes);
+    this_node->descendants = in->tree->count - 1 - (int32_t)(this_node - in->tree->nodes);
     return true;
 }
 
 /* A name is the end of its path. A NUL in it becomes '?', so that the path is whole in messages. */
-static char *write_path(node *of, char *at) {
-    of->path = at;
-    if (of->depth > 1) {
-        at = stpcpy(at, of->parent->path);
+static char *write_path(node *this_node, char *at) {
+    this_node->path = at;
+    if (this_node->depth > 1) {
+        at = stpcpy(at, this_node->parent->path);
         *at++ = '.';
     }
-    of->name = at;
-    for (size_t i = 0; i < of->stored_name.size; i++)
-        *at++ = (char)(of->stored_name.data[i] ? of->stored_name.data[i] : '?');
+    this_node->name = at;
+    for (size_t i = 0; i < this_node->stored_name.size; i++)
+        *at++ = (char)(this_node->stored_name.data[i] ? this_node->stored_name.data[i] : '?');
     *at++ = '\0';
-    if (of->depth == 0)
-        of->path = "";
+    if (this_node->depth == 0)
+        this_node->path = "";
     return at;
 }
 
@@ -110,12 +111,12 @@ static bool lay_out_names(parser *in) {
         return FAIL_NO_MEMORY(in->problem);
     char *at = tree->names;
     const char *logical_name = in->logical_names.data;
-    for (node *of = tree->nodes; of < tree->nodes + tree->count; of++) {
-        at = write_path(of, at);
-        if (of->logical_name == in->room) {
-            of->logical_name = at;
+    for (node *this_node = tree->nodes; this_node < tree->nodes + tree->count; this_node++) {
+        at = write_path(this_node, at);
+        if (this_node->logical_name == in->room) {
+            this_node->logical_name = at;
             at = stpcpy(at, logical_name) + 1;
-            logical_name += at - of->logical_name;
+            logical_name += at - this_node->logical_name;
         }
     }
     return true;

@@ -43,12 +43,12 @@ static void add_children(storage *into, creak_field *parent, int32_t count) {
 }
 
 /* Gives a child its node and levels. `is_element` is for the child of a list or map. */
-static creak_field *start_child(creak_field *parent, int32_t index, const node *of, bool is_element) {
-    bool nullable = of->repetition == REPETITION_OPTIONAL;
+static creak_field *start_child(creak_field *parent, int32_t index, const node *this_node, bool is_element) {
+    bool nullable = this_node->repetition == REPETITION_OPTIONAL;
     creak_field *child = &parent->children[index];
     *child = (creak_field){
-        .name = of->name,
-        .node = of,
+        .name = this_node->name,
+        .node = this_node,
         .parent = parent,
         .nullable = nullable,
         .slot_level = is_element ? (uint8_t)(parent->defined_level + 1) : parent->slot_level,

@@ -37,8 +37,8 @@ typedef struct node {
     const char *logical_name; /* what creak_field_logical_type gives */
 } node;
 
-static inline bool node_is_group(const node *of) {
-    return of->physical < 0;
+static inline bool node_is_group(const node *this_node) {
+    return this_node->physical < 0;
 }
 
 static inline place node_place(const node *column, const char *file) {

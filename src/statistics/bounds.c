@@ -110,18 +110,18 @@ static bounds sift(const bounds_rules *rules, bounds given) {
     return out;
 }
 
-bounds bounds_current(const bounds_rules *rules, const statistics *of) {
-    return sift(rules, (bounds){.min = of->min_value,
-                                .max = of->max_value,
-                                .has_min = rules->current && HAS(of, STATISTICS_MIN_VALUE),
-                                .has_max = rules->current && HAS(of, STATISTICS_MAX_VALUE)});
+bounds bounds_current(const bounds_rules *rules, const statistics *stated) {
+    return sift(rules, (bounds){.min = stated->min_value,
+                                .max = stated->max_value,
+                                .has_min = rules->current && HAS(stated, STATISTICS_MIN_VALUE),
+                                .has_max = rules->current && HAS(stated, STATISTICS_MAX_VALUE)});
 }
 
-bounds bounds_deprecated(const bounds_rules *rules, const statistics *of) {
-    return sift(rules, (bounds){.min = of->min,
-                                .max = of->max,
-                                .has_min = rules->deprecated && HAS(of, STATISTICS_MIN),
-                                .has_max = rules->deprecated && HAS(of, STATISTICS_MAX)});
+bounds bounds_deprecated(const bounds_rules *rules, const statistics *stated) {
+    return sift(rules, (bounds){.min = stated->min,
+                                .max = stated->max,
+                                .has_min = rules->deprecated && HAS(stated, STATISTICS_MIN),
+                                .has_max = rules->deprecated && HAS(stated, STATISTICS_MAX)});
 }
 
 bounds bounds_of_page(const bounds_rules *rules, bool is_null_page, creak_bytes min, creak_bytes max) {

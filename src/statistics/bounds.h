@@ -82,8 +82,8 @@ typedef struct bounds {
 } bounds;
 
 /* Each is empty where the rules give that pair no meaning. The last is also empty for a null page. */
-bounds bounds_current(const bounds_rules *rules, const statistics *of);
-bounds bounds_deprecated(const bounds_rules *rules, const statistics *of);
+bounds bounds_current(const bounds_rules *rules, const statistics *stated);
+bounds bounds_deprecated(const bounds_rules *rules, const statistics *stated);
 bounds bounds_of_page(const bounds_rules *rules, bool is_null_page, creak_bytes min, creak_bytes max);
 
 #endif

@@ -216,12 +216,12 @@ void summary_merge(summary *whole, summary *part) {
     whole->has_extremes = true;
 }
 
-void summary_reset(summary *of) {
-    *of = (summary){.order = of->order, .min = of->min, .max = of->max, .scratch = of->scratch};
+void summary_reset(summary *totals) {
+    *totals = (summary){.order = totals->order, .min = totals->min, .max = totals->max, .scratch = totals->scratch};
 }
 
-void summary_clear(summary *of) {
-    free(of->min.items);
-    free(of->max.items);
-    free(of->scratch.items);
+void summary_clear(summary *totals) {
+    free(totals->min.items);
+    free(totals->max.items);
+    free(totals->scratch.items);
 }

@@ -51,7 +51,7 @@ int total_compare(sort_order order, creak_bytes a, creak_bytes b);
 bool summary_take(summary *into, const value_run *run);
 /* Adds `part` to `whole`. The part must not be used until it is reset. */
 void summary_merge(summary *whole, summary *part);
-void summary_reset(summary *of);
-void summary_clear(summary *of);
+void summary_reset(summary *totals);
+void summary_clear(summary *totals);
 
 #endif

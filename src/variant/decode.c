@@ -117,25 +117,27 @@ static bool take_container(cursor *in, int32_t tag, unsigned header, container *
 /* `room` is how far it is from the value's start to the next one, or to the end. */
 static bool decode_value(variant_tree *tree, size_t at, cursor *in, size_t room, int depth, fault *problem);
 
-static bool decode_elements(variant_tree *tree, size_t first, const container *of, int depth, fault *problem) {
-    cursor in = cursor_over(of->data);
-    for (size_t i = 0; i <= of->count; i++) {
-        size_t reached = of->data.size - cursor_left(&in);
-        if (number_at(of->offsets, i) != reached)
+static bool decode_elements(variant_tree *tree, size_t first, const container *this_container, int depth,
+                            fault *problem) {
+    cursor in = cursor_over(this_container->data);
+    for (size_t i = 0; i <= this_container->count; i++) {
+        size_t reached = this_container->data.size - cursor_left(&in);
+        if (number_at(this_container->offsets, i) != reached)
             return FAIL(problem, VARIANT_INVALID,
                         "Offset %zu of a Variant ARRAY is %zu, and the values before it take %zu bytes", i,
-                        number_at(of->offsets, i), reached);
-        if (i < of->count &&
-            !decode_value(tree, first + i, &in, number_at(of->offsets, i + 1) - reached, depth + 1, problem))
+                        number_at(this_container->offsets, i), reached);
+        if (i < this_container->count &&
+            !decode_value(tree, first + i, &in, number_at(this_container->offsets, i + 1) - reached, depth + 1,
+                          problem))
             return false;
     }
     return true;
 }
 
-static bool name_members(variant_tree *tree, size_t first, const container *of, fault *problem) {
+static bool name_members(variant_tree *tree, size_t first, const container *this_container, fault *problem) {
     const key_dictionary *dictionary = &tree->dictionary;
-    for (size_t i = 0; i < of->count; i++) {
-        size_t id = number_at(of->ids, i);
+    for (size_t i = 0; i < this_container->count; i++) {
+        size_t id = number_at(this_container->ids, i);
         if (id >= dictionary->count)
             return FAIL(problem, VARIANT_INVALID, "A Variant object uses key %zu, and its metadata has %zu", id,
                         dictionary->count);
@@ -155,23 +157,25 @@ static int compare_starts(const void *left, const void *right) {
     return a->index < b->index ? -1 : 1;
 }
 
-static bool push_starts(variant_tree *tree, const container *of) {
-    if (!LIST_RESERVE(&tree->starts, tree->starts.count + of->count))
+static bool push_starts(variant_tree *tree, const container *this_container) {
+    if (!LIST_RESERVE(&tree->starts, tree->starts.count + this_container->count))
         return false;
     bool ascending = true;
-    for (uint32_t i = 0; i < of->count; i++) {
-        tree->starts.items[tree->starts.count++] = (member_start){(uint32_t)number_at(of->offsets, i), i};
-        ascending &= !i || number_at(of->offsets, i - 1) <= number_at(of->offsets, i);
+    for (uint32_t i = 0; i < this_container->count; i++) {
+        tree->starts.items[tree->starts.count++] = (member_start){(uint32_t)number_at(this_container->offsets, i), i};
+        ascending &= !i || number_at(this_container->offsets, i - 1) <= number_at(this_container->offsets, i);
     }
     if (!ascending)
-        qsort(tree->starts.items + tree->starts.count - of->count, of->count, sizeof(member_start), compare_starts);
+        qsort(tree->starts.items + tree->starts.count - this_container->count, this_container->count,
+              sizeof(member_start), compare_starts);
     return true;
 }
 
 /* Moves up to `offset`. A writer that replaces a member may leave the old value behind, as arrow-rs does; bytes that
  * are not whole values show a damaged length. */
-static bool pass_unused(variant_tree *tree, const container *of, cursor *in, size_t offset, int depth, fault *problem) {
-    cursor unused = {in->at, of->data.data + offset};
+static bool pass_unused(variant_tree *tree, const container *this_container, cursor *in, size_t offset, int depth,
+                        fault *problem) {
+    cursor unused = {in->at, this_container->data.data + offset};
     size_t size = cursor_left(&unused);
     in->at = unused.end;
     for (size_t scratch; cursor_left(&unused);) {
@@ -188,26 +192,28 @@ static bool pass_unused(variant_tree *tree, const container *of, cursor *in, siz
 }
 
 /* Members may lie in any order, but may not overlap. */
-static bool decode_members(variant_tree *tree, size_t first, const container *of, int depth, fault *problem) {
+static bool decode_members(variant_tree *tree, size_t first, const container *this_container, int depth,
+                           fault *problem) {
     size_t base = tree->starts.count;
-    if (!push_starts(tree, of))
+    if (!push_starts(tree, this_container))
         return FAIL_NO_MEMORY(problem);
-    cursor in = cursor_over(of->data);
+    cursor in = cursor_over(this_container->data);
     bool sound = true;
-    for (size_t i = 0; i < of->count && sound; i++) {
+    for (size_t i = 0; i < this_container->count && sound; i++) {
         member_start start = tree->starts.items[base + i];
-        size_t reached = of->data.size - cursor_left(&in);
+        size_t reached = this_container->data.size - cursor_left(&in);
         if (start.offset < reached)
             sound = FAIL(problem, VARIANT_INVALID,
                          "Value %" PRIu32 " of a Variant OBJECT starts at offset %" PRIu32
                          ", inside another that ends at %zu",
                          start.index, start.offset, reached);
-        size_t end = i + 1 < of->count ? tree->starts.items[base + i + 1].offset : of->data.size;
-        sound = sound && pass_unused(tree, of, &in, start.offset, depth, problem) &&
+        size_t end =
+            i + 1 < this_container->count ? tree->starts.items[base + i + 1].offset : this_container->data.size;
+        sound = sound && pass_unused(tree, this_container, &in, start.offset, depth, problem) &&
                 decode_value(tree, first + start.index, &in, end - start.offset, depth + 1, problem);
     }
     tree->starts.count = base;
-    return sound && pass_unused(tree, of, &in, of->data.size, depth, problem);
+    return sound && pass_unused(tree, this_container, &in, this_container->data.size, depth, problem);
 }
 
 static bool decode_container(variant_tree *tree, size_t at, uint8_t header, cursor *in, int depth, fault *problem) {

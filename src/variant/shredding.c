@@ -69,13 +69,13 @@ int32_t shredded_tag(const creak_field *typed_value) {
 }
 
 static creak_error *wrong_type(const creak_field *field, const char *file, const char *rule) {
-    const node *of = field->node;
+    const node *this_node = field->node;
     creak_error *error = SCHEMA_ERROR(field, file, "%s, and this is %s%s", rule,
-                                      of->repetition == REPETITION_REPEATED ? "repeated " : "",
-                                      node_is_group(of) ? "a group" : physical_type_name(of->physical));
-    if (of->physical == PHYSICAL_FIXED_LEN_BYTE_ARRAY)
-        error = error_with_more(error, "(%" PRId32 ")", of->type_length);
-    return of->logical_name ? error_with_more(error, " marked %s", of->logical_name) : error;
+                                      this_node->repetition == REPETITION_REPEATED ? "repeated " : "",
+                                      node_is_group(this_node) ? "a group" : physical_type_name(this_node->physical));
+    if (this_node->physical == PHYSICAL_FIXED_LEN_BYTE_ARRAY)
+        error = error_with_more(error, "(%" PRId32 ")", this_node->type_length);
+    return this_node->logical_name ? error_with_more(error, " marked %s", this_node->logical_name) : error;
 }
 
 static creak_error *check_parts(const creak_field *group, const char *file);
@@ -121,11 +121,11 @@ static creak_error *check_parts(const creak_field *group, const char *file) {
 }
 
 creak_error *variant_check_schema(const creak_field *group, const char *file) {
-    const node *of = group->node;
-    if (of->annotation.version > 1)
+    const node *this_node = group->node;
+    if (this_node->annotation.version > 1)
         return ERROR_AT(place_of_field(group, file), VERSION_UNSUPPORTED,
-                        "The VARIANT group has version %" PRId32 "; only 1 is known", of->annotation.version);
-    if (group->parent->node == of)
+                        "The VARIANT group has version %" PRId32 "; only 1 is known", this_node->annotation.version);
+    if (group->parent->node == this_node)
         return ERROR_AT(place_of_field(group, file), VARIANT_REPEATED,
                         "The VARIANT group is repeated outside a LIST or MAP");
     return check_parts(group, file);

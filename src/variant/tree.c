@@ -75,21 +75,21 @@ bool tree_close_object(variant_tree *tree, size_t at, fault *problem) {
 }
 
 void text_add_variant(text *out, const variant_tree *tree, size_t at, size_t most) {
-    const variant_node *of = tree_node(tree, at);
-    bool is_object = of->tag == CREAK_VARIANT_OBJECT;
-    if (!is_object && of->tag != CREAK_VARIANT_ARRAY) {
-        text_add_scalar_json(out, of->value);
+    const variant_node *this_node = tree_node(tree, at);
+    bool is_object = this_node->tag == CREAK_VARIANT_OBJECT;
+    if (!is_object && this_node->tag != CREAK_VARIANT_ARRAY) {
+        text_add_scalar_json(out, this_node->value);
         return;
     }
     text_put(out, is_object ? '{' : '[');
-    for (size_t i = 0; i < of->count && out->size <= most && !out->failed; i++) {
+    for (size_t i = 0; i < this_node->count && out->size <= most && !out->failed; i++) {
         if (i)
             text_put(out, ',');
         if (is_object) {
-            text_add_json(out, tree_node(tree, of->first + i)->key);
+            text_add_json(out, tree_node(tree, this_node->first + i)->key);
             text_put(out, ':');
         }
-        text_add_variant(out, tree, of->first + i, most);
+        text_add_variant(out, tree, this_node->first + i, most);
     }
     text_put(out, is_object ? '}' : ']');
 }

@@ -32,9 +32,9 @@ static void both_are_optional(void **state) {
     assert_int_equal(locations.count + summaries.count, 0);
 }
 
-static creak_error *locations_error(chunk of) {
+static creak_error *locations_error(chunk this_chunk) {
     page_locations locations;
-    creak_error *error = page_locations_read(&of, &locations);
+    creak_error *error = page_locations_read(&this_chunk, &locations);
     assert_null(locations.pages);
     return error;
 }

@@ -40,9 +40,9 @@ static void the_length_is_optional_and_so_is_the_filter(void **state) {
     assert_int_equal(filter.size, 0);
 }
 
-#define EXPECT_INVALID(of, ...)                                                                    \
-    expect_claim_error(bloom_locate(&(of), &(bloom_filter){0}), CREAK_REASON_BLOOM_FILTER_INVALID, \
-                       (of).leaf->node->path, __VA_ARGS__)
+#define EXPECT_INVALID(this_chunk, ...)                                                                    \
+    expect_claim_error(bloom_locate(&(this_chunk), &(bloom_filter){0}), CREAK_REASON_BLOOM_FILTER_INVALID, \
+                       (this_chunk).leaf->node->path, __VA_ARGS__)
 
 static void a_malformed_filter_is_refused(void **state) {
     chunk ragged = claims_chunk(state, "bloom_ragged"), unparsed = claims_chunk(state, "bloom_unparsed");

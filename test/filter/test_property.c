@@ -89,8 +89,8 @@ static void read_table(table *into) {
     creak_scan_free(scan);
 }
 
-static int pick(table *of, int choices) {
-    return (int)(nrand48(of->seed) % choices);
+static int pick(table *this_table, int choices) {
+    return (int)(nrand48(this_table->seed) % choices);
 }
 
 static int truth_of(const cell *a, int comparison, const cell *b) {
@@ -104,16 +104,16 @@ static int truth_of(const cell *a, int comparison, const cell *b) {
     return results[comparison] ? YES : NO;
 }
 
-static void make_test(table *of, int column, text *out, int *truths) {
+static void make_test(table *this_table, int column, text *out, int *truths) {
     static const char *const comparisons[] = {"=", "!=", "<", "<=", ">", ">=", "IN (", "IS NULL"};
     enum { IN = 6, IS_NULL };
-    const cell *cells = of->cells[column];
-    int comparison = pick(of, 8);
-    text_format(out, "%s %s", of->names[column], comparisons[comparison]);
+    const cell *cells = this_table->cells[column];
+    int comparison = pick(this_table, 8);
+    text_format(out, "%s %s", this_table->names[column], comparisons[comparison]);
     for (int row = 0; row < ROWS; row++)
         truths[row] = comparison == IS_NULL && cells[row].is_null ? YES : NO;
-    for (int left = comparison == IN ? 1 + pick(of, 4) : comparison != IS_NULL; left-- > 0;) {
-        const cell *value = &cells[pick(of, ROWS)];
+    for (int left = comparison == IN ? 1 + pick(this_table, 4) : comparison != IS_NULL; left-- > 0;) {
+        const cell *value = &cells[pick(this_table, ROWS)];
         text_format(out, " %s%s", value->literal, left ? "," : comparison == IN ? ")" : "");
         for (int row = 0; row < ROWS; row++)
             truths[row] = MAX(truths[row], truth_of(&cells[row], comparison == IN ? 0 : comparison, value));
@@ -121,19 +121,19 @@ static void make_test(table *of, int column, text *out, int *truths) {
 }
 
 /* Neighbours often share a column, so that their tests are merged. */
-static void make_filter(table *of, int depth, int column, text *out, int *truths) {
+static void make_filter(table *this_table, int depth, int column, text *out, int *truths) {
     enum { NOT, AND, OR };
-    int kind = depth ? pick(of, 4) : OR + 1;
+    int kind = depth ? pick(this_table, 4) : OR + 1;
     if (kind > OR) {
-        make_test(of, pick(of, 2) ? column : pick(of, of->columns), out, truths);
+        make_test(this_table, pick(this_table, 2) ? column : pick(this_table, this_table->columns), out, truths);
         return;
     }
     int others[ROWS] = {0};
     text_add(out, kind == NOT ? "NOT (" : "(");
-    make_filter(of, depth - 1, column, out, truths);
+    make_filter(this_table, depth - 1, column, out, truths);
     if (kind != NOT) {
         text_add(out, kind == AND ? " AND " : " OR ");
-        make_filter(of, depth - 1, column, out, others);
+        make_filter(this_table, depth - 1, column, out, others);
     }
     text_add(out, ")");
     for (int row = 0; row < ROWS; row++)
@@ -142,42 +142,42 @@ static void make_filter(table *of, int depth, int column, text *out, int *truths
                                     : MAX(truths[row], others[row]);
 }
 
-static int64_t expect_kept(table *of, const char *filter, bool pruning, const char *rows) {
-    creak_scan *scan = scan_of_path(NULL, of->path);
+static int64_t expect_kept(table *this_table, const char *filter, bool pruning, const char *rows) {
+    creak_scan *scan = scan_of_path(NULL, this_table->path);
     creak_scan_select(scan, "row");
     creak_scan_where(scan, filter);
     creak_scan_set(scan, CREAK_PRUNING, pruning);
-    creak_scan_set(scan, CREAK_STRINGS, pick(of, 3));
-    creak_scan_set(scan, CREAK_BATCH_ROWS, 1 + pick(of, 130));
+    creak_scan_set(scan, CREAK_STRINGS, pick(this_table, 3));
+    creak_scan_set(scan, CREAK_BATCH_ROWS, 1 + pick(this_table, 130));
     kept found = read_kept(scan);
     expect_ok(found.error);
     if (strcmp(found.values, rows) != 0)
-        fail_msg("%s, pruning %d: %s\nkept %s\n not %s", of->path, pruning, filter, found.values, rows);
+        fail_msg("%s, pruning %d: %s\nkept %s\n not %s", this_table->path, pruning, filter, found.values, rows);
     return found.rows_pruned;
 }
 
 static void filters_agree(void **state) {
     const char *seed = getenv("CREAK_TEST_SEED");
-    table *of = test_calloc(1, sizeof *of);
-    of->seed[1] = seed ? (unsigned short)strtoul(seed, NULL, 10) : 1;
-    snprintf(of->path, sizeof of->path, "testdata/filters/%s.parquet", (const char *)*state);
-    read_table(of);
+    table *this_table = test_calloc(1, sizeof *this_table);
+    this_table->seed[1] = seed ? (unsigned short)strtoul(seed, NULL, 10) : 1;
+    snprintf(this_table->path, sizeof this_table->path, "testdata/filters/%s.parquet", (const char *)*state);
+    read_table(this_table);
     int filters_that_pruned = 0;
     for (int i = 0; i < FILTERS; i++) {
         text filter = {0}, rows = {0};
         int truths[ROWS];
-        make_filter(of, pick(of, 4), pick(of, of->columns), &filter, truths);
+        make_filter(this_table, pick(this_table, 4), pick(this_table, this_table->columns), &filter, truths);
         text_add(&rows, "|");
         for (int row = 0; row < ROWS; row++) {
             if (truths[row] == YES)
                 text_format(&rows, "%d|", row);
         }
-        assert_int_equal(expect_kept(of, filter.data, false, rows.data), 0);
-        filters_that_pruned += expect_kept(of, filter.data, true, rows.data) > 0;
+        assert_int_equal(expect_kept(this_table, filter.data, false, rows.data), 0);
+        filters_that_pruned += expect_kept(this_table, filter.data, true, rows.data) > 0;
         free(filter.data);
         free(rows.data);
     }
-    test_free(of);
+    test_free(this_table);
     assert_in_range(filters_that_pruned, FILTERS / 20, FILTERS);
 }
 

@@ -26,40 +26,40 @@ static void sow(sower *out, const target *which, knobs with, creak_bytes data) {
     out->turn += 37;
 }
 
-static void sow_levels(sower *out, level_bytes levels, uint8_t max_level, const page *of) {
-    knobs with = {levels.encoding == ENCODING_BIT_PACKED, max_level, out->turn % 4, .count = of->entries};
+static void sow_levels(sower *out, level_bytes levels, uint8_t max_level, const page *this_page) {
+    knobs with = {levels.encoding == ENCODING_BIT_PACKED, max_level, out->turn % 4, .count = this_page->entries};
     if (max_level)
         sow(out, target_named("levels"), with, levels.bytes);
 }
 
 /* The entries that are not null, as far as the levels decode. */
-static size_t count_values(const chunk *in, const page *of, level_bytes definition) {
+static size_t count_values(const chunk *in, const page *this_page, level_bytes definition) {
     uint8_t defined = in->leaf->field->defined_level;
-    if (!defined || !page_is_data(of))
-        return of->entries;
+    if (!defined || !page_is_data(this_page))
+        return this_page->entries;
     level_decoder decoder;
     levels_start(&decoder, &portable_kernels, definition.encoding, definition.bytes, defined, "Definition");
     uint8_t level[1 + BUFFER_SLACK];
     fault problem;
     size_t values = 0;
-    for (int32_t i = 0; i < of->entries && levels_decode(&decoder, level, 1, &problem); i++)
+    for (int32_t i = 0; i < this_page->entries && levels_decode(&decoder, level, 1, &problem); i++)
         values += level[0] == defined;
     return values;
 }
 
-static void sow_body(sower *out, const chunk *in, const page *of, const page_body *body) {
-    int32_t encoding = !page_is_data(of)                           ? ENCODING_PLAIN
-                       : of->encoding == ENCODING_PLAIN_DICTIONARY ? ENCODING_RLE_DICTIONARY
-                                                                   : of->encoding;
+static void sow_body(sower *out, const chunk *in, const page *this_page, const page_body *body) {
+    int32_t encoding = !page_is_data(this_page)                           ? ENCODING_PLAIN
+                       : this_page->encoding == ENCODING_PLAIN_DICTIONARY ? ENCODING_RLE_DICTIONARY
+                                                                          : this_page->encoding;
     knobs with = {
-        in->leaf->field->type != CREAK_TYPE_STRING, in->leaf->physical,     out->turn % 4, in->leaf->width - 1,
-        count_values(in, of, body->definition),     out->turn % 2 ? 8 : 300};
+        in->leaf->field->type != CREAK_TYPE_STRING,    in->leaf->physical,     out->turn % 4, in->leaf->width - 1,
+        count_values(in, this_page, body->definition), out->turn % 2 ? 8 : 300};
     for (const target *which = targets; which->name; which++)
         if (which->run == fuzz_values && which->encoding == encoding)
             sow(out, which, with, region_bytes(body->values));
-    if (page_is_data(of)) {
-        sow_levels(out, body->definition, in->leaf->field->defined_level, of);
-        sow_levels(out, body->repetition, in->leaf->field->repetition_level, of);
+    if (page_is_data(this_page)) {
+        sow_levels(out, body->definition, in->leaf->field->defined_level, this_page);
+        sow_levels(out, body->repetition, in->leaf->field->repetition_level, this_page);
     }
 }
 
@@ -71,17 +71,19 @@ static void sow_pages(sower *out, const chunk *in, creak_bytes file) {
     body_loader loader = {.options = &limits, .budget = &allowance, .workspace = &workspace};
     walker walk;
     walker_start(&walk, in, NULL);
-    page of;
+    page this_page;
     page_body body;
     bool done = false;
-    while (walk.data_pages < PAGES_PER_CHUNK && !reason_of(walker_next(&walk, &of, &done)) && !done) {
-        if (of.number == CREAK_UNKNOWN || of.entries > UINT16_MAX || reason_of(body_load(&loader, &walk, &of, &body)))
+    while (walk.data_pages < PAGES_PER_CHUNK && !reason_of(walker_next(&walk, &this_page, &done)) && !done) {
+        if (this_page.number == CREAK_UNKNOWN || this_page.entries > UINT16_MAX ||
+            reason_of(body_load(&loader, &walk, &this_page, &body)))
             continue;
-        sow_body(out, in, &of, &body);
-        knobs with = {.kind = in->stored.meta_data.codec, .size = of.header.uncompressed_page_size};
-        if (with.kind != CODEC_UNCOMPRESSED && of.header.type != PAGE_DATA_V2)
+        sow_body(out, in, &this_page, &body);
+        knobs with = {.kind = in->stored.meta_data.codec, .size = this_page.header.uncompressed_page_size};
+        if (with.kind != CODEC_UNCOMPRESSED && this_page.header.type != PAGE_DATA_V2)
             sow(out, target_named("codec"), with,
-                (creak_bytes){file.data + of.offset + of.header_size, of.header.compressed_page_size});
+                (creak_bytes){file.data + this_page.offset + this_page.header_size,
+                              this_page.header.compressed_page_size});
     }
     walker_clear(&walk);
     body_loader_clear(&loader);
