@@ -40,7 +40,7 @@ CREAK_API void creak_scan_add_file(creak_scan *scan, creak_file *file);
 /* Under salvage and in a repair, files that have lost their footer take their schema and key-value metadata from
  * `file`, and not from the intact files in their folder. The scan keeps what it needs, so `file` may be closed and
  * freed. */
-CREAK_API void creak_scan_set_schema_file(creak_scan *scan, creak_file *file);
+CREAK_API void creak_scan_set_schema_from(creak_scan *scan, creak_file *file);
 
 /* Supplies the footer of `file`, which is borrowed for the call: sets `*out` to a reference that the library frees, or
  * returns an error. It is called by whichever thread opens a file. A footer that is not this file's is

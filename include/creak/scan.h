@@ -42,7 +42,7 @@ CREAK_API const char *creak_scan_file_name(const creak_scan *scan, int64_t index
  * the column of x, null where s is; through a list or map it is a list of x. */
 CREAK_API int32_t creak_scan_select(creak_scan *scan, const char *path);
 /* Leaves a column, or a member of a struct, out of the output. A filter may still name it. */
-CREAK_API void creak_scan_exclude(creak_scan *scan, const char *path);
+CREAK_API void creak_scan_exclude_column(creak_scan *scan, const char *path);
 /* Adds a row group to be read, in file order, from each file. If none is selected, all are read. */
 CREAK_API void creak_scan_select_row_group(creak_scan *scan, int64_t row_group);
 /* Keeps the row groups whose middle byte lies in the range, so that adjacent ranges which cover a file read each row
@@ -67,9 +67,9 @@ CREAK_API void creak_scan_select_split(creak_scan *scan, int64_t offset, int64_t
 #define CREAK_HIVE 215              /* 0; makes a column of each key in folders named key=value */
 #define CREAK_UNION 216             /* 0; gives the columns of all files, whose footers are read at the start */
 #define CREAK_BINARY_AS_STRINGS 217 /* 0; reads a BYTE_ARRAY without an annotation as text, which must be UTF-8 */
-#define CREAK_TAIL 218           /* INT64_MAX; keeps the last N rows, after the skip and filter and before the limit */
-#define CREAK_KEY_VALUES 219     /* 0; puts the first file's key-value metadata, as stored, on the Arrow schema */
-#define CREAK_ROW_GROUP_ROWS 220 /* 0 (unknown); the rows in a full row group, for a file without a footer */
+#define CREAK_TAIL 218 /* INT64_MAX; keeps the last N rows, after the skip and filter and before the limit */
+#define CREAK_KEY_VALUE_METADATA 219 /* 0; puts the first file's key-value metadata, as stored, on the Arrow schema */
+#define CREAK_ROW_GROUP_ROWS 220     /* 0 (unknown); the rows in a full row group, for a file without a footer */
 
 #define CREAK_CHECKSUMS_VERIFY 0  /* check each CRC that exists */
 #define CREAK_CHECKSUMS_REQUIRE 1 /* also refuse a page without one */

@@ -23,7 +23,7 @@ Columns = str | Iterable[str] | None
 
 def scan_for(sources: Sources, columns: Columns, threads: int | None, options: dict[str, Any]) -> Scan:
     """Checks the arguments as `read` does. An option that was not given stays absent, so a caller can tell."""
-    given = {"hive": True, "union": True, "key_values": True} | options
+    given = {"hive": True, "union": True, "key_value_metadata": True} | options
     scan = read(sources, columns, threads, **given)._scan
     if "strings" not in options:
         del scan.options["strings"]

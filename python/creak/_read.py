@@ -143,7 +143,7 @@ def read(
     exclude_columns: str | Iterable[str] | None = None,
     tail: int | None = None,
     binary_as_strings: bool = False,
-    key_values: bool = False,
+    key_value_metadata: bool = False,
     **settings: Unpack[Settings],
 ) -> Reader:
     """Describes a read of paths, folders, patterns, URLs, file objects or bytes. Each consumer starts it afresh.
@@ -168,7 +168,7 @@ def read(
     exclude_columns    names or dotted paths to leave out
     tail               keeps only the last N rows
     binary_as_strings  reads a BYTE_ARRAY without an annotation as text
-    key_values         puts the first footer's keys, such as "geo", on the Arrow schema as they are stored
+    key_value_metadata puts the first footer's keys, such as "geo", on the Arrow schema as they are stored
     settings           limits, and how to reach a URL: see Settings
     """
     check_names("read", settings)
@@ -193,7 +193,7 @@ def read(
         "exclude_columns": exclude_columns,
         "tail": tail,
         "binary_as_strings": binary_as_strings,
-        "key_values": key_values,
+        "key_value_metadata": key_value_metadata,
     }
     return Reader(Scan(sources, {**options, **selection(columns, row_groups), **settings}))
 

@@ -33,7 +33,7 @@ TEXT_OPTIONS = {
 }
 LIST_OPTIONS = {
     "columns": "creak_scan_select",
-    "exclude_columns": "creak_scan_exclude",
+    "exclude_columns": "creak_scan_exclude_column",
     "include": "creak_scan_include_files",
     "exclude": "creak_scan_exclude_files",
 }
@@ -46,7 +46,7 @@ core.declare(
         "creak_file_open": (c_void_p, c_void_p, c_int64, c_void_p),
         "creak_file_close": (None, c_void_p),
         "creak_file_free": (None, c_void_p),
-        "creak_scan_set_schema_file": (None, c_void_p, c_void_p),
+        "creak_scan_set_schema_from": (None, c_void_p, c_void_p),
     }
 )
 
@@ -121,7 +121,7 @@ class Scan:
         other = Scan(source, reach | dict.fromkeys(("schema_from", "baseline", "include", "exclude")), folder)
         file = Handle(core.creak_file_free)
         check(other.call(core.creak_file_open, other.handle, 0, byref(file.pointer)))
-        core.creak_scan_set_schema_file(self.handle, file)
+        core.creak_scan_set_schema_from(self.handle, file)
         core.creak_file_close(file)
 
     def _set(self, name: str, value: Any) -> None:

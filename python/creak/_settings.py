@@ -77,7 +77,7 @@ SCAN_OPTIONS = {
     "union": 216,
     "binary_as_strings": 217,
     "tail": 218,
-    "key_values": 219,
+    "key_value_metadata": 219,
 }
 REMOTE_NUMBERS = {
     "max_retries": 1,

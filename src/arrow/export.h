@@ -11,7 +11,7 @@
 
 /* `strings` is the value of CREAK_STRINGS. */
 bool export_schema(const creak_field *field, int64_t strings, struct ArrowSchema *out);
-/* The schema of a reader's batches, which under CREAK_KEY_VALUES has the first footer's key-value metadata. */
+/* The schema of a reader's batches, which under CREAK_KEY_VALUE_METADATA has the first footer's key-value metadata. */
 bool export_reader_schema(const reader *read, struct ArrowSchema *out);
 /* `values` is laid out as `field` says. Nothing is copied: each node takes references to its own buffers. */
 bool export_array(const creak_field *field, const array *values, struct ArrowArray *out);

@@ -25,7 +25,7 @@ static const option_rule rules[] = {
     RULE(CREAK_UNION, unites, NULL, 0, 1, 0),
     RULE(CREAK_BINARY_AS_STRINGS, binary_as_strings, NULL, 0, 1, 0),
     RULE(CREAK_TAIL, tail, NULL, 0, INT64_MAX, INT64_MAX),
-    RULE(CREAK_KEY_VALUES, key_values, NULL, 0, 1, 0),
+    RULE(CREAK_KEY_VALUE_METADATA, key_values, NULL, 0, 1, 0),
     RULE(CREAK_ROW_GROUP_ROWS, row_group_rows, NULL, 0, INT64_MAX, 0),
 };
 

@@ -39,7 +39,7 @@ static int64_t rows_without(const creak_scan *scan, int64_t index, const char *c
     creak_error_free(creak_file_open(scan, index, &file));
     creak_scan *trial = creak_scan_new(NULL);
     creak_scan_set(trial, CREAK_SALVAGE, 1);
-    creak_scan_exclude(trial, column);
+    creak_scan_exclude_column(trial, column);
     creak_scan_add_file(trial, file);
     creak_batches *batches = creak_batches_open(trial);
     while (creak_field_child_count(creak_batches_schema(batches)) > 0 && creak_batches_next(batches))

@@ -27,7 +27,7 @@ static creak_error *select_item(creak_scan *scan, flag_id id, const char *item) 
         return NULL;
     }
     if (id == FLAG_EXCLUDE_COLUMNS) {
-        creak_scan_exclude(scan, item);
+        creak_scan_exclude_column(scan, item);
         return NULL;
     }
     int64_t row_group;
@@ -162,7 +162,7 @@ static void add_source(session *run, creak_scan *scan, const char *source) {
         add_failure(scan, error);
 }
 
-static creak_error *set_schema_file(session *run, creak_scan *scan) {
+static creak_error *set_schema_from(session *run, creak_scan *scan) {
     const setting *named = setting_of(&run->given, FLAG_SCHEMA_FROM);
     if (!named)
         return NULL;
@@ -174,7 +174,7 @@ static creak_error *set_schema_file(session *run, creak_scan *scan) {
     if (!error && !creak_scan_error(alone) && !creak_scan_file_name(alone, 0))
         error = creak_error_new(CREAK_REASON_NO_FILES, NULL, "Flag --schema-from names a folder that has no file");
     if (!error && !(error = creak_file_open(alone, 0, &file)))
-        creak_scan_set_schema_file(scan, file);
+        creak_scan_set_schema_from(scan, file);
     creak_file_close(file);
     creak_file_free(file);
     creak_scan_free(alone);
@@ -215,7 +215,7 @@ creak_error *session_scan(session *run, int first, int count, creak_scan **out) 
     *out = creak_scan_new(run->context);
     creak_error *error = apply_all(run, *out);
     if (!error)
-        error = set_schema_file(run, *out);
+        error = set_schema_from(run, *out);
     if (!error)
         error = choose_files(run, *out);
     for (int i = first; i < first + count && !error; i++) {

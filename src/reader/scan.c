@@ -98,7 +98,7 @@ void creak_scan_add_file(creak_scan *scan, creak_file *file) {
         add_file(scan, (scan_file){origin_retain(file->input.origin), file_retain(file)});
 }
 
-void creak_scan_set_schema_file(creak_scan *scan, creak_file *file) {
+void creak_scan_set_schema_from(creak_scan *scan, creak_file *file) {
     if (!scan_is_usable(scan))
         return;
     if (!file || !file->metadata) {
@@ -165,7 +165,7 @@ int32_t creak_scan_select(creak_scan *scan, const char *path) {
     return is_added ? (int32_t)scan->columns.count - 1 : CREAK_UNKNOWN;
 }
 
-void creak_scan_exclude(creak_scan *scan, const char *path) {
+void creak_scan_exclude_column(creak_scan *scan, const char *path) {
     if (scan_is_usable(scan))
         add_column_path(scan, &scan->excluded, path);
 }
@@ -269,7 +269,7 @@ creak_scan *scan_copy(const creak_scan *scan) {
     for (size_t i = 0; i < scan->columns.count; i++)
         creak_scan_select(copy, scan->columns.items[i]);
     for (size_t i = 0; i < scan->excluded.count; i++)
-        creak_scan_exclude(copy, scan->excluded.items[i]);
+        creak_scan_exclude_column(copy, scan->excluded.items[i]);
     if (scan->hive_base)
         creak_scan_set_hive_base(copy, scan->hive_base);
     if (scan->file_column)

@@ -124,7 +124,7 @@ static void a_filter_leaves_the_other_files_unopened(void **state) {
         }
         creak_scan_set(scan, CREAK_HIVE, 1);
         creak_scan_set_file_column(scan, "file");
-        creak_scan_exclude(scan, "file");
+        creak_scan_exclude_column(scan, "file");
         creak_scan_select(scan, "k");
         creak_scan_where(scan, cases[i].filter);
         expect_rows(scan, cases[i].rows);

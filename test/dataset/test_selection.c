@@ -48,7 +48,7 @@ static void an_added_column_needs_a_name_of_its_own(void **state) {
 
 static creak_scan *all_but(const char *path, const char *excluded) {
     creak_scan *scan = scan_of_path(NULL, path);
-    creak_scan_exclude(scan, excluded);
+    creak_scan_exclude_column(scan, excluded);
     return scan;
 }
 
@@ -159,7 +159,7 @@ static void bare_bytes_can_be_read_as_text(void **state) {
 static void key_values_reach_the_arrow_schema_on_request(void **state) {
     (void)state;
     for (int is_asked = 0; is_asked <= 1; is_asked++) {
-        creak_scan *scan = scan_with_option("testdata/datasets/clash.parquet", CREAK_KEY_VALUES, is_asked);
+        creak_scan *scan = scan_with_option("testdata/datasets/clash.parquet", CREAK_KEY_VALUE_METADATA, is_asked);
         struct ArrowArrayStream stream;
         struct ArrowSchema schema;
         expect_ok(creak_stream_open(scan, &stream, NULL));

@@ -156,7 +156,7 @@ static void a_union_of_a_file_with_itself_changes_nothing(void **state) {
         creak_scan_set(scan, CREAK_UNION, 1);
         /* An added column makes the schema be written anew. */
         creak_scan_set_row_column(scan, "row");
-        creak_scan_exclude(scan, "row");
+        creak_scan_exclude_column(scan, "row");
         expect_rows(scan, plain.rows);
         reading_clear(&plain);
     }

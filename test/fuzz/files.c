@@ -248,7 +248,7 @@ void fuzz_repair(knobs with, creak_bytes file, int32_t encoding) {
     creak_scan *scan =
         scan_of((creak_bytes){file.data, file.size - (with.mode & SKIPS ? with.size % (file.size + 1) : 0)}, 0);
     if (open && with.mode & FILTERS)
-        creak_scan_set_schema_file(scan, open);
+        creak_scan_set_schema_from(scan, open);
     if (open && with.mode & SELECTS)
         creak_scan_select(scan, pick_path(creak_metadata_schema(open->metadata), with.choice, 1));
     creak_scan_set(scan, CREAK_ROW_GROUP_ROWS, with.mode & IN_NANOS ? with.step : 0);

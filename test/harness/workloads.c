@@ -43,7 +43,7 @@ static void unite_partitions(creak_scan *scan) {
     creak_scan_set_hive_base(scan, "base");
     creak_scan_set_file_column(scan, "file");
     creak_scan_set_row_column(scan, "row");
-    creak_scan_exclude(scan, "place.x");
+    creak_scan_exclude_column(scan, "place.x");
     creak_scan_set(scan, CREAK_HIVE, 1);
     creak_scan_set(scan, CREAK_UNION, 1);
 }
@@ -55,7 +55,7 @@ static void unite_with_wider(creak_scan *scan) {
 
 static void take_the_tail(creak_scan *scan) {
     creak_scan_set(scan, CREAK_TAIL, 1);
-    creak_scan_set(scan, CREAK_KEY_VALUES, 1);
+    creak_scan_set(scan, CREAK_KEY_VALUE_METADATA, 1);
 }
 
 static creak_error *give_any_key(void *self, creak_bytes metadata, uint8_t key[CREAK_MAX_KEY_SIZE], size_t *size) {

@@ -128,7 +128,7 @@ static void a_cut_file_shows_the_row_groups_that_were_found(void **state) {
     creak_scan *sibling = scan_of_path(NULL, "sound/trips.parquet"), *scan = creak_scan_new(NULL);
     creak_file *file;
     expect_ok(creak_file_open(sibling, 0, &file));
-    creak_scan_set_schema_file(scan, file);
+    creak_scan_set_schema_from(scan, file);
     /* This is inside the second page of the third column of row group 1. */
     creak_scan_add_memory(scan, "cut", bytes, 1600);
     expect_items(creak_inspect_open(scan, false), "F!RCCCCCCRCCCCCCE");

@@ -47,7 +47,7 @@ static inline creak_scan *salvaging(const void *bytes, size_t size, const sample
     creak_scan_add_memory(scan, "cut", bytes, size);
     creak_scan_set(scan, CREAK_SALVAGE, 1);
     if (sibling)
-        creak_scan_set_schema_file(scan, sibling->file);
+        creak_scan_set_schema_from(scan, sibling->file);
     return scan;
 }
 

@@ -210,7 +210,7 @@ static void a_cut_footer_keeps_its_own_fields(void **state) {
                           "'testdata/recovery/table/part-2.parquet'");
     reading_clear(&done);
     creak_scan *scan = creak_scan_new(NULL);
-    creak_scan_set_schema_file(scan, NULL);
+    creak_scan_set_schema_from(scan, NULL);
     expect_error(error_of_scan(scan), BAD_ARGUMENT, "The file with the schema is NULL");
     sample_clear(&first), sample_clear(&last);
 }
