@@ -1,6 +1,6 @@
 """usage: python api check|pin-symbols|pin [ROOT]
 
-Holds the build against the API that was released, or records its API as released. ROOT has the pins, in api/ and src/.
+Compares the build with the API that was released, or records its API as released. ROOT has the pins, in api/ and src/.
 """
 
 from __future__ import annotations
@@ -49,13 +49,21 @@ def check_symbols(library: str) -> Iterator[str]:
             yield f"{symbol} has version {binary[symbol]} in {library}.so, and {script[symbol]} in the map"
 
 
+def abi_pin(library: str) -> Path:
+    """This release's. Each release has its own, and that of 1.0 has no number."""
+    return ROOT / f"api/{library}-{RELEASE.removeprefix('CREAK_')}.abi"
+
+
 def check_abi(library: str) -> Iterator[str]:
+    earlier = {ROOT / f"api/{library}.abi", *ROOT.glob(f"api/{library}-[0-9]*.abi")} - {abi_pin(library)}
+    growth = ["--no-added-syms", "--suppressions", "api/growth.suppr"]
     with tempfile.NamedTemporaryFile("w") as current:
         print(abi_of(library), file=current, flush=True)
-        command = ["abidiff", "--leaf-changes-only", str(ROOT / f"api/{library}.abi"), current.name]
-        compared = subprocess.run(command, stdout=subprocess.PIPE, text=True)
-    if compared.returncode:
-        yield f"The ABI of {library}.so is not the pinned one:\n{compared.stdout}"
+        for pin in (*sorted(earlier), abi_pin(library)):
+            command = ["abidiff", "--leaf-changes-only", *(growth if pin in earlier else []), str(pin), current.name]
+            compared = subprocess.run(command, stdout=subprocess.PIPE, text=True)
+            if compared.returncode:
+                yield f"The ABI of {library}.so is not that of {pin.name}:\n{compared.stdout}"
 
 
 def check_list(name: str) -> Iterator[str]:
@@ -85,7 +93,7 @@ def check() -> None:
 
 def pin() -> None:
     for library in LIBRARIES:
-        (ROOT / f"api/{library}.abi").write_text(abi_of(library))
+        abi_pin(library).write_text(abi_of(library))
     for name, offered in LISTS.items():
         path, lines = ROOT / f"api/{name}.txt", set(offered())
         for line in sorted(set(path.read_text().splitlines()) - lines if path.exists() else []):
