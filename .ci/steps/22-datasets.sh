@@ -4,4 +4,5 @@ if [[ ! -d ../shared/checks ]]; then
     echo "Skipped: there is no ../shared/checks."
     exit
 fi
-../shared/checks/python check_datasets.py
+# A job in the background starts with SIGINT ignored, and one case sends it.
+env --default-signal=INT ../shared/checks/python check_datasets.py

@@ -51,7 +51,7 @@ static const char *parse_line(creak_bytes line, creak_bytes *name, aes_key *key)
 }
 
 static creak_error *add_line(creak_keys *keys, creak_bytes line, const char *path, int number) {
-    creak_bytes name;
+    creak_bytes name = {0};
     aes_key key;
     const char *problem = parse_line(line, &name, &key);
     creak_error *error =

@@ -158,7 +158,7 @@ creak_error *footer_decrypt(const input *in, creak_keys *keys, creak_metadata *m
     cipher with;
     if ((error = find_cipher(&encryption->algorithm, keys, &request, &with)))
         return error;
-    uint8_t *plain = malloc(encryption->module.size);
+    uint8_t *plain = malloc(encryption->module.size + 1);
     if (!plain)
         return error_no_memory(in->name);
     metadata->footer.data = plain;

@@ -63,7 +63,7 @@ static inline bool is_formula(creak_bytes value) {
 static bool needs_quotes(const line_format *format, creak_bytes value) {
     bool found = !value.size || bytes_equal(value, format->null_text);
     for (const uint8_t *at = value.data; at < value.data + value.size && !found; at++)
-        found = *at == format->delimiter || *at == '"' || *at == '\n' || *at == '\r';
+        found = *at == (uint8_t)format->delimiter || *at == '"' || *at == '\n' || *at == '\r';
     return found;
 }
 

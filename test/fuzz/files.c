@@ -326,7 +326,7 @@ static void compare_skim_with_table(chunk_skimmer *skimmer, creak_bytes footer, 
 void fuzz_footer(knobs with, creak_bytes footer, int32_t encoding) {
     (void)encoding;
     chunk_skimmer skimmer = {0};
-    /* Often enough for the skimmer to learn the shape, which the other chunks are then held against. */
+    /* Often enough for the skimmer to learn the shape, which the other chunks are then compared with. */
     for (int i = 0; i < MISSES_PER_LESSON; i++)
         compare_skim_with_table(&skimmer, footer, MIN(with.size, footer.size));
     static const uint8_t front[FILLER_SIZE] = "PAR1";

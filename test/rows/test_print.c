@@ -34,7 +34,8 @@ static creak_rows *open_rows(const char *path, int32_t threads, int32_t option, 
     creak_rows *rows = creak_rows_open(scan);
     creak_scan_free(scan);
     creak_context_free(context);
-    got.size = got.data[0] = 0;
+    got.size = 0;
+    got.data[0] = '\0';
     got.calls_left = -1;
     return rows;
 }

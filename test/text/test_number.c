@@ -117,7 +117,7 @@ static int significant_digits(const char *number) {
     return up_to_last_nonzero;
 }
 
-/* A half is held against the midpoints to its neighbours, as the C library cannot parse one. */
+/* A half is compared with the midpoints to its neighbours, as the C library cannot parse one. */
 static bool reads_back(const char *number, creak_bytes value) {
     double exact = double_of(value);
     if (value.size == sizeof(float))
