@@ -132,8 +132,9 @@ class Scan:
             getattr(core, TEXT_OPTIONS[name])(self.handle, text(name, value))
         elif name in LIST_OPTIONS:
             self.options[name] = several(value)
+            add, scan, each = getattr(core, LIST_OPTIONS[name]), self.handle.pointer, f"Each of {name}"
             for item in self.options[name]:
-                getattr(core, LIST_OPTIONS[name])(self.handle, text(f"Each of {name}", item))
+                add(scan, text(each, item))
         elif name == "row_groups":
             for row_group in value:
                 core.creak_scan_select_row_group(self.handle, integer("A row group", row_group))

@@ -121,7 +121,10 @@ static bool is_convincing(const attempt *trial) {
  * linger in the pool. Past the horizon, which an offset index sets at the next page, there is nothing to grow into. */
 static creak_error *parse_struct(scanner *scan, place where, attempt *trial) {
     size_t most = (size_t)MIN(trial->limit - scan->offset, MAX_STRUCT_SIZE);
-    for (size_t wanted = MIN(HEADER_GUESS, most);; wanted = MIN(4 * trial->bytes.size, most)) {
+    /* What is at hand is tried first: in a small chunk, that is all of its last page. */
+    size_t held = window_from(scan, scan->offset).size;
+    for (size_t wanted = MIN(held ? MIN(held, HEADER_GUESS) : HEADER_GUESS, most);;
+         wanted = MIN(MAX(4 * trial->bytes.size, HEADER_GUESS), most)) {
         fault refusal;
         if (wanted > READ_AHEAD && !budget_raise(scan->budget, &scan->memory_mark, 2 * wanted, &refusal))
             return error_from_fault(where, &refusal);
