@@ -56,6 +56,7 @@ def with_duckdb(threads: int, path: str, columns: list[str] | None) -> Ways:
     import duckdb
 
     db = duckdb.connect(config={"threads": threads, "enable_external_file_cache": False})
+    db.execute("SET enable_progress_bar = false")  # it would be printed among the tables
     what, file = f"COLUMNS({columns or '*'})", path.replace("'", "''")
     return [
         lambda: db.execute(f"SELECT first({what}) IS NULL FROM '{file}'").fetchall(),

@@ -53,6 +53,7 @@ def make_jobs(folder: Path, url: str) -> dict[str, Job]:
     import polars
 
     db = duckdb.connect(config={"threads": THREADS, "enable_external_file_cache": False})
+    db.execute("SET enable_progress_bar = false")  # it would be printed among the tables
     events, wide, output = str(folder / "events.parquet"), str(folder / "wide.parquet"), folder / "output"
     customers = pq.read_table(events, columns=["customer"])[0]
     names = pq.read_schema(wide).names[::2]

@@ -11,13 +11,13 @@
 
 enum { MAX_FILE_SIZE = 16 << 10, MAX_PAGE_SIZE = 4 << 10, PAGES_PER_CHUNK = 2 };
 
-typedef struct sower {
+typedef struct seed_maker {
     seed_taker *take;
     void *self;
     uint8_t turn; /* varies the knobs from seed to seed */
-} sower;
+} seed_maker;
 
-static void sow(sower *out, const target *which, knobs with, creak_bytes data) {
+static void add_seed(seed_maker *out, const target *which, knobs with, creak_bytes data) {
     text whole = {0};
     text_add_bytes(&whole, &with, sizeof with);
     text_add_bytes(&whole, data.data, data.size);
@@ -26,10 +26,10 @@ static void sow(sower *out, const target *which, knobs with, creak_bytes data) {
     out->turn += 37;
 }
 
-static void sow_levels(sower *out, level_bytes levels, uint8_t max_level, const page *this_page) {
+static void seed_from_levels(seed_maker *out, level_bytes levels, uint8_t max_level, const page *this_page) {
     knobs with = {levels.encoding == ENCODING_BIT_PACKED, max_level, out->turn % 4, .count = this_page->entries};
     if (max_level)
-        sow(out, target_named("levels"), with, levels.bytes);
+        add_seed(out, target_named("levels"), with, levels.bytes);
 }
 
 /* The entries that are not null, as far as the levels decode. */
@@ -47,7 +47,7 @@ static size_t count_values(const chunk *in, const page *this_page, level_bytes d
     return values;
 }
 
-static void sow_body(sower *out, const chunk *in, const page *this_page, const page_body *body) {
+static void seed_from_body(seed_maker *out, const chunk *in, const page *this_page, const page_body *body) {
     int32_t encoding = !page_is_data(this_page)                           ? ENCODING_PLAIN
                        : this_page->encoding == ENCODING_PLAIN_DICTIONARY ? ENCODING_RLE_DICTIONARY
                                                                           : this_page->encoding;
@@ -56,14 +56,14 @@ static void sow_body(sower *out, const chunk *in, const page *this_page, const p
         count_values(in, this_page, body->definition), out->turn % 2 ? 8 : 300};
     for (const target *which = targets; which->name; which++)
         if (which->run == fuzz_values && which->encoding == encoding)
-            sow(out, which, with, region_bytes(body->values));
+            add_seed(out, which, with, region_bytes(body->values));
     if (page_is_data(this_page)) {
-        sow_levels(out, body->definition, in->leaf->field->defined_level, this_page);
-        sow_levels(out, body->repetition, in->leaf->field->repetition_level, this_page);
+        seed_from_levels(out, body->definition, in->leaf->field->defined_level, this_page);
+        seed_from_levels(out, body->repetition, in->leaf->field->repetition_level, this_page);
     }
 }
 
-static void sow_pages(sower *out, const chunk *in, creak_bytes file) {
+static void seed_from_pages(seed_maker *out, const chunk *in, creak_bytes file) {
     options limits = options_default();
     limits.max_page_bytes = MAX_PAGE_SIZE;
     budget allowance = {.limit = limits.max_memory_bytes};
@@ -78,28 +78,28 @@ static void sow_pages(sower *out, const chunk *in, creak_bytes file) {
         if (this_page.number == CREAK_UNKNOWN || this_page.entries > UINT16_MAX ||
             reason_of(body_load(&loader, &walk, &this_page, &body)))
             continue;
-        sow_body(out, in, &this_page, &body);
+        seed_from_body(out, in, &this_page, &body);
         knobs with = {.kind = in->stored.meta_data.codec, .size = this_page.header.uncompressed_page_size};
         if (with.kind != CODEC_UNCOMPRESSED && this_page.header.type != PAGE_DATA_V2)
-            sow(out, target_named("codec"), with,
-                (creak_bytes){file.data + this_page.offset + this_page.header_size,
-                              this_page.header.compressed_page_size});
+            add_seed(out, target_named("codec"), with,
+                     (creak_bytes){file.data + this_page.offset + this_page.header_size,
+                                   this_page.header.compressed_page_size});
     }
     walker_clear(&walk);
     body_loader_clear(&loader);
     codec_workspace_clear(&workspace);
 }
 
-static void sow_parts(sower *out, const creak_file *file, creak_bytes bytes) {
+static void seed_from_parts(seed_maker *out, const creak_file *file, creak_bytes bytes) {
     const creak_metadata *metadata = file->metadata;
-    sow(out, target_named("footer"), (knobs){.size = metadata->chunk_count ? metadata->chunks->footer_offset : 0},
-        metadata->footer);
+    add_seed(out, target_named("footer"), (knobs){.size = metadata->chunk_count ? metadata->chunks->footer_offset : 0},
+             metadata->footer);
     if (!metadata->group_count || reason_of(group_check(file, 0)))
         return;
     chunk parsed;
     for (int32_t column = 0; column < metadata->groups->stored.columns.count; column++)
         if (!reason_of(chunk_parse(file, 0, column, &parsed)) && !reason_of(chunk_check(&parsed)))
-            sow_pages(out, &parsed, bytes);
+            seed_from_pages(out, &parsed, bytes);
 }
 
 /* Whether the struct has such a field, and it is not null. */
@@ -114,21 +114,21 @@ static bool stored_bytes(creak_rows *parts, const char *name, text *out) {
     return false;
 }
 
-static void sow_variants(sower *out, const creak_scan *scan, int32_t column) {
+static void seed_from_variants(seed_maker *out, const creak_scan *scan, int32_t column) {
     creak_rows *rows = creak_rows_open(scan);
     while (creak_rows_next(rows)) {
         text pair = {0};
         creak_rows *parts = creak_rows_is_null(rows, column) ? NULL : creak_rows_enter(rows, column);
         knobs with = {.size = parts && stored_bytes(parts, "metadata", &pair) ? pair.size : 0};
         if (with.size && stored_bytes(parts, "value", &pair))
-            sow(out, target_named("variant"), with, bytes_in(&pair));
+            add_seed(out, target_named("variant"), with, bytes_in(&pair));
         free(pair.data);
     }
     reason_of(creak_rows_close(rows));
 }
 
 /* Conditions on each column, whose literals are the column's own values. */
-static void sow_filters(sower *out, uint8_t file) {
+static void seed_from_filters(seed_maker *out, uint8_t file) {
     static const char *const forms[][3] = {{"", " = ", ""},
                                            {"NOT (", " >= ", ") OR NULL"},
                                            {"", " NOT IN (", ", NULL)"},
@@ -147,14 +147,14 @@ static void sow_filters(sower *out, uint8_t file) {
             else
                 text_format(&filter, "%s%s%s%s%s%s%s", forms[form][0], name, forms[form][1], quote,
                             (const char *)creak_rows_text(rows, column).data, quote, forms[form][2]);
-            sow(out, target_named("filter"), (knobs){.kind = file}, bytes_in(&filter));
+            add_seed(out, target_named("filter"), (knobs){.kind = file}, bytes_in(&filter));
             free(filter.data);
         }
     REQUIRE(!reason_of(creak_rows_close(rows)));
     creak_scan_free(scan);
 }
 
-static void sow_file(sower *out, const char *path) {
+static void seed_from_file(seed_maker *out, const char *path) {
     size_t size;
     char *contents = file_contents(path, &size);
     creak_bytes bytes = {(const uint8_t *)contents, size};
@@ -164,31 +164,41 @@ static void sow_file(sower *out, const char *path) {
     if (size <= MAX_FILE_SIZE) {
         uint8_t turn = out->turn;
         knobs varied = {turn & ~1, turn / 3, turn / 2, turn / 8, turn, turn};
-        sow(out, target_named("read"), (knobs){.kind = turn, .step = turn}, bytes);
-        sow(out, target_named("read"), varied, bytes);
-        sow(out, target_named(strstr(path, "/encrypted/") ? "encrypted" : "verify"), varied, bytes);
-        sow(out, target_named("repair"), varied, bytes);
+        add_seed(out, target_named("read"), (knobs){.kind = turn, .step = turn}, bytes);
+        add_seed(out, target_named("read"), varied, bytes);
+        add_seed(out, target_named(strstr(path, "/encrypted/") ? "encrypted" : "verify"), varied, bytes);
+        add_seed(out, target_named("repair"), varied, bytes);
     }
     /* Damaged files are mostly copies of one another. */
     if (size <= MAX_FILE_SIZE && !strstr(path, "/corrupt/") && !reason_of(creak_file_open(scan, 0, &file))) {
-        sow_parts(out, file, bytes);
+        seed_from_parts(out, file, bytes);
         const creak_field *root = creak_metadata_schema(file->metadata);
         for (int32_t column = 0; column < creak_field_child_count(root); column++)
             if (creak_field_type(creak_field_child(root, column)) == CREAK_TYPE_VARIANT)
-                sow_variants(out, scan, column);
+                seed_from_variants(out, scan, column);
     }
     creak_file_free(file);
     creak_scan_free(scan);
     free(contents);
 }
 
+/* Leaves out the file's last `dropped` bytes. */
+static void seed_from_text(seed_maker *out, const char *name, const char *path, size_t dropped) {
+    size_t size;
+    char *contents = file_contents(path, &size);
+    add_seed(out, target_named(name), (knobs){0}, (creak_bytes){(const uint8_t *)contents, size - dropped});
+    free(contents);
+}
+
 void seeds_make(seed_taker *take, void *self) {
-    sower out = {take, self, 0};
+    seed_maker out = {take, self, 0};
     glob_t found;
     REQUIRE(glob("testdata/*/*.parquet", 0, NULL, &found) == 0);
     for (size_t i = 0; i < found.gl_pathc; i++)
-        sow_file(&out, found.gl_pathv[i]);
+        seed_from_file(&out, found.gl_pathv[i]);
     globfree(&found);
+    seed_from_text(&out, "baseline", FUZZED_BASELINE_FOLDER "/baseline", strlen("end 0123456789abcdef\n"));
+    seed_from_text(&out, "key-file", "testdata/encrypted/keys", 0);
     for (int file = 0; file < FILTERED_FILE_COUNT; file++)
-        sow_filters(&out, file);
+        seed_from_filters(&out, file);
 }

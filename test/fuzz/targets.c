@@ -15,6 +15,8 @@ const target targets[] = {
     {"footer", fuzz_footer, CREAK_UNKNOWN, false},
     {"filter", fuzz_filter, CREAK_UNKNOWN, false},
     {"variant", fuzz_variant, CREAK_UNKNOWN, false},
+    {"baseline", fuzz_baseline, CREAK_UNKNOWN, false},
+    {"key-file", fuzz_key_file, CREAK_UNKNOWN, false},
     {"codec", fuzz_codec, CREAK_UNKNOWN, false},
     {"levels", fuzz_levels, CREAK_UNKNOWN, false},
     {"plain", fuzz_values, ENCODING_PLAIN, false},

@@ -33,9 +33,13 @@ void fuzz_encrypted(knobs with, creak_bytes file, int32_t encoding);
 void fuzz_footer(knobs with, creak_bytes footer, int32_t encoding);
 void fuzz_filter(knobs with, creak_bytes expression, int32_t encoding);
 void fuzz_variant(knobs with, creak_bytes data, int32_t encoding);
+void fuzz_baseline(knobs with, creak_bytes lines, int32_t encoding);
+void fuzz_key_file(knobs with, creak_bytes lines, int32_t encoding);
 void fuzz_codec(knobs with, creak_bytes compressed, int32_t encoding);
 void fuzz_levels(knobs with, creak_bytes bytes, int32_t encoding);
 void fuzz_values(knobs with, creak_bytes bytes, int32_t encoding);
+
+#define FUZZED_BASELINE_FOLDER "testdata/baseline/version-1"
 
 /* What the filter target reads. */
 enum { FILTERED_FILE_COUNT = 4 };
