@@ -22,7 +22,7 @@ typedef struct cause_search {
     finding **first_of_column; /* among those that a column has in every row group */
     finding *first_miscount;   /* in the latest row group that has a wrong count of rows */
     int64_t counted_group;     /* the latest whose errors were looked at for that */
-    bool has_miscounted_group;
+    bool has_miscounted_group, has_overlap;
 } cause_search;
 
 static int32_t reason_of(const finding *found) {
@@ -66,6 +66,13 @@ static bool is_second_of_overlap(const creak_metadata *metadata, const finding *
     return entry->overlaps && entry->overlaps - 1 < entry - metadata->chunks;
 }
 
+/* The first is always kept: a repair of some columns or row groups may not have read the earlier chunk. */
+static finding *cause_of_overlap(cause_search *search, finding *found) {
+    bool follows = search->has_overlap && is_second_of_overlap(search->metadata, found);
+    search->has_overlap = true;
+    return follows ? NULL : found;
+}
+
 /* Damage at the edge of a chunk is met from both sides: as a fault of its own, and as what puts a page in doubt. */
 static bool is_told_again(const cause_search *search, finding *found) {
     int64_t rows = 0, more = 0;
@@ -88,7 +95,7 @@ static finding *cause_of(cause_search *search, finding *found) {
     switch (reason_of(found)) {
     case CREAK_REASON_REMOTE_FAILED:
         return search->first_remote_failure = search->first_remote_failure ? search->first_remote_failure : found;
-    case CREAK_REASON_CHUNK_OVERLAP: return is_second_of_overlap(search->metadata, found) ? NULL : found;
+    case CREAK_REASON_CHUNK_OVERLAP: return cause_of_overlap(search, found);
     case CREAK_REASON_ROW_COUNT_MISMATCH: return cause_of_miscount(search, found);
     case CREAK_REASON_TOTAL_ROWS_MISMATCH: return search->has_miscounted_group ? NULL : found;
     case CREAK_REASON_CHUNK_SCHEMA_MISMATCH:
