@@ -149,7 +149,8 @@ static size_t track_index(const selector *task, const operand *of_track) {
 }
 
 static bool cut_operands(selector *task, row_range rows) {
-    for (operand *each = task->operands.items; each < task->operands.items + task->operands.count; each++) {
+    for (size_t i = 0; i < task->operands.count; i++) {
+        operand *each = &task->operands.items[i];
         row_range inside = {rows.start - each->latest.first_row, rows.end - each->latest.first_row};
         const array *chain = array_cut(&each->latest.chain, inside, task->lane->plan.pool, &each->slice);
         task->chains[track_index(task, each)] = chain;
