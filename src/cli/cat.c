@@ -100,7 +100,8 @@ static bool has_uncounted_loss(const creak_report *report) {
     return false;
 }
 
-static void print_salvage_summary(output *out, const creak_report *report) {
+static void print_salvage_summary(session *run, const creak_report *report) {
+    output *out = &run->messages;
     int64_t files =
         creak_report_count(report, CREAK_COUNT_FILES_NOT_READ) - creak_report_count(report, CREAK_COUNT_FILES_PRUNED);
     start_note(out);
@@ -116,7 +117,7 @@ static void print_salvage_summary(output *out, const creak_report *report) {
         output_text(out, " that could be counted; without a footer, there may have been more");
     }
     output_text(out, ".\n");
-    print_repair_notes(out, report);
+    print_repair_notes(out, &run->given, report);
 }
 
 static void print_outcome(session *run, const creak_report *report) {
@@ -124,7 +125,7 @@ static void print_outcome(session *run, const creak_report *report) {
     bool salvaged = has_flag(run, FLAG_SALVAGE) && !creak_error_is(error, CREAK_CALLER_MISUSE);
     print_findings(&run->messages, report, true);
     if (error && salvaged)
-        print_salvage_summary(&run->messages, report);
+        print_salvage_summary(run, report);
     else if (error)
         explain_error(run, error);
     else if (creak_error_reason(warning) == CREAK_REASON_NANOSECONDS_DROPPED)

@@ -285,7 +285,7 @@ void explain_error(session *run, const creak_error *error) {
         output_text(&run->messages, "See creak --help.\n");
     } else {
         print_advice(&run->messages, error);
-        print_repair_note(&run->messages, error);
+        print_repair_note(&run->messages, &run->given, error);
     }
 }
 

@@ -65,7 +65,7 @@ static void print_report(verification *job, const creak_report *report, int64_t 
             print_damage_map(out, job->scan, index, report);
         print_verdict(out, report);
         print_costly_column(out, job->scan, index, report);
-        print_repair_notes(out, report);
+        print_repair_notes(out, &job->run->given, report);
     }
     output_flush(out);
 }

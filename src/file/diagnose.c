@@ -197,8 +197,9 @@ static creak_error *something_else(const sample *ends) {
         return ERROR_AT(ends->where, NOT_PARQUET, NO_MAGIC "its %" PRId64 " bytes %s zeros", size,
                         ends->tail_start > 0 ? "start and end with" : "are all");
     content held = identify_content(ends->head);
-    creak_error *error = ERROR_AT(ends->where, NOT_PARQUET, NO_MAGIC "it holds %s of %" PRId64 " byte%s", held.what,
-                                  size, size == 1 ? "" : "s");
+    place where = held.parquet_start ? place_at(ends->where, (int64_t)held.parquet_start) : ends->where;
+    creak_error *error = ERROR_AT(where, NOT_PARQUET, NO_MAGIC "it holds %s of %" PRId64 " byte%s", held.what, size,
+                                  size == 1 ? "" : "s");
     if (held.error_code.size > 0)
         error = error_with_more(error, ", with the code %.*s", (int)held.error_code.size, held.error_code.data);
     return held.advice ? error_with_more(error, "; %s", held.advice) : error;

@@ -127,16 +127,18 @@ size_t parse_frame_line(creak_bytes bytes, int64_t *frame_size) {
     return end && (end == bytes.data + count || bytes.data[count] == ';') ? (size_t)(end - bytes.data) + 2 : 0;
 }
 
-bool is_framed_parquet(creak_bytes head) {
+size_t framed_parquet_start(creak_bytes head) {
     int64_t size;
     size_t line = parse_frame_line(head, &size);
-    return line && size >= 4 && starts_with((creak_bytes){head.data + line, head.size - line}, "PAR");
+    return line && size >= 4 && starts_with((creak_bytes){head.data + line, head.size - line}, "PAR") ? line : 0;
 }
 
 content identify_content(creak_bytes head) {
-    if (is_framed_parquet(head))
+    size_t parquet_start = framed_parquet_start(head);
+    if (parquet_start)
         return (content){.what = "a Parquet file in the aws-chunked framing of an upload",
-                         .advice = "the store kept frames that it should have removed"};
+                         .advice = "the store kept frames that it should have removed",
+                         .parquet_start = parquet_start};
     for (const signature *known = signatures; known < signatures + COUNT_OF(signatures); known++)
         if (known->offset + known->size <= head.size &&
             memcmp(head.data + known->offset, known->bytes, known->size) == 0)

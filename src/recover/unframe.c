@@ -97,7 +97,7 @@ static creak_error *find_frames(const input *in, unframed *frames) {
         if (start < end && !add_frame(frames, start, end - start))
             return error_no_memory(in->name);
         creak_bytes rest = {bytes + line_end, left - line_end};
-        size_t line = start || is_framed_parquet(rest) ? parse_frame_line(rest, &size) : 0;
+        size_t line = start || framed_parquet_start(rest) ? parse_frame_line(rest, &size) : 0;
         if (line == 0 || size == 0)
             return NULL;
         start = end + (int64_t)(line_end + line);

@@ -55,6 +55,23 @@ run 5 inspect cut.parquet
 has err 'note: To save the intact rows, run: creak repair --output repaired.parquet cut.parquet'
 run 7 cat --checksums require repair/dictionary-changed.parquet
 has err 'note: To add checksums, run: creak repair'
+run 5 cat corrupt/upload-framing-kept.parquet
+has err 'note: To remove the frames, run: creak repair'
+run 5 cat --salvage --schema-from sound/trips.parquet --row-group-rows 20 cut.parquet
+has err 'repaired.parquet --schema-from sound/trips.parquet --row-group-rows 20 cut.parquet'
+
+# The note keeps the baseline where another error comes first, or the changed value would get a checksum.
+cp tool/annotated.parquet changed.parquet
+run 0 verify --save-baseline 'old hashes' changed.parquet
+printf X | dd of=changed.parquet bs=1 seek=120 conv=notrunc status=none
+printf X >>changed.parquet
+for flag in --baseline --save-baseline; do
+    run 5 verify $flag 'old hashes' changed.parquet
+    has out "run: creak repair --output repaired.parquet --baseline 'old hashes' changed.parquet"
+done
+run 5 repair --output repaired.parquet --baseline 'old hashes' changed.parquet
+has err 'No row was saved'
+
 run 5 cat corrupt/is-html-page.parquet
 ! grep -q 'creak repair' err || fail 'a web page gets the note'
 echo "creak repair is checked."
