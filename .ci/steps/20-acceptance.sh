@@ -1,13 +1,8 @@
-# The acceptance checks, which hold creak against other writers' files and other readers' answers. They are kept beside
-# the project, in ../shared.
+# The acceptance checks, which try creak on other writers' files and compare it with other readers.
 set -euo pipefail
-shared=../shared
-if [[ ! -d $shared/checks ]]; then
-    echo "Skipped: there is no $shared/checks."
-    exit
-fi
+source .ci/need-checks.sh
 status=0
-check() { "$shared/checks/python" "$@" || status=1; }
+check() { $check "$@" || status=1; }
 
 check check_files.py values "$shared/parquet-testing/data"
 check check_files.py values "$shared/field-cases"

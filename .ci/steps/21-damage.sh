@@ -1,7 +1,4 @@
 # Zeroed sectors, flipped bits and lost parts of uploads, in files without checksums: no wrong row, and one answer.
 set -euo pipefail
-if [[ ! -d ../shared/checks ]]; then
-    echo "Skipped: there is no ../shared/checks."
-    exit
-fi
-printf '%s\n' 1 2 3 | xargs -P 2 -n 1 ../shared/checks/python check_damage.py
+source .ci/need-checks.sh
+printf '%s\n' 1 2 3 | xargs -P 2 -n 1 $check check_damage.py
