@@ -2,26 +2,26 @@
 set -euo pipefail
 source .ci/need-checks.sh
 status=0
-check() { $check "$@" || status=1; }
+run() { $check "$@" || status=1; }
 
-check check_files.py values "$shared/parquet-testing/data"
-check check_files.py values "$shared/field-cases"
-check check_files.py values "$shared/writer-cases"
-check check_files.py refusals "$shared/parquet-testing/data"
-check check_files.py refusals "$shared/field-cases"
-check check_files.py refusals "$shared/writer-cases"
-check check_files.py sound "$shared/parquet-testing/data"
-check check_coverage.py checksums
-check check_coverage.py statistics
-check check_extremes.py
+run check_files.py values "$shared/parquet-testing/data"
+run check_files.py values "$shared/field-cases"
+run check_files.py values "$shared/writer-cases"
+run check_files.py refusals "$shared/parquet-testing/data"
+run check_files.py refusals "$shared/field-cases"
+run check_files.py refusals "$shared/writer-cases"
+run check_files.py sound "$shared/parquet-testing/data"
+run check_coverage.py checksums
+run check_coverage.py statistics
+run check_extremes.py
 for seed in 1 2 3; do
-    check check_files.py values $seed
-    [[ $seed = 3 ]] || check check_files.py sound $seed
+    run check_files.py values $seed
+    [[ $seed = 3 ]] || run check_files.py sound $seed
     for mode in read audit salvage; do
-        check check_faults.py $mode $seed
+        run check_faults.py $mode $seed
     done
 done
-check check_sweep.py 1
+run check_sweep.py 1
 build/creak cat --format none "$shared/parquet-testing/data/large_string_map.brotli.parquet"
 echo "large_string_map.brotli.parquet reads with default options"
 exit $status

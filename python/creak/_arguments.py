@@ -49,3 +49,8 @@ def several(value: Any) -> list[Any]:
     """One value stands for a list of one."""
     is_one = isinstance(value, str | bytes | bytearray | memoryview) or not isinstance(value, Iterable)
     return [value] if is_one else list(value)
+
+
+def quoted(path: Iterable[str]) -> str:
+    """A column's path, as a projection or a filter takes it whatever its names hold."""
+    return ".".join('"' + name.replace('"', '""') + '"' for name in path)

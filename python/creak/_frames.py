@@ -8,6 +8,7 @@ import os
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
+from ._arguments import quoted
 from ._errors import UnsupportedError
 from ._read import Reader, read
 from ._scan import Scan, is_url
@@ -66,8 +67,6 @@ def read_table(sources: Sources, columns: Columns = None, threads: int | None = 
 
 def index_columns(scan: Scan) -> list[str]:
     """The columns that hold the frame's index, which pandas reads whatever was selected."""
-    from ._pushdown import quoted
-
     schema = Reader(scan.with_options(columns=None, exclude_columns=None, tail=None)).schema
     stored = (schema.pandas_metadata or {}).get("index_columns", [])
     return [quoted([name]) for name in stored if name in schema.names and name not in scan.options["columns"]]

@@ -14,16 +14,13 @@ from decimal import Decimal
 import pyarrow as pa
 from pyarrow import types
 
+from ._arguments import quoted
 from ._stored_types import is_text
 
 Path = Sequence[str]  # a column, and the members of structs below it
 
 SWAPPED = {"=": "=", "!=": "!=", "<": ">", "<=": ">=", ">": "<", ">=": "<="}
 DIGITS = {"s": 0, "ms": 3, "us": 6, "ns": 9}
-
-
-def quoted(path: Path) -> str:
-    return ".".join('"' + name.replace('"', '""') + '"' for name in path)
 
 
 def type_at(schema: pa.Schema, path: Path) -> pa.DataType | None:

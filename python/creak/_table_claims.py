@@ -11,6 +11,7 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ._arguments import quoted
 from ._errors import Error, finding
 from ._read import read
 from ._table_files import NANOS, ColumnClaims, Comparable, LiveFile, comparable
@@ -63,7 +64,7 @@ def claimed_columns(file: LiveFile, schema: list[Any]) -> Iterator[ColumnValues]
 
 
 def take_values(file: LiveFile, columns: list[ColumnValues], options: Mapping[str, Any]) -> None:
-    names = [".".join('"' + part.replace('"', '""') + '"' for part in column.path) for column in columns]
+    names = [quoted(column.path) for column in columns]
     done = 0
     with read(file.location, names, **options) as reader:
         for batch in pa.RecordBatchReader.from_stream(reader):

@@ -10,8 +10,9 @@ from urllib.parse import unquote
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ._arguments import quoted
 from ._errors import CallerMisuseError
-from ._pushdown import all_of, quoted
+from ._pushdown import all_of
 from ._read import Reader
 from ._scan import Scan
 from ._stored_types import convert_batch, holds_dictionary, restore_schema

@@ -22,7 +22,7 @@ from distributed import Client, Future, get_client
 
 import creak
 
-from ._arguments import integer, milliseconds, several
+from ._arguments import integer, milliseconds, quoted, several
 from ._errors import bad_argument, check
 from ._library import Handle, core
 from ._report import Report, merge, report_of_failure
@@ -254,7 +254,7 @@ def read_once(first: Source, file: Source, options: Options) -> tuple[Any, Repor
     mismatches = [error for error in report.errors if isinstance(error, creak.SchemaIncompatibleError)]
     if empty is None or mismatches:  # salvage lists a mismatch, and goes on
         return None, report_of_failure((mismatches or report.errors)[-1])
-    names = ['"' + name.replace('"', '""') + '"' for name in empty.column_names]
+    names = [quoted([name]) for name in empty.column_names]
     same_order = options | {"columns": options["columns"] or names or None}
     table, report = table_of(file, same_order)
     return table if table is None or table.schema == empty.schema else table.cast(empty.schema), report

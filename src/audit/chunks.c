@@ -128,8 +128,7 @@ static void report_denial(chunk_audit *audit, const checked_part *checked) {
 static void check_page(chunk_audit *audit, checked_part checked, const page *decoded, const page_counts *counts,
                        bool follows_last) {
     bool has_crcs = page_is_vouched_for(decoded) && (!audit->dictionary.count || audit->dictionary_has_crc);
-    const statistics *claimed = decoded->header.type == PAGE_DATA ? &decoded->header.data_page_header.statistics
-                                                                  : &decoded->header.data_page_header_v2.statistics;
+    const statistics *claimed = page_statistics(decoded);
     bookkeeping_check_page(&checked, decoded, counts);
     creak_error *error = claims_check_statistics(&checked, claimed);
     bool header_agrees = !error || creak_error_writer_bug(error);

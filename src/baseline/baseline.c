@@ -91,7 +91,7 @@ static creak_error *read_body(loader *load, bool *is_intact) {
 static int compare_lines(const void *left, const void *right) {
     const baseline_line *a = left, *b = right;
     int order = strcmp(a->name, b->name);
-    return order ? order : (a->entry_start > b->entry_start) - (a->entry_start < b->entry_start);
+    return order ? order : COMPARE(a->entry_start, b->entry_start);
 }
 
 /* A file that was given twice was saved twice. */

@@ -42,7 +42,7 @@ creak_error *hash_of_footer(const input *in, const fingerprint *layout, uint64_t
 
 static int compare_starts(const void *left, const void *right) {
     const hashed_chunk *a = *(const hashed_chunk *const *)left, *b = *(const hashed_chunk *const *)right;
-    return (a->start > b->start) - (a->start < b->start);
+    return COMPARE(a->start, b->start);
 }
 
 /* NULL without memory. */

@@ -15,10 +15,18 @@ void print_error(output *out, const creak_error *error) {
     output_coloured(out, PLAIN, "\n");
 }
 
-void print_warning(output *out, const creak_error *warning) {
-    print_finding(out, YELLOW, "warning:", warning);
-    output_format(out, "(%s)", creak_reason_name(creak_error_reason(warning)));
+static void print_without_code(output *out, const char *colour, const char *label, const creak_error *finding) {
+    print_finding(out, colour, label, finding);
+    output_format(out, "(%s)", creak_reason_name(creak_error_reason(finding)));
     output_coloured(out, PLAIN, "\n");
+}
+
+void print_warning(output *out, const creak_error *warning) {
+    print_without_code(out, YELLOW, "warning:", warning);
+}
+
+void print_mended(output *out, const creak_error *mended) {
+    print_without_code(out, GREEN, "mended:", mended);
 }
 
 void start_note(output *out) {

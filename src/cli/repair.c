@@ -40,14 +40,6 @@ static creak_error *repair_source(session *run, creak_report **report) {
     return error;
 }
 
-static void print_mended(output *out, const creak_error *mended) {
-    output_coloured(out, GREEN, "mended:");
-    output_format(out, " %s ", creak_error_message(mended));
-    output_colour(out, FAINT);
-    output_format(out, "(%s)", creak_reason_name(creak_error_reason(mended)));
-    output_coloured(out, PLAIN, "\n");
-}
-
 static const char *kind_of_fault(const creak_error *mended) {
     switch (creak_error_reason(mended)) {
     case CREAK_REASON_CRC_MISMATCH: return "flipped bit";

@@ -31,10 +31,6 @@ typedef struct value_source {
 void source_start(value_source *source, const column_plan *plan);
 void source_clear(value_source *source);
 
-static inline bool encoding_is_indexed(int32_t encoding) {
-    return encoding == ENCODING_RLE_DICTIONARY || encoding == ENCODING_PLAIN_DICTIONARY;
-}
-
 /* After a failure the source has no dictionary. */
 bool source_load_dictionary(value_source *source, const page *this_page, region bytes, fault *problem);
 void source_drop_dictionary(value_source *source);

@@ -1,7 +1,7 @@
 /* Choosing a page's decoder, and the encodings that need little more than a kernel. */
 #include "encoding/schemes.h"
 
-enum { MAX_INDEX_WIDTH = 32, INDEX_STEP = 1024, MIN_FILL = 256 };
+enum { INDEX_STEP = 1024, MIN_FILL = 256 };
 
 static bool start_indices(value_decoder *decoder, fault *problem) {
     const region *bytes = &decoder->page.bytes;

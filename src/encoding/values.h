@@ -5,6 +5,8 @@
 #include "encoding/kernels.h"
 #include "errors/fault.h"
 
+enum { MAX_INDEX_WIDTH = 32 }; /* in bits, of an index into a dictionary */
+
 typedef struct value_page {
     int32_t encoding; /* as in a data page's header; a dictionary page is PLAIN */
     int32_t physical;

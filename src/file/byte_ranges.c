@@ -10,7 +10,7 @@ void byte_ranges_add(byte_ranges *ranges, const creak_file *file, int64_t start,
 
 static int compare_starts(const void *a, const void *b) {
     int64_t left = ((const byte_range *)a)->start, right = ((const byte_range *)b)->start;
-    return (left > right) - (left < right);
+    return COMPARE(left, right);
 }
 
 void byte_ranges_announce(byte_ranges *ranges, const creak_file *file) {

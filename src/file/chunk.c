@@ -77,10 +77,14 @@ static bool take_path(const node *end, thrift_list *path) {
     return !end->parent || (take_path(end->parent, path) && bytes_equal(thrift_next_binary(path), end->stored_name));
 }
 
+bool path_names(thrift_list path, const node *column) {
+    return path.count == column->depth && take_path(column, &path);
+}
+
 static creak_error *check_path(const chunk *this_chunk) {
     const node *column = this_chunk->leaf->node;
     thrift_list path = this_chunk->stored.meta_data.path_in_schema;
-    if (path.count == 0 || (path.count == column->depth && take_path(column, &path)))
+    if (path.count == 0 || path_names(path, column))
         return NULL;
     text joined = {0};
     for (path = this_chunk->stored.meta_data.path_in_schema; path.count > 0;) {

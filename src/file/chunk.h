@@ -31,6 +31,9 @@ creak_error *chunk_check(const chunk *parsed);
 /* The same for a chunk that is to be read: if it is encrypted, its key is first found and its metadata decrypted. */
 creak_error *chunk_open(chunk *parsed);
 
+/* Whether a path_in_schema has exactly the names that lead to the node. */
+bool path_names(thrift_list path, const node *column);
+
 const chunk_entry *chunk_entry_of(const chunk *this_chunk);
 /* The row group of one of `metadata->chunks`. */
 int64_t group_of_entry(const creak_metadata *metadata, const chunk_entry *entry);

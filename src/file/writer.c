@@ -96,11 +96,9 @@ const writer_bug *file_writer_bug(creak_bytes created_by, uint32_t symptoms) {
 
 /* Some writers leave dictionary_page_offset unset. */
 static bool has_dictionary(const column_meta_data *meta) {
-    for (thrift_list encodings = meta->encodings; encodings.count > 0;) {
-        int64_t encoding = thrift_next_integer(&encodings);
-        if (encoding == ENCODING_PLAIN_DICTIONARY || encoding == ENCODING_RLE_DICTIONARY)
+    for (thrift_list encodings = meta->encodings; encodings.count > 0;)
+        if (encoding_is_indexed(thrift_next_integer(&encodings)))
             return true;
-    }
     return HAS(meta, COLUMN_DICTIONARY_PAGE_OFFSET);
 }
 

@@ -36,6 +36,11 @@ enum encoding {
     ENCODING_ALP,
 };
 
+/* Whether a data page in that encoding holds indices into a dictionary. */
+static inline bool encoding_is_indexed(int64_t encoding) {
+    return encoding == ENCODING_RLE_DICTIONARY || encoding == ENCODING_PLAIN_DICTIONARY;
+}
+
 enum codec {
     CODEC_UNCOMPRESSED,
     CODEC_SNAPPY,

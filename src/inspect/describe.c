@@ -157,8 +157,7 @@ static int64_t rows_of(const chunk *in, const page *found, const page_locations 
 /* From the column index where there is one, as that is what filters trust; otherwise from the header. */
 static statistics statistics_of(const page *found, const page_indexes *indexes) {
     if (!is_indexed(found, &indexes->locations) || found->number >= indexes->summaries.count)
-        return found->header.type == PAGE_DATA_V2 ? found->header.data_page_header_v2.statistics
-                                                  : found->header.data_page_header.statistics;
+        return *page_statistics(found);
     const page_summary *summary = &indexes->summaries.pages[found->number];
     return (statistics){
         .present = (summary->is_null_page ? 0 : 1U << STATISTICS_MIN_VALUE | 1U << STATISTICS_MAX_VALUE) |

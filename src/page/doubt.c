@@ -78,7 +78,8 @@ static bool find_neighbour(const chunk *ended, int64_t end, neighbour *out) {
     *out = (neighbour){.offset = next ? next->start : metadata->footer_start};
     if (out->offset > end && group != ended->row_group) {
         find_side_data(ended->file, ended->row_group, end, out);
-        find_side_data(ended->file, 0, end, out);
+        if (ended->row_group > 0)
+            find_side_data(ended->file, 0, end, out);
     }
     return out->name ||
            (next && parse_sound_chunk(ended->file, group, next - metadata->groups[group].chunks, &out->owner));

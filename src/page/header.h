@@ -49,8 +49,14 @@ static inline size_t page_v2_levels_size(const page *checked) {
 }
 
 static inline bool page_needs_dictionary(const page *checked) {
-    return page_is_data(checked) &&
-           (checked->encoding == ENCODING_RLE_DICTIONARY || checked->encoding == ENCODING_PLAIN_DICTIONARY);
+    return page_is_data(checked) && encoding_is_indexed(checked->encoding);
+}
+
+/* Those in a data page's header, of either version. */
+static inline const statistics *page_statistics(const page *checked) {
+    const page_header *header = &checked->header;
+    return header->type == PAGE_DATA_V2 ? &header->data_page_header_v2.statistics
+                                        : &header->data_page_header.statistics;
 }
 
 /* Checks `parsed->header`, and fills in `entries`, `encoding` and `number`, which is 0 for any data page. */

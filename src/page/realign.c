@@ -61,8 +61,7 @@ static void run_out_of_memory(aligner *state) {
 
 static int compare_parts(const void *a, const void *b) {
     const part *left = a, *right = b;
-    return left->start != right->start ? (left->start > right->start) - (left->start < right->start)
-                                       : (left->size > right->size) - (left->size < right->size);
+    return left->start != right->start ? COMPARE(left->start, right->start) : COMPARE(left->size, right->size);
 }
 
 static void add_part(aligner *state, part added, bool is_encrypted) {

@@ -2,14 +2,12 @@
 
 #include "codec/crc.h"
 #include "encoding/levels.h"
-#include "statistics/bounds.h"
 
 #include <stdlib.h>
 
 enum {
     MAX_KINDS = 1000, /* each page is tried as each kind */
     LEVEL_STEP = 4096,
-    MAX_INDEX_WIDTH = 32,
     FASTPARQUET_PADDING = 8,
 };
 
@@ -178,9 +176,7 @@ static page_split split_levels(const page *found, page_body body, const creak_fi
 }
 
 static bool has_fitting_bounds(const page *found, const leaf *column) {
-    const page_header *header = &found->header;
-    const statistics *claims =
-        header->type == PAGE_DATA ? &header->data_page_header.statistics : &header->data_page_header_v2.statistics;
+    const statistics *claims = page_statistics(found);
     size_t size = claims->max_value.size ? claims->max_value.size : claims->max.size;
     return column->physical >= PHYSICAL_BYTE_ARRAY || size == 0 || size == (size_t)column->width;
 }

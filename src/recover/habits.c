@@ -18,7 +18,7 @@ static bool share_a_kind(const survey *taken, size_t first, size_t second) {
 }
 
 static bool is_of_dictionary(const found_page *found) {
-    return found->encoding == ENCODING_PLAIN_DICTIONARY || found->encoding == ENCODING_RLE_DICTIONARY;
+    return encoding_is_indexed(found->encoding);
 }
 
 /* parquet-java writes a page of nulls as PLAIN before it has a dictionary, and ALP gives way page by page. */

@@ -1,5 +1,6 @@
 #include "recover/survey.h"
 
+#include "file/chunk.h"
 #include "file/locate.h"
 #include "format/wire.h"
 #include "page/scanner.h"
@@ -216,14 +217,8 @@ static void name_pages(survey *out, int64_t start, int64_t size, int32_t column)
         pages[last + 1].starts_chunk = true;
 }
 
-/* A schema's depth is limited. */
-static bool take_path(thrift_list *path, const node *last) {
-    return !last->parent || (take_path(path, last->parent) && bytes_equal(thrift_next_binary(path), last->stored_name));
-}
-
 static bool describes(const column_meta_data *meta, const leaf *column) {
-    thrift_list path = meta->path_in_schema;
-    return meta->type == column->physical && path.count == column->node->depth && take_path(&path, column->node);
+    return meta->type == column->physical && path_names(meta->path_in_schema, column->node);
 }
 
 static int32_t leaf_described(surveyor *pass, const column_meta_data *meta) {

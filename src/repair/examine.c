@@ -38,9 +38,7 @@ static bool is_portable(const found_chunk *found, const page *decoded, const pag
 }
 
 static bool has_false_nulls(const page *decoded, const summary *found) {
-    const page_header *header = &decoded->header;
-    const statistics *said =
-        header->type == PAGE_DATA ? &header->data_page_header.statistics : &header->data_page_header_v2.statistics;
+    const statistics *said = page_statistics(decoded);
     return HAS(said, STATISTICS_NULL_COUNT) && !summary_allows_nulls(found, said->null_count);
 }
 

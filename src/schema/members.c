@@ -17,7 +17,7 @@ static int compare_names(const creak_field *a, const creak_field *b) {
 static int by_name_then_position(const void *left, const void *right) {
     const creak_field *a = *(const creak_field *const *)left, *b = *(const creak_field *const *)right;
     int order = compare_names(a, b);
-    return order ? order : (a > b) - (a < b);
+    return order ? order : COMPARE(a, b);
 }
 
 static void sort_members(const creak_field *group, const creak_field **sorted) {

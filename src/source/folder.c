@@ -34,7 +34,7 @@ static int compare_folders(const void *left, const void *right) {
     const folder *a = left, *b = right;
     if (a->device != b->device)
         return a->device < b->device ? -1 : 1;
-    return (a->inode > b->inode) - (a->inode < b->inode);
+    return COMPARE(a->inode, b->inode);
 }
 
 /* A folder is queued once however many links lead to it, which ends loops and keeps its rows from being read twice. */

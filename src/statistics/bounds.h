@@ -6,8 +6,6 @@
 
 #include "schema/schema.h"
 
-#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
-
 typedef enum sort_order {
     SORT_NONE, /* INTERVAL, GEOMETRY, GEOGRAPHY, UNKNOWN, and a logical type that is ignored */
     SORT_INT32,

@@ -6,7 +6,7 @@
 
 int keys_compare(creak_bytes a, creak_bytes b) {
     int order = a.size && b.size ? memcmp(a.data, b.data, MIN(a.size, b.size)) : 0;
-    return order ? order : (a.size > b.size) - (a.size < b.size);
+    return order ? order : COMPARE(a.size, b.size);
 }
 
 creak_bytes dictionary_key(const key_dictionary *dictionary, size_t id) {

@@ -41,7 +41,7 @@ static int compare_members(const void *left, const void *right) {
     const variant_node *a = left;
     const variant_node *b = right;
     if (a->rank && b->rank)
-        return (a->rank > b->rank) - (a->rank < b->rank);
+        return COMPARE(a->rank, b->rank);
     return keys_compare(a->key, b->key);
 }
 
