@@ -27,8 +27,12 @@ static const page_locations *guide_of(const page_reader *reader) {
 }
 
 /* A read that stops at its first fault needs no survey where an offset index guards each page. */
+static bool is_surveyed(const page_reader *reader) {
+    return !guide_of(reader) || salvages(reader);
+}
+
 static creak_error *run_survey(page_reader *reader) {
-    if (guide_of(reader) && !salvages(reader))
+    if (!is_surveyed(reader))
         return NULL;
     survey_tools tools = {&reader->walker, &reader->loader, salvages(reader) ? &reader->levels : NULL};
     creak_error *error = survey_chunk(tools, &reader->survey);
@@ -153,6 +157,11 @@ static creak_error *jump_over(page_reader *reader, const chunk_break *gap) {
     return charge(reader, first_of_its_kind(reader, creak_error_copy(gap->error)), gap->lost, gap->starts_a_row);
 }
 
+/* Bytes after the last page that the index lists are padding. */
+static bool is_last_listed(const page_reader *reader) {
+    return reader->walker.data_pages >= guide_of(reader)->count;
+}
+
 /* The damage that follows the latest page, if that puts the page in doubt. It is asked before the page is decoded,
  * which may overwrite it. Looking past the chunk costs a read, which one that stops at its first fault spends only on a
  * page that ends in zeros, or in a file whose length does not fit its footer. */
@@ -161,8 +170,10 @@ static creak_error *find_doubt(page_reader *reader) {
     if (latest->has_tag || (page_has_crc(latest) && reader->loader.options->checksums != CREAK_CHECKSUMS_OFF))
         return NULL;
     const chunk_break *gap = break_at(reader, page_end(latest));
-    if (gap || page_end(latest) < reader->walker.scan.end)
-        return gap && gap->casts_doubt ? creak_error_copy(gap->error) : NULL;
+    if (gap)
+        return gap->casts_doubt ? creak_error_copy(gap->error) : NULL;
+    if (page_end(latest) < reader->walker.scan.end)
+        return is_surveyed(reader) || is_last_listed(reader) ? NULL : damage_after_page(&reader->walker);
     int64_t tail = chunk_of(reader)->file->metadata->unclaimed_tail;
     if (!salvages(reader) && tail >= 0 && tail < SUSPECT_TAIL) {
         region stored;
@@ -222,12 +233,13 @@ static void seek(page_reader *reader, int64_t row) {
     page_levels_abandon(&reader->levels);
 }
 
-/* Where pages are passed over, reading ahead would fetch them, so it stops at the next that the index lists. */
+/* Where pages are passed over, reading ahead would fetch them, so it stops at the next that the index lists, but for
+ * the start of its header, which find_doubt looks at. */
 static void limit_read_ahead(page_reader *reader) {
     const page_locations *index = &reader->plan->locations;
     scanner *scan = &reader->walker.scan;
     int64_t next = index->count && scan->offset >= index->pages[0].offset ? reader->walker.data_pages + 1 : 0;
-    scan->horizon = next < index->count ? index->pages[next].offset : scan->end;
+    scan->horizon = next < index->count ? MIN(index->pages[next].offset + HEADER_START_SIZE, scan->end) : scan->end;
 }
 
 /* Sets the page's rows as far as they are known before it is read. */

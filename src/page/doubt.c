@@ -85,6 +85,28 @@ static bool find_neighbour(const chunk *ended, int64_t end, neighbour *out) {
            (next && parse_sound_chunk(ended->file, group, next - metadata->groups[group].chunks, &out->owner));
 }
 
+static creak_error *check_header(const chunk *owner, int64_t offset, int64_t number) {
+    walker walk;
+    page found;
+    bool done;
+    walker_start(&walk, owner, NULL);
+    walker_seek(&walk, offset, number, number ? CREAK_UNKNOWN : 0);
+    walk.scan.headers_only = true;
+    creak_error *error = walker_next(&walk, &found, &done);
+    walker_clear(&walk);
+    return creak_error_reason(error) == CREAK_REASON_PAGE_HEADER_INVALID ? error : error_only_io(error);
+}
+
+creak_error *damage_after_page(const walker *walk) {
+    int64_t end = walk->scan.offset;
+    creak_bytes next = scanner_held(&walk->scan, end);
+    if (next.size >= HEADER_START_SIZE && header_starts_intact(next.data))
+        return NULL;
+    bool may_reach_back;
+    creak_error *error = damage_may_start_earlier(walk->chunk->file, chunk_place(walk->chunk), end, &may_reach_back);
+    return may_reach_back ? check_header(walk->chunk, end, walk->data_pages) : error;
+}
+
 static creak_error *check_neighbour(const neighbour *next) {
     if (next->name) {
         bool is_there;
@@ -93,14 +115,7 @@ static creak_error *check_neighbour(const neighbour *next) {
                                  : error_at(place_at(chunk_place(&next->owner), next->offset), next->reason,
                                             "The %s at byte %" PRId64 " does not parse", next->name, next->offset);
     }
-    walker walk;
-    page first;
-    bool done;
-    walker_start(&walk, &next->owner, NULL);
-    walk.scan.headers_only = true;
-    creak_error *error = walker_next(&walk, &first, &done);
-    walker_clear(&walk);
-    return creak_error_reason(error) == CREAK_REASON_PAGE_HEADER_INVALID ? error : error_only_io(error);
+    return check_header(&next->owner, next->owner.start, 0);
 }
 
 /* Writers also leave padding between chunks, so strange bytes count only if the next known part is damaged too. */

@@ -90,6 +90,10 @@ creak_error *scanner_peek(scanner *scan, place where, int64_t offset, size_t siz
     return error;
 }
 
+creak_bytes scanner_held(const scanner *scan, int64_t offset) {
+    return region_bytes(window_from(scan, offset));
+}
+
 creak_error *scanner_fork(scanner *from, place where, scanner *out) {
     creak_bytes first;
     creak_error *error =

@@ -94,6 +94,9 @@ creak_error *scanner_payload(scanner *scan, place where, const page *latest, siz
 /* A few bytes of the file as they are, borrowed until the next call. `out` is empty on failure. */
 creak_error *scanner_peek(scanner *scan, place where, int64_t offset, size_t size, creak_bytes *out);
 
+/* The bytes from `offset` on that have been read already, if any. It leaves what is borrowed valid. */
+creak_bytes scanner_held(const scanner *scan, int64_t offset);
+
 /* A second scanner at the same place, which shares the bytes that the first is about to read. On failure there is
  * nothing to clear. */
 creak_error *scanner_fork(scanner *from, place where, scanner *out);

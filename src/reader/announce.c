@@ -1,6 +1,14 @@
 #include "reader/announce.h"
 
+#include "page/doubt.h"
+
 enum { SMALL_REST = 256 << 10 }; /* of a chunk: cheaper to fetch than to walk */
+
+/* With the start of the header that follows them, which shows whether the last is in doubt. */
+static void add_pages(const chunk *owner, int64_t start, int64_t end, byte_ranges *out) {
+    if (end > start)
+        byte_ranges_add(out, owner->file, start, MIN(end + HEADER_START_SIZE, owner->start + owner->size) - start);
+}
 
 /* The dictionary, and each run of pages that holds wanted rows. */
 static void add_indexed_pages(const column_plan *plan, byte_ranges *out) {
@@ -15,12 +23,12 @@ static void add_indexed_pages(const column_plan *plan, byte_ranges *out) {
         if (range == wanted->count || (!is_last && index->pages[i + 1].first_row_index <= wanted->items[range].start))
             continue;
         if (index->pages[i].offset != end) {
-            byte_ranges_add(out, plan->chunk.file, start, end - start);
+            add_pages(&plan->chunk, start, end, out);
             start = index->pages[i].offset;
         }
         end = is_last ? plan->chunk.start + plan->chunk.size : index->pages[i + 1].offset;
     }
-    byte_ranges_add(out, plan->chunk.file, start, end - start);
+    add_pages(&plan->chunk, start, end, out);
 }
 
 double wanted_share(const column_plan *plan) {

@@ -244,6 +244,34 @@ static void a_plain_read_holds_back_a_page_in_doubt(void **state) {
     }
 }
 
+/* The read wants only the second page of `id`, and so has no need of the third one's header. */
+static void a_read_that_seeks_holds_back_a_page_in_doubt(void **state) {
+    (void)state;
+    enum { THIRD_HEADER = 4 + 2 * (17 + 48) };
+    static const struct {
+        int fill;
+        size_t start, size;
+        int32_t reason;
+    } cases[] = {{0, THIRD_HEADER - 16, 32, CREAK_REASON_PAGE_HEADER_INVALID},
+                 {0x11, THIRD_HEADER - 16, 32, CREAK_REASON_PAGE_HEADER_INVALID},
+                 {0x11, THIRD_HEADER + 3, 32, 0}};
+    victim file = victim_of(victims[1]);
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        memcpy(file.copy, file.bytes, file.size);
+        memset(file.copy + cases[i].start, cases[i].fill, cases[i].size);
+        creak_scan *scan = scan_of_copy(&file, file.size, false);
+        creak_scan_select(scan, "id");
+        creak_scan_set(scan, CREAK_SKIP, 6);
+        creak_scan_set(scan, CREAK_LIMIT, 6);
+        reading done = read_scan(scan);
+        assert_int_equal(creak_error_reason(done.error), cases[i].reason);
+        assert_int_equal(creak_report_rows(done.report), cases[i].reason ? 0 : 6);
+        reading_clear(&done);
+        creak_scan_free(scan);
+    }
+    victim_clear(&file);
+}
+
 static void a_custom_source_gives_what_a_local_file_does(void **state) {
     (void)state;
     size_t size;
@@ -359,6 +387,7 @@ int main(void) {
         cmocka_unit_test(padding_between_chunks_costs_no_row),
         cmocka_unit_test(with_an_offset_index_a_flipped_header_costs_its_own_page),
         cmocka_unit_test(a_plain_read_holds_back_a_page_in_doubt),
+        cmocka_unit_test(a_read_that_seeks_holds_back_a_page_in_doubt),
         cmocka_unit_test(a_custom_source_gives_what_a_local_file_does),
         cmocka_unit_test(a_plain_read_warns_where_levels_contradict_a_count),
         cmocka_unit_test(the_list_and_the_total_agree_when_rows_are_skipped),
