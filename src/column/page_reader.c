@@ -157,6 +157,12 @@ static creak_error *jump_over(page_reader *reader, const chunk_break *gap) {
     return charge(reader, first_of_its_kind(reader, creak_error_copy(gap->error)), gap->lost, gap->starts_a_row);
 }
 
+/* Whether the latest page, which has loaded, has passed a check of its CRC or its tag. */
+static bool is_verified(const page_reader *reader) {
+    return reader->page.has_tag ||
+           (page_has_crc(&reader->page) && reader->loader.options->checksums != CREAK_CHECKSUMS_OFF);
+}
+
 /* Bytes after the last page that the index lists are padding. */
 static bool is_last_listed(const page_reader *reader) {
     return reader->walker.data_pages >= guide_of(reader)->count;
@@ -167,7 +173,7 @@ static bool is_last_listed(const page_reader *reader) {
  * page that ends in zeros, or in a file whose length does not fit its footer. */
 static creak_error *find_doubt(page_reader *reader) {
     const page *latest = &reader->page;
-    if (latest->has_tag || (page_has_crc(latest) && reader->loader.options->checksums != CREAK_CHECKSUMS_OFF))
+    if (is_verified(reader))
         return NULL;
     const chunk_break *gap = break_at(reader, page_end(latest));
     if (gap)
@@ -309,7 +315,6 @@ static creak_error *decode_page(page_reader *reader, const page_body *body, bool
 /* A page whose rows will not be delivered is still decoded, for the faults that it may have. */
 static creak_error *open_page(page_reader *reader) {
     page_body body;
-    int64_t verified = reader->loader.coverage.verified;
     creak_error *error = body_load(&reader->loader, &reader->walker, &reader->page, &body);
     if (error)
         return first_of_its_kind(reader, error);
@@ -323,9 +328,8 @@ static creak_error *open_page(page_reader *reader) {
     if (doubt)
         return fault_or_doubt(reader, NULL, doubt);
     reader->is_open = has_place;
-    bool is_verified = reader->loader.coverage.verified > verified;
-    error_keep_first(&reader->null_warning,
-                     check_null_counts(&reader->totals, chunk_of(reader), &reader->page, &reader->counts, is_verified));
+    error_keep_first(&reader->null_warning, check_null_counts(&reader->totals, chunk_of(reader), &reader->page,
+                                                              &reader->counts, is_verified(reader)));
     if (!reader->row_warning)
         reader->row_warning = check_v2_rows(chunk_of(reader), &reader->page, &reader->counts);
     return NULL;

@@ -11,9 +11,9 @@ static creak_error *check_nulls(const chunk *in, place where, const char *source
     if (claimed == nearest || claimed < 0 || bug_behind_null_count(in, scope, claimed, nearest))
         return NULL;
     return ERROR_AT(where, NULL_COUNT_MISMATCH,
-                    "The levels have %" PRId64 " nulls, and %s %" PRId64
+                    "The levels have %" PRId64 " null%s, and %s %" PRId64
                     ": with no CRC to tell which is right, values may be damaged or in the wrong rows",
-                    nearest, source, claimed);
+                    nearest, nearest == 1 ? "" : "s", source, claimed);
 }
 
 static creak_error *check_header(const chunk *in, const page *opened, level_totals found) {

@@ -13,7 +13,7 @@ typedef struct level_totals {
 } level_totals;
 
 /* Adds a page that has been opened, and gives a warning if it contradicts its header or, being the last of them all,
- * the chunk's metadata. `is_verified` if its CRC has matched. */
+ * the chunk's metadata. `is_verified` if its CRC or its tag has passed. */
 creak_error *check_null_counts(level_totals *totals, const chunk *in, const page *opened, const page_counts *counts,
                                bool is_verified);
 /* A warning if the page is of version 2 and its num_rows is wrong. */

@@ -269,8 +269,23 @@ static void a_long_header_is_held_against_the_memory_limit(void **state) {
     creak_keys_free(keys);
 }
 
+static void a_false_count_casts_no_doubt_on_a_page_with_a_tag(void **state) {
+    (void)state;
+    service kms = {0};
+    creak_keys *keys = keys_from(&kms);
+    creak_scan *scan = scan_with(keys, ENCRYPTED "null-count-false.parquet");
+    reading done = read_scan(scan);
+    assert_null(done.error);
+    assert_null(creak_report_warning(done.report, 0));
+    reading_clear(&done);
+    creak_scan_free(scan);
+    creak_keys_free(keys);
+    expect_asked(&kms, "main,");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_false_count_casts_no_doubt_on_a_page_with_a_tag),
         cmocka_unit_test(a_key_is_asked_for_once_and_only_when_it_is_needed),
         cmocka_unit_test(only_a_retryable_failure_of_the_callback_is_tried_again),
         cmocka_unit_test(a_prefix_is_supplied_or_compared),
