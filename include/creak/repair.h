@@ -11,7 +11,10 @@ CREAK_BEGIN_DECLS
 #define CREAK_REPAIR_TRUST_VALUES 2 /* keep pages that have no CRC and contradict their statistics */
 
 /* Repairs the scan's one file, under its threads and limits. If the scan selects columns, which must be top-level ones,
- * only those are kept, in the file's order. Rows and filters that it selects are ignored. `progress` may be NULL.
+ * only those are kept, in the file's order. Rows and filters that it selects are ignored.
+ *
+ * `progress` may be NULL. The rows of a file without a footer are not known at first, so use only the ratio of its two
+ * numbers, which is the share of the work that is done.
  *
  * The source is never changed, and the output is written atomically. It is not written if the file is damaged and
  * no row can be saved.

@@ -102,7 +102,7 @@ static creak_error *add_groups(rebuild_job *job, const subfile *file, const surv
 creak_error *rebuild_subfile(rebuild_job *job, const subfile *file) {
     survey taken;
     file_layout layout = {0};
-    creak_error *error = survey_take(job->in, file, job->columns, job->limits, &taken);
+    creak_error *error = survey_take(job->in, file, job->columns, job->limits, job->progress, &taken);
     if (!error &&
         !(skip_repeated_pages(&taken) && layout_find(&taken, job->limits->row_group_rows, job->created_by, &layout)))
         error = error_no_memory(job->in->name);

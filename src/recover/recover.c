@@ -101,6 +101,7 @@ static creak_error *choose_schema(recovery *run) {
         .columns = run->first_whole ? &run->first_whole->schema : source->columns,
         .created_by = (run->first_whole ? &run->first_whole->stored : &source->stored)->created_by,
         .is_own_schema = source->reason == CREAK_REASON_SCHEMA_FROM_FOOTER,
+        .progress = run->hints->progress,
         .footer = &run->footer,
         .losses = &run->found->losses,
     };

@@ -11,9 +11,16 @@
 #include "errors/report.h"
 #include "file/file.h"
 
-/* What a scan says beside its options. */
+/* Is told how many of the input's bytes have been searched for pages. A zeroed one is told nothing. */
+typedef struct survey_progress {
+    void (*tell)(void *self, int64_t offset, int64_t size);
+    void *self;
+} survey_progress;
+
+/* What a caller gives beside its options. */
 typedef struct recovery_hints {
     creak_file *schema_file; /* holds a reference; may be NULL */
+    survey_progress progress;
 } recovery_hints;
 
 /* Each list is in file order. A zeroed one is empty. */

@@ -374,7 +374,7 @@ static creak_error *take_item(surveyor *pass, const scanned_item *item) {
     return NULL;
 }
 
-static creak_error *take_items(surveyor *pass) {
+static creak_error *take_items(surveyor *pass, survey_progress progress) {
     survey *out = pass->out;
     size_t kinds = out->kinds.examples.count, widths = (size_t)out->kinds.level_widths;
     pass->fits = malloc(2 * kinds);
@@ -389,12 +389,14 @@ static creak_error *take_items(surveyor *pass) {
         error = scanner_next(&pass->scan, &item);
         if (!error)
             error = take_item(pass, &item);
+        if (progress.tell)
+            progress.tell(progress.self, MIN(pass->scan.offset, pass->file->end), pass->scan.input->size);
     }
     return error;
 }
 
 creak_error *survey_take(const input *in, const subfile *file, const schema *columns, const options *limits,
-                         survey *out) {
+                         survey_progress progress, survey *out) {
     *out = (survey){.columns = columns, .has_bare_headers = true};
     creak_error *error = column_kinds_find(columns, in->name, &out->kinds);
     if (error || columns->leaf_count == 0)
@@ -403,7 +405,7 @@ creak_error *survey_take(const input *in, const subfile *file, const schema *col
     pass.fitter = (page_fitter){.kinds = &out->kinds, .limits = limits, .budget = &pass.memory};
     buffer_pool *pool = buffer_pool_new();
     scanner_start(&pass.scan, in, file->start, file->end, pool, &pass.memory);
-    error = pool ? take_items(&pass) : error_no_memory(in->name);
+    error = pool ? take_items(&pass, progress) : error_no_memory(in->name);
     if (!error)
         take_footer_entries(&pass, &file->partial);
     out->good_fit = pass.padded_pages && !pass.unpadded_pages ? FITS_PADDED : FITS_EXACTLY;

@@ -4,6 +4,7 @@
 
 #include "recover/envelope.h"
 #include "recover/fit.h"
+#include "recover/recover.h"
 
 enum { ANY_LEAF = -1, NO_LEAF = -2 };
 
@@ -54,7 +55,7 @@ typedef struct survey {
 /* Reads and decompresses each page of the subfile once. Fails with CREAK_IO or a limit; `out` is to be cleared anyway.
  */
 creak_error *survey_take(const input *in, const subfile *file, const schema *columns, const options *limits,
-                         survey *out);
+                         survey_progress progress, survey *out);
 void survey_clear(survey *taken);
 
 static inline uint8_t survey_fit_of_kind(const survey *taken, uint32_t index, int32_t kind) {

@@ -201,6 +201,37 @@ static void note_progress(void *self, const char *file, int64_t rows_done, int64
     *latest = rows_done;
 }
 
+typedef struct progress_shares {
+    double latest;
+    int before_half, after_half;
+} progress_shares;
+
+static void note_share(void *self, const char *file, int64_t done, int64_t total) {
+    progress_shares *seen = self;
+    double share = (double)done / (double)total;
+    assert_true(file && share >= seen->latest && share <= 1);
+    ++*(share < 0.5 ? &seen->before_half : &seen->after_half);
+    seen->latest = share;
+}
+
+static void progress_covers_the_search_for_pages(void **state) {
+    (void)state;
+    size_t size;
+    char *bytes = file_contents("testdata/sound/trips.parquet", &size);
+    put_file("cut.parquet", bytes, size - 9);
+    free(bytes);
+    creak_scan *scan = scan_of_path(NULL, "cut.parquet");
+    memory_file file = memory_file_open();
+    creak_report *report;
+    progress_shares seen = {0};
+    expect_ok(creak_repair(scan, file.path, 0, note_share, &seen, &report));
+    assert_int_equal(creak_report_rows(report), 60);
+    assert_true(seen.before_half >= 30 && seen.after_half > 0 && seen.latest == 1);
+    free((void *)memory_file_take(file).data);
+    creak_report_free(report);
+    creak_scan_free(scan);
+}
+
 /* So many files are joined that they are examined in three parts, of which the last two have a flipped bit. */
 static void the_output_does_not_depend_on_threads(void **state) {
     (void)state;
@@ -322,6 +353,7 @@ int main(void) {
         cmocka_unit_test(the_footer_keeps_its_schema_keys_and_unknown_fields),
         cmocka_unit_test(keys_that_would_stop_a_reader_are_left_out),
         cmocka_unit_test(the_writer_can_still_be_told_from_created_by),
+        scratch_test(progress_covers_the_search_for_pages),
         scratch_test(the_output_does_not_depend_on_threads),
         scratch_test(what_cannot_be_written_again_is_refused),
         scratch_test(the_source_is_never_replaced),
