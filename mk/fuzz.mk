@@ -3,12 +3,12 @@ FUZZ_BUILD ?= $(BUILD)/fuzz
 FUZZ_CC ?= clang
 FUZZ_CFLAGS ?= -O1 -g1
 FUZZ_SECONDS ?= 60
-FUZZ_OBJECTS := $(patsubst %.c,$(BUILD)/obj/%.o,$(filter-out %/main.c %/test_replay.c,$(wildcard test/fuzz/*.c)))
+FUZZ_OBJECTS := $(patsubst %.c,$(BUILD)/obj/%.o,$(filter-out %/main.c %/remote.c %/test_replay.c,$(wildcard test/fuzz/*.c)))
 
 $(BUILD)/test/fuzz/test_replay: $(FUZZ_OBJECTS)
 
 $(BUILD)/fuzzer: $(BUILD)/obj/test/fuzz/main.o $(FUZZ_OBJECTS) $(BUILD)/obj/inner.a
-	$(LINK) -fsanitize=fuzzer $^ $(CORE_LIBS) -lcmocka -o $@
+	$(LINK) -fsanitize=fuzzer $(filter %.o,$^) $(BUILD)/obj/inner.a $(TEST_LIBS) $(CORE_LIBS) -lcmocka -o $@
 
 .PHONY: fuzzer fuzz
 fuzzer:

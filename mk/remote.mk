@@ -27,7 +27,8 @@ $(BUILD)/libcreak-remote.so: $(BUILD)/libcreak-remote.so.$(VERSION)
 	ln -sf $(<F) $@
 
 $(REMOTE_TEST_PROGRAMS): $(REMOTE_OBJECTS) $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard test/remote/support/*.c))
-$(REMOTE_TEST_PROGRAMS): TEST_LIBS += $(REMOTE_LIBS)
+$(BUILD)/fuzzer $(BUILD)/test/fuzz/test_replay: $(REMOTE_OBJECTS) $(BUILD)/obj/test/fuzz/remote.o
+$(REMOTE_TEST_PROGRAMS) $(BUILD)/fuzzer $(BUILD)/test/fuzz/test_replay: TEST_LIBS += $(REMOTE_LIBS)
 $(BUILD)/test/remote/test_tls: TEST_LIBS += -lssl -lcrypto
 $(BUILD)/test/remote/test_no_memory: $(BUILD)/obj/test/harness/inject.o
 $(BUILD)/test/remote/test_no_memory: TEST_LIBS += $(foreach name,$(INJECTED),-Wl,--wrap=$(name))

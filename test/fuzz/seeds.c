@@ -190,6 +190,26 @@ static void seed_from_text(seed_maker *out, const char *name, const char *path, 
     free(contents);
 }
 
+/* A build without URLs has none of these targets. */
+static void seed_remote_targets(seed_maker *out) {
+    static const char *const seeds[][2] = {
+        {"aws-file",
+         "[DEFAULT]\nregion: eu-west-1\n; note\n[profile work]\r\ncredential_process = keys 'a b' \"c\\\"\"\n"
+         "s3 =\n  endpoint_url = http://localhost:9000\n  addressing_style = path\n"},
+        {"s3-answer", "HTTP/1.1 206 Partial\r\nContent-Range: bytes 0-9/*\r\nContent-Length: 10\r\nETag: \"a\"\r\n"
+                      "Accept-Ranges: none\r\nLast-Modified: then\r\nx-amz-bucket-region: eu-west-1\r\n\n"
+                      "<Error><Code>SlowDown</Code><Region>eu-west-1</Region></Error>"},
+        {"s3-answer", "\n<ListBucketResult><EncodingType>url</EncodingType><IsTruncated>true</IsTruncated>"
+                      "<Contents><Key>a+b%3D1/&amp;</Key><Size>0</Size></Contents>"
+                      "<NextContinuationToken>next</NextContinuationToken></ListBucketResult>"},
+        {"url", "https://user:pass%20word@[::1]:8443/a b/%41.parquet?signature=1#part"},
+        {"url", "s3://lake/year=2024/*.parquet?secret"},
+    };
+    for (size_t i = 0; i < COUNT_OF(seeds); i++)
+        if (target_named(seeds[i][0]))
+            add_seed(out, target_named(seeds[i][0]), (knobs){0}, bytes_of_text(seeds[i][1]));
+}
+
 void seeds_make(seed_taker *take, void *self) {
     seed_maker out = {take, self, 0};
     glob_t found;
@@ -199,6 +219,7 @@ void seeds_make(seed_taker *take, void *self) {
     globfree(&found);
     seed_from_text(&out, "baseline", FUZZED_BASELINE_FOLDER "/baseline", strlen("end 0123456789abcdef\n"));
     seed_from_text(&out, "key-file", "testdata/encrypted/keys", 0);
+    seed_remote_targets(&out);
     for (int file = 0; file < FILTERED_FILE_COUNT; file++)
         seed_from_filters(&out, file);
 }

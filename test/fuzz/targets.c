@@ -4,7 +4,6 @@
 #include "base/utf8.h"
 #include "format/parquet.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 
 const target targets[] = {
@@ -17,6 +16,11 @@ const target targets[] = {
     {"variant", fuzz_variant, CREAK_UNKNOWN, false},
     {"baseline", fuzz_baseline, CREAK_UNKNOWN, false},
     {"key-file", fuzz_key_file, CREAK_UNKNOWN, false},
+#if CREAK_WITH_CURL
+    {"aws-file", fuzz_aws_file, CREAK_UNKNOWN, false},
+    {"s3-answer", fuzz_s3_answer, CREAK_UNKNOWN, false},
+    {"url", fuzz_url, CREAK_UNKNOWN, false},
+#endif
     {"codec", fuzz_codec, CREAK_UNKNOWN, false},
     {"levels", fuzz_levels, CREAK_UNKNOWN, false},
     {"plain", fuzz_values, ENCODING_PLAIN, false},
@@ -77,4 +81,11 @@ uint8_t *padded(creak_bytes bytes, size_t size) {
         memcpy(made, bytes.data, bytes.size);
     memset(made + bytes.size, 0xa5, size + BUFFER_SLACK - bytes.size);
     return made;
+}
+
+FILE *file_of(creak_bytes contents, char path[PATH_SIZE]) {
+    FILE *file = tmpfile();
+    REQUIRE(file && fwrite(contents.data, 1, contents.size, file) == contents.size && fflush(file) == 0);
+    snprintf(path, PATH_SIZE, "/proc/self/fd/%d", fileno(file));
+    return file;
 }

@@ -5,6 +5,7 @@
 #include "base/text.h"
 
 #include <creak/creak.h>
+#include <stdio.h>
 
 /* Every input starts with these, which choose options and never count as part of the data. */
 typedef struct knobs {
@@ -35,6 +36,9 @@ void fuzz_filter(knobs with, creak_bytes expression, int32_t encoding);
 void fuzz_variant(knobs with, creak_bytes data, int32_t encoding);
 void fuzz_baseline(knobs with, creak_bytes lines, int32_t encoding);
 void fuzz_key_file(knobs with, creak_bytes lines, int32_t encoding);
+void fuzz_aws_file(knobs with, creak_bytes lines, int32_t encoding);
+void fuzz_s3_answer(knobs with, creak_bytes answer, int32_t encoding);
+void fuzz_url(knobs with, creak_bytes given, int32_t encoding);
 void fuzz_codec(knobs with, creak_bytes compressed, int32_t encoding);
 void fuzz_levels(knobs with, creak_bytes bytes, int32_t encoding);
 void fuzz_values(knobs with, creak_bytes bytes, int32_t encoding);
@@ -45,7 +49,7 @@ void fuzz_values(knobs with, creak_bytes bytes, int32_t encoding);
 enum { FILTERED_FILE_COUNT = 4 };
 extern const char *const filtered_files[FILTERED_FILE_COUNT];
 
-/* Gives `take` inputs for every target, all made from the files under testdata/. */
+/* Gives `take` inputs for every target, most of them made from the files under testdata/. */
 typedef void seed_taker(void *self, const target *which, creak_bytes input);
 void seeds_make(seed_taker *take, void *self);
 
@@ -62,6 +66,10 @@ int32_t reason_of(creak_error *error);
 
 /* `size` bytes and exactly BUFFER_SLACK more, that start with `bytes`. The caller frees them. */
 uint8_t *padded(creak_bytes bytes, size_t size);
+
+enum { PATH_SIZE = 32 };
+/* The caller closes the file, which has no other name than `path`. */
+FILE *file_of(creak_bytes contents, char path[PATH_SIZE]);
 
 static inline creak_bytes bytes_in(const text *held) {
     return (creak_bytes){(const uint8_t *)held->data, held->size};

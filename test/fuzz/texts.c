@@ -3,18 +3,7 @@
 
 #include <inttypes.h>
 #include <isa-l/crc64.h>
-#include <stdio.h>
 #include <stdlib.h>
-
-enum { PATH_SIZE = 32 };
-
-/* The caller closes the file, which has no other name than `path`. */
-static FILE *file_of(creak_bytes contents, char path[PATH_SIZE]) {
-    FILE *file = tmpfile();
-    REQUIRE(file && fwrite(contents.data, 1, contents.size, file) == contents.size && fflush(file) == 0);
-    snprintf(path, PATH_SIZE, "/proc/self/fd/%d", fileno(file));
-    return file;
-}
 
 /* The input is all but the last line, which is added with a true hash so that the rest gets parsed. */
 void fuzz_baseline(knobs with, creak_bytes lines, int32_t encoding) {
