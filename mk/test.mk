@@ -11,7 +11,10 @@ TEST_ENV = BUILD=$(BUILD) CREAK_REASON_LOG=$(REASON_LOG)
 
 $(BUILD)/obj/test/%.o: test/%.c $(FLAGS_STAMP)
 	@mkdir -p $(@D)
-	$(COMPILE) $(CORE_CFLAGS) -DCREAK_WITH_CURL=$(WITH_CURL) -Itest -Wno-conversion -Wno-error -c $< -o $@
+	$(COMPILE) $(CORE_CFLAGS) -DCREAK_WITH_CURL=$(WITH_CURL) -Itest -Wno-conversion -Wno-error $(TEST_CFLAGS) -c $< -o $@
+
+# A test's own code takes longer to optimise than to run.
+$(TEST_PROGRAMS:%=$(BUILD)/obj/test/%.o): TEST_CFLAGS := -O0
 
 # Tests see the library's inner names, and link only the objects that they use.
 $(BUILD)/obj/inner.a: $(CORE_OBJECTS) $(SUPPORT_OBJECTS)

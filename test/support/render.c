@@ -12,10 +12,11 @@ static bool starts_with(const char *format, const char *start) {
 
 static void render_bytes(FILE *out, const uint8_t *bytes, int64_t start, int64_t end) {
     fputc('"', out);
-    for (int64_t i = start; i < end; i++) {
-        if (bytes[i] >= ' ' && bytes[i] < 127 && bytes[i] != '"' && bytes[i] != '\\')
-            fputc(bytes[i], out);
-        else
+    for (int64_t i = start; i < end; start = ++i) {
+        while (i < end && bytes[i] >= ' ' && bytes[i] < 127 && bytes[i] != '"' && bytes[i] != '\\')
+            i++;
+        fwrite(bytes + start, 1, i - start, out);
+        if (i < end)
             fprintf(out, "\\%02x", bytes[i]);
     }
     fputc('"', out);
