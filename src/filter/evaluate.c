@@ -71,7 +71,7 @@ static uint64_t test_narrow_keys(const test *this_test, const int64_t *keys, siz
 
 /* Most decimals fit 64 bits, whatever their precision. */
 static uint64_t test_decimals(const test *this_test, const array *column, size_t start, size_t count) {
-    int64_t keys[WORD_BITS];
+    int64_t keys[WORD_BITS] = {0};
     uint64_t wide = 0;
     for (size_t i = 0; i < count; i++) {
         const uint8_t *value = column->values.data + (start + i) * (size_t)column->width;

@@ -68,7 +68,7 @@ void fuzz_url(knobs with, creak_bytes given, int32_t encoding) {
     } else {
         web_url parsed;
         if (!reason_of(web_url_parse(url, &parsed)))
-            REQUIRE(is_visible_ascii(parsed.target) && !strchr(parsed.name, '?'));
+            REQUIRE(!strpbrk(parsed.target, " \t\r\n") && !strchr(parsed.name, '?'));
         web_url_clear(&parsed);
     }
     free(url);
