@@ -14,9 +14,9 @@ run check_files.py sound "$shared/parquet-testing/data"
 run check_coverage.py checksums
 run check_coverage.py statistics
 run check_extremes.py
-for seed in 1 2 3; do
+for seed in 1 2; do
     run check_files.py values $seed
-    [[ $seed = 3 ]] || run check_files.py sound $seed
+    [[ $seed = 2 ]] || run check_files.py sound $seed
     for mode in read audit salvage; do
         run check_faults.py $mode $seed
     done

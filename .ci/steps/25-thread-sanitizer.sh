@@ -6,4 +6,4 @@ export TSAN_OPTIONS=suppressions=$TMPDIR/suppressions
 threaded=(arrow/test_stream audit/test_audit audit/test_side_by_side dataset/test_union file/test_open_files
     file/test_cached_footers harness/test_manifest reader/test_large reader/test_scan reader/test_selector remote/test_ahead
     remote/test_latency repair/test_repair rows/test_print source/test_many_files)
-make -s WERROR= BUILD=build/tsan SANITIZE=thread CFLAGS='-O1 -g1' "${threaded[@]/#/test-}"
+make -s WERROR= BUILD=build/tsan SANITIZE=thread CFLAGS='-Og -g1' "${threaded[@]/#/test-}"
