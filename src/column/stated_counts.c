@@ -19,7 +19,7 @@ static creak_error *check_nulls(const chunk *in, place where, const char *source
 static creak_error *check_header(const chunk *in, const page *opened, level_totals found) {
     const data_page_header_v2 *v2 = &opened->header.data_page_header_v2;
     bool is_v2 = opened->header.type == PAGE_DATA_V2;
-    const statistics *said = is_v2 ? &v2->statistics : &opened->header.data_page_header.statistics;
+    const statistics *said = page_statistics(opened);
     if (HAS(said, STATISTICS_NULL_COUNT))
         return check_nulls(in, page_place(in, opened), "the page header's statistics give", said->null_count, found);
     /* pyarrow gets num_nulls wrong under a list. */
