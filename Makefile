@@ -21,13 +21,18 @@ endif
 
 WARNINGS := -Wall -Wextra -Wshadow -Wconversion -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 -Wvla -Wundef \
     -Wno-missing-field-initializers
+# Intel's cores from Skylake to Comet Lake do not cache decoded jumps that touch a 32-byte boundary (erratum SKX102),
+# which slows Snappy by an eighth. GCC and Clang spell the remedy differently, and only for x86.
+accepted = $(shell $(CC) -Werror $(1) -c -x c /dev/null -o /dev/null 2>/dev/null && echo $(1))
+GCC_PADDING := -Wa,-mbranches-within-32B-boundaries
+JUMP_PADDING := $(or $(call accepted,-mbranches-within-32B-boundaries),$(call accepted,$(GCC_PADDING)))
 # ALP is defined by two separately rounded multiplications, hence no contraction.
 BASE_CFLAGS = -std=c11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -Iinclude -pthread -fPIC -fvisibility=hidden \
     -ffp-contract=off $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all -fno-omit-frame-pointer)
 CORE_CFLAGS = -Isrc -DCREAK_WITH_LZ4=$(WITH_LZ4) -DCREAK_WITH_BROTLI=$(WITH_BROTLI) -DCREAK_WITH_CRYPTO=$(WITH_CRYPTO)
 CORE_LIBS = -lzstd -lsnappy -lisal $(if $(filter 1,$(WITH_LZ4)),-llz4) $(if $(filter 1,$(WITH_BROTLI)),-lbrotlidec) \
     $(if $(filter 1,$(WITH_CRYPTO)),-ldl) -lm
-COMPILE = $(CC) $(BASE_CFLAGS) $(WARNINGS) $(if $(WERROR),-Werror) $(CPPFLAGS) $(CFLAGS) -MMD -MP
+COMPILE = $(CC) $(BASE_CFLAGS) $(WARNINGS) $(if $(WERROR),-Werror) $(JUMP_PADDING) $(CPPFLAGS) $(CFLAGS) -MMD -MP
 LINK = $(CC) -pthread $(if $(SANITIZE),-fsanitize=$(SANITIZE)) $(CFLAGS) $(LDFLAGS)
 
 CORE_SOURCES := $(filter-out src/cli/% src/remote/%,$(sort $(wildcard src/*/*.c)))
