@@ -8,6 +8,8 @@
 
 enum { ALIGNMENT = 64, SMALLEST_BITS = 6, LARGEST_BITS = 25, STEPS = 4 };
 enum { CLASS_COUNT = (LARGEST_BITS - SMALLEST_BITS) * STEPS + 1 };
+/* malloc keeps blocks this small for each thread, and needs no lock for them. */
+enum { LARGEST_UNPOOLED = 768 };
 #define MAX_IDLE_BYTES ((size_t)64 << 20)
 
 /* AddressSanitizer sees an overrun or a use after release only in a buffer of the exact size that is really freed. */
@@ -87,7 +89,7 @@ static buffer *allocate(size_t capacity) {
 }
 
 buffer *buffer_new(buffer_pool *pool, size_t size) {
-    if (!RECYCLE || !pool || size > (size_t)1 << LARGEST_BITS)
+    if (!RECYCLE || !pool || size <= LARGEST_UNPOOLED || size > (size_t)1 << LARGEST_BITS)
         return allocate(size);
     size_t capacity;
     size_t class = class_of(size, &capacity);
