@@ -8,6 +8,7 @@ typedef struct binder {
     bound_filter *out;
     const schema *against;
     field_finder finder;
+    size_t *first_at_leaf; /* for each leaf, 1 + the index of the first listed column that begins with it, or 0 */
     const options *with;
     const char *file;
     bool allows_unknown; /* columns, whose tests become true */
@@ -61,7 +62,10 @@ static creak_error *find_column(binder *job, creak_bytes name) {
                 "The filter names column '%s', which is inside a list or map and so does not have one value per row",
                 field->node->path);
     }
-    size_t index = 0;
+    size_t *first = &job->first_at_leaf[field->first_leaf];
+    if (!*first)
+        *first = job->out->columns.count + 1;
+    size_t index = *first - 1;
     while (index < job->out->columns.count && job->out->columns.items[index].field != field)
         index++;
     job->latest_name = name.data;
@@ -221,9 +225,11 @@ static creak_error *bind_group(binder *job, int32_t group, bool is_negated, cond
     return NULL;
 }
 
-static bool prepare(const bound_filter *filter, condition *this_condition) {
-    if (this_condition->kind == CONDITION_TEST)
+static bool prepare(bound_filter *filter, condition *this_condition) {
+    if (this_condition->kind == CONDITION_TEST) {
+        this_condition->test.number = filter->test_count++;
         return test_prepare(&this_condition->test, &filter->columns.items[this_condition->test.column]);
+    }
     for (size_t i = 0; i < this_condition->parts.count; i++) {
         if (!prepare(filter, &this_condition->parts.items[i]))
             return false;
@@ -233,14 +239,18 @@ static bool prepare(const bound_filter *filter, condition *this_condition) {
 
 static creak_error *bind_terms(binder *job, const creak_filter *filter) {
     const term **terms = malloc(filter->count * sizeof *terms);
-    if (!terms)
+    job->first_at_leaf = terms ? calloc((size_t)job->against->leaf_count + 1, sizeof *job->first_at_leaf) : NULL;
+    if (!job->first_at_leaf) {
+        free(terms);
         return error_no_memory(job->file);
+    }
     job->next = terms;
     job->end = terms + filter->count;
     for (; filter; filter = filter->before)
         terms[filter->count - 1] = &filter->last;
     creak_error *error = bind_group(job, CREAK_WHERE_ALL, false, &job->out->root);
     free(terms);
+    free(job->first_at_leaf);
     return error || prepare(job->out, &job->out->root) ? error : error_no_memory(job->file);
 }
 

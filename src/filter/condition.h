@@ -21,6 +21,7 @@ typedef struct filter_column {
 /* Passes the values of one column whose keys are in a set, and perhaps its nulls. */
 typedef struct test {
     size_t column;
+    size_t number; /* among its filter's tests */
     bool passes_null;
     key_set passing;
     /* With a pattern, `passing` holds every key, and the pattern decides. */
@@ -45,6 +46,7 @@ typedef struct condition {
 
 struct bound_filter {
     condition root;
+    size_t test_count;
     LIST(filter_column) columns;
     creak_filter *terms;         /* which cuts point into */
     LIST(uint8_t *) allocations; /* likewise */

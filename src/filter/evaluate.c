@@ -165,7 +165,6 @@ static void test_values(const test *this_test, const filter_column *about, const
 
 /* What one test makes of the entries of the latest dictionary. */
 struct tested_entries {
-    const test *test;
     region entries;  /* holds a reference, so that no other dictionary can have their address */
     uint8_t *passes; /* a byte for each */
 };
@@ -182,12 +181,11 @@ void filter_memo_clear(filter_memo *memo) {
 /* NULL without memory. */
 static const uint8_t *test_entries(filter_memo *memo, const test *this_test, const filter_column *about,
                                    const array *entries) {
-    size_t index = 0, count = (size_t)entries->length;
-    while (index < memo->count && memo->items[index].test != this_test)
-        index++;
-    if (index == memo->count && !LIST_PUSH(memo, (struct tested_entries){.test = this_test}))
-        return NULL;
-    struct tested_entries *known = &memo->items[index];
+    while (memo->count <= this_test->number)
+        if (!LIST_PUSH(memo, (struct tested_entries){0}))
+            return NULL;
+    size_t count = (size_t)entries->length;
+    struct tested_entries *known = &memo->items[this_test->number];
     if (known->passes && known->entries.data == entries->values.data)
         return known->passes;
     buffer_release(known->entries.owner);

@@ -55,7 +55,7 @@ bool filter_foresee(const bound_filter *filter, const creak_file *file, int64_t 
                     filter_needs *needs);
 
 struct tested_entries;
-/* What a filter has found of dictionaries' entries, so that it tests each once. A zeroed one is empty. */
+/* What one filter has found of dictionaries' entries, so that it tests each once. A zeroed one is empty. */
 typedef LIST(struct tested_entries) filter_memo;
 void filter_memo_clear(filter_memo *memo);
 
