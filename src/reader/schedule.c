@@ -6,6 +6,9 @@ enum {
     HEAD_DEPTH = 3, /* pieces that a track of the head may be ahead: enough to even out, few enough to stay in cache */
     SELECTOR_DEPTH = 16, /* more, since other tracks wait for it, and most selections are small */
     MAX_LANES = 16,
+    MOST_TRACKS_A_TASK = 32,
+    TINY_CHUNK_BYTES = 8 << 10,
+    TINY_CHUNK_VALUES = 1 << 10,
 };
 #define BYTES_AHEAD_PER_THREAD ((size_t)16 << 20)
 
@@ -35,6 +38,19 @@ static void offer(schedule *work, lane *in, track *this_track) {
     *(in->first_ready ? &in->last_ready->next_ready : &in->first_ready) = this_track;
     in->last_ready = this_track;
     pthread_cond_signal(&work->context->has_work);
+}
+
+/* The first listed track that may run, which stays listed; NULL if there is none. */
+static track *next_ready(const schedule *work, lane *in) {
+    for (; in->first_ready && !may_run(work, in, in->first_ready); in->first_ready = in->first_ready->next_ready)
+        in->first_ready->is_listed = false;
+    return in->first_ready;
+}
+
+/* Marks the track as running, which takes it off the front of the list. Returns the next that is ready. */
+static track *claim(const schedule *work, lane *in, track *this_track) {
+    this_track->is_running = true;
+    return next_ready(work, in);
 }
 
 /* NULL without memory. */
@@ -70,9 +86,11 @@ static void follow(track *follower, const selection *chosen) {
 
 static void run_selector(schedule *work, lane *in, codec_workspace *workspace) {
     selector *task = in->selector;
+    claim(work, in, &task->task);
     pthread_mutex_unlock(&work->context->lock);
     selection *made = selector_next(task, workspace);
     pthread_mutex_lock(&work->context->lock);
+    task->task.is_running = false;
     task->task.is_finished = !made || made->is_last;
     if (!made)
         return;
@@ -84,13 +102,10 @@ static void run_selector(schedule *work, lane *in, codec_workspace *workspace) {
         follow(&in->tracks[i], made);
         offer(work, in, &in->tracks[i]);
     }
+    offer(work, in, &task->task);
 }
 
-static void run_track(schedule *work, lane *in, track *this_track, codec_workspace *workspace) {
-    const selection *chosen = this_track->selection;
-    pthread_mutex_unlock(&work->context->lock);
-    queued_piece *made = decode(this_track, chosen, workspace);
-    pthread_mutex_lock(&work->context->lock);
+static void queue_piece(lane *in, track *this_track, queued_piece *made) {
     this_track->is_finished = !made || made->piece.is_last;
     if (!made)
         return;
@@ -98,23 +113,51 @@ static void run_track(schedule *work, lane *in, track *this_track, codec_workspa
     this_track->last = made;
     this_track->queued++;
     in->queued_bytes += made->piece.size;
+    const selection *chosen = this_track->selection;
     if (!chosen || piece_end(&made->piece) < selection_span(chosen).end)
         return;
     for (this_track->selection = NULL; !this_track->selection && (chosen = chosen->next);)
         follow(this_track, chosen);
 }
 
+static bool is_tiny(const track *this_track) {
+    const column_meta_data *said = &this_track->plan.chunk.stored.meta_data;
+    return said->total_uncompressed_size <= TINY_CHUNK_BYTES && said->num_values <= TINY_CHUNK_VALUES;
+}
+
+/* A tiny chunk decodes in less time than it takes to pass the lock to another thread, so several make one task. */
+static void run_tracks(schedule *work, lane *in, track *first, codec_workspace *workspace) {
+    struct {
+        track *track;
+        const selection *chosen;
+        queued_piece *made;
+    } claimed[MOST_TRACKS_A_TASK];
+    size_t count = 0;
+    track *next = first;
+    do {
+        claimed[count].track = next;
+        claimed[count++].chosen = next->selection;
+        next = claim(work, in, next);
+    } while (next && count < COUNT_OF(claimed) && !is_selector(in, next) && is_tiny(first) && is_tiny(next));
+    pthread_mutex_unlock(&work->context->lock);
+    for (size_t i = 0; i < count; i++)
+        claimed[i].made = decode(claimed[i].track, claimed[i].chosen, workspace);
+    pthread_mutex_lock(&work->context->lock);
+    for (size_t i = 0; i < count; i++) {
+        queue_piece(in, claimed[i].track, claimed[i].made);
+        claimed[i].track->is_running = false;
+        offer(work, in, claimed[i].track);
+    }
+}
+
 /* Called with the lock held, which it lets go meanwhile. */
 static void run(schedule *work, lane *in, track *this_track, codec_workspace *workspace) {
-    this_track->is_running = true;
     in->running++;
     if (is_selector(in, this_track))
         run_selector(work, in, workspace);
     else
-        run_track(work, in, this_track, workspace);
-    this_track->is_running = false;
+        run_tracks(work, in, this_track, workspace);
     in->running--;
-    offer(work, in, this_track);
     pthread_cond_signal(&work->task_ended);
 }
 
@@ -125,14 +168,9 @@ static bool run_one(task_source *self, codec_workspace *workspace) {
     for (const lane *later = work->head ? work->head->next : NULL; later; later = later->next)
         bytes_ahead += later->queued_bytes;
     for (lane *in = work->head; in && (in == work->head || bytes_ahead < bytes_ahead_allowed(work)); in = in->next)
-        while (in->first_ready) {
-            track *next = in->first_ready;
-            in->first_ready = next->next_ready;
-            next->is_listed = false;
-            if (may_run(work, in, next)) {
-                run(work, in, next, workspace);
-                return true;
-            }
+        if (next_ready(work, in)) {
+            run(work, in, in->first_ready, workspace);
+            return true;
         }
     return false;
 }
