@@ -31,7 +31,7 @@ chunk_fit chunk_fit_of(int64_t dictionary_offset, int64_t data_offset, int64_t s
     return dictionary_offset >= start + size || data_offset > start + size ? CHUNK_DICTIONARY_OUTSIDE : CHUNK_FITS;
 }
 
-static void reach_to(locator *pass, int64_t offset, int64_t length) {
+static inline void reach_to(locator *pass, int64_t offset, int64_t length) {
     if (offset != 0 && range_within(offset, length, MAGIC_SIZE, pass->metadata->footer_start))
         pass->reach.end = MAX(pass->reach.end, offset + length);
     else
@@ -77,16 +77,16 @@ static bool visit_chunks(void *self, cursor *in, int64_t count, thrift_fault *pr
     if (pass->groups.count == 0 && !LIST_RESERVE(&pass->chunks, expected))
         return FAIL_NO_MEMORY(&pass->refusal);
     for (int64_t i = 0; i < count; i++) {
-        chunk_entry entry = {.footer_offset = (uint32_t)(in->at - pass->metadata->footer.data)};
+        if (pass->chunks.count == pass->chunks.capacity && !LIST_RESERVE(&pass->chunks, pass->chunks.count + 1))
+            return FAIL_NO_MEMORY(&pass->refusal);
+        chunk_entry *entry = &pass->chunks.items[pass->chunks.count];
+        *entry = (chunk_entry){.footer_offset = (uint32_t)(in->at - pass->metadata->footer.data)};
         chunk_outline outline;
         if (!skim_column_chunk(&pass->skimmer, in, &outline, problem))
             return false;
         if (!outline.is_external)
-            place_chunk(pass, outline.numbers, &entry);
-        if (pass->chunks.count < pass->chunks.capacity)
-            pass->chunks.items[pass->chunks.count++] = entry;
-        else if (!LIST_PUSH(&pass->chunks, entry))
-            return FAIL_NO_MEMORY(&pass->refusal);
+            place_chunk(pass, outline.numbers, entry);
+        pass->chunks.count++;
     }
     return true;
 }
