@@ -34,7 +34,7 @@ def text(name: str, value: Any, is_path: bool = False) -> bytes:
         encoded = os.fsencode(value) if is_path else value.encode(errors="surrogateescape")
     except UnicodeEncodeError as error:
         raise bad_argument(f"{name} cannot be encoded: {error.reason}") from None
-    if b"\0" in encoded:
+    if 0 in encoded:
         raise bad_argument(f"{name} holds a NUL")
     return encoded
 
