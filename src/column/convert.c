@@ -1,5 +1,6 @@
 #include "column/convert.h"
 
+#include "base/prefetch.h"
 #include "column/caveats.h"
 
 #define MICROS_PER_DAY INT64_C(86400000000)
@@ -54,6 +55,7 @@ static used_bits widen_integers(const leaf *column, size_t width, const value_bl
     bool is_int32 = column->physical == PHYSICAL_INT32;
     used_bits used = {0};
     for (size_t i = 0; i < count; i++) {
+        prefetch_after(out + width * i);
         int64_t value = is_int32 ? (int32_t)load_u32(in + 4 * i) : (int64_t)load_u64(in + 8 * i);
         store_decimal(out + width * i, width, (uint64_t)value, value >> 63, &used);
     }

@@ -113,6 +113,9 @@ AVX2 void avx2_make_views(const value_block *strings, int32_t buffer_index, int3
         __m256i backs[] = {_mm256_unpacklo_epi32(buffers, offsets), _mm256_unpackhi_epi32(buffers, offsets)};
         prefetch_after(views);
         prefetch_after(views + 64);
+#pragma GCC unroll 4
+        for (size_t k = 0; k < 8; k += 2)
+            prefetch_after(block.data + block.starts[k]);
         store_two_views(0, block.data, block.starts, _mm256_unpacklo_epi64(fronts[0], backs[0]), kept, views);
         store_two_views(1, block.data, block.starts, _mm256_unpackhi_epi64(fronts[0], backs[0]), kept, views);
         store_two_views(2, block.data, block.starts, _mm256_unpacklo_epi64(fronts[1], backs[1]), kept, views);

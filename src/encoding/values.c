@@ -1,7 +1,8 @@
 /* Choosing a page's decoder, and the encodings that need little more than a kernel. */
+#include "base/prefetch.h"
 #include "encoding/schemes.h"
 
-enum { INDEX_STEP = 1024, MIN_FILL = 256 };
+enum { INDEX_STEP = 1024, MIN_FILL = 256, LARGEST_CACHED_DICTIONARY = 256 << 10 };
 
 static bool start_indices(value_decoder *decoder, fault *problem) {
     const region *bytes = &decoder->page.bytes;
@@ -244,6 +245,9 @@ static size_t gather_step(const kernels *with, run_reader *runs, fixed_dictionar
     size_t count = MIN(INDEX_STEP, wanted);
     if (!with->unpack_indices(runs, dictionary.count, indices, count))
         return 0;
+    if (dictionary.count * dictionary.width > LARGEST_CACHED_DICTIONARY)
+        for (size_t i = 0; i < count; i++)
+            prefetch_scattered(dictionary.entries + indices[i] * dictionary.width);
     with->gather(dictionary.entries, dictionary.width, indices, count, out);
     return count;
 }
