@@ -6,11 +6,9 @@
 
 #include <creak/arrow.h>
 
-/* All return false without memory, and then leave `out` released. What they give depends on none of their arguments,
+/* Both return false without memory, and then leave `out` released. What they give depends on none of their arguments,
  * and may be released on any thread. */
 
-/* `strings` is the value of CREAK_STRINGS. */
-bool export_schema(const creak_field *field, int64_t strings, struct ArrowSchema *out);
 /* The schema of a reader's batches, which under CREAK_KEY_VALUE_METADATA has the first footer's key-value metadata. */
 bool export_reader_schema(const reader *read, struct ArrowSchema *out);
 /* `values` is laid out as `field` says. Nothing is copied: each node takes references to its own buffers. */

@@ -1,34 +1,34 @@
 #include "arrow/export.h"
 
-#include <stdlib.h>
+#include "arrow/block.h"
 
-/* All that one ArrowArray points to, in one block, because a consumer may move a child out and keep it alone. The
- * children are followed by the sizes of a view's buffers, the pointers to the children, the buffers and their owners.
- */
-typedef struct array_block {
-    buffer **owners; /* one for each buffer; NULL where there is none to release */
-    struct ArrowArray nodes[];
-} array_block;
+enum { FIXED_BUFFERS = 3 }; /* the most that a layout has beside `data` */
+
+/* What a node has to release. */
+typedef struct references {
+    buffer *block;
+    buffer *owners[]; /* one for each buffer; NULL where there is none to release */
+} references;
 
 /* Stands in for a buffer without bytes, since some consumers take no NULL; also the offsets of one empty string. */
 static const _Alignas(64) int32_t no_bytes[16];
 
 static void release_array(struct ArrowArray *exported) {
-    array_block *block = exported->private_data;
+    references *held = exported->private_data;
     for (int64_t i = 0; i < exported->n_children; i++)
         if (exported->children[i]->release)
             exported->children[i]->release(exported->children[i]);
     if (exported->dictionary && exported->dictionary->release)
         exported->dictionary->release(exported->dictionary);
     for (int64_t i = 0; i < exported->n_buffers; i++)
-        buffer_release(block->owners[i]);
-    free(block);
+        buffer_release(held->owners[i]);
     exported->release = NULL;
+    buffer_release(held->block);
 }
 
 static void add_buffer(struct ArrowArray *out, const void *bytes, buffer *owner) {
-    array_block *block = out->private_data;
-    block->owners[out->n_buffers] = buffer_retain(owner);
+    references *held = out->private_data;
+    held->owners[out->n_buffers] = buffer_retain(owner);
     out->buffers[out->n_buffers++] = bytes;
 }
 
@@ -59,50 +59,51 @@ static void add_buffers(const array *values, bool nullable, int64_t *sizes, stru
     }
 }
 
-/* The array itself, with room for its children. */
-static bool export_node(const array *values, bool nullable, struct ArrowArray *out) {
-    size_t nodes = (size_t)values->child_count, data = (size_t)values->data_count, buffers = data + 3;
-    array_block *block = malloc(sizeof *block + nodes * (sizeof(struct ArrowArray) + sizeof(void *)) +
-                                data * sizeof(int64_t) + buffers * 2 * sizeof(void *));
-    *out = (struct ArrowArray){0};
-    if (!block)
-        return false;
-    int64_t *sizes = (int64_t *)(block->nodes + nodes);
-    out->length = values->length;
-    out->children = (struct ArrowArray **)(sizes + data);
-    out->buffers = (const void **)(out->children + nodes);
-    out->release = release_array;
-    out->private_data = block;
-    block->owners = (buffer **)(out->buffers + buffers);
-    add_buffers(values, nullable, sizes, out);
-    return true;
+static size_t tree_size(const array *values) {
+    size_t data = (size_t)values->data_count;
+    size_t size = sizeof(references) + (data + FIXED_BUFFERS) * 2 * sizeof(void *) + data * sizeof(int64_t);
+    for (int32_t i = 0; i < values->child_count; i++)
+        size += sizeof(void *) + sizeof(struct ArrowArray) + tree_size(&values->children[i]);
+    return size;
+}
+
+/* The array without its children. */
+static void export_node(export_block *block, const array *values, bool nullable, struct ArrowArray *out) {
+    size_t data = (size_t)values->data_count, buffers = data + FIXED_BUFFERS;
+    references *held = block_take(block, sizeof *held + buffers * sizeof(void *));
+    held->block = buffer_retain(block->owner);
+    *out = (struct ArrowArray){.length = values->length, .release = release_array, .private_data = held};
+    out->buffers = block_take(block, buffers * sizeof(void *));
+    out->children = block_take(block, (size_t)values->child_count * sizeof(void *));
+    add_buffers(values, nullable, block_take(block, data * sizeof(int64_t)), out);
 }
 
 /* An index of 0 that has lost its validity must still find an entry. */
-static bool export_dictionary(const array *entries, struct ArrowArray *out) {
+static void export_dictionary(export_block *block, const array *entries, struct ArrowArray *out) {
     static const array one_empty_string = {.layout = LAYOUT_OFFSETS, .length = 1};
-    return export_node(entries->length ? entries : &one_empty_string, false, out);
+    export_node(block, entries->length ? entries : &one_empty_string, false, out);
 }
 
-static bool export_children(const creak_field *field, const array *values, struct ArrowArray *out) {
-    array_block *block = out->private_data;
+static void export_tree(export_block *block, const creak_field *field, const array *values, struct ArrowArray *out) {
+    export_node(block, values, exported_as_nullable(field), out);
     if (values->layout == LAYOUT_DICTIONARY) {
-        out->dictionary = block->nodes;
-        return export_dictionary(values->children, out->dictionary);
+        out->dictionary = block_take(block, sizeof *out);
+        export_dictionary(block, values->children, out->dictionary);
+        return;
     }
+    out->n_children = values->child_count;
     for (int32_t i = 0; i < values->child_count; i++) {
-        out->children[out->n_children++] = &block->nodes[i];
-        if (!export_array(&field->children[i], &values->children[i], &block->nodes[i]))
-            return false;
+        out->children[i] = block_take(block, sizeof *out);
+        export_tree(block, &field->children[i], &values->children[i], out->children[i]);
     }
-    return true;
 }
 
 bool export_array(const creak_field *field, const array *values, struct ArrowArray *out) {
-    if (!export_node(values, exported_as_nullable(field), out))
+    export_block block = {.owner = buffer_new(NULL, tree_size(values))};
+    *out = (struct ArrowArray){0};
+    if (!block.owner)
         return false;
-    if (export_children(field, values, out))
-        return true;
-    out->release(out);
-    return false;
+    export_tree(&block, field, values, out);
+    buffer_release(block.owner);
+    return true;
 }

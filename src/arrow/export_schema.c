@@ -1,18 +1,13 @@
 #include "arrow/export.h"
 
+#include "arrow/block.h"
 #include "format/thrift.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 
-/* All that one ArrowSchema points to, in one block: this, then the children, the pointers to them, and the name. */
-typedef struct schema_block {
-    char *key_values; /* the root's metadata, in a block of its own, or NULL */
-    char format[32];
-    _Alignas(int32_t) char metadata[160];
-    struct ArrowSchema nodes[];
-} schema_block;
+enum { FORMAT_ROOM = 32, METADATA_ROOM = 160 };
 
 static const char *const fixed_formats[] = {
     [CREAK_TYPE_NULL] = "n",   [CREAK_TYPE_BOOLEAN] = "b",  [CREAK_TYPE_INT8] = "c",    [CREAK_TYPE_INT16] = "s",
@@ -72,7 +67,7 @@ static char *put_int32(char *at, size_t number) {
 }
 
 /* Metadata is a count of pairs, then each key and value after its length, in native byte order. */
-static const char *metadata_of(const creak_field *field, int64_t strings, char *room) {
+static creak_bytes metadata_of(const creak_field *field, int64_t strings, char *room) {
     const char *words[6], *extension = extension_of(field, strings);
     size_t count = 0;
     char id[12];
@@ -92,7 +87,7 @@ static const char *metadata_of(const creak_field *field, int64_t strings, char *
     char *at = put_int32(room, count / 2);
     for (size_t i = 0; i < count; i++)
         at = mempcpy(put_int32(at, strlen(words[i])), words[i], strlen(words[i]));
-    return count ? room : NULL;
+    return (creak_bytes){(const uint8_t *)room, count ? (size_t)(at - room) : 0};
 }
 
 static void release_schema(struct ArrowSchema *exported) {
@@ -101,50 +96,64 @@ static void release_schema(struct ArrowSchema *exported) {
             exported->children[i]->release(exported->children[i]);
     if (exported->dictionary && exported->dictionary->release)
         exported->dictionary->release(exported->dictionary);
-    schema_block *block = exported->private_data;
-    if (block)
-        free(block->key_values);
-    free(block);
     exported->release = NULL;
+    buffer_release(exported->private_data);
 }
 
-static bool export_field(const creak_field *field, const char *name, int64_t strings, struct ArrowSchema *out) {
-    bool has_dictionary =
+/* A field's texts, each with all the bytes that its ArrowSchema needs. They may lie in the rooms. */
+typedef struct description {
+    creak_bytes format, name, metadata;
+    bool has_dictionary;
+    char format_room[FORMAT_ROOM], metadata_room[METADATA_ROOM];
+} description;
+
+static creak_bytes with_nul(const char *string) {
+    return (creak_bytes){(const uint8_t *)string, strlen(string) + 1};
+}
+
+static void describe(const creak_field *field, int64_t strings, description *out) {
+    out->format = with_nul(format_of(field, strings, out->format_room, sizeof out->format_room));
+    out->name = with_nul(field->parent ? field->name : "");
+    out->metadata = metadata_of(field, strings, out->metadata_room);
+    out->has_dictionary =
         strings == CREAK_STRINGS_DICTIONARY && (field->type == CREAK_TYPE_STRING || field->type == CREAK_TYPE_BINARY);
-    size_t nodes = has_dictionary ? 1 : (size_t)field->child_count, name_size = strlen(name) + 1;
-    schema_block *block = malloc(sizeof *block + nodes * (sizeof(struct ArrowSchema) + sizeof(void *)) + name_size);
-    *out = (struct ArrowSchema){0};
-    if (!block)
-        return false;
-    block->key_values = NULL;
-    struct ArrowSchema **pointers = (struct ArrowSchema **)(block->nodes + nodes);
-    *out = (struct ArrowSchema){
-        .format = format_of(field, strings, block->format, sizeof block->format),
-        .name = memcpy(pointers + nodes, name, name_size),
-        .metadata = metadata_of(field, strings, block->metadata),
-        .flags = exported_as_nullable(field) ? ARROW_FLAG_NULLABLE : 0,
-        .children = pointers,
-        .release = release_schema,
-        .private_data = block,
-    };
-    if (has_dictionary) {
-        out->dictionary = block->nodes;
+}
+
+static size_t tree_size(const creak_field *field, int64_t strings) {
+    description said;
+    describe(field, strings, &said);
+    size_t size = block_room(said.format.size) + block_room(said.name.size) + block_room(said.metadata.size) +
+                  (said.has_dictionary ? sizeof(struct ArrowSchema) : 0);
+    for (int32_t i = 0; i < field->child_count; i++)
+        size += sizeof(void *) + sizeof(struct ArrowSchema) + tree_size(&field->children[i], strings);
+    return size;
+}
+
+/* NULL for no bytes. */
+static const char *copy_into(export_block *block, creak_bytes bytes) {
+    return bytes.size ? memcpy(block_take(block, bytes.size), bytes.data, bytes.size) : NULL;
+}
+
+static void export_tree(export_block *block, const creak_field *field, int64_t strings, struct ArrowSchema *out) {
+    description said;
+    describe(field, strings, &said);
+    *out = (struct ArrowSchema){.flags = exported_as_nullable(field) ? ARROW_FLAG_NULLABLE : 0,
+                                .n_children = field->child_count,
+                                .release = release_schema,
+                                .private_data = buffer_retain(block->owner)};
+    out->format = copy_into(block, said.format);
+    out->name = copy_into(block, said.name);
+    out->metadata = copy_into(block, said.metadata);
+    out->children = block_take(block, (size_t)field->child_count * sizeof(void *));
+    if (said.has_dictionary) {
+        out->dictionary = block_take(block, sizeof *out);
         *out->dictionary = (struct ArrowSchema){
             .format = string_format(field, CREAK_STRINGS_OFFSETS), .name = "", .release = release_schema};
     }
     for (int32_t i = 0; i < field->child_count; i++) {
-        pointers[i] = &block->nodes[i];
-        if (!export_field(&field->children[i], field->children[i].name, strings, pointers[i])) {
-            release_schema(out);
-            return false;
-        }
-        out->n_children++;
+        out->children[i] = block_take(block, sizeof *out);
+        export_tree(block, &field->children[i], strings, out->children[i]);
     }
-    return true;
-}
-
-bool export_schema(const creak_field *field, int64_t strings, struct ArrowSchema *out) {
-    return export_field(field, field->parent ? field->name : "", strings, out);
 }
 
 static void add_sized(text *out, creak_bytes bytes) {
@@ -153,32 +162,37 @@ static void add_sized(text *out, creak_bytes bytes) {
         text_add_bytes(out, bytes.data, bytes.size);
 }
 
-/* A key without a value gets an empty one, as in Arrow C++. NULL without memory. */
-static char *encode_key_values(thrift_list stored) {
-    text out = {0};
+/* A key without a value gets an empty one, as in Arrow C++. */
+static void add_key_values(text *out, thrift_list stored) {
     int32_t count = 0;
-    text_add_bytes(&out, &count, sizeof count);
+    text_add_bytes(out, &count, sizeof count);
     key_value pair;
     for (thrift_fault unused; stored.count && thrift_next_struct(&stored, &layout_key_value, &pair, &unused);)
         if (pair.key.size <= INT32_MAX && pair.value.size <= INT32_MAX) {
-            add_sized(&out, pair.key);
-            add_sized(&out, pair.value);
+            add_sized(out, pair.key);
+            add_sized(out, pair.value);
             count++;
         }
-    if (!out.failed)
-        memcpy(out.data, &count, sizeof count);
-    return text_finish(&out);
+    if (!out->failed)
+        memcpy(out->data, &count, sizeof count);
 }
 
 bool export_reader_schema(const reader *read, struct ArrowSchema *out) {
     const options *with = reader_options(read);
+    const creak_field *root = reader_schema(read);
     thrift_list stored = reader_first_metadata(read)->stored.key_value_metadata;
-    if (!export_schema(reader_schema(read), with->strings, out))
-        return false;
-    if (!with->key_values || stored.count == 0)
-        return true;
-    schema_block *block = out->private_data;
-    if (!(out->metadata = block->key_values = encode_key_values(stored)))
-        release_schema(out);
+    text key_values = {0};
+    if (with->key_values && stored.count)
+        add_key_values(&key_values, stored);
+    size_t size = tree_size(root, with->strings) + key_values.size;
+    export_block block = {.owner = key_values.failed ? NULL : buffer_new(NULL, size)};
+    *out = (struct ArrowSchema){0};
+    if (block.owner) {
+        export_tree(&block, root, with->strings, out);
+        if (key_values.size)
+            out->metadata = copy_into(&block, (creak_bytes){(const uint8_t *)key_values.data, key_values.size});
+    }
+    buffer_release(block.owner);
+    free(key_values.data);
     return out->release != NULL;
 }
