@@ -4,22 +4,27 @@
 
 #include <stdlib.h>
 
+static void free_queue(queued_piece *first) {
+    while (first) {
+        queued_piece *queued = first;
+        first = queued->next;
+        piece_clear(&queued->piece);
+        free(queued);
+    }
+}
+
 void lane_free(lane *this_lane) {
     if (!this_lane)
         return;
     selector_free(this_lane->selector);
     for (track *each = this_lane->tracks; each < this_lane->tracks + this_lane->track_count; each++) {
         column_free(each->column);
-        while (each->first) {
-            queued_piece *queued = each->first;
-            each->first = queued->next;
-            piece_clear(&queued->piece);
-            free(queued);
-        }
+        free_queue(each->first);
         piece_clear(&each->current);
         creak_error_free(each->refusal);
         free(each->plan.locations.pages);
     }
+    free_queue(this_lane->spares);
     byte_ranges_release(&this_lane->announced, this_lane->file->file);
     free(this_lane->plan.wanted.items);
     creak_error_free(this_lane->error);

@@ -46,6 +46,7 @@ typedef struct lane {
     /* The schedule's. */
     struct lane *next;
     track *first_ready, *last_ready;
+    queued_piece *spares; /* empty; to free what a worker allocated would contend for its allocator's lock */
     size_t queued_bytes;
     int32_t running;
     bool is_cancelled;

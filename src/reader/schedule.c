@@ -53,9 +53,18 @@ static track *claim(const schedule *work, lane *in, track *this_track) {
     return next_ready(work, in);
 }
 
-/* NULL without memory. */
-static queued_piece *decode(track *this_track, const selection *chosen, codec_workspace *workspace) {
-    queued_piece *made = malloc(sizeof *made);
+/* NULL if the lane has none. */
+static queued_piece *take_spare(lane *in) {
+    queued_piece *spare = in->spares;
+    if (spare)
+        in->spares = spare->next;
+    return spare;
+}
+
+/* Consumes `spare`, which may be NULL. NULL without memory. */
+static queued_piece *decode(track *this_track, const selection *chosen, queued_piece *spare,
+                            codec_workspace *workspace) {
+    queued_piece *made = spare ? spare : malloc(sizeof *made);
     if (made && !this_track->column)
         this_track->column = column_new(&this_track->plan);
     if (!made || !this_track->column) {
@@ -136,12 +145,13 @@ static void run_tracks(schedule *work, lane *in, track *first, codec_workspace *
     track *next = first;
     do {
         claimed[count].track = next;
+        claimed[count].made = take_spare(in);
         claimed[count++].chosen = next->selection;
         next = claim(work, in, next);
     } while (next && count < COUNT_OF(claimed) && !is_selector(in, next) && is_tiny(first) && is_tiny(next));
     pthread_mutex_unlock(&work->context->lock);
     for (size_t i = 0; i < count; i++)
-        claimed[i].made = decode(claimed[i].track, claimed[i].chosen, workspace);
+        claimed[i].made = decode(claimed[i].track, claimed[i].chosen, claimed[i].made, workspace);
     pthread_mutex_lock(&work->context->lock);
     for (size_t i = 0; i < count; i++) {
         queue_piece(in, claimed[i].track, claimed[i].made);
@@ -274,11 +284,10 @@ bool schedule_take(schedule *work, track *from, piece *out) {
         from->queued--;
         in->queued_bytes -= taken->piece.size;
         offer(work, in, from);
+        *out = taken->piece;
+        *taken = (queued_piece){.next = in->spares};
+        in->spares = taken;
     }
     pthread_mutex_unlock(&work->context->lock);
-    if (!taken)
-        return false;
-    *out = taken->piece;
-    free(taken);
-    return true;
+    return taken != NULL;
 }
