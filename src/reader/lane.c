@@ -28,7 +28,7 @@ void lane_free(lane *this_lane) {
     byte_ranges_release(&this_lane->announced, this_lane->file->file);
     free(this_lane->plan.wanted.items);
     creak_error_free(this_lane->error);
-    free(this_lane);
+    buffer_release(this_lane->storage);
 }
 
 assembly lane_assembly(const lane *in, const projection *wanted, const array *const *chains, int64_t row) {

@@ -31,6 +31,7 @@ typedef struct track {
 } track;
 
 typedef struct lane {
+    buffer *storage; /* in which it lies; pooled, since a wide table's lane takes megabytes */
     const queued_file *file;
     int64_t row_group;
     int64_t first_row, rows; /* of the whole row group */

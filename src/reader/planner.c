@@ -234,12 +234,14 @@ bool planner_next(planner *plan, bool may_wait, lane **out) {
     int64_t number = next_group_of_any_file(plan, may_wait);
     if (number == CREAK_UNKNOWN)
         return true;
-    lane *made = *out = malloc(sizeof *made + plan->current->binding.track_count * sizeof(track));
-    if (!made)
+    buffer *storage = buffer_new(plan->pool, sizeof(lane) + plan->current->binding.track_count * sizeof(track));
+    if (!storage)
         return false;
+    lane *made = *out = (lane *)storage->data;
     const group_entry *group = &plan->current->file->metadata->groups[number];
     const options *with = &plan->scan->options;
     *made = (lane){
+        .storage = storage,
         .file = plan->current,
         .row_group = number,
         .is_serial = true,
