@@ -35,7 +35,7 @@ CORE_LIBS = -lzstd -lsnappy -lisal $(if $(filter 1,$(WITH_LZ4)),-llz4) $(if $(fi
 COMPILE = $(CC) $(BASE_CFLAGS) $(WARNINGS) $(if $(WERROR),-Werror) $(JUMP_PADDING) $(CPPFLAGS) $(CFLAGS) -MMD -MP
 LINK = $(CC) -pthread $(if $(SANITIZE),-fsanitize=$(SANITIZE)) $(CFLAGS) $(LDFLAGS)
 
-CORE_SOURCES := $(filter-out src/cli/% src/remote/%,$(sort $(wildcard src/*/*.c)))
+CORE_SOURCES := $(filter-out src/cli/% src/remote/%,$(sort $(wildcard src/*/*.c src/*/*/*.c)))
 CORE_OBJECTS := $(CORE_SOURCES:%.c=$(BUILD)/obj/%.o)
 
 .PHONY: all library clean generated FORCE
@@ -77,4 +77,4 @@ clean:
 	rm -rf $(BUILD)
 
 include $(sort $(wildcard mk/*.mk))
--include $(wildcard $(BUILD)/obj/*/*.d $(BUILD)/obj/*/*/*.d)
+-include $(wildcard $(BUILD)/obj/*/*.d $(BUILD)/obj/*/*/*.d $(BUILD)/obj/*/*/*/*.d)

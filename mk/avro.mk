@@ -6,6 +6,6 @@ endif
 ifeq ($(WITH_AVRO),1)
 TOOL_LIBS += -lavro
 else
-SKIPPED_TESTS += avro/test_avro
+SKIPPED_TESTS += cli/test_avro
 UNPROVOKABLE_REASONS += avro-list-without-element avro-map-without-key avro-schema-unsupported
 endif

@@ -30,9 +30,6 @@ $(REMOTE_TEST_PROGRAMS): $(REMOTE_OBJECTS) $(patsubst %.c,$(BUILD)/obj/%.o,$(wil
 $(BUILD)/fuzzer $(BUILD)/test/fuzz/test_replay: $(REMOTE_OBJECTS) $(BUILD)/obj/test/fuzz/remote.o
 $(REMOTE_TEST_PROGRAMS) $(BUILD)/fuzzer $(BUILD)/test/fuzz/test_replay: TEST_LIBS += $(REMOTE_LIBS)
 $(BUILD)/test/remote/test_tls: TEST_LIBS += -lssl -lcrypto
-$(BUILD)/test/remote/test_no_memory: $(BUILD)/obj/test/harness/inject.o
-$(BUILD)/test/remote/test_no_memory: TEST_LIBS += $(foreach name,$(INJECTED),-Wl,--wrap=$(name))
--include $(wildcard $(BUILD)/obj/test/remote/support/*.d)
 
 # The test of TLS needs OpenSSL for its server, and that of a real store needs SeaweedFS's `weed` on the PATH.
 SKIPPED_TESTS += $(if $(filter 1,$(call have,libssl)),,remote/test_tls)

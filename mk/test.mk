@@ -1,10 +1,12 @@
 # Each test/FOLDER/test_NAME.c is a cmocka program, and each test/FOLDER/test_NAME.sh a script. All run from the root,
 # with BUILD set. `make test-FOLDER` runs one folder, and `make test-FOLDER/test_NAME` one test.
 # A part leaves out tests that it cannot build by adding their names to SKIPPED_TESTS, and may add to TEST_LIBS.
-TEST_PROGRAMS := $(patsubst test/%.c,%,$(sort $(wildcard test/*/test_*.c)))
+TEST_PROGRAMS := $(patsubst test/%.c,%,$(sort $(wildcard test/*/test_*.c test/*/*/test_*.c)))
 TEST_SCRIPTS := $(patsubst test/%.sh,%,$(sort $(wildcard test/*/test_*.sh)))
 TESTS = $(filter-out $(SKIPPED_TESTS),$(TEST_PROGRAMS) $(TEST_SCRIPTS))
-TEST_FOLDERS := $(sort $(patsubst %/,%,$(dir $(TEST_PROGRAMS) $(TEST_SCRIPTS))))
+folders_of = $(filter-out .,$(patsubst %/,%,$(dir $(1))))
+TEST_FOLDERS := $(call folders_of,$(TEST_PROGRAMS) $(TEST_SCRIPTS))
+TEST_FOLDERS := $(sort $(TEST_FOLDERS) $(call folders_of,$(TEST_FOLDERS)))
 SUPPORT_OBJECTS := $(patsubst %.c,$(BUILD)/obj/%.o,$(sort $(wildcard test/support/*.c)))
 REASON_LOG := $(abspath $(BUILD))/provoked-reasons
 TEST_ENV = BUILD=$(BUILD) CREAK_REASON_LOG=$(REASON_LOG)

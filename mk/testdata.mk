@@ -3,16 +3,20 @@
 record-messages: $(BUILD)/test/harness/test_manifest
 	CREAK_RECORD_MESSAGES=1 $(EMULATOR) $<
 
-# The sweeps put test/harness/inject.c between the library and everything that allocates.
+# A test that fails each allocation in turn has test/harness/inject.c between the library and all that allocates.
 INJECTED := malloc calloc realloc aligned_alloc strdup strndup free newlocale pthread_create ZSTD_createDCtx \
     LZ4F_createDecompressionContext BrotliDecoderCreateInstance
-$(BUILD)/test/harness/test_sweeps: $(BUILD)/obj/test/harness/inject.o $(BUILD)/obj/test/harness/workloads.o
-$(BUILD)/test/harness/test_sweeps: TEST_LIBS += $(INJECTED:%=-Wl,--wrap=%)
+INJECTING := $(patsubst %.c,$(BUILD)/%,$(shell grep -l harness/inject.h $(TEST_PROGRAMS:%=test/%.c)))
+$(INJECTING): $(BUILD)/obj/test/harness/inject.o
+$(INJECTING): TEST_LIBS += $(INJECTED:%=-Wl,--wrap=%)
+$(BUILD)/test/harness/test_sweeps: $(BUILD)/obj/test/harness/workloads.o
+$(BUILD)/test/io/test_output: TEST_LIBS += -Wl,--wrap=access
+$(BUILD)/test/repair/test_failures: TEST_LIBS += -Wl,--wrap=write,--wrap=fsync
 
 # A build without the optional codecs differs in three files, so only those are compiled again, and linked first.
 BARE_OBJECTS := $(patsubst %,$(BUILD)/obj/bare/%.o,codec lz4 brotli)
-$(BARE_OBJECTS): $(BUILD)/obj/bare/%.o: src/codec/%.c $(FLAGS_STAMP)
+$(BARE_OBJECTS): $(BUILD)/obj/bare/%.o: src/format/codec/%.c $(FLAGS_STAMP)
 	@mkdir -p $(@D)
 	$(COMPILE) -Isrc -DCREAK_WITH_LZ4=0 -DCREAK_WITH_BROTLI=0 -c $< -o $@
-$(BUILD)/test/codec/test_left_out: $(BARE_OBJECTS)
-$(BUILD)/test/codec/test_left_out: CORE_LIBS := $(filter-out -llz4 -lbrotlidec,$(CORE_LIBS))
+$(BUILD)/test/format/codec/test_left_out: $(BARE_OBJECTS)
+$(BUILD)/test/format/codec/test_left_out: CORE_LIBS := $(filter-out -llz4 -lbrotlidec,$(CORE_LIBS))

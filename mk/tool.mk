@@ -18,5 +18,3 @@ $(BUILD)/creak: $(TOOL_OBJECTS) $(BUILD)/libcreak.a
 $(BUILD)/test/cli/test_terminal: $(BUILD)/obj/src/cli/output.o $(BUILD)/obj/src/cli/progress.o | $(BUILD)/creak
 $(BUILD)/test/cli/test_memory: $(filter-out %/main.o,$(TOOL_OBJECTS))
 $(BUILD)/test/cli/test_memory: TEST_LIBS += $(TOOL_LIBS) -ldl
-$(BUILD)/test/cli/test_memory $(BUILD)/test/schema/test_match: $(BUILD)/obj/test/harness/inject.o
-$(BUILD)/test/cli/test_memory $(BUILD)/test/schema/test_match: TEST_LIBS += $(INJECTED:%=-Wl,--wrap=%)

@@ -3,7 +3,7 @@ set -euo pipefail
 # The test server's bytes are freed after the client has received them, an order that only the socket shows.
 echo race:send_all >"$TMPDIR/suppressions"
 export TSAN_OPTIONS=suppressions=$TMPDIR/suppressions
-threaded=(arrow/test_stream audit/test_audit audit/test_side_by_side dataset/test_union file/test_open_files
+threaded=(export/arrow/test_stream verify/test_audit verify/test_side_by_side reader/dataset/test_union file/test_open_files
     file/test_cached_footers harness/test_manifest reader/test_large reader/test_scan reader/test_selector remote/test_ahead
-    remote/test_latency repair/test_repair rows/test_print source/test_many_files)
+    remote/test_latency repair/test_repair export/rows/test_print io/test_many_files)
 make -s WERROR= BUILD=build/tsan SANITIZE=thread CFLAGS='-Og -g1' "${threaded[@]/#/test-}"

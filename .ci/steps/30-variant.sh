@@ -5,4 +5,4 @@ if [[ ! -d $public ]]; then
     echo "Skipped: there is no $public."
     exit
 fi
-scripts/python-env python test/variant/check_cases.py build/libcreak.so $public
+scripts/python-env python test/reader/variant/check_cases.py build/libcreak.so $public

@@ -1,3 +1,3 @@
 # Filters against DuckDB's answers, and Avro output read back with fastavro.
 set -euo pipefail
-scripts/python-env pytest -q -p no:cacheprovider test/filter test/avro
+scripts/python-env pytest -q -p no:cacheprovider test/reader/filter test/cli

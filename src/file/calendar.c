@@ -1,6 +1,6 @@
 #include "file/calendar.h"
 
-#include "format/thrift.h"
+#include "format/thrift/thrift.h"
 
 enum {
     FIRST_GREGORIAN_DAY = -141427, /* 1582-10-15 */

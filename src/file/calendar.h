@@ -3,7 +3,7 @@
 #ifndef CREAK_FILE_CALENDAR_H
 #define CREAK_FILE_CALENDAR_H
 
-#include "schema/schema.h"
+#include "format/schema/schema.h"
 
 typedef struct calendar_marks {
     bool has_julian_dates; /* and INT64 timestamps */

@@ -1,9 +1,9 @@
 #include "file/changes.h"
 
-#include "baseline/hashing.h"
-#include "baseline/root.h"
-#include "source/disk.h"
-#include "source/fetch.h"
+#include "file/baseline/hashing.h"
+#include "file/baseline/root.h"
+#include "io/disk.h"
+#include "io/fetch.h"
 
 #include <stdlib.h>
 

@@ -2,8 +2,8 @@
 #ifndef CREAK_FILE_CHANGES_H
 #define CREAK_FILE_CHANGES_H
 
-#include "baseline/baseline.h"
-#include "baseline/fingerprint.h"
+#include "file/baseline/baseline.h"
+#include "file/baseline/fingerprint.h"
 #include "file/chunk.h"
 
 /* Where the file's parts lie, with the hashes of all but its chunks. `metadata` is NULL if the footer cannot be read.

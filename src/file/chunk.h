@@ -2,8 +2,8 @@
 #ifndef CREAK_FILE_CHUNK_H
 #define CREAK_FILE_CHUNK_H
 
-#include "crypto/module.h"
 #include "file/file.h"
+#include "format/crypto/module.h"
 
 /* Borrows from its file. */
 typedef struct chunk {

@@ -4,7 +4,7 @@
 #include "base/zeros.h"
 #include "file/identify.h"
 #include "file/metadata.h"
-#include "source/fetch.h"
+#include "io/fetch.h"
 
 #include <stdlib.h>
 

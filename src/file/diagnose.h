@@ -3,7 +3,7 @@
 #ifndef CREAK_FILE_DIAGNOSE_H
 #define CREAK_FILE_DIAGNOSE_H
 
-#include "source/input.h"
+#include "io/input.h"
 
 /* For a file that is too short to be Parquet, or ends in neither PAR1 nor PARE. Never NULL. */
 creak_error *diagnose_no_magic(const input *in);

@@ -1,10 +1,10 @@
 #include "file/encryption.h"
 
-#include "crypto/keys.h"
 #include "file/locate.h"
 #include "file/writer.h"
-#include "format/thrift.h"
-#include "source/fetch.h"
+#include "format/crypto/keys.h"
+#include "format/thrift/thrift.h"
+#include "io/fetch.h"
 
 #include <stdlib.h>
 

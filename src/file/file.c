@@ -1,9 +1,9 @@
 #include "file/file.h"
 
-#include "crypto/keys.h"
 #include "file/changes.h"
 #include "file/encryption.h"
 #include "file/supplied.h"
+#include "format/crypto/keys.h"
 
 #include <stdlib.h>
 

@@ -2,7 +2,7 @@
 #ifndef CREAK_FILE_FILE_H
 #define CREAK_FILE_FILE_H
 
-#include "baseline/fingerprint.h"
+#include "file/baseline/fingerprint.h"
 #include "file/metadata.h"
 
 #include <pthread.h>

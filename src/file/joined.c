@@ -2,7 +2,7 @@
  * unexplained before the footer. So that file starts at the offset which equals their number, or a little below it. */
 #include "file/joined.h"
 
-#include "source/fetch.h"
+#include "io/fetch.h"
 
 #include <stdlib.h>
 

@@ -1,7 +1,7 @@
 #include "file/locate.h"
 
-#include "crypto/module.h"
-#include "format/skim.h"
+#include "format/crypto/module.h"
+#include "format/thrift/skim.h"
 
 #include <stdlib.h>
 

@@ -3,7 +3,7 @@
 #define CREAK_FILE_LOCATE_H
 
 #include "file/metadata.h"
-#include "format/thrift.h"
+#include "format/thrift/thrift.h"
 
 /* What the footer says of the end of the file's data. */
 typedef struct data_reach {

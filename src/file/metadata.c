@@ -3,7 +3,7 @@
 #include "file/diagnose.h"
 #include "file/encryption.h"
 #include "file/joined.h"
-#include "source/fetch.h"
+#include "io/fetch.h"
 
 #include <stdlib.h>
 

@@ -3,8 +3,8 @@
 #define CREAK_FILE_METADATA_H
 
 #include "file/calendar.h"
-#include "schema/schema.h"
-#include "source/input.h"
+#include "format/schema/schema.h"
+#include "io/input.h"
 
 #include <creak/file.h>
 #include <creak/keys.h>

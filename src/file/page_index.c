@@ -1,7 +1,7 @@
 #include "file/page_index.h"
 
 #include "file/writer.h"
-#include "format/thrift.h"
+#include "format/thrift/thrift.h"
 
 #include <stdlib.h>
 

@@ -4,7 +4,7 @@
 #define CREAK_FILE_PAGE_INDEX_H
 
 #include "file/chunk.h"
-#include "source/fetch.h"
+#include "io/fetch.h"
 
 /* The data pages: in ascending order, inside the chunk and without overlap, with first rows that start at 0, never
  * fall, and do not pass the row group's. A zeroed one is a chunk without an index. */

@@ -1,6 +1,6 @@
 #include "file/spliced.h"
 
-#include "source/fetch.h"
+#include "io/fetch.h"
 
 #include <stdlib.h>
 

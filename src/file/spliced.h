@@ -1,4 +1,5 @@
-/* A view of a file in which bytes that were dropped or added no longer move what follows. page/realign.h finds them. */
+/* A view of a file in which bytes that were dropped or added no longer move what follows. damage/realign.h finds them.
+ */
 #ifndef CREAK_FILE_SPLICED_H
 #define CREAK_FILE_SPLICED_H
 

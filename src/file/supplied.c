@@ -1,6 +1,6 @@
 #include "file/supplied.h"
 
-#include "source/fetch.h"
+#include "io/fetch.h"
 
 #include <stdio.h>
 

@@ -1,6 +1,6 @@
 #include "file/writer.h"
 
-#include "format/thrift.h"
+#include "format/thrift/thrift.h"
 
 enum {
     ANY_COLUMN = 0,

@@ -1,7 +1,7 @@
 #include "inspect/describe.h"
 
-#include "format/thrift.h"
-#include "text/scalar.h"
+#include "format/thrift/thrift.h"
+#include "reader/decode/scalar.h"
 
 #include <stdio.h>
 

@@ -2,9 +2,9 @@
 #ifndef CREAK_INSPECT_DESCRIBE_H
 #define CREAK_INSPECT_DESCRIBE_H
 
+#include "file/page/walker.h"
 #include "file/page_index.h"
 #include "inspect/facts.h"
-#include "page/walker.h"
 
 /* As much as is known of a file. */
 typedef struct file_outline {

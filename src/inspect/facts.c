@@ -1,6 +1,6 @@
 #include "inspect/facts.h"
 
-#include "text/scalar.h"
+#include "reader/decode/scalar.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -2,7 +2,7 @@
 #ifndef CREAK_INSPECT_FACTS_H
 #define CREAK_INSPECT_FACTS_H
 
-#include "schema/schema.h"
+#include "format/schema/schema.h"
 
 enum { MOST_FACTS = 28 };
 

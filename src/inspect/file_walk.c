@@ -1,7 +1,7 @@
 #include "inspect/file_walk.h"
 
-#include "format/thrift.h"
-#include "schema/find.h"
+#include "format/schema/find.h"
+#include "format/thrift/thrift.h"
 
 #include <creak/inspect.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 #include "inspect/unopened.h"
 
-#include "source/fetch.h"
+#include "io/fetch.h"
 
 creak_error *unopened_file_read(origin *from, const options *limits, unopened_file *out) {
     *out = (unopened_file){0};

@@ -2,8 +2,8 @@
 #ifndef CREAK_INSPECT_UNOPENED_H
 #define CREAK_INSPECT_UNOPENED_H
 
+#include "damage/recover/partial_footer.h"
 #include "file/file.h"
-#include "recover/partial_footer.h"
 
 /* A zeroed one is nothing. */
 typedef struct unopened_file {

@@ -1,6 +1,6 @@
 #include "reader/announce.h"
 
-#include "page/doubt.h"
+#include "file/page/doubt.h"
 
 enum { SMALL_REST = 256 << 10 }; /* of a chunk: cheaper to fetch than to walk */
 

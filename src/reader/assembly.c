@@ -1,8 +1,8 @@
 #include "reader/assembly.h"
 
-#include "column/constant.h"
-#include "column/widen.h"
-#include "schema/types.h"
+#include "format/schema/types.h"
+#include "reader/arrays/widen.h"
+#include "reader/decode/constant.h"
 
 static const leaf_binding *binding_of(const assembly *parts, const creak_field *field) {
     return &parts->binding->leaves[field->first_leaf];

@@ -1,8 +1,8 @@
 #include "reader/binding.h"
 
-#include "column/constant.h"
-#include "schema/match.h"
-#include "schema/types.h"
+#include "format/schema/types.h"
+#include "reader/dataset/match.h"
+#include "reader/decode/constant.h"
 
 #include <stdlib.h>
 

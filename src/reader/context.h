@@ -4,7 +4,7 @@
 
 #include "base/buffer.h"
 #include "base/list.h"
-#include "codec/codec.h"
+#include "format/codec/codec.h"
 
 #include <creak/scan.h>
 #include <pthread.h>

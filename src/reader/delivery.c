@@ -1,9 +1,9 @@
 #include "reader/delivery.h"
 
-#include "column/caveats.h"
-#include "column/select.h"
 #include "reader/assembly.h"
-#include "variant/rebuild.h"
+#include "reader/decode/caveats.h"
+#include "reader/decode/select.h"
+#include "reader/variant/rebuild.h"
 
 #include <stdlib.h>
 

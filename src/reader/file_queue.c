@@ -1,6 +1,6 @@
 #include "reader/file_queue.h"
 
-#include "page/realign.h"
+#include "damage/realign.h"
 
 #include <stdlib.h>
 

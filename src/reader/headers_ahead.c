@@ -1,6 +1,6 @@
 #include "reader/headers_ahead.h"
 
-#include "page/walker.h"
+#include "file/page/walker.h"
 #include "reader/announce.h"
 
 #include <stdlib.h>

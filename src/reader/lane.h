@@ -2,8 +2,8 @@
 #ifndef CREAK_READER_LANE_H
 #define CREAK_READER_LANE_H
 
-#include "column/column.h"
 #include "reader/assembly.h"
+#include "reader/decode/column.h"
 #include "reader/file_queue.h"
 
 typedef struct queued_piece {

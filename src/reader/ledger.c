@@ -1,7 +1,7 @@
 #include "reader/ledger.h"
 
+#include "damage/realign.h"
 #include "file/spliced.h"
-#include "page/realign.h"
 
 #include <stdlib.h>
 

@@ -1,8 +1,8 @@
 #include "reader/projection.h"
 
-#include "schema/find.h"
-#include "schema/types.h"
-#include "variant/shredding.h"
+#include "format/schema/find.h"
+#include "format/schema/types.h"
+#include "reader/variant/shredding.h"
 
 #include <stdlib.h>
 

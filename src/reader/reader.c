@@ -4,12 +4,12 @@
  * row groups into lanes, and delivery turns the lanes into batches. Only delivery writes to the report. */
 #include "reader/reader.h"
 
-#include "column/select.h"
 #include "file/encryption.h"
+#include "format/schema/warnings.h"
 #include "reader/count.h"
+#include "reader/decode/select.h"
 #include "reader/delivery.h"
 #include "reader/prefetch.h"
-#include "schema/warnings.h"
 
 #include <stdlib.h>
 

@@ -2,9 +2,9 @@
 #ifndef CREAK_READER_READER_H
 #define CREAK_READER_READER_H
 
-#include "column/array.h"
-#include "column/tap.h"
 #include "errors/report.h"
+#include "reader/arrays/array.h"
+#include "reader/decode/tap.h"
 #include "reader/scan.h"
 
 typedef struct reader reader;

@@ -1,9 +1,9 @@
 #include "reader/scan.h"
 
-#include "baseline/baseline.h"
-#include "crypto/keys.h"
+#include "file/baseline/baseline.h"
+#include "format/crypto/keys.h"
+#include "io/folder.h"
 #include "reader/context.h"
-#include "source/folder.h"
 
 #include <stdlib.h>
 

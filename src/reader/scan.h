@@ -2,9 +2,9 @@
 #ifndef CREAK_READER_SCAN_H
 #define CREAK_READER_SCAN_H
 
-#include "filter/filter.h"
-#include "recover/recover.h"
-#include "source/listing.h"
+#include "damage/recover/recover.h"
+#include "io/listing.h"
+#include "reader/filter/filter.h"
 
 #include <creak/dataset.h>
 

@@ -1,5 +1,5 @@
 /* Giving a scan its baseline. */
-#include "baseline/root.h"
+#include "file/baseline/root.h"
 #include "reader/scan.h"
 
 #include <creak/baseline.h>

@@ -1,7 +1,7 @@
 #include "reader/scan_schema.h"
 
 #include "base/utf8.h"
-#include "column/constant.h"
+#include "reader/decode/constant.h"
 
 #include <stdlib.h>
 

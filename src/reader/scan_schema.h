@@ -2,9 +2,9 @@
 #ifndef CREAK_READER_SCAN_SCHEMA_H
 #define CREAK_READER_SCAN_SCHEMA_H
 
-#include "dataset/partitions.h"
+#include "reader/dataset/partitions.h"
+#include "reader/dataset/union.h"
 #include "reader/scan.h"
-#include "schema/union.h"
 
 typedef struct scan_schema {
     const creak_scan *scan;

@@ -1,6 +1,6 @@
-#include "filter/terms.h"
+#include "format/text/number.h"
+#include "reader/filter/terms.h"
 #include "reader/scan.h"
-#include "text/number.h"
 
 #include <math.h>
 #include <stdio.h>

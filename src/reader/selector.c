@@ -1,7 +1,7 @@
 #include "reader/selector.h"
 
-#include "column/select.h"
 #include "reader/assembly.h"
+#include "reader/decode/select.h"
 
 #include <stdlib.h>
 

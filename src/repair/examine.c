@@ -1,7 +1,7 @@
 #include "repair/examine.h"
 
-#include "audit/one_file.h"
-#include "column/source.h"
+#include "reader/decode/page_values.h"
+#include "verify/one_file.h"
 
 #include <stdlib.h>
 

@@ -3,9 +3,9 @@
 #define CREAK_REPAIR_EXAMINE_H
 
 #include "base/ranges.h"
-#include "page/walker.h"
+#include "file/page/walker.h"
 #include "repair/job.h"
-#include "write/page_facts.h"
+#include "repair/write/page_facts.h"
 
 /* A data page that decodes, and whose rows have a known place. */
 typedef struct found_page {

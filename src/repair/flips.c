@@ -1,9 +1,9 @@
 #include "repair/flips.h"
 
 #include "base/zeros.h"
-#include "encoding/kernels.h"
+#include "format/encoding/kernels.h"
+#include "io/fetch.h"
 #include "repair/suspects.h"
-#include "source/fetch.h"
 
 #include <stdlib.h>
 

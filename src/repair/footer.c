@@ -1,7 +1,7 @@
 #include "repair/footer.h"
 
-#include "schema/find.h"
-#include "write/chunk_statistics.h"
+#include "format/schema/find.h"
+#include "repair/write/chunk_statistics.h"
 
 #include <stdlib.h>
 

@@ -15,7 +15,7 @@
 #include "errors/report.h"
 #include "reader/background.h"
 #include "reader/scan.h"
-#include "write/file_writer.h"
+#include "repair/write/file_writer.h"
 
 #include <creak/repair.h>
 

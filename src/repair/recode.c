@@ -1,7 +1,7 @@
 #include "repair/recode.h"
 
-#include "encoding/levels.h"
-#include "write/page_builder.h"
+#include "format/encoding/levels.h"
+#include "repair/write/page_builder.h"
 
 enum { BLOCK = 1024 }; /* entries that are decoded at a time */
 

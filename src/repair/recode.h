@@ -2,11 +2,11 @@
 #ifndef CREAK_REPAIR_RECODE_H
 #define CREAK_REPAIR_RECODE_H
 
-#include "encoding/values.h"
-#include "filter/bloom.h"
-#include "page/body.h"
+#include "file/page/body.h"
+#include "format/encoding/values.h"
+#include "reader/filter/bloom.h"
 #include "repair/examine.h"
-#include "write/chunk_writer.h"
+#include "repair/write/chunk_writer.h"
 
 /* Set the first five members, and zero the rest. It has a walker of its own, since decoders overwrite their input. */
 typedef struct recoder {

@@ -1,10 +1,10 @@
-#include "audit/one_file.h"
 #include "repair/copy.h"
 #include "repair/flips.h"
 #include "repair/footer.h"
+#include "repair/opening.h"
 #include "repair/outcome.h"
-#include "repair/source.h"
 #include "repair/suspects.h"
+#include "verify/one_file.h"
 
 #include <stdlib.h>
 

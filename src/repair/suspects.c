@@ -1,6 +1,6 @@
 #include "repair/suspects.h"
 
-#include "audit/claims.h"
+#include "verify/claims.h"
 
 /* Whether a changed value could be the cause of the finding. An index or a Bloom filter that does not parse, or an
  * index that is out of order, is at odds only with itself. */

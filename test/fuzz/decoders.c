@@ -2,10 +2,10 @@
 #include "fuzz/targets.h"
 
 #include "base/utf8.h"
-#include "codec/job.h"
-#include "encoding/levels.h"
-#include "encoding/values.h"
-#include "format/parquet.h"
+#include "format/codec/job.h"
+#include "format/encoding/levels.h"
+#include "format/encoding/values.h"
+#include "format/thrift/parquet.h"
 
 #include <stdlib.h>
 

@@ -1,8 +1,8 @@
 /* Takes the files under testdata/ apart into inputs for each target. */
 #include "fuzz/targets.h"
 
-#include "encoding/levels.h"
-#include "page/body.h"
+#include "file/page/body.h"
+#include "format/encoding/levels.h"
 #include "support/reading.h"
 
 #include <creak/rows.h>

@@ -2,7 +2,7 @@
 
 #include "base/buffer.h"
 #include "base/utf8.h"
-#include "format/parquet.h"
+#include "format/thrift/parquet.h"
 
 #include <stdlib.h>
 

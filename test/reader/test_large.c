@@ -1,5 +1,5 @@
 /* Row groups that workers share, and pages of more than a block. The formulas are testdata/make/fixtures/large.py's. */
-#include "column/chain_builder.h"
+#include "reader/decode/chain_builder.h"
 #include "support/expect.h"
 #include "support/reading.h"
 

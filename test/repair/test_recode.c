@@ -3,7 +3,7 @@
 
 #include "repair/copy.h"
 #include "repair/footer.h"
-#include "repair/source.h"
+#include "repair/opening.h"
 #include "support/manifest.h"
 #include "support/reading.h"
 #include "support/repairing.h"

@@ -10,7 +10,7 @@
 #ifndef CREAK_TEST_ELEMENTS_H
 #define CREAK_TEST_ELEMENTS_H
 
-#include "schema/schema.h"
+#include "format/schema/schema.h"
 
 typedef struct built_schema {
     text bytes;

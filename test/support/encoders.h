@@ -3,9 +3,9 @@
 #define CREAK_TEST_ENCODERS_H
 
 #include "base/text.h"
-#include "encoding/values.h"
 #include "errors/error.h"
-#include "format/parquet.h"
+#include "format/encoding/values.h"
+#include "format/thrift/parquet.h"
 #include "support/expect.h"
 
 /* The same sequence in every run. */

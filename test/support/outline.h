@@ -2,8 +2,8 @@
 #ifndef CREAK_TEST_SUPPORT_OUTLINE_H
 #define CREAK_TEST_SUPPORT_OUTLINE_H
 
-#include "format/parquet.h"
-#include "format/skim.h"
+#include "format/thrift/parquet.h"
+#include "format/thrift/skim.h"
 
 static inline bool outline_describes(const chunk_outline *outline, const column_chunk *parsed) {
     const column_meta_data *meta = &parsed->meta_data;

@@ -2,8 +2,8 @@
 #ifndef CREAK_TEST_REMOTE_RIG_H
 #define CREAK_TEST_REMOTE_RIG_H
 
+#include "io/input.h"
 #include "remote/support/server.h"
-#include "source/input.h"
 #include "support/expect.h"
 
 #include <creak/remote.h>

@@ -1,0 +1,24 @@
+/* Files from which bytes were dropped, or to which some were added, after the footer was made: a part of an upload that
+ * is missing or was sent twice. All that follows such a splice lies at a fixed distance from where the footer says.
+ *
+ *     as written   | chunk 0 | chunk 1 | chunk 2 | chunk 3 | footer |
+ *     as stored    | chunk 0 | chun|k 2 | chunk 3 | footer |
+ *     realigned    | chunk 0 | ch...........k 2 | chunk 3 | footer |
+ *
+ * A realigned file reads as it was written, but for the pages that the splice touches, which are missing. So the rest
+ * of the library goes by the footer's offsets, and needs to know nothing of this. */
+#ifndef CREAK_DAMAGE_REALIGN_H
+#define CREAK_DAMAGE_REALIGN_H
+
+#include "file/file.h"
+
+/* If the file has splices, replaces `*file`, whose reference it takes over, by a realigned one. That keeps the first
+ * open for as long as it lives. Costs no read where the footer's last part ends at the footer. Fails only with
+ * CREAK_IO, and then leaves `*file` alone. */
+creak_error *file_realign(creak_file **file);
+
+/* Consumes the first error of a file. If the file has not been realigned, adds the distance by which its last parts, or
+ * the error's chunk alone, lie from where the footer says. */
+creak_error *explain_by_shift(const creak_file *file, creak_error *error);
+
+#endif

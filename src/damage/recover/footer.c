@@ -1,0 +1,138 @@
+#include "damage/recover/footer.h"
+
+#include "file/locate.h"
+#include "file/path_in_schema.h"
+
+#include <stdlib.h>
+
+static void add_row_group(footer_builder *footer, row_group group, list_writer *chunks, creak_bytes original) {
+    group.columns = list_written(chunks, &footer->groups.bytes);
+    footer->chunk_count += (size_t)chunks->count;
+    list_add_struct(&footer->groups, &layout_row_group, &group, original);
+    list_writer_clear(chunks);
+    if (!checked_add(footer->rows, group.num_rows, &footer->rows))
+        footer->rows = INT64_MAX; /* which parsing refuses */
+}
+
+/* Gives the set of encodings, a bit each. */
+static uint32_t add_up_pages(const found_page *first, const found_page *end, column_meta_data *meta) {
+    uint32_t encodings = 1U << ENCODING_RLE;
+    int32_t codec = CODEC_UNKNOWN, empty_codec = CODEC_UNCOMPRESSED;
+    for (const found_page *each = first; each < end; each++) {
+        meta->num_values += each->entries;
+        meta->total_uncompressed_size += each->uncompressed_size;
+        codec = MAX(codec, each->codec);
+        empty_codec = MAX(empty_codec, each->empty_codec);
+        encodings |= encoding_name(each->encoding) ? 1U << each->encoding : 0;
+    }
+    meta->codec = codec == CODEC_UNKNOWN ? empty_codec : codec;
+    if (first == end)
+        return 0;
+    meta->data_page_offset = first->data_start;
+    meta->total_compressed_size = end[-1].end - first->start;
+    if (first->start == first->data_start)
+        return encodings;
+    meta->dictionary_page_offset = first->start;
+    MARK(meta, COLUMN_DICTIONARY_PAGE_OFFSET);
+    return encodings | 1U << ENCODING_PLAIN;
+}
+
+/* A chunk that is cut claims at least one entry for each row that it lacks. */
+static int64_t add_placed_chunk(list_writer *chunks, const survey *taken, int32_t column, const uint32_t bounds[2],
+                                int64_t missing_entries) {
+    const leaf *described = &taken->columns->leaves[column];
+    column_chunk entry = {.meta_data = {.type = described->physical, .num_values = missing_entries}};
+    column_meta_data *meta = &entry.meta_data;
+    uint32_t used = add_up_pages(taken->pages.items + bounds[0], taken->pages.items + bounds[1], meta);
+    list_writer encodings = {0}, path = {0};
+    for (; used; used &= used - 1)
+        list_add_integer(&encodings, __builtin_ctz(used));
+    list_add_path(&path, described->node);
+    meta->encodings = list_written(&encodings, &chunks->bytes);
+    meta->path_in_schema = list_written(&path, &chunks->bytes);
+    MARK(&entry, CHUNK_META_DATA);
+    list_add_struct(chunks, &layout_column_chunk, &entry, NO_ORIGINAL);
+    list_writer_clear(&encodings);
+    list_writer_clear(&path);
+    return meta->total_uncompressed_size;
+}
+
+void footer_add_placed_group(footer_builder *footer, const survey *taken, const file_layout *layout, size_t group) {
+    const placed_group *placed = &layout->groups.items[group];
+    const uint32_t *bounds = layout_bounds(layout, taken, group);
+    int32_t leaves = taken->columns->leaf_count;
+    row_group stored = {.num_rows = placed->rows};
+    list_writer chunks = {0};
+    for (int32_t i = 0; i < leaves; i++) {
+        int64_t rows = survey_rows_before(taken, bounds[i + 1], i) - survey_rows_before(taken, bounds[i], i);
+        bool may_go_on = placed->may_lack_end_of_row && bounds[i + 1] == bounds[leaves] &&
+                         repetition_width(&taken->columns->leaves[i]) > 0;
+        int64_t missing = MAX(placed->rows - rows, may_go_on);
+        if (missing && !LIST_PUSH(&footer->cut_chunks, footer->chunk_count + (size_t)i))
+            chunks.bytes.failed = true;
+        stored.total_byte_size += add_placed_chunk(&chunks, taken, i, bounds + i, missing);
+    }
+    add_row_group(footer, stored, &chunks, NO_ORIGINAL);
+}
+
+/* Writers put 0 for an offset that they do not have. */
+static void shift_offset(int64_t *offset, int64_t shift) {
+    if (*offset > 0 && !checked_add(*offset, shift, offset))
+        *offset = INT64_MAX;
+}
+
+static void add_shifted_chunk(list_writer *chunks, thrift_list *entries, int64_t shift) {
+    creak_bytes original = entries->bytes;
+    column_chunk entry;
+    thrift_fault unused;
+    if (!thrift_next_struct(entries, &layout_column_chunk, &entry, &unused)) {
+        list_add_struct(chunks, &layout_column_chunk, &(column_chunk){0}, NO_ORIGINAL);
+        return;
+    }
+    column_meta_data *meta = &entry.meta_data;
+    int64_t *offsets[] = {&entry.file_offset, &meta->data_page_offset, &meta->dictionary_page_offset,
+                          &meta->index_page_offset, &meta->bloom_filter_offset};
+    for (size_t i = 0; i < COUNT_OF(offsets); i++)
+        shift_offset(offsets[i], shift);
+    for (int field = CHUNK_OFFSET_INDEX_OFFSET; shift && field <= CHUNK_COLUMN_INDEX_LENGTH; field++)
+        UNMARK(&entry, field);
+    list_add_struct(chunks, &layout_column_chunk, &entry, original);
+}
+
+void footer_add_groups_of(footer_builder *footer, const creak_metadata *whole, int64_t shift) {
+    for (thrift_list groups = whole->stored.row_groups; groups.count > 0;) {
+        creak_bytes original = groups.bytes;
+        row_group group;
+        thrift_fault cannot_happen; /* it has parsed once */
+        (void)thrift_next_struct(&groups, &layout_row_group, &group, &cannot_happen);
+        list_writer chunks = {0};
+        for (thrift_list entries = group.columns; entries.count > 0;)
+            add_shifted_chunk(&chunks, &entries, shift);
+        shift_offset(&group.file_offset, shift);
+        UNMARK(&group, GROUP_ORDINAL);
+        add_row_group(footer, group, &chunks, original);
+    }
+}
+
+creak_error *footer_finish(footer_builder *footer, file_meta_data model, creak_bytes original, const input *in,
+                           const options *limits, creak_metadata **out) {
+    text bytes = {0};
+    model.num_rows = footer->rows;
+    model.row_groups = list_written(&footer->groups, &bytes);
+    thrift_write(&bytes, &layout_file_meta_data, &model, original);
+    size_t size = bytes.size;
+    char *owned = text_finish(&bytes);
+    if (!owned)
+        return error_no_memory(in->name);
+    creak_error *error =
+        metadata_parse(in, (creak_bytes){(const uint8_t *)owned, size}, in->size, limits, &(data_reach){0}, out);
+    for (size_t i = 0; !error && i < footer->cut_chunks.count; i++)
+        (*out)->chunks[footer->cut_chunks.items[i]].is_cut = true;
+    return error;
+}
+
+void footer_builder_clear(footer_builder *footer) {
+    list_writer_clear(&footer->groups);
+    free(footer->cut_chunks.items);
+    *footer = (footer_builder){0};
+}

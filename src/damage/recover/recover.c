@@ -1,0 +1,237 @@
+#include "damage/recover/recover.h"
+
+#include "damage/recover/rebuild.h"
+#include "damage/recover/schema_search.h"
+#include "damage/recover/unframe.h"
+#include "file/changes.h"
+
+#include <stdlib.h>
+
+void recovery_findings_clear(recovery_findings *found) {
+    error_list_clear(&found->losses);
+    error_list_clear(&found->mended);
+    error_list_clear(&found->notes);
+    *found = (recovery_findings){0};
+}
+
+typedef struct recovery {
+    const input *in;
+    const options *limits;
+    const recovery_hints *hints;
+    const creak_error *cause; /* why the file did not open */
+    recovery_findings *found;
+    subfile_list files;
+    const creak_metadata *first_whole; /* of the subfiles; it gives the schema if there is one */
+    schema_source source;              /* otherwise */
+    footer_builder footer;
+    rebuild_job job;
+    bool has_unknown_end;
+} recovery;
+
+static place place_of_subfile(const recovery *run, const subfile *file) {
+    return place_at(place_of_file(run->in->name), file->start);
+}
+
+static creak_error *lose_subfile(recovery *run, const subfile *file) {
+    creak_error *loss =
+        ERROR_AT(place_of_subfile(run, file), SCHEMA_DOES_NOT_FIT,
+                 "The Parquet file of %" PRId64 " bytes at offset %" PRId64
+                 " has a different schema from the one that is read, and is left out; cut it out to read it",
+                 file->end - file->start, file->start);
+    return findings_add(&run->found->losses, loss, run->in->name);
+}
+
+static creak_error *add_whole_subfile(recovery *run, const subfile *file) {
+    if (!schemas_equal(&file->whole->schema, &run->first_whole->schema))
+        return lose_subfile(run, file);
+    footer_add_groups_of(&run->footer, file->whole, file->start);
+    return NULL;
+}
+
+/* No row is lost if what is left of its footer gives as many as were found. */
+static creak_error *add_footerless_subfile(recovery *run, const subfile *file) {
+    bool is_copy = false;
+    creak_error *error = NULL;
+    if (file + 1 < run->files.items + run->files.count)
+        error = subfile_is_start_of(run->in, file, file + 1, &is_copy);
+    if (error || is_copy)
+        return error;
+    int64_t rows_before = run->footer.rows;
+    const schema *own = &file->partial.schema;
+    if (run->first_whole && own->root && !schemas_equal(own, run->job.columns))
+        return lose_subfile(run, file);
+    error = rebuild_subfile(&run->job, file);
+    run->has_unknown_end |=
+        !HAS(&file->partial.stored, FOOTER_NUM_ROWS) || file->partial.stored.num_rows != run->footer.rows - rows_before;
+    if (!run->first_whole || creak_error_reason(error) != CREAK_REASON_SCHEMA_DOES_NOT_FIT)
+        return error;
+    creak_error_free(error);
+    return lose_subfile(run, file);
+}
+
+static creak_error *give_up(const recovery *run, const char *why) {
+    return error_with_more(creak_error_copy(run->cause),
+                           "; its pages cannot be read without its schema, %s%s; give a file of the same table with "
+                           "--schema-from",
+                           why, run->source.description.data);
+}
+
+/* The first sound footer; among joined files of several tables, the first of the table that the caller names. */
+static const creak_metadata *find_first_whole(const recovery *run) {
+    const creak_file *named = run->hints->schema_file;
+    const creak_metadata *first = NULL;
+    for (const subfile *each = run->files.items; each < run->files.items + run->files.count; each++) {
+        if (each->whole && (!named || schemas_equal(&each->whole->schema, &named->metadata->schema)))
+            return each->whole;
+        first = first ? first : each->whole;
+    }
+    return first;
+}
+
+static creak_error *choose_schema(recovery *run) {
+    run->first_whole = find_first_whole(run);
+    const schema_source *source = &run->source;
+    creak_error *error = NULL;
+    if (!run->first_whole)
+        error = schema_source_find(run->in, &run->files.items[0].partial, run->hints->schema_file, run->limits,
+                                   &run->source);
+    run->job = (rebuild_job){
+        .in = run->in,
+        .limits = run->limits,
+        .columns = run->first_whole ? &run->first_whole->schema : source->columns,
+        .created_by = (run->first_whole ? &run->first_whole->stored : &source->stored)->created_by,
+        .is_own_schema = source->reason == CREAK_REASON_SCHEMA_FROM_FOOTER,
+        .progress = run->hints->progress,
+        .footer = &run->footer,
+        .losses = &run->found->losses,
+    };
+    if (error || !run->job.columns)
+        return error ? error : give_up(run, "and ");
+    return run->first_whole || run->job.columns->leaf_count ? NULL : creak_error_copy(run->cause);
+}
+
+/* Consumes `misfit`. A caller who named no file gets the error that the file itself gave. */
+static creak_error *refuse_schema(const recovery *run, creak_error *misfit) {
+    const char *source = run->source.description.data;
+    if (run->hints->schema_file)
+        return error_with_more(misfit, " of %s: that is the schema of another table, or the page is damaged", source);
+    creak_error_free(misfit);
+    return give_up(run, "and they do not fit that of ");
+}
+
+static creak_error *add_subfiles(recovery *run) {
+    creak_error *error = NULL;
+    for (const subfile *each = run->files.items; !error && each < run->files.items + run->files.count; each++)
+        error = each->whole ? add_whole_subfile(run, each) : add_footerless_subfile(run, each);
+    return creak_error_reason(error) == CREAK_REASON_SCHEMA_DOES_NOT_FIT ? refuse_schema(run, error) : error;
+}
+
+static creak_error *note_schema_source(recovery *run) {
+    const rebuild_job *job = &run->job;
+    if (run->first_whole && job->groups == 0)
+        return NULL;
+    creak_error *note =
+        error_at(place_of_file(run->in->name), run->first_whole ? CREAK_REASON_SCHEMA_FROM_FOOTER : run->source.reason,
+                 "A footer was rebuilt for %" PRId64 " row group%s in %" PRId64 " data page%s; the schema came from %s",
+                 job->groups, job->groups == 1 ? "" : "s", job->pages, job->pages == 1 ? "" : "s",
+                 run->first_whole ? "the footer of the file that is joined to them" : run->source.description.data);
+    return findings_add(&run->found->notes, note, run->in->name);
+}
+
+/* The file's own error comes first among the losses, as it does where nothing is recovered. */
+static creak_error *add_cause(recovery *run) {
+    recovery_findings *found = run->found;
+    error_list *list = run->has_unknown_end ? &found->losses : &found->mended;
+    creak_error *error = findings_add(list, creak_error_copy(run->cause), run->in->name);
+    if (!error && list == &found->losses) {
+        creak_error *cause = list->items[list->count - 1];
+        memmove(list->items + 1, list->items, (list->count - 1) * sizeof *list->items);
+        list->items[0] = cause;
+    }
+    return error;
+}
+
+static creak_error *rebuild_footer(recovery *run, creak_metadata **out) {
+    creak_error *error = subfiles_find(run->in, run->limits, &run->files);
+    if (error)
+        return error;
+    const subfile *first = run->files.items;
+    if (run->files.count == 0 || (run->files.count == 1 && !first->whole && !first->has_pages))
+        return creak_error_copy(run->cause);
+    if ((error = choose_schema(run)) || (error = add_subfiles(run)) || (error = note_schema_source(run)) ||
+        (error = add_cause(run)))
+        return error;
+    const creak_metadata *whole = run->first_whole;
+    if (whole && run->files.count == 1 && first->start == 0) {
+        *out = creak_metadata_copy(whole);
+        return NULL;
+    }
+    return footer_finish(&run->footer, whole ? whole->stored : run->source.stored, whole ? whole->footer : NO_ORIGINAL,
+                         run->in, run->limits, out);
+}
+
+static bool concerns_envelope(const creak_error *error) {
+    switch (creak_error_reason(error)) {
+    case CREAK_REASON_FILE_TRUNCATED:
+    case CREAK_REASON_BAD_MAGIC:
+    case CREAK_REASON_FOOTER_INVALID:
+    case CREAK_REASON_SCHEMA_INVALID:
+    case CREAK_REASON_FILES_CONCATENATED:
+    case CREAK_REASON_OFFSETS_SHIFTED: return true;
+    default: return false;
+    }
+}
+
+/* Consumes `cause`. Whatever was concluded from bytes that have changed meanwhile gives way to `file-changed`. */
+static creak_error *open_rebuilt(origin *from, const options *limits, const recovery_hints *hints, creak_error *cause,
+                                 creak_file **out, recovery_findings *found) {
+    creak_file *file = NULL;
+    creak_error *error = file_open_bare(from, limits, &file);
+    if (file) {
+        recovery run = {&file->input, limits, hints, cause, found};
+        error = file_final_error(file, rebuild_footer(&run, &file->metadata));
+        error = error ? error : file_compare_with_baseline(file);
+        footer_builder_clear(&run.footer);
+        schema_source_clear(&run.source);
+        subfiles_clear(&run.files);
+    }
+    creak_error_free(cause);
+    if (error)
+        creak_file_free(file);
+    else
+        *out = file;
+    return error;
+}
+
+static creak_error *find_unframed(origin *from, origin **out) {
+    input in;
+    creak_error *error = input_open(from, &in);
+    if (error)
+        return error;
+    error = origin_without_frames(&in, out);
+    input_close(&in);
+    return error;
+}
+
+creak_error *recover_open(origin *from, const options *limits, footer_supplier supplier, const recovery_hints *hints,
+                          creak_file **out, recovery_findings *found) {
+    *found = (recovery_findings){0};
+    creak_error *cause = file_open(from, limits, supplier, out), *error = NULL;
+    bool is_unknown = creak_error_reason(cause) == CREAK_REASON_NOT_PARQUET;
+    origin *unframed = NULL;
+    if ((is_unknown || concerns_envelope(cause)) && (error = find_unframed(from, &unframed))) {
+        creak_error_free(cause);
+        return error;
+    }
+    if (unframed) {
+        error = findings_add(&found->mended, cause, from->name);
+        cause = error ? error : file_open(unframed, limits, (footer_supplier){0}, out);
+    }
+    /* A file that has lost both of its ends is searched only if the caller expects Parquet in it. */
+    if (concerns_envelope(cause) || (creak_error_reason(cause) == CREAK_REASON_NOT_PARQUET && hints->schema_file))
+        cause = open_rebuilt(unframed ? unframed : from, limits, hints, cause, out, found);
+    origin_release(unframed);
+    if (cause)
+        recovery_findings_clear(found);
+    return cause;
+}

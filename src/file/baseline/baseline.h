@@ -1,0 +1,42 @@
+/* A stored baseline, open for look-ups by file. Only the names are held in memory: an entry is read when it is wanted,
+ * so that a lake of wide files costs no more than one of narrow files. docs/baseline.md specifies the format. */
+#ifndef CREAK_FILE_BASELINE_BASELINE_H
+#define CREAK_FILE_BASELINE_BASELINE_H
+
+#include "base/names.h"
+#include "io/input.h"
+
+#define BASELINE_START "creak baseline "
+#define BASELINE_END "end "
+enum { BASELINE_VERSION = 1 };
+
+typedef struct baseline_line {
+    char *name; /* relative to the root */
+    int64_t entry_start;
+    size_t entry_size;
+    uint64_t entry_hash;
+} baseline_line;
+
+/* Counted, and safe to share between threads once it has its root. */
+typedef struct baseline {
+    reference_count references;
+    input file;                /* its origin is NULL in an empty baseline that is stored nowhere */
+    LIST(baseline_line) lines; /* by name, without repeats */
+    char *working_folder;      /* as it was at the start */
+    char *root;                /* a full path that is empty or ends in '/'; see file/baseline/root.h */
+} baseline;
+
+/* Reads the whole file once, to check it. With NULL for `path`, gives an empty baseline. */
+creak_error *baseline_open(const char *path, baseline **out);
+/* Both accept NULL. */
+baseline *baseline_retain(baseline *stored);
+void baseline_release(baseline *stored);
+
+/* The first line whose name is not before `name`, which may be the end of the lines. */
+size_t baseline_lower_bound(const baseline *stored, const char *name);
+/* NULL if there is none. */
+const baseline_line *baseline_line_named(const baseline *stored, const char *name);
+/* The text for fingerprint_parse, which the caller frees. */
+creak_error *baseline_read_entry(const baseline *stored, const baseline_line *line, char **out);
+
+#endif

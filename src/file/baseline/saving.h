@@ -1,0 +1,21 @@
+/* Writing a baseline, a line at a time. The file is written atomically. */
+#ifndef CREAK_FILE_BASELINE_SAVING_H
+#define CREAK_FILE_BASELINE_SAVING_H
+
+#include "errors/error.h"
+
+#include <creak/output.h>
+
+typedef struct baseline_writer baseline_writer;
+
+/* `*out` is to be freed also after a failure. */
+creak_error *baseline_writer_open(const char *path, baseline_writer **out);
+/* Discards what was not committed. Accepts NULL. */
+void baseline_writer_free(baseline_writer *writer);
+
+/* See creak_output_protect. */
+creak_error *baseline_writer_protect(baseline_writer *writer, const char *source);
+creak_error *baseline_writer_add(baseline_writer *writer, const char *name, const char *entry);
+creak_error *baseline_writer_commit(baseline_writer *writer);
+
+#endif

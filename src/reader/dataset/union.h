@@ -1,0 +1,42 @@
+/* A schema for several files. It starts as the first file's, and grows by other files' and by added columns. */
+#ifndef CREAK_READER_DATASET_UNION_H
+#define CREAK_READER_DATASET_UNION_H
+
+#include "format/schema/schema.h"
+
+/* Where a field's type came from. */
+typedef struct field_history {
+    const char *file;
+    creak_error *conflict; /* with the first file whose type could not be united with it, or NULL */
+} field_history;
+
+/* To start one, set `schema` and `first_file`, which are borrowed. It owns the schema once that has changed. */
+typedef struct schema_union {
+    schema schema;
+    const char *first_file;
+    field_history *history; /* for each node; NULL while the schema is borrowed */
+} schema_union;
+
+void schema_union_clear(schema_union *all);
+
+/* Takes in the fields of a file, whose name is borrowed. A field that conflicts stays as it was, and keeps the error in
+ * its history, since it matters only if it is read. False without memory. */
+bool schema_union_add_file(schema_union *all, const schema *later, const char *file, const options *with);
+
+/* A column whose values no file stores. */
+typedef struct added_column {
+    creak_bytes name;
+    int32_t type; /* CREAK_TYPE_INT64, DATE, STRING or BINARY */
+    bool nullable;
+    int32_t leaf; /* set by schema_union_add_columns */
+} added_column;
+
+/* Each takes the place of the column of its name, or else comes last. `all` may be zeroed. False without memory. */
+bool schema_union_add_columns(schema_union *all, added_column *columns, size_t count);
+
+field_history schema_union_history(const schema_union *all, const creak_field *field);
+
+/* Whether one field can hold the values of both, leaving aside what lies beneath them. */
+bool fields_can_unite(const creak_field *first, const creak_field *later, const options *with);
+
+#endif

@@ -1,0 +1,166 @@
+#include "reader/decode/convert.h"
+
+#include "base/prefetch.h"
+#include "reader/decode/caveats.h"
+
+#define MICROS_PER_DAY INT64_C(86400000000)
+
+bool convert_is_needed(const leaf *column) {
+    int32_t type = column->field->type;
+    return type == CREAK_TYPE_DECIMAL || type == CREAK_TYPE_INT8 || type == CREAK_TYPE_INT16 ||
+           type == CREAK_TYPE_UINT8 || type == CREAK_TYPE_UINT16 ||
+           (type == CREAK_TYPE_TIMESTAMP && column->physical == PHYSICAL_INT96);
+}
+
+/* Some writers sign-extend an unsigned value, so that 200 in 8 bits is stored as -56. */
+static bool narrow(const creak_field *as, const value_block *stored, uint8_t *out, fault *problem) {
+    bool is_signed = as->type == CREAK_TYPE_INT8 || as->type == CREAK_TYPE_INT16;
+    uint32_t half = as->width == 1 ? 0x80 : 0x8000;
+    uint32_t span = (is_signed ? 2 : 3) * half;
+    const uint8_t *in = stored->data;
+    size_t count = stored->count;
+    uint32_t outside = 0;
+    for (size_t i = 0; i < count; i++)
+        outside |= load_u32(in + 4 * i) + half >= span;
+    for (size_t i = 0; outside && i < count; i++)
+        if (load_u32(in + 4 * i) + half >= span)
+            return FAIL(problem, VALUE_OUT_OF_RANGE, "The value %" PRId32 " does not fit %s %" PRId32 "-bit integer",
+                        (int32_t)load_u32(in + 4 * i), is_signed ? "a signed" : "an unsigned", as->width * 8);
+    if (as->width == 1)
+        for (size_t i = 0; i < count; i++)
+            out[i] = in[4 * i];
+    else
+        for (size_t i = 0; i < count; i++)
+            memcpy(out + 2 * i, in + 4 * i, 2);
+    return true;
+}
+
+/* The bits that are in use in any of some decimals: each is or-ed in, after a negative one has been complemented. */
+typedef struct used_bits {
+    uint64_t words[4];
+} used_bits;
+
+static inline void store_decimal(uint8_t *out, size_t width, uint64_t low, int64_t high, used_bits *used) {
+    used->words[0] |= low ^ (uint64_t)(high >> 63);
+    used->words[1] |= (uint64_t)(high ^ high >> 63);
+    memcpy(out, &low, 8);
+    memcpy(out + 8, &high, 8);
+    if (width > 16)
+        memset(out + 16, high < 0 ? 0xff : 0, 16);
+}
+
+static used_bits widen_integers(const leaf *column, size_t width, const value_block *stored, uint8_t *out) {
+    const uint8_t *in = stored->data;
+    size_t count = stored->count;
+    bool is_int32 = column->physical == PHYSICAL_INT32;
+    used_bits used = {0};
+    for (size_t i = 0; i < count; i++) {
+        prefetch_after(out + width * i);
+        int64_t value = is_int32 ? (int32_t)load_u32(in + 4 * i) : (int64_t)load_u64(in + 8 * i);
+        store_decimal(out + width * i, width, (uint64_t)value, value >> 63, &used);
+    }
+    return used;
+}
+
+/* Big-endian two's complement of 1 to 16 bytes. The load may reach into the block's slack. */
+static inline void widen_short(const uint8_t *in, size_t size, uint8_t *out, size_t width, used_bits *used) {
+    int64_t first = (int64_t)__builtin_bswap64(load_u64(in));
+    if (size <= 8) {
+        store_decimal(out, width, (uint64_t)(first >> (64 - 8 * size)), first >> 63, used);
+        return;
+    }
+    store_decimal(out, width, __builtin_bswap64(load_u64(in + size - 8)), first >> (128 - 8 * size), used);
+}
+
+static used_bits widen_short_fixed(size_t size, size_t width, const value_block *stored, uint8_t *out) {
+    const uint8_t *in = stored->data;
+    size_t count = stored->count;
+    used_bits used = {0};
+    for (size_t i = 0; i < count; i++)
+        widen_short(in + size * i, size, out + width * i, width, &used);
+    return used;
+}
+
+/* Some writers store zero in no bytes at all. */
+static bool widen_any(creak_bytes in, uint8_t *out, size_t width, used_bits *used, fault *problem) {
+    uint8_t sign = in.size && in.data[0] & 0x80 ? 0xff : 0;
+    for (size_t i = 0; i < width; i++) {
+        out[i] = i < in.size ? in.data[in.size - 1 - i] : sign;
+        used->words[i / 8] |= (uint64_t)(out[i] ^ sign) << i % 8 * 8;
+    }
+    bool fits = !((out[width - 1] ^ sign) & 0x80);
+    for (size_t i = width; i < in.size; i++)
+        fits &= in.data[in.size - 1 - i] == sign;
+    return fits || FAIL(problem, VALUE_OUT_OF_RANGE,
+                        "A decimal of %zu bytes does not fit the %zu that its precision needs", in.size, width);
+}
+
+static bool widen_bytes(size_t fixed, size_t width, const value_block *stored, uint8_t *out, used_bits *used,
+                        fault *problem) {
+    for (size_t i = 0; i < stored->count; i++) {
+        creak_bytes in = fixed ? (creak_bytes){stored->data + fixed * i, fixed} : block_string(stored, i);
+        if (in.size >= 1 && in.size <= 16)
+            widen_short(in.data, in.size, out + width * i, width, used);
+        else if (!widen_any(in, out + width * i, width, used, problem))
+            return false;
+    }
+    return true;
+}
+
+/* Comparing bits costs a read next to nothing, and misses only values under twice the limit, which an audit finds. */
+static bool exceeds_precision(const used_bits *used, int32_t precision) {
+    int32_t bits_allowed = precision * 3321929 / 1000000 + 1; /* a digit is log2(10) bits */
+    for (int32_t word = 3; word >= 0; word--)
+        if (used->words[word])
+            return 64 * (word + 1) - __builtin_clzll(used->words[word]) > bits_allowed;
+    return false;
+}
+
+static bool widen_decimals(const leaf *column, const creak_field *as, const value_block *stored, uint8_t *out,
+                           unsigned *caveats, fault *problem) {
+    size_t width = (size_t)as->width, fixed = (size_t)column->width;
+    used_bits used = {0};
+    if (column->physical == PHYSICAL_INT32 || column->physical == PHYSICAL_INT64)
+        used = widen_integers(column, width, stored, out);
+    else if (fixed && fixed <= 16)
+        used = widen_short_fixed(fixed, width, stored, out);
+    else if (!widen_bytes(fixed, width, stored, out, &used, problem))
+        return false;
+    if (exceeds_precision(&used, column->field->precision))
+        *caveats |= CAVEAT_DECIMAL_TOO_WIDE;
+    return true;
+}
+
+/* Spark stores far dates with a negative day and time, which only wrapping arithmetic in microseconds restores. */
+static bool int96_to_timestamps(bool in_nanos, const value_block *stored, uint8_t *out, unsigned *caveats,
+                                fault *problem) {
+    for (size_t i = 0; i < stored->count; i++) {
+        int64_t nanos = (int64_t)load_u64(stored->data + 12 * i);
+        int32_t julian_day = (int32_t)load_u32(stored->data + 12 * i + 8);
+        int64_t days = (int64_t)julian_day - JULIAN_DAY_OF_1970;
+        int64_t value;
+        if (in_nanos) {
+            __extension__ __int128 exact = (__int128)days * MICROS_PER_DAY * 1000 + nanos;
+            value = (int64_t)exact;
+            if (value != exact)
+                return FAIL(problem, TIMESTAMP_OVERFLOW,
+                            "An INT96 timestamp on Julian day %" PRId32
+                            " does not fit 64-bit nanoseconds, which span the years 1677 to 2262",
+                            julian_day);
+        } else {
+            *caveats |= nanos % 1000 != 0 ? CAVEAT_NANOS_DROPPED : 0;
+            value = (int64_t)((uint64_t)days * MICROS_PER_DAY + (uint64_t)(nanos / 1000 - (nanos % 1000 < 0)));
+        }
+        memcpy(out + 8 * i, &value, 8);
+    }
+    return true;
+}
+
+bool convert_values(const leaf *column, const creak_field *as, const value_block *stored, uint8_t *out,
+                    unsigned *caveats, fault *problem) {
+    if (as->type == CREAK_TYPE_TIMESTAMP)
+        return int96_to_timestamps(as->scale == 9, stored, out, caveats, problem);
+    if (as->type == CREAK_TYPE_DECIMAL)
+        return widen_decimals(column, as, stored, out, caveats, problem);
+    return narrow(as, stored, out, problem);
+}

@@ -1,0 +1,389 @@
+#include "reader/decode/page_reader.h"
+
+#include "file/page/doubt.h"
+#include "file/writer.h"
+#include "reader/decode/row_counts.h"
+
+enum {
+    SUSPECT_ZEROS = 8,
+    SUSPECT_TAIL = 4 << 10, /* more than writers leave before a footer */
+};
+
+static const chunk *chunk_of(const page_reader *reader) {
+    return &reader->plan->chunk;
+}
+
+static bool has_lists(const page_reader *reader) {
+    return chunk_of(reader)->leaf->field->repetition_level > 0;
+}
+
+static bool salvages(const page_reader *reader) {
+    return reader->plan->group->options->salvage;
+}
+
+/* The offset index to seek by, against which each page is checked; NULL unless rows are passed over. */
+static const page_locations *guide_of(const page_reader *reader) {
+    return reader->plan->locations.count ? &reader->plan->locations : NULL;
+}
+
+/* A read that stops at its first fault needs no survey where an offset index guards each page. */
+static bool is_surveyed(const page_reader *reader) {
+    return !guide_of(reader) || salvages(reader);
+}
+
+static creak_error *run_survey(page_reader *reader) {
+    if (!is_surveyed(reader))
+        return NULL;
+    survey_tools tools = {&reader->walker, &reader->loader, salvages(reader) ? &reader->levels : NULL};
+    creak_error *error = survey_chunk(tools, &reader->survey);
+    if (reader->survey.miscount) {
+        reader->next_row = CREAK_UNKNOWN;
+        reader->unplaced = (row_range){0, chunk_of(reader)->rows};
+    }
+    if (reader->survey.miscount || reader->survey.breaks.count)
+        reader->walker.entries = CREAK_UNKNOWN;
+    return error;
+}
+
+creak_error *page_reader_start(page_reader *reader, const column_plan *plan, codec_workspace *workspace) {
+    const group_plan *group = plan->group;
+    *reader = (page_reader){
+        .plan = plan,
+        .tap_state = group->tap ? group->tap->begin(group->tap->self, &plan->chunk) : NULL,
+        .loader = {.options = group->options, .budget = group->budget, .workspace = workspace},
+    };
+    walker_start(&reader->walker, &plan->chunk, group->pool);
+    reader->walker.scan.budget = group->budget;
+    source_start(&reader->source, plan);
+    fault problem;
+    if (!page_levels_start(&reader->levels, plan, &problem) || (group->tap && !reader->tap_state))
+        return error_no_memory(chunk_place(&plan->chunk).file);
+    if (!codec_check_available(plan->chunk.stored.meta_data.codec, &problem))
+        return error_from_fault(chunk_place(&plan->chunk), &problem);
+    return run_survey(reader);
+}
+
+void page_reader_clear(page_reader *reader) {
+    if (reader->tap_state)
+        reader->plan->group->tap->end(reader->tap_state, reader->at_end && !reader->has_failed,
+                                      reader->walker.scan.offset);
+    source_clear(&reader->source);
+    page_levels_clear(&reader->levels);
+    body_loader_clear(&reader->loader);
+    walker_clear(&reader->walker);
+    chunk_survey_clear(&reader->survey);
+    creak_error_free(reader->lasting_fault);
+    creak_error_free(reader->null_warning);
+    creak_error_free(reader->row_warning);
+}
+
+/* Notes what a fault costs. Where the lost bytes may begin inside a row, that row is lost as well. */
+static creak_error *charge(page_reader *reader, creak_error *error, row_range rows, bool starts_a_row) {
+    rows.start -= !starts_a_row && has_lists(reader) && rows.start > 0;
+    reader->cost.rows = rows;
+    reader->has_failed = true;
+    reader->is_open = false;
+    page_levels_abandon(&reader->levels);
+    return error;
+}
+
+static creak_error *charge_rest_of_chunk(page_reader *reader, creak_error *error, int64_t first_row) {
+    reader->at_end = true;
+    row_range rest = {first_row == CREAK_UNKNOWN ? reader->unplaced.start : first_row, chunk_of(reader)->rows};
+    return charge(reader, error, rest, pages_hold_whole_rows(reader));
+}
+
+static creak_error *charge_page(page_reader *reader, creak_error *error) {
+    const page_counts *counts = &reader->counts;
+    bool has_place = counts->first_row != CREAK_UNKNOWN;
+    if (creak_error_is(error, CREAK_IO) || (has_place && reader->next_row == CREAK_UNKNOWN))
+        return charge_rest_of_chunk(reader, error, counts->first_row);
+    row_range rows = has_place ? (row_range){counts->first_row, reader->next_row} : reader->unplaced;
+    return charge(reader, error, rows, !has_place || !counts->starts_inside_row);
+}
+
+static creak_error *at_page(const page_reader *reader, const fault *problem) {
+    const page *failed = &reader->page;
+    bool may_need_last_page = problem->reason == CREAK_REASON_VALUES_INVALID &&
+                              failed->encoding == ENCODING_DELTA_BYTE_ARRAY && failed->number > 0;
+    return error_with_writer_bug(error_from_fault(page_place(chunk_of(reader), failed), problem),
+                                 may_need_last_page ? chunk_writer_bug(chunk_of(reader), BUG_PREFIX_FROM_LAST_PAGE)
+                                                    : NULL);
+}
+
+creak_error *page_reader_fail(page_reader *reader, const fault *problem) {
+    reader->cost.has_doubt = false;
+    return charge_page(reader, at_page(reader, problem));
+}
+
+static void remember_lasting(page_reader *reader, const creak_error *error) {
+    creak_error_free(reader->lasting_fault);
+    reader->lasting_fault = creak_error_copy(error);
+    reader->lasting_fault_is_doubt = reader->cost.has_doubt;
+}
+
+/* A page that fails for the same cause as an earlier one is charged to that one's error. */
+static creak_error *first_of_its_kind(page_reader *reader, creak_error *error) {
+    int32_t reason = creak_error_reason(error);
+    bool needs_dictionary = reason == CREAK_REASON_DICTIONARY_MISSING;
+    if (!needs_dictionary && !creak_error_is(error, CREAK_UNSUPPORTED))
+        return error;
+    if (!reader->lasting_fault || !(needs_dictionary || reason == creak_error_reason(reader->lasting_fault))) {
+        if (!reader->lasting_fault)
+            remember_lasting(reader, error);
+        return error;
+    }
+    creak_error_free(error);
+    reader->cost.has_doubt = reader->lasting_fault_is_doubt;
+    return creak_error_copy(reader->lasting_fault);
+}
+
+static const chunk_break *break_at(const page_reader *reader, int64_t offset) {
+    const survey *found = &reader->survey;
+    bool is_there =
+        reader->next_break < found->breaks.count && found->breaks.items[reader->next_break].offset == offset;
+    return is_there ? &found->breaks.items[reader->next_break] : NULL;
+}
+
+static creak_error *jump_over(page_reader *reader, const chunk_break *gap) {
+    reader->next_break++;
+    walker_seek(&reader->walker, gap->resume_offset, gap->resume_number, CREAK_UNKNOWN);
+    reader->next_row = gap->resume_row;
+    reader->unplaced = gap->lost;
+    if (gap->has_dictionary) {
+        source_drop_dictionary(&reader->source);
+        remember_lasting(reader, gap->error);
+    }
+    return charge(reader, first_of_its_kind(reader, creak_error_copy(gap->error)), gap->lost, gap->starts_a_row);
+}
+
+/* Whether the latest page, which has loaded, has passed a check of its CRC or its tag. */
+static bool is_verified(const page_reader *reader) {
+    return reader->page.has_tag ||
+           (page_has_crc(&reader->page) && reader->loader.options->checksums != CREAK_CHECKSUMS_OFF);
+}
+
+/* Bytes after the last page that the index lists are padding. */
+static bool is_last_listed(const page_reader *reader) {
+    return reader->walker.data_pages >= guide_of(reader)->count;
+}
+
+/* The damage that follows the latest page, if that puts the page in doubt. It is asked before the page is decoded,
+ * which may overwrite it. Looking past the chunk costs a read, which one that stops at its first fault spends only on a
+ * page that ends in zeros, or in a file whose length does not fit its footer. */
+static creak_error *find_doubt(page_reader *reader) {
+    const page *latest = &reader->page;
+    if (is_verified(reader))
+        return NULL;
+    const chunk_break *gap = break_at(reader, page_end(latest));
+    if (gap)
+        return gap->casts_doubt ? creak_error_copy(gap->error) : NULL;
+    if (page_end(latest) < reader->walker.scan.end)
+        return is_surveyed(reader) || is_last_listed(reader) ? NULL : damage_after_page(&reader->walker);
+    int64_t tail = chunk_of(reader)->file->metadata->unclaimed_tail;
+    if (!salvages(reader) && tail >= 0 && tail < SUSPECT_TAIL) {
+        region stored;
+        creak_error *error = walker_payload(&reader->walker, latest, 0, &stored);
+        if (error || stored.size < SUSPECT_ZEROS || load_u64(stored.data + stored.size - SUSPECT_ZEROS) != 0)
+            return error;
+    }
+    return damage_after_chunk(chunk_of(reader), page_end(latest));
+}
+
+/* Consumes both, and gives the page's own fault before a doubt. */
+static creak_error *fault_or_doubt(page_reader *reader, creak_error *error, creak_error *doubt) {
+    reader->cost.has_doubt = !error && doubt && !creak_error_is(doubt, CREAK_IO);
+    error_keep_first(&error, doubt);
+    return error;
+}
+
+static creak_error *load_dictionary(page_reader *reader) {
+    page_body body;
+    fault problem;
+    creak_error *error = body_load(&reader->loader, &reader->walker, &reader->page, &body);
+    creak_error *doubt = error ? NULL : find_doubt(reader);
+    if (!error && !source_load_dictionary(&reader->source, &reader->page, body.values, &problem))
+        error = at_page(reader, &problem);
+    if (!(error = fault_or_doubt(reader, error, doubt))) {
+        if (reader->tap_state)
+            reader->plan->group->tap->dictionary(reader->tap_state, &reader->page, &reader->source.dictionary->stored);
+        return NULL;
+    }
+    if (creak_error_is(error, CREAK_IO))
+        return charge_rest_of_chunk(reader, error, 0);
+    source_drop_dictionary(&reader->source);
+    remember_lasting(reader, error);
+    return charge(reader, error, reader->unplaced, true);
+}
+
+static int64_t listed_first_row(const page_reader *reader, int64_t number) {
+    const page_locations *guide = guide_of(reader);
+    return number < guide->count ? guide->pages[number].first_row_index : chunk_of(reader)->rows;
+}
+
+/* Jumps to the last page that begins at or before `row`, once the dictionary is behind. In a damaged chunk the walk
+ * goes from header to header, so that it meets every break. */
+static void seek(page_reader *reader, int64_t row) {
+    const page_locations *guide = guide_of(reader);
+    walker *walk = &reader->walker;
+    int64_t number = walk->data_pages;
+    if (!guide || walk->scan.offset < guide->pages[0].offset || reader->survey.breaks.count || reader->survey.miscount)
+        return;
+    while (number + 1 < guide->count && listed_first_row(reader, number + 1) <= row)
+        number++;
+    if (number == walk->data_pages)
+        return;
+    reader->loader.coverage.skipped += number - walk->data_pages;
+    reader->next_row = listed_first_row(reader, number);
+    walker_seek(walk, guide->pages[number].offset, number, has_lists(reader) ? CREAK_UNKNOWN : reader->next_row);
+    page_levels_abandon(&reader->levels);
+}
+
+/* Where pages are passed over, reading ahead would fetch them, so it stops at the next that the index lists, but for
+ * the start of its header, which find_doubt looks at. */
+static void limit_read_ahead(page_reader *reader) {
+    const page_locations *index = &reader->plan->locations;
+    scanner *scan = &reader->walker.scan;
+    int64_t next = index->count && scan->offset >= index->pages[0].offset ? reader->walker.data_pages + 1 : 0;
+    scan->horizon = next < index->count ? MIN(index->pages[next].offset + HEADER_START_SIZE, scan->end) : scan->end;
+}
+
+/* Sets the page's rows as far as they are known before it is read. */
+static creak_error *expect_rows(page_reader *reader) {
+    const page *next = &reader->page;
+    const page_locations *guide = guide_of(reader);
+    int64_t declared = !has_lists(reader)                ? next->entries
+                       : reader->survey.v2_rows_are_true ? next->header.data_page_header_v2.num_rows
+                                                         : CREAK_UNKNOWN;
+    reader->counts = (page_counts){.first_row = reader->next_row, .rows = declared};
+    if (!guide || reader->next_row == CREAK_UNKNOWN)
+        return NULL;
+    if (next->number >= guide->count || guide->pages[next->number].offset != next->offset ||
+        listed_first_row(reader, next->number) != reader->next_row) {
+        reader->counts.rows = CREAK_UNKNOWN;
+        return page_not_listed(chunk_of(reader), next);
+    }
+    int64_t listed = listed_first_row(reader, next->number + 1) - reader->next_row;
+    if (!has_lists(reader) && declared != listed)
+        return rows_differ_from_index(chunk_of(reader), next, declared, listed);
+    reader->counts.rows = listed;
+    return NULL;
+}
+
+/* Checks the rows that the levels came to against what was expected, and then takes them as the page's. */
+static creak_error *accept_counts(page_reader *reader, page_counts found) {
+    page_counts expected = reader->counts;
+    const chunk *in = chunk_of(reader);
+    bool has_place = expected.first_row != CREAK_UNKNOWN, is_listed = has_place && guide_of(reader);
+    bool is_first = expected.first_row == 0 && !reader->has_failed;
+    reader->counts.starts_inside_row = found.starts_inside_row;
+    if (found.starts_inside_row && (is_first || is_listed))
+        return page_starts_inside_row(in, &reader->page, is_first);
+    if (is_listed && expected.rows != found.rows)
+        return rows_differ_from_index(in, &reader->page, found.rows, expected.rows);
+    if (has_place && found.rows > in->rows - expected.first_row)
+        return too_many_rows(in, &reader->page, expected.first_row + found.rows);
+    reader->survey.v2_rows_are_true &= expected.rows == found.rows;
+    reader->counts = found;
+    reader->counts.first_row = expected.first_row;
+    return NULL;
+}
+
+/* Decodes all of the page's values, shows them to the tap, and goes back to the first. */
+static bool try_values(page_reader *reader, fault *problem) {
+    value_source *source = &reader->source;
+    if (!source_discard(source, (size_t)reader->counts.values, reader->tap_state, problem))
+        return false;
+    values_finish(&source->decoder);
+    reader->counts.oddities |= source->decoder.oddities;
+    values_rewind(&source->decoder);
+    return true;
+}
+
+static creak_error *decode_page(page_reader *reader, const page_body *body, bool must_be_whole) {
+    fault problem;
+    page_counts found;
+    if (!page_levels_open(&reader->levels, &reader->page, body, &found, &problem))
+        return at_page(reader, &problem);
+    creak_error *error = accept_counts(reader, found);
+    if (!error && !(source_load_page(&reader->source, &reader->page, body->values, (size_t)found.values, &problem) &&
+                    (!must_be_whole || try_values(reader, &problem))))
+        error = at_page(reader, &problem);
+    return error;
+}
+
+/* A page whose rows will not be delivered is still decoded, for the faults that it may have. */
+static creak_error *open_page(page_reader *reader) {
+    page_body body;
+    creak_error *error = body_load(&reader->loader, &reader->walker, &reader->page, &body);
+    if (error)
+        return first_of_its_kind(reader, error);
+    creak_error *doubt = find_doubt(reader);
+    bool has_place = reader->counts.first_row != CREAK_UNKNOWN;
+    error = decode_page(reader, &body, salvages(reader) || doubt || !has_place);
+    if (error) {
+        creak_error_free(doubt);
+        return first_of_its_kind(reader, error);
+    }
+    if (doubt)
+        return fault_or_doubt(reader, NULL, doubt);
+    reader->is_open = has_place;
+    error_keep_first(&reader->null_warning, check_null_counts(&reader->totals, chunk_of(reader), &reader->page,
+                                                              &reader->counts, is_verified(reader)));
+    if (!reader->row_warning)
+        reader->row_warning = check_v2_rows(chunk_of(reader), &reader->page, &reader->counts);
+    return NULL;
+}
+
+static creak_error *take_data_page(page_reader *reader, int64_t first_wanted_row) {
+    creak_error *error = expect_rows(reader);
+    const page_counts *counts = &reader->counts;
+    bool has_place = counts->first_row != CREAK_UNKNOWN;
+    bool is_passed = !error && has_place && counts->rows > 0 && counts->rows <= first_wanted_row - counts->first_row;
+    reader->walker.scan.headers_only = is_passed;
+    if (is_passed) {
+        reader->loader.coverage.skipped++;
+        page_levels_abandon(&reader->levels);
+    } else {
+        error = error ? error : open_page(reader);
+        if (reader->tap_state)
+            reader->plan->group->tap->page(reader->tap_state, &reader->page, error ? NULL : counts);
+    }
+    bool fits =
+        has_place && counts->rows != CREAK_UNKNOWN && counts->rows <= chunk_of(reader)->rows - counts->first_row;
+    reader->next_row = fits ? counts->first_row + counts->rows : CREAK_UNKNOWN;
+    return error ? charge_page(reader, error) : NULL;
+}
+
+/* The walk is over, at the chunk's end or at a fault that no survey has found a way past. A wrong total is news only
+ * if no page has been blamed for it. */
+static creak_error *finish(page_reader *reader, creak_error *error) {
+    reader->at_end = true;
+    if (reader->survey.miscount && !creak_error_is(error, CREAK_IO)) {
+        creak_error_free(error);
+        error = reader->has_failed ? NULL : creak_error_copy(reader->survey.miscount);
+    } else if (!error && reader->next_row != CREAK_UNKNOWN) {
+        error = check_total_rows(chunk_of(reader), reader->next_row);
+    }
+    return error ? charge_rest_of_chunk(reader, error, reader->next_row) : NULL;
+}
+
+creak_error *page_reader_next(page_reader *reader, int64_t first_wanted_row) {
+    creak_error *error = NULL;
+    reader->cost.has_doubt = false;
+    while (!error && !reader->is_open && !reader->at_end) {
+        seek(reader, first_wanted_row);
+        const chunk_break *gap = break_at(reader, reader->walker.scan.offset);
+        if (gap)
+            return jump_over(reader, gap);
+        limit_read_ahead(reader);
+        bool done = false;
+        if ((error = walker_next(&reader->walker, &reader->page, &done)) || done)
+            return finish(reader, error);
+        if (reader->page.number == CREAK_DICTIONARY_PAGE)
+            error = load_dictionary(reader);
+        else if (page_is_data(&reader->page))
+            error = take_data_page(reader, first_wanted_row);
+    }
+    return error;
+}

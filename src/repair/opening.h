@@ -1,0 +1,12 @@
+/* Opening the file that is to be repaired. */
+#ifndef CREAK_REPAIR_OPENING_H
+#define CREAK_REPAIR_OPENING_H
+
+#include "repair/job.h"
+
+/* Fails with `output-refused` if the output would replace a file that the repair reads. */
+creak_error *protect_sources(repair_job *job);
+/* Sets `job->file`, which no one else uses, and adds to the report what was found on the way. */
+creak_error *open_source(repair_job *job);
+
+#endif

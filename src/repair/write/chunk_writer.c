@@ -1,0 +1,129 @@
+#include "repair/write/chunk_writer.h"
+
+#include "file/path_in_schema.h"
+#include "format/encoding/kernels.h"
+
+#include <stdlib.h>
+
+void chunk_writer_start(chunk_writer *writer, file_writer *file, const leaf *column) {
+    *writer = (chunk_writer){.file = file, .column = column, .start = file->offset};
+    chunk_statistics_start(&writer->statistics, column);
+}
+
+void chunk_writer_clear(chunk_writer *writer) {
+    chunk_statistics_clear(&writer->statistics);
+    list_writer_clear(&writer->locations);
+    free(writer->header.data);
+}
+
+/* Gives the page's encoding. Its statistics are left out, since the column index has them. */
+static int32_t complete_header(page_header *header, const page_facts *facts) {
+    header->present = 0;
+    MARK(header, HEADER_CRC);
+    if (header->type == PAGE_DICTIONARY) {
+        MARK(header, HEADER_DICTIONARY_PAGE);
+        return header->dictionary_page_header.encoding;
+    }
+    if (header->type == PAGE_DATA) {
+        MARK(header, HEADER_DATA_PAGE);
+        header->data_page_header.present = 0;
+        return header->data_page_header.encoding;
+    }
+    data_page_header_v2 *details = &header->data_page_header_v2;
+    MARK(header, HEADER_DATA_PAGE_V2);
+    details->present &= 1U << V2_IS_COMPRESSED;
+    details->num_nulls = (int32_t)(facts->entries - facts->values);
+    details->num_rows = (int32_t)facts->rows;
+    return details->encoding;
+}
+
+uint32_t chunk_writer_add_page(chunk_writer *writer, page_header header, creak_bytes payload, const page_facts *facts) {
+    uint32_t crc = kernels_best()->checksum(payload);
+    header.crc = (int32_t)crc;
+    int32_t encoding = complete_header(&header, facts);
+    if ((uint32_t)encoding < ENCODINGS)
+        writer->pages[header.type][encoding]++;
+    writer->header.size = 0;
+    thrift_write(&writer->header, &layout_page_header, &header, NO_ORIGINAL);
+    file_writer_check_memory(writer->file, !writer->header.failed);
+    page_location location = {.offset = writer->file->offset,
+                              .compressed_page_size = (int32_t)(writer->header.size + payload.size),
+                              .first_row_index = writer->rows};
+    file_writer_put(writer->file, text_bytes(&writer->header));
+    file_writer_put(writer->file, payload);
+    writer->uncompressed_size += (int64_t)writer->header.size + header.uncompressed_page_size;
+    if (!facts)
+        return crc;
+    if (!writer->first_data_offset)
+        writer->first_data_offset = location.offset;
+    writer->rows += facts->rows;
+    writer->has_split_row |= facts->starts_inside_row;
+    list_add_struct(&writer->locations, &layout_page_location, &location, NO_ORIGINAL);
+    chunk_statistics_add(&writer->statistics, facts);
+    return crc;
+}
+
+static void list_encodings(const chunk_writer *writer, list_writer *encodings, list_writer *counts) {
+    static const int32_t types[] = {PAGE_DICTIONARY, PAGE_DATA, PAGE_DATA_V2};
+    uint32_t used = 1U << ENCODING_RLE; /* by the levels */
+    for (size_t i = 0; i < COUNT_OF(types); i++) {
+        for (int32_t encoding = 0; encoding < ENCODINGS; encoding++) {
+            page_encoding_stats count = {0, types[i], encoding, writer->pages[types[i]][encoding]};
+            if (!count.count)
+                continue;
+            used |= 1U << encoding;
+            list_add_struct(counts, &layout_page_encoding_stats, &count, NO_ORIGINAL);
+        }
+    }
+    for (int32_t encoding = 0; encoding < ENCODINGS; encoding++)
+        if (used >> encoding & 1)
+            list_add_integer(encodings, encoding);
+}
+
+/* A source without indexes gains them only where they are worth their size. Those of a single page say no more than the
+ * chunk's metadata does. */
+static void write_indexes(const chunk_writer *writer, const column_chunk *source, text *summaries, text *locations) {
+    enum { PAGE_BYTES_PER_INDEX_BYTE = 16 };
+    if (writer->has_split_row)
+        return;
+    chunk_statistics_write_index(&writer->statistics, summaries);
+    offset_index index = {.page_locations = list_written(&writer->locations, locations)};
+    thrift_write(locations, &layout_offset_index, &index, NO_ORIGINAL);
+    size_t worth = (size_t)(writer->file->offset - writer->start) / PAGE_BYTES_PER_INDEX_BYTE;
+    if (!HAS(source, CHUNK_OFFSET_INDEX_OFFSET) &&
+        (writer->locations.count == 1 || summaries->size + locations->size > worth))
+        summaries->size = locations->size = 0;
+}
+
+void chunk_writer_finish(chunk_writer *writer, const column_chunk *source, creak_bytes original,
+                         creak_bytes bloom_filter) {
+    list_writer encodings = {0}, counts = {0}, path = {0};
+    list_encodings(writer, &encodings, &counts);
+    list_add_path(&path, writer->column->node);
+    text summaries = {0}, locations = {0};
+    write_indexes(writer, source, &summaries, &locations);
+
+    column_meta_data meta = {
+        .type = writer->column->physical,
+        .codec = source->meta_data.codec,
+        .encodings = list_written(&encodings, &locations),
+        .path_in_schema = list_written(&path, &locations),
+        .encoding_stats = list_written(&counts, &locations),
+        .total_uncompressed_size = writer->uncompressed_size,
+        .total_compressed_size = writer->file->offset - writer->start,
+        .data_page_offset = writer->first_data_offset,
+        .dictionary_page_offset = writer->start,
+    };
+    MARK(&meta, COLUMN_ENCODING_STATS);
+    if (writer->start < writer->first_data_offset)
+        MARK(&meta, COLUMN_DICTIONARY_PAGE_OFFSET);
+    bool had_memory = chunk_statistics_describe(&writer->statistics, &source->meta_data, &meta);
+    file_writer_check_memory(writer->file, had_memory && !summaries.failed && !locations.failed);
+    file_writer_add_chunk(writer->file, (column_chunk){.meta_data = meta}, original,
+                          (chunk_extras){text_bytes(&summaries), text_bytes(&locations), bloom_filter});
+    list_writer_clear(&encodings);
+    list_writer_clear(&counts);
+    list_writer_clear(&path);
+    free(summaries.data);
+    free(locations.data);
+}

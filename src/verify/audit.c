@@ -1,0 +1,223 @@
+/* The handle of an audit, which feeds its scan's files to a queue. */
+#include "file/baseline/fingerprint.h"
+#include "verify/inventory.h"
+#include "verify/queue.h"
+
+#include <creak/baseline.h>
+#include <stdlib.h>
+
+struct creak_audit {
+    creak_scan *scan; /* its own copy, which has a context */
+    size_t next_file; /* that is not in the queue yet */
+    bool has_begun, needs_same_schema;
+    creak_metadata *reference;
+    const char *reference_name;
+    creak_error *error;
+    inventory known;
+    bool has_sought_missing;
+    size_t next_missing;
+    audit_queue queue;
+};
+
+/* Stands in for an audit that could not be allocated. It is only compared with. */
+static const max_align_t unallocated;
+
+static bool is_allocated(const creak_audit *audit) {
+    return audit && (const void *)audit != &unallocated;
+}
+
+static creak_error *no_files(void) {
+    return MISUSE(NO_FILES, "There is no file to audit: none was given, or the folder has none");
+}
+
+creak_audit *creak_audit_open(const creak_scan *scan) {
+    creak_audit *audit = calloc(1, sizeof *audit);
+    if (!audit)
+        return (void *)&unallocated;
+    if ((audit->error = scan_check(scan)))
+        return audit;
+    audit->scan = scan_copy(scan);
+    /* The footer in the file is what is being audited, and views spare the read a copy of each string. */
+    creak_scan_set_metadata_source(audit->scan, NULL, NULL);
+    creak_scan_set(audit->scan, CREAK_SALVAGE, 1);
+    creak_scan_set(audit->scan, CREAK_STRINGS, CREAK_STRINGS_VIEW);
+    audit->error = scan_check(audit->scan);
+    if (audit->error)
+        return audit;
+    /* An audit compares while it reads, where a read has to compare first. */
+    audit->known.stored = audit->scan->options.baseline;
+    audit->scan->options.baseline = NULL;
+    if (audit->scan->files.count == 0 && audit->scan->listing.folders.count == 0)
+        audit->error = no_files();
+    if (!audit->error && !audit->scan->context)
+        audit->error = creak_context_new(1, &audit->scan->context);
+    if (!audit->error)
+        audit_queue_start(&audit->queue, audit->scan->context);
+    return audit;
+}
+
+void creak_audit_set_progress(creak_audit *audit, creak_progress *progress, void *self) {
+    if (is_allocated(audit)) {
+        audit->queue.progress = progress;
+        audit->queue.progress_self = self;
+    }
+}
+
+static bool takes_settings(creak_audit *audit) {
+    if (is_allocated(audit) && !audit->error && audit->has_begun)
+        audit->error = MISUSE(BAD_ARGUMENT, "A setting of the audit comes after its first file");
+    return is_allocated(audit) && !audit->error;
+}
+
+void creak_audit_require_same_schema(creak_audit *audit) {
+    if (takes_settings(audit))
+        audit->needs_same_schema = true;
+}
+
+void creak_audit_save_baseline(creak_audit *audit, const char *path) {
+    if (takes_settings(audit))
+        audit->error = inventory_save_to(&audit->known, audit->scan, path);
+}
+
+void creak_audit_forget(creak_audit *audit, const char *pattern) {
+    if (takes_settings(audit) && !(pattern && names_add(&audit->known.forgotten, pattern)))
+        audit->error = pattern ? error_no_memory(NULL) : MISUSE(BAD_ARGUMENT, "The pattern is NULL");
+}
+
+/* A file that does not open says why in its own report. */
+static void find_reference(creak_audit *audit) {
+    for (int64_t i = 0; !audit->reference && !audit->error && creak_scan_file_name(audit->scan, i); i++) {
+        creak_file *file;
+        creak_error *error = creak_file_open(audit->scan, i, &file);
+        audit->reference = creak_metadata_copy(creak_file_metadata(file));
+        audit->reference_name = creak_scan_file_name(audit->scan, i);
+        creak_file_free(file);
+        if (creak_error_reason(error) == CREAK_REASON_OUT_OF_MEMORY)
+            audit->error = error;
+        else
+            creak_error_free(error);
+    }
+}
+
+/* Whether the audit can go on. */
+static bool begin(creak_audit *audit) {
+    if (!is_allocated(audit) || audit->error)
+        return false;
+    if (!audit->has_begun)
+        audit->error = inventory_start(&audit->known);
+    audit->has_begun = true;
+    return !audit->error;
+}
+
+static bool has_more_files(const creak_audit *audit) {
+    return !audit->error && audit->next_file < audit->scan->files.count;
+}
+
+/* Takes over `entry`. */
+static void enqueue_next(creak_audit *audit, char *entry) {
+    if (audit->needs_same_schema)
+        find_reference(audit);
+    audit->needs_same_schema = false;
+    file_audit job = {audit->scan, audit->scan->files.items[audit->next_file++], audit->reference,
+                      audit->reference_name};
+    audit_queue_add(&audit->queue, job, entry);
+}
+
+static creak_report *hand_over(creak_audit *audit, creak_report *report, const char *name) {
+    if (report && !audit->error)
+        return report;
+    creak_report_free(report);
+    error_keep_first(&audit->error, error_no_memory(name));
+    return NULL;
+}
+
+static creak_report *next_missing(creak_audit *audit) {
+    const name_list *missing = &audit->known.missing;
+    if (!audit->has_sought_missing)
+        audit->error = inventory_find_missing(&audit->known, audit->scan);
+    audit->has_sought_missing = true;
+    if (audit->next_missing == missing->count)
+        return NULL;
+    const char *name = missing->items[audit->next_missing++];
+    return hand_over(audit, report_missing_file(name), name);
+}
+
+creak_report *creak_audit_next(creak_audit *audit) {
+    if (!begin(audit))
+        return NULL;
+    for (char *entry; has_more_files(audit) && audit_queue_length(&audit->queue) < FILES_AHEAD;)
+        if (!(audit->error =
+                  inventory_take(&audit->known, audit->scan->files.items[audit->next_file].origin->name, &entry)))
+            enqueue_next(audit, entry);
+    if (audit->error)
+        return NULL;
+    if (audit_queue_length(&audit->queue) == 0)
+        return next_missing(audit);
+    const char *name;
+    char *new_entry;
+    creak_report *report = audit_queue_take(&audit->queue, &name, &new_entry);
+    audit->error = inventory_save(&audit->known, name, new_entry);
+    free(new_entry);
+    return hand_over(audit, report, name);
+}
+
+/* Whether there is a next file, and it has not been handed to the queue. */
+static bool takes_entry(creak_audit *audit, const char *entry, const void *result) {
+    if (begin(audit) && (!entry || !result || audit_queue_length(&audit->queue)))
+        audit->error = MISUSE(BAD_ARGUMENT, "An entry is NULL, or comes after creak_audit_next");
+    return is_allocated(audit) && has_more_files(audit);
+}
+
+char *creak_audit_skip(creak_audit *audit, const char *new_entry) {
+    if (!takes_entry(audit, new_entry, audit))
+        return NULL;
+    const char *name = audit->scan->files.items[audit->next_file++].origin->name;
+    char *entry = NULL;
+    fingerprint parsed = {0};
+    audit->error = *new_entry ? fingerprint_parse(new_entry, name, &parsed) : NULL;
+    fingerprint_clear(&parsed);
+    if (!audit->error && !(audit->error = inventory_take(&audit->known, name, &entry)))
+        audit->error = inventory_save(&audit->known, name, new_entry);
+    if (!audit->error && (entry || (entry = strdup(""))))
+        return entry;
+    free(entry);
+    error_keep_first(&audit->error, error_no_memory(name));
+    return NULL;
+}
+
+creak_report *creak_audit_next_with(creak_audit *audit, const char *entry, char **new_entry) {
+    if (!takes_entry(audit, entry, new_entry))
+        return NULL;
+    const char *name;
+    char *copy = strdup(entry), *fresh;
+    enqueue_next(audit, copy);
+    creak_report *report = audit_queue_take(&audit->queue, &name, &fresh);
+    if (!copy || (!fresh && !(fresh = strdup(""))))
+        error_keep_first(&audit->error, error_no_memory(name));
+    report = hand_over(audit, report, name);
+    *new_entry = report ? fresh : NULL;
+    if (!report)
+        free(fresh);
+    return report;
+}
+
+/* An empty folder is no success, unless the baseline says what it should hold. */
+static creak_error *finish(creak_audit *audit) {
+    if (audit->scan->files.count == 0 && audit->known.missing.count == 0)
+        return no_files();
+    bool is_complete = audit->has_begun && !has_more_files(audit) && audit_queue_length(&audit->queue) == 0;
+    return is_complete ? inventory_commit(&audit->known) : NULL;
+}
+
+creak_error *creak_audit_close(creak_audit *audit) {
+    if (!is_allocated(audit))
+        return audit ? error_no_memory(NULL) : NULL;
+    creak_error *error = audit->error ? audit->error : finish(audit);
+    if (audit->queue.context)
+        audit_queue_clear(&audit->queue);
+    inventory_clear(&audit->known);
+    creak_metadata_free(audit->reference);
+    creak_scan_free(audit->scan);
+    free(audit);
+    return error;
+}

@@ -1,0 +1,105 @@
+/* What the audit of one file has found so far. Any thread may add to it, and the order in which they do has no effect
+ * on the report. */
+#ifndef CREAK_VERIFY_COLLECTOR_H
+#define CREAK_VERIFY_COLLECTOR_H
+
+#include "errors/report.h"
+#include "file/chunk.h"
+
+#include <pthread.h>
+
+/* A writer that does one of these does it everywhere, so a report gives the first of each kind, and a count. */
+typedef enum warning_kind {
+    WARN_ZERO_PADDING,
+    WARN_LEFTOVER_BYTES,
+    WARN_WIDE_DELTAS,
+    WARN_REPEATED_NULL_LIST,
+    WARN_SPLIT_ROW,
+    WARN_NULLS_IN_LIST,
+    WARN_BOUND_WIDTH,
+    WARN_BOUND_NAN,
+    WARN_BOUND_TEXT,
+    WARN_BOUND_UNUSED,
+    WARN_UNMARKED_NULL_PAGE,
+    WARN_HISTOGRAM,
+    WARN_STRING_BYTES,
+    WARN_PRECISION,
+    WARN_SHORT_CHUNK,
+    WARN_UNCOMPRESSED_SIZE,
+    WARN_DATA_OFFSET,
+    WARN_ENCODINGS,
+    WARN_PAGE_COUNTS,
+    WARN_GROUP_SIZE,
+    WARN_GROUP_COMPRESSED_SIZE,
+    WARN_GROUP_OFFSET,
+    WARN_GROUP_ORDINAL,
+    WARN_OPTIONAL_KEY,
+    WARN_LEGACY_TYPE,
+    WARN_UNSORTED_KEYS,
+    WARN_FOOTER_SPARE,
+    WARN_SIGNATURE,
+    WARNING_KINDS,
+} warning_kind;
+
+typedef struct finding {
+    creak_error *error;
+    int32_t leaf;    /* CREAK_UNKNOWN if it names no column */
+    int64_t repeats; /* later findings that were merged into it */
+} finding;
+
+/* The first in file order, up to the cap, are always among those that are kept. */
+typedef struct finding_list {
+    LIST(finding) kept;
+    int64_t dropped;
+} finding_list;
+
+/* Bytes that a chunk owns. */
+typedef struct extent {
+    int64_t start, end;
+    int64_t group;
+    int32_t leaf;
+    const char *name; /* as it reads after "the" */
+} extent;
+
+typedef struct group_sums {
+    int64_t chunks; /* that were read whole */
+    uint64_t uncompressed_size;
+} group_sums;
+
+typedef struct finding_collector {
+    const creak_file *file;
+    int64_t max_findings;
+    const struct audit_observer *observer; /* may be NULL */
+    pthread_mutex_t lock;
+    finding_list errors, gaps;
+    finding warnings[WARNING_KINDS];
+    int64_t counts[COUNTER_COUNT];
+    LIST(extent) extents;
+    int64_t chunks_mapped; /* all of whose bytes are in `extents` */
+    group_sums *groups;
+    uint32_t evidence; /* of the errors, also of those past the cap */
+    bool out_of_memory;
+} finding_collector;
+
+/* False without memory, and then there is nothing to clear. */
+bool collector_start(finding_collector *collector, const creak_file *file, int64_t max_findings);
+void collector_clear(finding_collector *collector);
+
+/* Each consumes `error`, which may be NULL in the first. `column` is the leaf that it names, or NULL. */
+void collect_error(finding_collector *collector, const leaf *column, creak_error *error);
+void collect_warning(finding_collector *collector, warning_kind kind, const leaf *column, creak_error *error);
+void collect_gap(finding_collector *collector, creak_error *error);
+
+void collect_count(finding_collector *collector, int32_t counter, int64_t more);
+void collector_no_memory(finding_collector *collector);
+
+/* Adds what a chunk owns. `is_all` if it owns nothing else. */
+void collect_extents(finding_collector *collector, const extent *parts, size_t count, bool is_all);
+/* For a chunk that was read whole. */
+void collect_group_size(finding_collector *collector, const chunk *audited);
+
+/* These two are for when no other thread adds any more. The first consumes the error, and is false without memory. */
+bool findings_push(finding_list *list, finding found);
+void findings_sort(finding_list *list);
+
+#endif

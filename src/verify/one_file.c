@@ -1,0 +1,202 @@
+#include "verify/one_file.h"
+
+#include "damage/realign.h"
+#include "reader/variant/rebuild.h"
+#include "verify/chunks.h"
+#include "verify/final_report.h"
+#include "verify/footer_checks.h"
+#include "verify/sorting.h"
+
+#include <stdlib.h>
+
+static void check_variants(finding_collector *collector, const reader *read, const batch *next) {
+    const creak_field *root = reader_schema(read);
+    for (int32_t i = 0; i < root->child_count; i++) {
+        const creak_field *field = &root->children[i];
+        if (!field->leaf_count || !field_holds_variant(field))
+            continue;
+        const leaf *column = &collector->file->metadata->schema.leaves[field->first_leaf];
+        place where = place_of_file(next->file);
+        where.row_group = next->row_group;
+        bool is_unsorted = false;
+        collect_error(collector, column,
+                      variant_check_column(field, &next->columns.children[i], reader_options(read), where,
+                                           next->first_row, &is_unsorted));
+        where.column = field->node->path;
+        if (is_unsorted)
+            collect_warning(
+                collector, WARN_UNSORTED_KEYS, column,
+                ERROR_AT(where, WRITER_ODDITY,
+                         "The keys of a Variant object are out of order, so a binary search may miss them"));
+    }
+}
+
+creak_report *audit_failure(const char *name, int64_t max_findings, creak_error *error) {
+    creak_report *report =
+        creak_error_reason(error) == CREAK_REASON_OUT_OF_MEMORY ? NULL : report_new(name, max_findings);
+    if (!report) {
+        creak_error_free(error);
+    } else if (report_add(report, &report->errors, error)) {
+        report->counts[CREAK_COUNT_FILES_NOT_READ] = 1;
+        report->is_audit = true;
+        return report;
+    }
+    creak_report_free(report);
+    return NULL;
+}
+
+static creak_report *read_through(const file_audit *job, finding_collector *collector, reader *read) {
+    sort_audit order = {.collector = collector, .root = reader_schema(read), .group = CREAK_UNKNOWN};
+    int64_t rows = collector->file->metadata->rows;
+    bool goes_on = job->progress(job->self, 0, rows);
+    for (batch next; goes_on && reader_next(read, &next);) {
+        int64_t rows_done = next.first_row + next.columns.length;
+        if (collector->observer &&
+            !collector->observer->rows(collector->observer->self, next.first_row, next.columns.length))
+            collector_no_memory(collector);
+        check_variants(collector, read, &next);
+        sorting_check(&order, &next);
+        goes_on = rows_done == rows || job->progress(job->self, rows_done, rows);
+    }
+    sorting_clear(&order);
+    return reader_report(read);
+}
+
+/* A source may tell of a change only once, in a read. */
+static creak_error *change_in(const creak_report *report) {
+    for (size_t i = 0; i < report->errors.count; i++)
+        if (creak_error_reason(report->errors.items[i]) == CREAK_REASON_FILE_CHANGED)
+            return creak_error_copy(report->errors.items[i]);
+    return NULL;
+}
+
+static void check_same_schema(const file_audit *job, finding_collector *collector) {
+    if (!job->reference)
+        return;
+    const schema *first = &job->reference->schema;
+    size_t count = (size_t)first->leaf_count + 1;
+    bool *needed = malloc(count);
+    int32_t *map = malloc(count * sizeof *map);
+    if (needed && map)
+        collect_error(collector, NULL,
+                      schema_match(first, job->reference_name, &collector->file->metadata->schema,
+                                   collector->file->input.name, memset(needed, true, count), map));
+    else
+        collector_no_memory(collector);
+    free(needed);
+    free(map);
+}
+
+/* The advice for a false claim is to ignore it, which would deliver damaged values. False without memory. */
+static bool advise_on_suspects(creak_report *report) {
+    static const char advice[] = "The values may be damaged: they contradict the file's metadata, and no checksum says "
+                                 "which is wrong. Compare the file with another copy, or restore it.";
+    for (size_t i = 0; i < report->errors.count; i++) {
+        creak_error **error = &report->errors.items[i];
+        if (creak_report_error_verdict(report, (int64_t)i) == CREAK_VERDICT_SUSPECT)
+            *error = error_with_cause(*error, NULL, advice);
+        if (creak_error_reason(*error) == CREAK_REASON_OUT_OF_MEMORY)
+            return false;
+    }
+    return true;
+}
+
+static creak_report *audit_file(const file_audit *job, finding_collector *collector, creak_file *file) {
+    chunk_tap tap = chunks_tap(collector);
+    creak_scan *scan = scan_of_file(job->scan, file);
+    reader *read;
+    creak_error *error = reader_open(scan, &tap, &read);
+    creak_scan_free(scan);
+    if (error)
+        return audit_failure(file->input.name, collector->max_findings, error);
+    creak_report *report = read_through(job, collector, read);
+    reader_close(read);
+    if (!report)
+        return NULL;
+    envelope_check(collector);
+    byte_map_check(collector);
+    check_same_schema(job, collector);
+    job->progress(job->self, file->metadata->rows, file->metadata->rows);
+    /* Nothing that was found says anything of a file that changed meanwhile. */
+    error = change_in(report);
+    error = error ? error : input_check_unchanged(&file->input);
+    report->is_audit = true;
+    if (!error && final_report_write(collector, report) && advise_on_suspects(report))
+        return report;
+    creak_report_free(report);
+    return error ? audit_failure(file->input.name, collector->max_findings, error) : NULL;
+}
+
+/* The report counts what the source has cost since `requests` and `bytes`, the footer and the indexes included. */
+static creak_report *audit_entered(const file_audit *job, creak_file *file, int64_t requests, int64_t bytes) {
+    finding_collector collector;
+    if (!collector_start(&collector, file, job->scan->options.max_findings))
+        return NULL;
+    creak_report *report = audit_file(job, &collector, file);
+    collector_clear(&collector);
+    if (report) {
+        input_traffic(&file->input, &report->counts[CREAK_COUNT_REQUESTS], &report->counts[CREAK_COUNT_BYTES_FETCHED]);
+        report->counts[CREAK_COUNT_REQUESTS] -= requests;
+        report->counts[CREAK_COUNT_BYTES_FETCHED] -= bytes;
+    }
+    return report;
+}
+
+creak_report *audit_one_file(const file_audit *job) {
+    scan_file next = job->file;
+    const creak_scan *scan = job->scan;
+    creak_file *file = next.open;
+    creak_error *error = file ? file_enter(file) : file_open(next.origin, &scan->options, scan->supplier, &file);
+    if (error)
+        return audit_failure(next.origin->name, scan->options.max_findings, error);
+    int64_t requests = 0, bytes = 0;
+    if (next.open)
+        input_traffic(&file->input, &requests, &bytes);
+    creak_file *aligned = file_retain(file);
+    creak_report *report = (error = file_realign(&aligned))
+                               ? audit_failure(next.origin->name, scan->options.max_findings, error)
+                               : audit_entered(job, aligned, requests, bytes);
+    creak_file_free(aligned);
+    if (next.open)
+        file_leave(file);
+    else
+        creak_file_free(file);
+    return report;
+}
+
+static bool always_go_on(void *self, int64_t rows_done, int64_t rows) {
+    (void)self, (void)rows_done, (void)rows;
+    return true;
+}
+
+/* Gives `report` with the findings of `collector`, which is cleared. */
+static creak_report *with_findings(creak_report *report, finding_collector *collector) {
+    if (report && !final_report_write(collector, report)) {
+        creak_report_free(report);
+        report = NULL;
+    }
+    collector_clear(collector);
+    return report;
+}
+
+creak_report *audit_selection(const creak_scan *scan, const creak_file *file, const audit_observer *observer) {
+    finding_collector collector;
+    if (!scan_is_usable(scan) || !collector_start(&collector, file, scan->options.max_findings))
+        return NULL;
+    collector.observer = observer;
+    chunk_tap tap = chunks_tap(&collector);
+    reader *read;
+    creak_error *error = reader_open(scan, &tap, &read);
+    creak_report *report = error ? audit_failure(file->input.name, collector.max_findings, error)
+                                 : read_through(&(file_audit){.progress = always_go_on}, &collector, read);
+    reader_close(read);
+    return with_findings(report, &collector);
+}
+
+creak_report *audit_envelope(const creak_file *file) {
+    finding_collector collector;
+    if (!collector_start(&collector, file, file->limits.max_findings))
+        return NULL;
+    envelope_check(&collector);
+    return with_findings(report_new(file->input.name, collector.max_findings), &collector);
+}
