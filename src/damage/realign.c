@@ -251,10 +251,10 @@ static bool is_padding(aligner *state, int64_t stored, int64_t size) {
 }
 
 /* Two places whose shifts differ: parts up to `before` lie at the first, and those from `after` on at the second. */
-typedef struct stretch {
+typedef struct shift_change {
     ptrdiff_t before, after; /* indices of parts; -1 stands for the file's start, and the count for its footer */
     int64_t shift_before, shift_after;
-} stretch;
+} shift_change;
 
 static int64_t start_of_part(const aligner *state, ptrdiff_t index, int64_t shift) {
     return (size_t)index < state->parts.count ? state->parts.items[index].start : state->scan.end - shift;
@@ -269,7 +269,7 @@ static bool starts_like_header(aligner *state, int64_t stored) {
 
 /* Follows the first shift for as long as it leads from item to item, which among pages of one size may be far past the
  * splice. An item is proven by another that starts where it ends; so the last is not. */
-static chain follow_to_splice(aligner *state, stretch span) {
+static chain follow_to_splice(aligner *state, shift_change span) {
     const part *parts = state->parts.items;
     chain found = {MAGIC_SIZE, MAGIC_SIZE, 0, 0, false};
     if (span.before >= 0)
@@ -292,7 +292,7 @@ static chain follow_to_splice(aligner *state, stretch span) {
 }
 
 /* Likewise backwards, at the second shift: the first offset from which items lead on to the parts after the splice. */
-static int64_t first_after_splice(aligner *state, stretch span) {
+static int64_t first_after_splice(aligner *state, shift_change span) {
     ptrdiff_t first = span.after;
     while (first > 0 && fits(state, &state->parts.items[first - 1], span.shift_after))
         first--;
@@ -312,7 +312,7 @@ static int64_t first_after_splice(aligner *state, stretch span) {
     return next;
 }
 
-static creak_error *splice_error(const aligner *state, stretch span, splice found, bool is_repeat) {
+static creak_error *splice_error(const aligner *state, shift_change span, splice found, bool is_repeat) {
     const part *parts = state->parts.items, *hit = &parts[MAX(span.before, 0)];
     while (hit + 1 < parts + state->parts.count && end_of(hit) <= found.start)
         hit++;
@@ -333,7 +333,7 @@ static creak_error *splice_error(const aligner *state, stretch span, splice foun
 
 /* Narrows the splice down to pages. Where both shifts explain the same bytes, as they may among pages of one size,
  * those bytes are given up. */
-static void add_splice(aligner *state, stretch span) {
+static void add_splice(aligner *state, shift_change span) {
     int64_t change = span.shift_after - span.shift_before, stored;
     int64_t least = state->splices.count ? state->splices.items[state->splices.count - 1].end : MAGIC_SIZE;
     chain before = follow_to_splice(state, span);
@@ -361,8 +361,8 @@ static void add_splice(aligner *state, stretch span) {
 
 /* Finds the last part that fits only at the first shift, and the first that fits only at the second. One that fits at
  * both says nothing: it has been repeated, or there is another of its size. */
-static stretch narrow(aligner *state, stretch span) {
-    stretch inner = span;
+static shift_change narrow(aligner *state, shift_change span) {
+    shift_change inner = span;
     const part *parts = state->parts.items;
     for (ptrdiff_t i = span.after - 1; i > span.before && inner.before == span.before; i--)
         if (fits(state, &parts[i], span.shift_before) && !fits(state, &parts[i], span.shift_after))
@@ -382,7 +382,7 @@ static bool is_distinct(const aligner *state, const part *listed) {
 }
 
 /* Two neighbours between the ends that lie at a third shift show that there is more than one splice. */
-static void find_splices(aligner *state, stretch span, int splits_left) {
+static void find_splices(aligner *state, shift_change span, int splits_left) {
     if (span.shift_before == span.shift_after)
         return;
     span = narrow(state, span);
@@ -395,8 +395,8 @@ static void find_splices(aligner *state, stretch span, int splits_left) {
         if ((size_t)middle + 1 < state->parts.count && is_distinct(state, listed) &&
             find_shift(state, listed, from, to - listed->size, &shift) &&
             (fits(state, listed + 1, shift) || (middle > 0 && fits(state, listed - 1, shift)))) {
-            find_splices(state, (stretch){span.before, middle, span.shift_before, shift}, splits_left / 2);
-            find_splices(state, (stretch){middle, span.after, shift, span.shift_after}, splits_left / 2);
+            find_splices(state, (shift_change){span.before, middle, span.shift_before, shift}, splits_left / 2);
+            find_splices(state, (shift_change){middle, span.after, shift, span.shift_after}, splits_left / 2);
             return;
         }
     }
@@ -465,7 +465,7 @@ creak_error *file_realign(creak_file **file) {
     start_aligner(&state, *file);
     int64_t shift = (*file)->metadata->unclaimed_tail && list_parts(&state) ? final_shift(&state) : 0;
     if (shift && can_see_chunks(&state, shift))
-        find_splices(&state, (stretch){-1, (ptrdiff_t)state.parts.count, 0, shift}, MOST_SPLICES);
+        find_splices(&state, (shift_change){-1, (ptrdiff_t)state.parts.count, 0, shift}, MOST_SPLICES);
     creak_error *error = state.error;
     if (!error && state.splices.count)
         error = error_only_io(file_reopen_spliced(file, &state.splices));

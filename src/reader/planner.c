@@ -93,7 +93,7 @@ static creak_error *plan_track(const planner *plan, lane *this_lane, const track
         out->is_finished = true;
         return NULL;
     }
-    /* A read of only the first rows uses the index too, in place of a survey of every header in the chunk. */
+    /* A read of only the first rows uses the index too, in place of a check of every header in the chunk. */
     const row_range *first = this_lane->plan.wanted.items;
     bool seeks = this_lane->pruned_rows ||
                  (plan->scan->options.pruning && this_lane->rows && first->end - first->start < this_lane->rows);

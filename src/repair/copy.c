@@ -9,7 +9,7 @@
 typedef enum page_action { DROPPED, COPIED, RECODED } page_action;
 
 typedef struct chunk_copy {
-    const found_chunk *found;
+    const examined_chunk *found;
     walker walk;
     chunk_writer writer;
     recoder coder;
@@ -18,7 +18,7 @@ typedef struct chunk_copy {
 } chunk_copy;
 
 /* Takes the ranges that end before the page off `*lost`. */
-static page_action choose_action(const chunk_copy *copy, const found_page *source, row_ranges *lost) {
+static page_action choose_action(const chunk_copy *copy, const examined_page *source, row_ranges *lost) {
     for (; lost->count && lost->items->end <= source->rows.start; lost->count--)
         lost->items++;
     if (lost->count && lost->items->start < source->rows.end)
@@ -28,7 +28,7 @@ static page_action choose_action(const chunk_copy *copy, const found_page *sourc
 }
 
 /* A version 2 page must begin a row, and some writers' do not. Version 1 has no such rule. */
-static bool splits_rows(const found_chunk *found) {
+static bool splits_rows(const examined_chunk *found) {
     bool is_split = false;
     for (size_t i = 0; i < found->pages.count; i++)
         is_split |= found->pages.items[i].facts.starts_inside_row;
@@ -36,7 +36,7 @@ static bool splits_rows(const found_chunk *found) {
 }
 
 static bool needs_dictionary(const chunk_copy *copy, row_ranges lost) {
-    const found_chunk *found = copy->found;
+    const examined_chunk *found = copy->found;
     for (size_t i = 0; i < found->pages.count && found->has_dictionary; i++)
         if (found->pages.items[i].is_indexed && choose_action(copy, &found->pages.items[i], &lost) != DROPPED)
             return true;
@@ -75,13 +75,13 @@ static creak_error *copy_page(chunk_copy *copy, const page *stored, const page_f
 }
 
 static creak_error *write_pages(chunk_copy *copy, buffer_pool *pool, row_ranges lost) {
-    const found_chunk *found = copy->found;
+    const examined_chunk *found = copy->found;
     page stored;
-    creak_error *error = found_chunk_walk(found, pool, &copy->walk, &stored);
+    creak_error *error = examined_chunk_walk(found, pool, &copy->walk, &stored);
     if (!error && !(error = load_bloom_filter(copy)) && needs_dictionary(copy, lost))
         error = copy_page(copy, &stored, NULL);
     for (size_t i = 0; i < found->pages.count && !error && !copy->writer.file->failure; i++) {
-        const found_page *source = &found->pages.items[i];
+        const examined_page *source = &found->pages.items[i];
         page_action action = choose_action(copy, source, &lost);
         if (action == RECODED)
             error = recode_page(&copy->coder, source, lost);
@@ -92,7 +92,7 @@ static creak_error *write_pages(chunk_copy *copy, buffer_pool *pool, row_ranges 
 }
 
 static creak_error *copy_chunk(repair_job *job, const found_group *group, int32_t column) {
-    const found_chunk *found = &group->chunks[column];
+    const examined_chunk *found = &group->chunks[column];
     chunk_copy copy = {.found = found};
     copy.coder = (recoder){found, &job->options, &copy.writer, &copy.bloom, splits_rows(found)};
     chunk_writer_start(&copy.writer, &job->writer, found->chunk.leaf);

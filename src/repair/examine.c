@@ -8,7 +8,7 @@
 static void *begin_chunk(void *self, const chunk *begun) {
     examination *exam = self;
     found_group *group = &exam->groups[begun->row_group - exam->first_group];
-    found_chunk *found = &group->chunks[begun->leaf - begun->file->metadata->schema.leaves];
+    examined_chunk *found = &group->chunks[begun->leaf - begun->file->metadata->schema.leaves];
     /* The reader may have made this file, and would free it. It is open, so entering it cannot fail. */
     creak_error_free(file_enter((creak_file *)begun->file));
     found->chunk = *begun;
@@ -20,13 +20,13 @@ static void *begin_chunk(void *self, const chunk *begun) {
 }
 
 static void see_dictionary(void *state, const page *decoded) {
-    found_chunk *found = state;
+    examined_chunk *found = state;
     found->has_dictionary = true;
     found->dictionary_offset = decoded->offset;
     found->dictionary_has_crc = page_has_crc(decoded);
 }
 
-static bool is_portable(const found_chunk *found, const page *decoded, const page_counts *counts) {
+static bool is_portable(const examined_chunk *found, const page *decoded, const page_counts *counts) {
     const creak_field *field = found->chunk.leaf->field;
     const data_page_header *details = &decoded->header.data_page_header;
     bool has_old_levels = decoded->header.type == PAGE_DATA &&
@@ -43,12 +43,12 @@ static bool has_false_nulls(const page *decoded, const summary *found) {
 }
 
 static bool see_page(void *state, audited_page audited) {
-    found_chunk *found = state;
+    examined_chunk *found = state;
     const page_counts *counts = audited.counts;
     found->has_false_bloom_filter |= audited.is_denied;
     if (counts->first_row == CREAK_UNKNOWN || audited.page->entries == 0)
         return true;
-    found_page seen = {
+    examined_page seen = {
         .offset = audited.page->offset,
         .number = audited.page->number,
         .rows = {counts->first_row - counts->starts_inside_row, counts->first_row + counts->rows},
@@ -90,7 +90,7 @@ static bool see_rows(void *self, int64_t first_row, int64_t rows) {
 }
 
 /* An audit leaves out a column whose type cannot be read, and calls the rows of the others whole. */
-static bool lose_rows_without_pages(found_group *group, const found_chunk *found) {
+static bool lose_rows_without_pages(found_group *group, const examined_chunk *found) {
     int64_t covered = 0;
     bool is_noted = true;
     for (size_t i = 0; i < found->pages.count; i++) {
@@ -116,7 +116,7 @@ static bool start_groups(examination *exam) {
     for (int64_t i = 0; i < exam->group_count; i++) {
         const group_entry *entry = &metadata->groups[exam->first_group + i];
         exam->groups[i] = (found_group){exam->first_group + i, entry->first_row, entry->stored.num_rows};
-        if (!(exam->groups[i].chunks = calloc((size_t)metadata->schema.leaf_count + 1, sizeof(found_chunk))))
+        if (!(exam->groups[i].chunks = calloc((size_t)metadata->schema.leaf_count + 1, sizeof(examined_chunk))))
             return false;
     }
     exam->next_row = exam->groups[0].first_row;
@@ -165,7 +165,7 @@ creak_error *examine(examination *exam) {
     return exam->report && lose_the_rest(exam) ? final_error(exam->report) : job_no_memory(exam->job);
 }
 
-static void found_chunk_clear(found_chunk *found) {
+static void found_chunk_clear(examined_chunk *found) {
     for (size_t i = 0; i < found->pages.count; i++)
         page_facts_clear(&found->pages.items[i].facts);
     free(found->pages.items);
@@ -195,7 +195,7 @@ found_group *examined_group(const examination *exam, const creak_error *error) {
     return index >= 0 && index < exam->group_count ? &exam->groups[index] : NULL;
 }
 
-found_chunk *examined_chunk(const examination *exam, const creak_error *error) {
+examined_chunk *examined_chunk_of(const examination *exam, const creak_error *error) {
     found_group *group = examined_group(exam, error);
     int32_t column = error_place(error).leaf;
     return group && column != CREAK_UNKNOWN && group->chunks[column].chunk.file ? &group->chunks[column] : NULL;
@@ -224,11 +224,11 @@ static creak_error *read_page_at(walker *walk, int64_t offset, int64_t number, p
     return walker_next(walk, out, &is_done);
 }
 
-creak_error *found_chunk_walk(const found_chunk *found, buffer_pool *pool, walker *walk, page *first) {
+creak_error *examined_chunk_walk(const examined_chunk *found, buffer_pool *pool, walker *walk, page *first) {
     walker_start(walk, &found->chunk, pool);
     return found->has_dictionary ? read_page_at(walk, found->dictionary_offset, 0, first) : NULL;
 }
 
-creak_error *found_page_read(const found_page *found, walker *walk, page *out) {
+creak_error *found_page_read(const examined_page *found, walker *walk, page *out) {
     return read_page_at(walk, found->offset, found->number, out);
 }

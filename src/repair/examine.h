@@ -8,7 +8,7 @@
 #include "repair/write/page_facts.h"
 
 /* A data page that decodes, and whose rows have a known place. */
-typedef struct found_page {
+typedef struct examined_page {
     int64_t offset, number;
     row_range rows; /* of its row group that it holds any part of */
     page_facts facts;
@@ -17,20 +17,20 @@ typedef struct found_page {
     bool has_false_nulls; /* in its header */
     bool disagrees;       /* with the statistics in its header or the column index */
     bool is_contradicted; /* by any claim that no bug of its writer explains; see suspects.h */
-} found_page;
+} examined_page;
 
-typedef struct found_chunk {
+typedef struct examined_chunk {
     chunk chunk; /* holds a use of its file, which is NULL if the chunk was not read */
     bool has_dictionary, dictionary_has_crc;
     int64_t dictionary_offset;
     bool has_false_bloom_filter;
-    LIST(found_page) pages;
-} found_chunk;
+    LIST(examined_page) pages;
+} examined_chunk;
 
 typedef struct found_group {
     int64_t number, first_row, rows;
-    row_ranges lost;     /* may overlap and be out of order until examination_settle */
-    found_chunk *chunks; /* one for each leaf */
+    row_ranges lost;        /* may overlap and be out of order until examination_settle */
+    examined_chunk *chunks; /* one for each leaf */
     bool has_false_order;
 } found_group;
 
@@ -50,7 +50,7 @@ void examination_clear(examination *exam);
 
 /* The row group and the chunk that an error names, or NULL. */
 found_group *examined_group(const examination *exam, const creak_error *error);
-found_chunk *examined_chunk(const examination *exam, const creak_error *error);
+examined_chunk *examined_chunk_of(const examination *exam, const creak_error *error);
 
 /* False without memory. */
 bool group_lose_rows(found_group *group, row_range rows);
@@ -59,8 +59,8 @@ void examination_settle(examination *exam);
 
 /* Starts a walk that is past the chunk's dictionary page, if it has one; `*first` is then that page. The walker is
  * to be cleared after a failure too. */
-creak_error *found_chunk_walk(const found_chunk *found, buffer_pool *pool, walker *walk, page *first);
+creak_error *examined_chunk_walk(const examined_chunk *found, buffer_pool *pool, walker *walk, page *first);
 /* Reads the header of a page again. */
-creak_error *found_page_read(const found_page *found, walker *walk, page *out);
+creak_error *found_page_read(const examined_page *found, walker *walk, page *out);
 
 #endif

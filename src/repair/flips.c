@@ -62,12 +62,12 @@ static bool has_lost_sector(const chunk *in, const page *bad, creak_bytes payloa
 }
 
 /* Leaves `out->mask` 0 if no one bit explains the mismatch. */
-static creak_error *locate(const found_chunk *found, const creak_error *mismatch, flip *out) {
+static creak_error *locate(const examined_chunk *found, const creak_error *mismatch, flip *out) {
     walker walk;
     page bad;
     region payload = {0};
-    found_page named = {.offset = creak_error_offset(mismatch), .number = MAX(creak_error_page(mismatch), 0)};
-    creak_error *error = found_chunk_walk(found, NULL, &walk, &bad);
+    examined_page named = {.offset = creak_error_offset(mismatch), .number = MAX(creak_error_page(mismatch), 0)};
+    creak_error *error = examined_chunk_walk(found, NULL, &walk, &bad);
     if (!error && !(error = found_page_read(&named, &walk, &bad)))
         error = walker_payload(&walk, &bad, 0, &payload);
     int32_t bit;
@@ -92,7 +92,7 @@ static creak_error *add_flips(examination *exam) {
     creak_error *error = NULL;
     for (size_t i = 0; i < exam->report->errors.count && !error; i++) {
         const creak_error *mismatch = exam->report->errors.items[i];
-        const found_chunk *found = examined_chunk(exam, mismatch);
+        const examined_chunk *found = examined_chunk_of(exam, mismatch);
         flip located = {0};
         if (found && creak_error_reason(mismatch) == CREAK_REASON_CRC_MISMATCH &&
             !was_tried(flips, tried_before, mismatch))
@@ -108,11 +108,11 @@ static creak_error *add_flips(examination *exam) {
 }
 
 static bool has_mended(const examination *exam, const flip *tried) {
-    const found_chunk *found = examined_chunk(exam, tried->mismatch);
+    const examined_chunk *found = examined_chunk_of(exam, tried->mismatch);
     bool is_dictionary = creak_error_page(tried->mismatch) == CREAK_DICTIONARY_PAGE;
     bool is_found = found && is_dictionary && found->has_dictionary;
     for (size_t i = 0; found && i < found->pages.count; i++) {
-        const found_page *each = &found->pages.items[i];
+        const examined_page *each = &found->pages.items[i];
         bool is_mended = each->offset == creak_error_offset(tried->mismatch);
         if (each->is_contradicted && (is_mended || (is_dictionary && each->is_indexed)))
             return false;

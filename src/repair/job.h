@@ -34,7 +34,7 @@ typedef struct repair_job {
     creak_progress *progress; /* may be NULL */
     void *progress_self;
     int64_t rows_done;
-    bool has_surveyed; /* the pages of a file without a footer, which is then the first half of the work */
+    bool has_listed_pages; /* the pages of a file without a footer, which is then the first half of the work */
 
     creak_file *file;
     flip_list flips;         /* changes only while nothing reads the file */
@@ -56,7 +56,7 @@ static inline creak_error *job_no_memory(const repair_job *job) {
 static inline void job_tell_progress(repair_job *job, int64_t rows_done) {
     job->rows_done = MAX(job->rows_done, rows_done);
     int64_t rows = job->file->metadata->rows,
-            done = job->has_surveyed ? rows - (rows - job->rows_done) / 2 : job->rows_done;
+            done = job->has_listed_pages ? rows - (rows - job->rows_done) / 2 : job->rows_done;
     if (job->progress)
         job->progress(job->progress_self, job->report->file, done, rows);
 }

@@ -16,16 +16,16 @@ static bool add_baseline_findings(creak_report *report, const creak_file *file) 
            (!file->baseline_warning || report_add(report, &report->warnings, creak_error_copy(file->baseline_warning)));
 }
 
-static void tell_survey_progress(void *self, int64_t offset, int64_t size) {
+static void tell_listing_progress(void *self, int64_t offset, int64_t size) {
     repair_job *job = self;
-    job->has_surveyed = true;
+    job->has_listed_pages = true;
     if (job->progress)
         job->progress(job->progress_self, job->report->file, offset / 2, size);
 }
 
 static creak_error *open_or_recover(repair_job *job) {
     creak_report *report = job->report;
-    recovery_hints hints = {job->scan->hints.schema_file, {tell_survey_progress, job}};
+    recovery_hints hints = {job->scan->hints.schema_file, {tell_listing_progress, job}};
     recovery_findings found;
     creak_error *error =
         recover_open(job->scan->files.items[0].origin, &job->options, (footer_supplier){0}, &hints, &job->file, &found);

@@ -42,7 +42,7 @@ static creak_error *start(recoder *coder) {
     coder->loader = (body_loader){.options = coder->options, .budget = &coder->memory, .workspace = &coder->workspace};
     page dictionary;
     page_body body;
-    creak_error *error = found_chunk_walk(coder->found, NULL, &coder->walk, &dictionary);
+    creak_error *error = examined_chunk_walk(coder->found, NULL, &coder->walk, &dictionary);
     if (error || !coder->found->has_dictionary || dictionary.entries == 0 ||
         (error = body_load(&coder->loader, &coder->walk, &dictionary, &body)))
         return error;
@@ -190,7 +190,7 @@ static bool transfer_page(page_transfer *transfer, const page *stored, const pag
     return is_going;
 }
 
-creak_error *recode_page(recoder *coder, const found_page *source, row_ranges lost) {
+creak_error *recode_page(recoder *coder, const examined_page *source, row_ranges lost) {
     page stored;
     page_body body;
     creak_error *error = coder->is_started ? NULL : start(coder);

@@ -10,7 +10,7 @@
 
 /* Set the first five members, and zero the rest. It has a walker of its own, since decoders overwrite their input. */
 typedef struct recoder {
-    const found_chunk *found;
+    const examined_chunk *found;
     const options *options;
     chunk_writer *writer;
     bloom_filter *bloom;   /* which gains the values, if its bits are loaded */
@@ -27,7 +27,7 @@ typedef struct recoder {
 } recoder;
 
 /* `lost` are ascending ranges of the row group, none of which ends before the page. May write several pages. */
-creak_error *recode_page(recoder *coder, const found_page *source, row_ranges lost);
+creak_error *recode_page(recoder *coder, const examined_page *source, row_ranges lost);
 void recoder_clear(recoder *coder);
 
 #endif

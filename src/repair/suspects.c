@@ -24,13 +24,13 @@ static bool exceeds(sort_order order, const page_facts *facts, bounds said) {
 }
 
 /* Marks the pages that lie outside the chunk's bounds. False if those do not account for all that is wrong. */
-static bool mark_outside_bounds(found_chunk *found) {
+static bool mark_outside_bounds(examined_chunk *found) {
     const column_meta_data *meta = &found->chunk.stored.meta_data;
     bounds_rules rules = audit_rules_of(found->chunk.leaf);
     bounds current = bounds_current(&rules, &meta->statistics), old = bounds_deprecated(&rules, &meta->statistics);
     summary all = {0};
     bool is_any_outside = false;
-    for (found_page *each = found->pages.items; each < found->pages.items + found->pages.count; each++) {
+    for (examined_page *each = found->pages.items; each < found->pages.items + found->pages.count; each++) {
         bool is_outside = exceeds(rules.order, &each->facts, current) || exceeds(rules.order, &each->facts, old);
         each->is_contradicted |= is_outside;
         is_any_outside |= is_outside;
@@ -43,7 +43,7 @@ static bool mark_outside_bounds(found_chunk *found) {
 }
 
 /* The index of the first page with this number or a later one. */
-static size_t first_page_from(const found_chunk *found, int64_t number) {
+static size_t first_page_from(const examined_chunk *found, int64_t number) {
     size_t low = 0;
     for (size_t high = found->pages.count; low < high;) {
         size_t middle = low + (high - low) / 2;
@@ -60,8 +60,8 @@ static bool is_about_one_page(const creak_error *error) {
     return creak_error_page(error) >= 0 && creak_error_reason(error) != CREAK_REASON_BLOOM_FILTER_INVALID;
 }
 
-static void mark_pages(found_chunk *found, const creak_error *error) {
-    found_page *pages = found->pages.items;
+static void mark_pages(examined_chunk *found, const creak_error *error) {
+    examined_page *pages = found->pages.items;
     if (is_about_one_page(error)) {
         /* One finding covers a series of pages. */
         size_t first = first_page_from(found, creak_error_page(error));
@@ -78,7 +78,7 @@ void suspects_mark(examination *exam) {
     for (size_t i = 0; i < findings->count; i++) {
         const creak_error *error = findings->items[i];
         found_group *group = examined_group(exam, error);
-        found_chunk *found = examined_chunk(exam, error);
+        examined_chunk *found = examined_chunk_of(exam, error);
         int32_t reason = creak_error_reason(error);
         bool denies_order = reason == CREAK_REASON_SORT_ORDER_MISMATCH && creak_error_page(error) == CREAK_UNKNOWN;
         if (group && (denies_order || reason == CREAK_REASON_FOOTER_INVALID))
@@ -93,20 +93,20 @@ void suspects_mark(examination *exam) {
 
 /* A wrong value in a page of indices may come from the dictionary, and then be in its other pages too. A wrong count of
  * nulls shows that the damage is in the page itself. */
-static bool doubts_dictionary(const found_chunk *found) {
+static bool doubts_dictionary(const examined_chunk *found) {
     bool is_doubted = false;
     for (size_t i = 0; i < found->pages.count && found->has_dictionary && !found->dictionary_has_crc; i++) {
-        const found_page *each = &found->pages.items[i];
+        const examined_page *each = &found->pages.items[i];
         is_doubted |= each->is_indexed && each->is_contradicted && !each->has_false_nulls;
     }
     return is_doubted;
 }
 
 /* Leaves `is_contradicted` set on the pages that are dropped, and on no other. */
-static bool drop_pages(found_group *group, found_chunk *found) {
+static bool drop_pages(found_group *group, examined_chunk *found) {
     bool is_dictionary_doubted = doubts_dictionary(found), is_noted = true;
     for (size_t i = 0; i < found->pages.count; i++) {
-        found_page *each = &found->pages.items[i];
+        examined_page *each = &found->pages.items[i];
         each->is_contradicted =
             (each->is_contradicted && !each->has_crc) || (each->is_indexed && is_dictionary_doubted);
         is_noted &= !each->is_contradicted || group_lose_rows(group, each->rows);
@@ -115,8 +115,8 @@ static bool drop_pages(found_group *group, found_chunk *found) {
 }
 
 /* From the first row that the finding costs to the last. */
-static row_range rows_lost_to(const found_chunk *found, const creak_error *error) {
-    const found_page *pages = found->pages.items;
+static row_range rows_lost_to(const examined_chunk *found, const creak_error *error) {
+    const examined_page *pages = found->pages.items;
     bool is_one_series = is_about_one_page(error);
     size_t first = is_one_series ? first_page_from(found, creak_error_page(error)) : 0;
     while (is_one_series && first > 0 && pages[first - 1].is_contradicted && !pages[first - 1].disagrees)
@@ -136,7 +136,7 @@ bool suspects_drop(examination *exam) {
     error_list *findings = &exam->report->errors;
     for (size_t i = 0; i < findings->count; i++) {
         creak_error **error = &findings->items[i];
-        const found_chunk *found = examined_chunk(exam, *error);
+        const examined_chunk *found = examined_chunk_of(exam, *error);
         row_range lost = found && implicates_values(*error) ? rows_lost_to(found, *error) : (row_range){0};
         if (lost.start == lost.end)
             continue;

@@ -99,7 +99,7 @@ static void check_footer(finding_collector *collector, place where) {
                                  metadata->footer_spare));
 }
 
-void envelope_check(finding_collector *collector) {
+void footer_check(finding_collector *collector) {
     const creak_metadata *metadata = collector->file->metadata;
     place where = place_at(place_of_file(collector->file->input.name), metadata->footer_start);
     collect_error(collector, NULL, check_first_magic(&collector->file->input, metadata_magic(metadata)));

@@ -5,7 +5,7 @@
 #include "verify/collector.h"
 
 /* Both come after the last chunk has ended. */
-void envelope_check(finding_collector *collector);
+void footer_check(finding_collector *collector);
 void byte_map_check(finding_collector *collector);
 
 #endif

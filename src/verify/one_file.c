@@ -113,7 +113,7 @@ static creak_report *audit_file(const file_audit *job, finding_collector *collec
     reader_close(read);
     if (!report)
         return NULL;
-    envelope_check(collector);
+    footer_check(collector);
     byte_map_check(collector);
     check_same_schema(job, collector);
     job->progress(job->self, file->metadata->rows, file->metadata->rows);
@@ -197,6 +197,6 @@ creak_report *audit_envelope(const creak_file *file) {
     finding_collector collector;
     if (!collector_start(&collector, file, file->limits.max_findings))
         return NULL;
-    envelope_check(&collector);
+    footer_check(&collector);
     return with_findings(report_new(file->input.name, collector.max_findings), &collector);
 }

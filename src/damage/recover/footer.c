@@ -38,7 +38,7 @@ static uint32_t add_up_pages(const found_page *first, const found_page *end, col
 }
 
 /* A chunk that is cut claims at least one entry for each row that it lacks. */
-static int64_t add_placed_chunk(list_writer *chunks, const survey *taken, int32_t column, const uint32_t bounds[2],
+static int64_t add_placed_chunk(list_writer *chunks, const page_list *taken, int32_t column, const uint32_t bounds[2],
                                 int64_t missing_entries) {
     const leaf *described = &taken->columns->leaves[column];
     column_chunk entry = {.meta_data = {.type = described->physical, .num_values = missing_entries}};
@@ -57,14 +57,14 @@ static int64_t add_placed_chunk(list_writer *chunks, const survey *taken, int32_
     return meta->total_uncompressed_size;
 }
 
-void footer_add_placed_group(footer_builder *footer, const survey *taken, const file_layout *layout, size_t group) {
+void footer_add_placed_group(footer_builder *footer, const page_list *taken, const file_layout *layout, size_t group) {
     const placed_group *placed = &layout->groups.items[group];
     const uint32_t *bounds = layout_bounds(layout, taken, group);
     int32_t leaves = taken->columns->leaf_count;
     row_group stored = {.num_rows = placed->rows};
     list_writer chunks = {0};
     for (int32_t i = 0; i < leaves; i++) {
-        int64_t rows = survey_rows_before(taken, bounds[i + 1], i) - survey_rows_before(taken, bounds[i], i);
+        int64_t rows = page_list_rows_before(taken, bounds[i + 1], i) - page_list_rows_before(taken, bounds[i], i);
         bool may_go_on = placed->may_lack_end_of_row && bounds[i + 1] == bounds[leaves] &&
                          repetition_width(&taken->columns->leaves[i]) > 0;
         int64_t missing = MAX(placed->rows - rows, may_go_on);

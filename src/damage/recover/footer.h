@@ -14,7 +14,7 @@ typedef struct footer_builder {
 } footer_builder;
 
 /* Adds one row group of a layout. Its chunks have what the specification requires, and no statistics. */
-void footer_add_placed_group(footer_builder *footer, const survey *taken, const file_layout *layout, size_t group);
+void footer_add_placed_group(footer_builder *footer, const page_list *taken, const file_layout *layout, size_t group);
 /* Adds the row groups of a file that starts `shift` bytes into the source. Offset indexes count from its own start, so
  * the page indexes are left out. */
 void footer_add_groups_of(footer_builder *footer, const creak_metadata *whole, int64_t shift);

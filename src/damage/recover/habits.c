@@ -8,7 +8,7 @@ enum {
     DUCKDB_PAGE_ENTRIES = 3 << 20,
 };
 
-static bool share_a_kind(const survey *taken, size_t first, size_t second) {
+static bool share_a_kind(const page_list *taken, size_t first, size_t second) {
     size_t kinds = taken->kinds.examples.count;
     const uint8_t *fits = taken->fits.items;
     for (size_t kind = 0; kind < kinds; kind++)
@@ -27,7 +27,7 @@ static bool may_follow(const found_page *before, const found_page *next) {
            next->encoding == ENCODING_ALP || before->encoding == ENCODING_ALP;
 }
 
-void find_earliest_starts(const survey *taken, uint32_t *earliest) {
+void find_earliest_starts(const page_list *taken, uint32_t *earliest) {
     const found_page *pages = taken->pages.items;
     uint32_t with_codec = 0; /* the latest page whose codec is known */
     for (uint32_t i = 0, start = 0; i < taken->pages.count; i++) {
@@ -44,7 +44,7 @@ void find_earliest_starts(const survey *taken, uint32_t *earliest) {
 
 /* DuckDB has no setting for the size of a page up to 1.5. The file's own headers must look like its work too, since
  * `created_by` may be that of another file. */
-static bool is_by_duckdb(const survey *taken, creak_bytes created_by) {
+static bool is_by_duckdb(const page_list *taken, creak_bytes created_by) {
     static const char *const releases[] = {"0.", "1.0.", "1.1.", "1.2.", "1.3.", "1.4.", "1.5."};
     cursor in = cursor_over(created_by);
     creak_bytes name, version;
@@ -68,12 +68,12 @@ typedef struct full_pages {
 } full_pages;
 
 /* Whether the page has as many entries as rows, in some column that it fits. */
-static bool is_flat(const survey *taken, uint32_t index) {
+static bool is_flat(const page_list *taken, uint32_t index) {
     const int64_t *totals = taken->rows_before.items + index * (size_t)taken->kinds.level_widths;
     return totals[taken->kinds.level_widths] > totals[0] && !taken->pages.items[index].is_damaged;
 }
 
-static full_pages find_full_pages(const survey *taken) {
+static full_pages find_full_pages(const page_list *taken) {
     full_pages full = {0};
     for (uint32_t i = 0; i < taken->pages.count; i++) {
         const found_page *found = &taken->pages.items[i];
@@ -88,7 +88,7 @@ static full_pages find_full_pages(const survey *taken) {
 }
 
 /* The bytes of a value, in a page of values of one width and no nulls; otherwise 0. */
-static int32_t even_width(const survey *taken, const found_page *found) {
+static int32_t even_width(const page_list *taken, const found_page *found) {
     const uint8_t *fits = taken->fits.items + (size_t)(found - taken->pages.items) * taken->kinds.examples.count;
     if (found->encoding != ENCODING_PLAIN && found->encoding != ENCODING_BYTE_STREAM_SPLIT)
         return 0;
@@ -104,7 +104,7 @@ static int32_t even_width(const survey *taken, const found_page *found) {
 /* A page is full by its rows or by its bytes. One that has fewer rows than the full pages was not closed for its bytes
  * either, if they grew far larger, or as large with values of the same width. A writer overshoots its limit by up to a
  * batch, so a page within a batch of the full ones proves nothing. */
-static bool is_short(const survey *taken, const found_page *found, const full_pages *full) {
+static bool is_short(const page_list *taken, const found_page *found, const full_pages *full) {
     if (full->count < 2 || !full->latest || found->entries >= full->rows || found->data_size >= USUAL_PAGE_LIMIT ||
         is_of_dictionary(found) || (full->rows % ARROW_BATCH == 0 && found->entries > full->rows - ARROW_BATCH))
         return false;
@@ -112,7 +112,7 @@ static bool is_short(const survey *taken, const found_page *found, const full_pa
            (even_width(taken, found) && even_width(taken, found) == even_width(taken, full->latest));
 }
 
-void raise_starts_by_full_pages(const survey *taken, creak_bytes created_by, uint32_t *earliest) {
+void raise_starts_by_full_pages(const page_list *taken, creak_bytes created_by, uint32_t *earliest) {
     bool has_one_page_a_chunk = is_by_duckdb(taken, created_by);
     full_pages full = find_full_pages(taken);
     for (uint32_t i = 0, start = 0; i + 1 < taken->pages.count; i++) {

@@ -29,7 +29,7 @@ typedef struct page_size {
 } page_size;
 
 typedef struct search {
-    const survey *taken;
+    const page_list *taken;
     int32_t leaves;
     int64_t group_rows;
     page_size least_full;   /* zeros while it is not used */
@@ -46,13 +46,13 @@ typedef struct search {
 } search;
 
 static int64_t rows_between(const search *with, int32_t column, uint32_t first, uint32_t end) {
-    return survey_rows_before(with->taken, end, column) - survey_rows_before(with->taken, first, column);
+    return page_list_rows_before(with->taken, end, column) - page_list_rows_before(with->taken, first, column);
 }
 
 /* Whether the pages, of which there is at least one, could be a chunk of the leaf or the start of one. Pages that are
  * named for a leaf make up whole chunks, so only the kind matters after the first. */
 static bool could_be_chunk(search *with, int32_t column, uint32_t first, uint32_t end) {
-    uint8_t fit = survey_fit(with->taken, first, column);
+    uint8_t fit = page_list_fit(with->taken, first, column);
     if (!fit || fit & CONTINUES_ROW || with->earliest[end - 1] > first ||
         with->taken->pages.items[first].needs_dictionary)
         return false;
@@ -60,14 +60,14 @@ static bool could_be_chunk(search *with, int32_t column, uint32_t first, uint32_
     fitting_range *known = &with->fitting[kind];
     if (first < known->first || first > known->end)
         *known = (fitting_range){first, first};
-    for (; known->end < end && survey_fit_of_kind(with->taken, known->end, kind); with->allowance--)
+    for (; known->end < end && page_list_fit_of_kind(with->taken, known->end, kind); with->allowance--)
         known->end++;
     return known->end >= end;
 }
 
 /* Passes the pages that hold nothing but the rest of the chunk's last row. */
 static uint32_t past_last_row(search *with, int32_t column, uint32_t first, uint32_t end) {
-    for (; end < with->pages.end && survey_fit(with->taken, end, column) & CONTINUES_ROW &&
+    for (; end < with->pages.end && page_list_fit(with->taken, end, column) & CONTINUES_ROW &&
            rows_between(with, column, end, end + 1) == 0 && with->earliest[end] <= first;
          with->allowance--)
         end++;
@@ -170,12 +170,12 @@ static void add_starts_after_gap(search *with) {
     int32_t column = 0;
     for (uint32_t i = with->pages.first; i < with->pages.end && with->allowance > 0; i++) {
         column += i > with->pages.first && with->earliest[i] == i;
-        for (; column < with->leaves && !survey_fit(with->taken, i, column); with->allowance--)
+        for (; column < with->leaves && !page_list_fit(with->taken, i, column); with->allowance--)
             column++;
         with->progress = MAX(with->progress, i);
         if (column >= with->leaves || (with->leaves == 1 && could_be_chunk(with, 0, i, i + 1)))
             return;
-        if (survey_fit(with->taken, i, with->leaves - 1) ||
+        if (page_list_fit(with->taken, i, with->leaves - 1) ||
             (i + 1 == with->pages.end && with->pages.ending != ENDS_DATA))
             add_start(with, i + 1);
     }
@@ -222,7 +222,7 @@ static void search_backwards(search *with) {
 
 static bool may_join(search *with, int32_t column, uint32_t index, uint32_t end) {
     with->allowance--;
-    return survey_fit(with->taken, index, column) && with->earliest[end - 1] <= index;
+    return page_list_fit(with->taken, index, column) && with->earliest[end - 1] <= index;
 }
 
 /* Whether the pages before `end` could be the chunks up to that of `column`, of which the first may lack its start. */
@@ -232,7 +232,7 @@ static bool could_lead_to(search *with, int32_t column, uint32_t end, int64_t ro
             if (!may_join(with, column, --first, end))
                 return false;
         } while (first > with->pages.first && (rows_between(with, column, first, end) < rows ||
-                                               survey_fit(with->taken, first, column) & CONTINUES_ROW));
+                                               page_list_fit(with->taken, first, column) & CONTINUES_ROW));
         if (rows_between(with, column, first, end) > rows)
             return false;
     }
@@ -407,7 +407,7 @@ static void try_group_rows(search *with, int64_t group_rows, creak_bytes created
     with->least_full = (page_size){0};
 }
 
-bool layout_find(const survey *taken, int64_t group_rows, creak_bytes created_by, file_layout *out) {
+bool layout_find(const page_list *taken, int64_t group_rows, creak_bytes created_by, file_layout *out) {
     *out = (file_layout){0};
     size_t pages = taken->pages.count, leaves = (size_t)taken->columns->leaf_count;
     search with = {.taken = taken,

@@ -1,4 +1,4 @@
-/* From surveyed pages to chunks and row groups.
+/* From listed pages to chunks and row groups.
  *
  * Pages lie in the order of row group, then leaf, and every chunk of a row group has the same number of rows. So once
  * the end of a row group's first chunk is chosen, that number decides where each of its other chunks ends, or shows
@@ -62,10 +62,10 @@ typedef struct file_layout {
 
 /* Finds the row groups that are certain. `group_rows`, unless it is 0, chooses between layouts; `created_by` names the
  * likely writer. False without memory; `out` is to be cleared anyway. */
-bool layout_find(const survey *taken, int64_t group_rows, creak_bytes created_by, file_layout *out);
+bool layout_find(const page_list *taken, int64_t group_rows, creak_bytes created_by, file_layout *out);
 void layout_clear(file_layout *found);
 
-static inline const uint32_t *layout_bounds(const file_layout *found, const survey *taken, size_t group) {
+static inline const uint32_t *layout_bounds(const file_layout *found, const page_list *taken, size_t group) {
     return found->bounds.items + group * ((size_t)taken->columns->leaf_count + 1);
 }
 

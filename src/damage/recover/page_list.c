@@ -12,15 +12,15 @@ enum {
     EDGE_SIZE = 8,      /* the bytes at the start of a gap that are looked at */
 };
 
-/* How much a survey had found at some time. */
-typedef struct survey_mark {
+/* How much a pass had found at some time. */
+typedef struct page_list_mark {
     size_t stretches;
     int64_t misfits;
     bool has_proven_misfit, is_set;
-} survey_mark;
+} page_list_mark;
 
-typedef struct surveyor {
-    survey *out;
+typedef struct page_lister {
+    page_list *out;
     const subfile *file;
     budget memory;
     size_t memory_mark;
@@ -34,36 +34,36 @@ typedef struct surveyor {
     bool in_stretch;      /* the next page continues the last stretch */
     bool in_foreign_file; /* one that a binary value holds, into which a gap has led */
     bool is_done;
-    survey_mark latest_gap;
+    page_list_mark latest_gap;
     int64_t unpadded_pages, padded_pages;
     int64_t misfit_end, foreign_footer_end; /* of the latest of each */
     int32_t next_leaf;
     size_t leaf_searches;
-} surveyor;
+} page_lister;
 
-static place place_in(const surveyor *pass, int64_t offset) {
+static place place_in(const page_lister *pass, int64_t offset) {
     return place_at(place_of_file(pass->scan.input->name), offset);
 }
 
-static stretch *last_stretch(const surveyor *pass) {
+static stretch *last_stretch(const page_lister *pass) {
     return &pass->out->stretches.items[pass->out->stretches.count - 1];
 }
 
-static void drop_pages_from(surveyor *pass, uint32_t first) {
-    survey *out = pass->out;
+static void drop_pages_from(page_lister *pass, uint32_t first) {
+    page_list *out = pass->out;
     out->pages.count = last_stretch(pass)->end = first;
     out->fits.count = first * out->kinds.examples.count;
     out->rows_before.count = (first + (size_t)1) * (size_t)out->kinds.level_widths;
 }
 
-static void end_stretch(surveyor *pass, stretch_end ending) {
+static void end_stretch(page_lister *pass, stretch_end ending) {
     if (pass->in_stretch && (pass->has_dictionary || ending != ENDS_ANYWHERE))
         last_stretch(pass)->ending = pass->has_dictionary && pass->dictionary.entries ? ENDS_BEFORE_PAGE : ending;
     pass->in_stretch = pass->has_dictionary = false;
 }
 
-static creak_error *add_page(surveyor *pass, const found_page *found, const page_fit *fit) {
-    survey *out = pass->out;
+static creak_error *add_page(page_lister *pass, const found_page *found, const page_fit *fit) {
+    page_list *out = pass->out;
     size_t kinds = out->kinds.examples.count, widths = (size_t)out->kinds.level_widths;
     uint32_t index = (uint32_t)out->pages.count;
     fault problem;
@@ -88,7 +88,7 @@ static creak_error *add_page(surveyor *pass, const found_page *found, const page
 }
 
 /* The dictionary of an empty chunk belongs to no data page. */
-static void join_dictionary(surveyor *pass, found_page *found) {
+static void join_dictionary(page_lister *pass, found_page *found) {
     const page *dictionary = &pass->dictionary;
     const page_fit *fit = &pass->dictionary_fit;
     found->starts_chunk = true;
@@ -107,7 +107,7 @@ static void join_dictionary(surveyor *pass, found_page *found) {
         pass->fits[kind] &= codecs_differ ? 0 : pass->dictionary_fits[kind] | CONTINUES_ROW;
 }
 
-static void note_habits(surveyor *pass, const page *header, const page_fit *fit) {
+static void note_habits(page_lister *pass, const page *header, const page_fit *fit) {
     bool is_version_1 = header->header.type == PAGE_DATA;
     pass->out->has_bare_headers &=
         is_version_1 && !page_has_crc(header) && !HAS(&header->header.data_page_header, DATA_PAGE_STATISTICS);
@@ -115,8 +115,8 @@ static void note_habits(surveyor *pass, const page *header, const page_fit *fit)
         ++*(fit->ends_in_zeros ? &pass->padded_pages : &pass->unpadded_pages);
 }
 
-static creak_error *take_data_page(surveyor *pass, const page *header, const page_fit *fit) {
-    survey *out = pass->out;
+static creak_error *take_data_page(page_lister *pass, const page *header, const page_fit *fit) {
+    page_list *out = pass->out;
     found_page found = {.start = header->offset,
                         .data_start = header->offset,
                         .end = page_end(header),
@@ -154,7 +154,7 @@ static creak_error *take_data_page(surveyor *pass, const page *header, const pag
 }
 
 /* A page over a limit is placed by its header, and the reader names the limit. */
-static creak_error *fit_page(surveyor *pass, const page *found, page_fit *fit, uint8_t *fits) {
+static creak_error *fit_page(page_lister *pass, const page *found, page_fit *fit, uint8_t *fits) {
     place where = place_in(pass, found->offset);
     size_t size = (size_t)found->header.compressed_page_size;
     region stored;
@@ -171,7 +171,7 @@ static creak_error *fit_page(surveyor *pass, const page *found, page_fit *fit, u
     return NULL;
 }
 
-static creak_error *take_page(surveyor *pass, const page *found) {
+static creak_error *take_page(page_lister *pass, const page *found) {
     bool is_dictionary = !page_is_data(found);
     if (pass->in_foreign_file || (!is_dictionary && found->entries == 0))
         return NULL;
@@ -191,7 +191,7 @@ static creak_error *take_page(surveyor *pass, const page *found) {
 }
 
 /* Gives the leaf to the pages of a chunk, if they begin and end where its ColumnMetaData says. */
-static void name_pages(survey *out, int64_t start, int64_t size, int32_t column) {
+static void name_pages(page_list *out, int64_t start, int64_t size, int32_t column) {
     found_page *pages = out->pages.items;
     size_t first = 0, count = out->pages.count;
     for (size_t high = count; first < high;) {
@@ -221,7 +221,7 @@ static bool describes(const column_meta_data *meta, const leaf *column) {
     return meta->type == column->physical && path_names(meta->path_in_schema, column->node);
 }
 
-static int32_t leaf_described(surveyor *pass, const column_meta_data *meta) {
+static int32_t leaf_described(page_lister *pass, const column_meta_data *meta) {
     const schema *columns = pass->out->columns;
     int32_t column = pass->next_leaf % columns->leaf_count;
     if (!describes(meta, &columns->leaves[column])) {
@@ -235,7 +235,7 @@ static int32_t leaf_described(surveyor *pass, const column_meta_data *meta) {
 }
 
 /* A copy lies just after its chunk. That holds where its offsets do not, after bytes were lost or added. */
-static void take_chunk_copy(surveyor *pass, const scanned_item *copy) {
+static void take_chunk_copy(page_lister *pass, const scanned_item *copy) {
     const column_meta_data *meta = &copy->chunk.meta_data;
     int32_t column = meta->path_in_schema.count ? leaf_described(pass, meta) : ANY_LEAF;
     if (meta->total_compressed_size > 0)
@@ -243,7 +243,7 @@ static void take_chunk_copy(surveyor *pass, const scanned_item *copy) {
 }
 
 /* The entries that are left of a footer, as far as they follow the schema. */
-static void take_footer_entries(surveyor *pass, const partial_footer *footer) {
+static void take_footer_entries(page_lister *pass, const partial_footer *footer) {
     const schema *columns = pass->out->columns;
     for (size_t i = 0; i < footer->chunks.count; i++) {
         int32_t column = (int32_t)(i % (size_t)columns->leaf_count);
@@ -290,8 +290,8 @@ static bool begins_struct(creak_bytes start) {
 
 /* Damage that covers a header may have begun in the page before, which can still decode. Without a CRC, that page is
  * kept only if the damage visibly begins after it. */
-static creak_error *take_gap(surveyor *pass, const scanned_item *gap) {
-    survey *out = pass->out;
+static creak_error *take_gap(page_lister *pass, const scanned_item *gap) {
+    page_list *out = pass->out;
     const found_page *last = pass->in_stretch ? &out->pages.items[out->pages.count - 1] : NULL;
     stretch_end ending = gap->offset == pass->file->footer_start ? ENDS_DATA : ENDS_ANYWHERE;
     if (last && last->end == gap->offset && !last->is_verified) {
@@ -313,13 +313,13 @@ static creak_error *take_gap(surveyor *pass, const scanned_item *gap) {
     }
     out->misfits -= gap->offset == pass->misfit_end; /* the damage explains it */
     end_stretch(pass, ending);
-    pass->latest_gap = (survey_mark){out->stretches.count, out->misfits, out->has_proven_misfit, true};
+    pass->latest_gap = (page_list_mark){out->stretches.count, out->misfits, out->has_proven_misfit, true};
     pass->at_chunk_start |= gap->offset + gap->size != pass->file->start + MAGIC_SIZE;
     return NULL;
 }
 
 /* Before a footer, a page that runs past the end has a damaged header, and hides the pages after it. */
-static creak_error *take_cut_page(surveyor *pass, const page *cut) {
+static creak_error *take_cut_page(page_lister *pass, const page *cut) {
     end_stretch(pass, ENDS_BEFORE_PAGE);
     pass->at_chunk_start = true;
     if (pass->file->footer_start == CREAK_UNKNOWN)
@@ -329,9 +329,9 @@ static creak_error *take_cut_page(surveyor *pass, const page *cut) {
 }
 
 /* A footer that is not this file's shows that the pages since the last gap were not either. */
-static void take_foreign_footer(surveyor *pass, const scanned_item *footer) {
-    survey *out = pass->out;
-    const survey_mark *mark = &pass->latest_gap;
+static void take_foreign_footer(page_lister *pass, const scanned_item *footer) {
+    page_list *out = pass->out;
+    const page_list_mark *mark = &pass->latest_gap;
     end_stretch(pass, ENDS_ANYWHERE);
     if (mark->is_set) {
         if (out->stretches.count > mark->stretches)
@@ -346,7 +346,7 @@ static void take_foreign_footer(surveyor *pass, const scanned_item *footer) {
     pass->at_chunk_start = true;
 }
 
-static creak_error *take_item(surveyor *pass, const scanned_item *item) {
+static creak_error *take_item(page_lister *pass, const scanned_item *item) {
     const subfile *file = pass->file;
     bool is_past_data = file->footer_start != CREAK_UNKNOWN && item->offset >= file->footer_start;
     pass->is_done = item->kind == ITEM_END || is_past_data;
@@ -374,8 +374,8 @@ static creak_error *take_item(surveyor *pass, const scanned_item *item) {
     return NULL;
 }
 
-static creak_error *take_items(surveyor *pass, survey_progress progress) {
-    survey *out = pass->out;
+static creak_error *take_items(page_lister *pass, page_list_progress progress) {
+    page_list *out = pass->out;
     size_t kinds = out->kinds.examples.count, widths = (size_t)out->kinds.level_widths;
     pass->fits = malloc(2 * kinds);
     if (!pass->fits || !LIST_RESERVE(&out->rows_before, widths))
@@ -395,13 +395,14 @@ static creak_error *take_items(surveyor *pass, survey_progress progress) {
     return error;
 }
 
-creak_error *survey_take(const input *in, const subfile *file, const schema *columns, const options *limits,
-                         survey_progress progress, survey *out) {
-    *out = (survey){.columns = columns, .has_bare_headers = true};
+creak_error *page_list_make(const input *in, const subfile *file, const schema *columns, const options *limits,
+                            page_list_progress progress, page_list *out) {
+    *out = (page_list){.columns = columns, .has_bare_headers = true};
     creak_error *error = column_kinds_find(columns, in->name, &out->kinds);
     if (error || columns->leaf_count == 0)
         return error;
-    surveyor pass = {.out = out, .file = file, .memory.limit = limits->max_memory_bytes, .misfit_end = CREAK_UNKNOWN};
+    page_lister pass = {
+        .out = out, .file = file, .memory.limit = limits->max_memory_bytes, .misfit_end = CREAK_UNKNOWN};
     pass.fitter = (page_fitter){.kinds = &out->kinds, .limits = limits, .budget = &pass.memory};
     buffer_pool *pool = buffer_pool_new();
     scanner_start(&pass.scan, in, file->start, file->end, pool, &pass.memory);
@@ -417,11 +418,11 @@ creak_error *survey_take(const input *in, const subfile *file, const schema *col
     return error;
 }
 
-void survey_clear(survey *taken) {
+void page_list_clear(page_list *taken) {
     column_kinds_clear(&taken->kinds);
     free(taken->pages.items);
     free(taken->fits.items);
     free(taken->rows_before.items);
     free(taken->stretches.items);
-    *taken = (survey){0};
+    *taken = (page_list){0};
 }

@@ -37,7 +37,7 @@ typedef struct stretch {
 } stretch;
 
 /* A zeroed one is empty. */
-typedef struct survey {
+typedef struct page_list {
     const schema *columns;
     column_kinds kinds;
     LIST(found_page) pages;
@@ -50,27 +50,27 @@ typedef struct survey {
     int64_t misfits;        /* pages that seem sound and fit no column; they are not listed, and end a stretch */
     int64_t first_misfit;   /* its offset */
     bool has_proven_misfit; /* one of them has a CRC that holds, so it is the schema that is wrong */
-} survey;
+} page_list;
 
 /* Reads and decompresses each page of the subfile once. Fails with CREAK_IO or a limit; `out` is to be cleared anyway.
  */
-creak_error *survey_take(const input *in, const subfile *file, const schema *columns, const options *limits,
-                         survey_progress progress, survey *out);
-void survey_clear(survey *taken);
+creak_error *page_list_make(const input *in, const subfile *file, const schema *columns, const options *limits,
+                            page_list_progress progress, page_list *out);
+void page_list_clear(page_list *taken);
 
-static inline uint8_t survey_fit_of_kind(const survey *taken, uint32_t index, int32_t kind) {
+static inline uint8_t page_list_fit_of_kind(const page_list *taken, uint32_t index, int32_t kind) {
     uint8_t fit = taken->fits.items[index * taken->kinds.examples.count + (size_t)kind];
     return fit & taken->good_fit && (taken->splits_rows || !(fit & CONTINUES_ROW)) ? fit : 0;
 }
 
-static inline uint8_t survey_fit(const survey *taken, uint32_t index, int32_t column) {
+static inline uint8_t page_list_fit(const page_list *taken, uint32_t index, int32_t column) {
     int32_t named = taken->pages.items[index].leaf;
-    return named == ANY_LEAF || named == column ? survey_fit_of_kind(taken, index, taken->kinds.kind_of_leaf[column])
+    return named == ANY_LEAF || named == column ? page_list_fit_of_kind(taken, index, taken->kinds.kind_of_leaf[column])
                                                 : 0;
 }
 
 /* The rows that begin before a page, if all pages were of that leaf. Only differences mean anything. */
-static inline int64_t survey_rows_before(const survey *taken, uint32_t index, int32_t column) {
+static inline int64_t page_list_rows_before(const page_list *taken, uint32_t index, int32_t column) {
     size_t width = (size_t)repetition_width(&taken->columns->leaves[column]);
     return taken->rows_before.items[index * (size_t)taken->kinds.level_widths + width];
 }

@@ -13,7 +13,7 @@ creak_error *findings_add(error_list *findings, creak_error *finding, const char
  * each true row group, though it may fit parts of one, the more easily the fewer kinds of column it has. So damage is
  * believed only where whole row groups far outnumber these pages. The right columns in a rotated order fail just once,
  * at the start, and then pair the end of each row group with the start of the next. */
-static bool is_damage_believable(const survey *taken, const file_layout *layout) {
+static bool is_damage_believable(const page_list *taken, const file_layout *layout) {
     enum { VARIED_KINDS = 3, GROUPS_PER_MISFIT = 2, GROUPS_PER_DEAD_END = 4, FACTOR_IF_ALIKE = 4 };
     int64_t needed = (taken->misfits * GROUPS_PER_MISFIT + layout->dead_ends * GROUPS_PER_DEAD_END) *
                      (taken->kinds.examples.count >= VARIED_KINDS ? 1 : FACTOR_IF_ALIKE);
@@ -22,7 +22,7 @@ static bool is_damage_believable(const survey *taken, const file_layout *layout)
     return layout->dead_ends == 0 || taken->pages.items[layout->bounds.items[0]].start < layout->first_dead_end;
 }
 
-static creak_error *check_schema_fits(const rebuild_job *job, const survey *taken, const file_layout *layout) {
+static creak_error *check_schema_fits(const rebuild_job *job, const page_list *taken, const file_layout *layout) {
     if (job->is_own_schema || is_damage_believable(taken, layout))
         return NULL;
     place where = place_at(place_of_file(job->in->name), taken->misfits ? taken->first_misfit : layout->first_dead_end);
@@ -47,7 +47,7 @@ static creak_error *explain_ambiguity(place where, int64_t size, const ambiguity
 /* Walks the placed row groups, and reports what lies between them. */
 typedef struct group_walk {
     rebuild_job *job;
-    const survey *taken;
+    const page_list *taken;
     const file_layout *layout;
     uint32_t next_page;  /* after the last row group that was added */
     int64_t next_offset; /* likewise */
@@ -79,7 +79,8 @@ static creak_error *report_left_out(group_walk *walk, uint32_t end_page, int64_t
     return findings_add(job->losses, loss, job->in->name);
 }
 
-static creak_error *add_groups(rebuild_job *job, const subfile *file, const survey *taken, const file_layout *layout) {
+static creak_error *add_groups(rebuild_job *job, const subfile *file, const page_list *taken,
+                               const file_layout *layout) {
     group_walk walk = {job, taken, layout, .next_offset = file->start + MAGIC_SIZE};
     const found_page *pages = taken->pages.items;
     creak_error *error = NULL;
@@ -100,9 +101,9 @@ static creak_error *add_groups(rebuild_job *job, const subfile *file, const surv
 }
 
 creak_error *rebuild_subfile(rebuild_job *job, const subfile *file) {
-    survey taken;
+    page_list taken;
     file_layout layout = {0};
-    creak_error *error = survey_take(job->in, file, job->columns, job->limits, job->progress, &taken);
+    creak_error *error = page_list_make(job->in, file, job->columns, job->limits, job->progress, &taken);
     if (!error &&
         !(skip_repeated_pages(&taken) && layout_find(&taken, job->limits->row_group_rows, job->created_by, &layout)))
         error = error_no_memory(job->in->name);
@@ -111,6 +112,6 @@ creak_error *rebuild_subfile(rebuild_job *job, const subfile *file) {
     if (!error)
         error = add_groups(job, file, &taken, &layout);
     layout_clear(&layout);
-    survey_clear(&taken);
+    page_list_clear(&taken);
     return error;
 }

@@ -11,7 +11,7 @@ typedef struct rebuild_job {
     const schema *columns;
     creak_bytes created_by;
     bool is_own_schema; /* so a page that does not fit it is damaged */
-    survey_progress progress;
+    page_list_progress progress;
     footer_builder *footer;
     error_list *losses;
     int64_t pages, groups; /* that were placed */

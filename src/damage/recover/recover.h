@@ -2,7 +2,7 @@
  *
  *     source --unframe.h--> bytes --envelope.h--> subfiles --+-- with a footer: its row groups, shifted --+
  *                                                            |                                            +--footer.h
- *                      schema_source.h --> a schema ---------+-- without: survey.h (fit.h), layout.h -----+
+ *                      schema_search.h --> a schema ---------+-- without: page_list.h (fit.h), layout.h --+
  *
  * The result is a creak_file whose metadata was parsed from a footer that exists only in memory. */
 #ifndef CREAK_DAMAGE_RECOVER_RECOVER_H
@@ -12,15 +12,15 @@
 #include "file/file.h"
 
 /* Is told how many of the input's bytes have been searched for pages. A zeroed one is told nothing. */
-typedef struct survey_progress {
+typedef struct page_list_progress {
     void (*tell)(void *self, int64_t offset, int64_t size);
     void *self;
-} survey_progress;
+} page_list_progress;
 
 /* What a caller gives beside its options. */
 typedef struct recovery_hints {
     creak_file *schema_file; /* holds a reference; may be NULL */
-    survey_progress progress;
+    page_list_progress progress;
 } recovery_hints;
 
 /* Each list is in file order. A zeroed one is empty. */

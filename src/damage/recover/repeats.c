@@ -30,7 +30,7 @@ static uint32_t count_repeated(const found_page *pages, stretch before, stretch 
     return matched;
 }
 
-bool skip_repeated_pages(survey *taken) {
+bool skip_repeated_pages(page_list *taken) {
     if (taken->stretches.count < 2)
         return true;
     uint32_t *fallback = malloc((taken->pages.count + 1) * sizeof *fallback);

@@ -5,6 +5,6 @@
 #include "damage/recover/page_list.h"
 
 /* Moves the start of each stretch past the pages that repeat the end of the stretch before. False without memory. */
-bool skip_repeated_pages(survey *taken);
+bool skip_repeated_pages(page_list *taken);
 
 #endif

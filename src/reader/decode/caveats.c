@@ -25,11 +25,11 @@ unsigned calendar_caveat(const column_plan *plan, const array *chain) {
     return least_value(chain) < first_safe_value ? CAVEAT_JULIAN : 0;
 }
 
-creak_error *caveat_take_warning(const chunk *source, unsigned *caveats) {
+creak_error *caveat_take_warning(const chunk *checked, unsigned *caveats) {
     unsigned caveat = *caveats & -*caveats;
     *caveats ^= caveat;
-    const creak_field *field = source->leaf->field;
-    place where = chunk_place(source);
+    const creak_field *field = checked->leaf->field;
+    place where = chunk_place(checked);
     if (caveat == CAVEAT_NANOS_DROPPED)
         return ERROR_AT(
             where, NANOSECONDS_DROPPED,

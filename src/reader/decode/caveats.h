@@ -16,6 +16,6 @@ enum {
 unsigned calendar_caveat(const column_plan *plan, const array *chain);
 
 /* Takes one caveat out of `*caveats`, which must have some, and gives its warning. */
-creak_error *caveat_take_warning(const chunk *source, unsigned *caveats);
+creak_error *caveat_take_warning(const chunk *checked, unsigned *caveats);
 
 #endif

@@ -2,10 +2,10 @@
 
 #include <stdlib.h>
 
-bool chain_builder_start(chain_builder *builder, value_source *source, fault *problem) {
-    *builder = (chain_builder){.group = source->plan->group};
-    leaf_builder_start(&builder->leaf, source);
-    const creak_field *last = source->plan->chunk.leaf->field;
+bool chain_builder_start(chain_builder *builder, page_values *loaded, fault *problem) {
+    *builder = (chain_builder){.group = loaded->plan->group};
+    leaf_builder_start(&builder->leaf, loaded);
+    const creak_field *last = loaded->plan->chunk.leaf->field;
     int32_t count = 1;
     for (const creak_field *field = last->parent; field->parent; field = field->parent)
         count++;

@@ -23,7 +23,7 @@ typedef struct chain_builder {
     size_t memory_mark;
 } chain_builder;
 
-bool chain_builder_start(chain_builder *builder, value_source *source, fault *problem);
+bool chain_builder_start(chain_builder *builder, page_values *loaded, fault *problem);
 void chain_builder_clear(chain_builder *builder);
 
 /* The bytes that the piece holds so far, roughly. */

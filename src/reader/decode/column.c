@@ -87,7 +87,7 @@ static creak_error *take_run(column *reading, size_t rows, bool keep, size_t *en
     fault problem;
     bool taken = *entries == 0 ||
                  (keep ? chain_builder_append(&reading->builder, &run, &problem)
-                       : source_discard(&pages->source, level_run_values(&pages->levels, &run), NULL, &problem));
+                       : page_values_discard(&pages->loaded, level_run_values(&pages->levels, &run), NULL, &problem));
     if (!taken)
         return page_reader_fail(pages, &problem);
     pages->is_open = pages->levels.left > 0;
@@ -127,7 +127,7 @@ static creak_error *start(column *reading, codec_workspace *workspace) {
     reading->is_started = true;
     creak_error *error = page_reader_start(&reading->pages, reading->plan, workspace);
     fault problem;
-    if (!error && !chain_builder_start(&reading->builder, &reading->pages.source, &problem))
+    if (!error && !chain_builder_start(&reading->builder, &reading->pages.loaded, &problem))
         error = error_from_fault(chunk_place(&reading->plan->chunk), &problem);
     return error;
 }
@@ -235,7 +235,7 @@ static void add_findings(column *reading, piece *out) {
         reading->pages.null_warning || !out->is_last ? &reading->pages.null_warning : &reading->pages.row_warning;
     out->warning = *warning;
     *warning = NULL;
-    out->caveats = reading->pages.source.caveats | calendar_caveat(reading->pages.plan, &out->chain);
+    out->caveats = reading->pages.loaded.caveats | calendar_caveat(reading->pages.plan, &out->chain);
 }
 
 static creak_error *resume(column *reading, codec_workspace *workspace, piece *out) {

@@ -8,34 +8,34 @@
 enum { LEAST_ADOPTED_SIZE = 16 << 10, ADOPTED_ALIGNMENT = 8 };
 
 static const group_plan *group_of(const leaf_builder *builder) {
-    return builder->source->plan->group;
+    return builder->loaded->plan->group;
 }
 
 static array_layout delivered_layout(const leaf_builder *builder) {
-    return layout_of(builder->source->plan->output, group_of(builder)->options);
+    return layout_of(builder->loaded->plan->output, group_of(builder)->options);
 }
 
 static void choose_layout(leaf_builder *builder, bool defers_lookup) {
     builder->defers_lookup = defers_lookup;
     builder->layout = defers_lookup ? LAYOUT_DICTIONARY : delivered_layout(builder);
-    builder->width = builder->layout == LAYOUT_DICTIONARY ? sizeof(int32_t) : builder->source->width;
+    builder->width = builder->layout == LAYOUT_DICTIONARY ? sizeof(int32_t) : builder->loaded->width;
 }
 
 /* Not where the looked-up values of a batch could outgrow a piece. */
 static bool can_defer_lookup(const leaf_builder *builder) {
-    const value_source *source = builder->source;
-    if (!source->plan->may_defer_lookup || source->plan->chunk.leaf->field->repetition_level > 0 || !source->indexed ||
-        !source->dictionary || source->dictionary->stored.count == 0)
+    const page_values *loaded = builder->loaded;
+    if (!loaded->plan->may_defer_lookup || loaded->plan->chunk.leaf->field->repetition_level > 0 || !loaded->indexed ||
+        !loaded->dictionary || loaded->dictionary->stored.count == 0)
         return false;
     array_layout layout = delivered_layout(builder);
-    size_t widest = layout == LAYOUT_OFFSETS ? source->dictionary->longest : source->width;
+    size_t widest = layout == LAYOUT_OFFSETS ? loaded->dictionary->longest : loaded->width;
     return (layout == LAYOUT_FIXED || layout == LAYOUT_VIEWS || layout == LAYOUT_OFFSETS) &&
            widest <= FULL_PIECE_SIZE / (size_t)group_of(builder)->options->batch_rows;
 }
 
-void leaf_builder_start(leaf_builder *builder, value_source *source) {
-    const group_plan *group = source->plan->group;
-    *builder = (leaf_builder){.source = source, .strings = {.kernels = group->kernels, .pool = group->pool}};
+void leaf_builder_start(leaf_builder *builder, page_values *loaded) {
+    const group_plan *group = loaded->plan->group;
+    *builder = (leaf_builder){.loaded = loaded, .strings = {.kernels = group->kernels, .pool = group->pool}};
     choose_layout(builder, false);
 }
 
@@ -61,10 +61,10 @@ size_t leaf_builder_size(const leaf_builder *builder) {
 }
 
 size_t leaf_builder_slot_size(const leaf_builder *builder) {
-    const value_source *source = builder->source;
-    bool shares_entries = source->indexed && builder->layout != LAYOUT_OFFSETS && !builder->has_own_entries;
+    const page_values *loaded = builder->loaded;
+    bool shares_entries = loaded->indexed && builder->layout != LAYOUT_OFFSETS && !builder->has_own_entries;
     bool grows = builder->layout != LAYOUT_FIXED && builder->layout != LAYOUT_BITS && !shares_entries;
-    return MAX(builder->width, sizeof(int32_t)) + (grows ? source_longest(source) : 0);
+    return MAX(builder->width, sizeof(int32_t)) + (grows ? page_values_longest(loaded) : 0);
 }
 
 static bool reserve_slots(leaf_builder *builder, size_t slots, fault *problem) {
@@ -81,15 +81,15 @@ static bool reserve_slots(leaf_builder *builder, size_t slots, fault *problem) {
 
 /* Adds the next `count` strings to the store, which has room for them. */
 static bool store_strings(leaf_builder *builder, size_t count, fault *problem) {
-    value_source *source = builder->source;
+    page_values *loaded = builder->loaded;
     uint32_t indices[VALUE_BLOCK + BUFFER_SLACK];
     value_block block;
     for (size_t done = 0; done < count; done += block.count) {
         block.count = MIN(count - done, VALUE_BLOCK);
-        bool stored = source->indexed ? source_take_indices(source, indices, block.count, problem) &&
-                                            strings_gather(&builder->strings, &source->dictionary->stored,
-                                                           source->dictionary->longest, indices, block.count, problem)
-                                      : source_take_strings(source, count - done, &block, problem) &&
+        bool stored = loaded->indexed ? page_values_take_indices(loaded, indices, block.count, problem) &&
+                                            strings_gather(&builder->strings, &loaded->dictionary->stored,
+                                                           loaded->dictionary->longest, indices, block.count, problem)
+                                      : page_values_take_strings(loaded, count - done, &block, problem) &&
                                             strings_add(&builder->strings, &block, problem);
         if (!stored)
             return false;
@@ -130,16 +130,16 @@ static bool view_into(leaf_builder *builder, const value_block *block, fault *pr
 
 /* A dictionary's views are made once, and name buffer 0. */
 static bool take_views(leaf_builder *builder, uint8_t *out, size_t count, fault *problem) {
-    value_source *source = builder->source;
-    const dictionary *entries = source->dictionary;
+    page_values *loaded = builder->loaded;
+    const dictionary *entries = loaded->dictionary;
     if (builder->viewed.count == 0 && entries && entries->stored.count &&
         !view_into(builder, &entries->stored, problem))
         return false;
-    if (source->indexed)
-        return source_take_fixed(source, out, count, problem);
+    if (loaded->indexed)
+        return page_values_take_fixed(loaded, out, count, problem);
     value_block block;
     for (size_t done = 0; done < count; done += block.count) {
-        if (!source_take_strings(source, count - done, &block, problem) || !view_into(builder, &block, problem))
+        if (!page_values_take_strings(loaded, count - done, &block, problem) || !view_into(builder, &block, problem))
             return false;
         group_of(builder)->kernels->make_views(&block, (int32_t)builder->viewed.count - 1, 0, out + done * VIEW_SIZE);
         builder->viewed_bytes += block_string_bytes(&block);
@@ -148,15 +148,15 @@ static bool take_views(leaf_builder *builder, uint8_t *out, size_t count, fault 
 }
 
 static bool store_chunk_entries(leaf_builder *builder, fault *problem) {
-    const dictionary *entries = builder->source->dictionary;
+    const dictionary *entries = builder->loaded->dictionary;
     return !entries || (strings_reserve(&builder->strings, entries->stored.count, problem) &&
                         strings_add(&builder->strings, &entries->stored, problem));
 }
 
 /* Once a chunk abandons its dictionary, each value becomes an entry of the piece's own. */
 static bool take_indices(leaf_builder *builder, uint32_t *out, size_t count, fault *problem) {
-    if (builder->source->indexed && !builder->has_own_entries)
-        return source_take_indices(builder->source, out, count, problem);
+    if (builder->loaded->indexed && !builder->has_own_entries)
+        return page_values_take_indices(builder->loaded, out, count, problem);
     if (!builder->has_own_entries && builder->length && !store_chunk_entries(builder, problem))
         return false;
     builder->has_own_entries = true;
@@ -170,15 +170,15 @@ static bool take_values(leaf_builder *builder, uint8_t *out, size_t count, fault
         return take_views(builder, out, count, problem);
     if (builder->layout == LAYOUT_DICTIONARY)
         return take_indices(builder, (uint32_t *)out, count, problem);
-    return source_take_fixed(builder->source, out, count, problem);
+    return page_values_take_fixed(builder->loaded, out, count, problem);
 }
 
 static bool append_fixed(leaf_builder *builder, slot_run run, fault *problem) {
     size_t size = run.slots * builder->width;
     bool may_adopt = builder->length == 0 && run.values == run.slots && size >= LEAST_ADOPTED_SIZE;
-    uint8_t *in_page = may_adopt ? source_borrow_fixed(builder->source, run.values) : NULL;
+    uint8_t *in_page = may_adopt ? page_values_borrow_fixed(builder->loaded, run.values) : NULL;
     if (in_page && (uintptr_t)in_page % ADOPTED_ALIGNMENT == 0) {
-        builder->adopted = region_share((region){in_page, size, builder->source->decoder.page.bytes.owner});
+        builder->adopted = region_share((region){in_page, size, builder->loaded->decoder.page.bytes.owner});
         return true;
     }
     if (!reserve_slots(builder, run.slots, problem))
@@ -236,9 +236,9 @@ static bool finish_store(leaf_builder *builder, array *out, fault *problem) {
     return strings_finish(&builder->strings, builder->strings.count, out, problem);
 }
 
-/* The entries as the source holds them ready: values of a fixed width, or views. */
+/* The entries as the dictionary holds them ready: values of a fixed width, or views. */
 static bool share_ready_entries(const leaf_builder *builder, array *out, fault *problem) {
-    const dictionary *entries = builder->source->dictionary;
+    const dictionary *entries = builder->loaded->dictionary;
     array ready = {
         .layout = delivered_layout(builder), .length = (int64_t)entries->stored.count, .values = entries->output};
     region strings;
@@ -247,7 +247,7 @@ static bool share_ready_entries(const leaf_builder *builder, array *out, fault *
         ready.data = &strings;
         ready.data_count = 1;
     } else {
-        ready.width = (int32_t)builder->source->width;
+        ready.width = (int32_t)builder->loaded->width;
     }
     return array_share_top(&ready, out) || FAIL_NO_MEMORY(problem);
 }
@@ -257,7 +257,7 @@ static bool finish_entries(leaf_builder *builder, array *out, fault *problem) {
         return FAIL_NO_MEMORY(problem);
     if (builder->defers_lookup && delivered_layout(builder) != LAYOUT_OFFSETS)
         return share_ready_entries(builder, out->children, problem);
-    if (builder->has_own_entries || !builder->source->dictionary)
+    if (builder->has_own_entries || !builder->loaded->dictionary)
         return strings_keep_distinct(&builder->strings, (uint32_t *)out->values.data, (size_t)out->length, problem) &&
                finish_store(builder, out->children, problem);
     if (!builder->chunk_entries.values.data) {

@@ -7,7 +7,7 @@
 #include "reader/decode/page_values.h"
 
 typedef struct leaf_builder {
-    value_source *source;
+    page_values *loaded;
     array_layout layout; /* of the piece that is being built */
     bool defers_lookup;  /* it holds indices in place of the layout that is delivered */
     size_t width;        /* of a slot of `values`: a BOOLEAN takes a byte until the end */
@@ -28,12 +28,12 @@ typedef struct slot_run {
     const uint8_t *validity;
 } slot_run;
 
-void leaf_builder_start(leaf_builder *builder, value_source *source);
+void leaf_builder_start(leaf_builder *builder, page_values *loaded);
 void leaf_builder_clear(leaf_builder *builder);
 
 /* Whether the piece must end because the current page does not fit its layout. */
 static inline bool leaf_builder_needs_new_piece(const leaf_builder *builder) {
-    return builder->defers_lookup && !builder->source->indexed;
+    return builder->defers_lookup && !builder->loaded->indexed;
 }
 
 bool leaf_builder_append(leaf_builder *builder, slot_run run, fault *problem);

@@ -26,21 +26,21 @@ static const page_locations *guide_of(const page_reader *reader) {
     return reader->plan->locations.count ? &reader->plan->locations : NULL;
 }
 
-/* A read that stops at its first fault needs no survey where an offset index guards each page. */
-static bool is_surveyed(const page_reader *reader) {
+/* A read that stops at its first fault needs no header check where an offset index guards each page. */
+static bool checks_headers(const page_reader *reader) {
     return !guide_of(reader) || salvages(reader);
 }
 
-static creak_error *run_survey(page_reader *reader) {
-    if (!is_surveyed(reader))
+static creak_error *run_header_check(page_reader *reader) {
+    if (!checks_headers(reader))
         return NULL;
-    survey_tools tools = {&reader->walker, &reader->loader, salvages(reader) ? &reader->levels : NULL};
-    creak_error *error = survey_chunk(tools, &reader->survey);
-    if (reader->survey.miscount) {
+    header_tools tools = {&reader->walker, &reader->loader, salvages(reader) ? &reader->levels : NULL};
+    creak_error *error = check_chunk_headers(tools, &reader->headers);
+    if (reader->headers.miscount) {
         reader->next_row = CREAK_UNKNOWN;
         reader->unplaced = (row_range){0, chunk_of(reader)->rows};
     }
-    if (reader->survey.miscount || reader->survey.breaks.count)
+    if (reader->headers.miscount || reader->headers.breaks.count)
         reader->walker.entries = CREAK_UNKNOWN;
     return error;
 }
@@ -54,24 +54,24 @@ creak_error *page_reader_start(page_reader *reader, const column_plan *plan, cod
     };
     walker_start(&reader->walker, &plan->chunk, group->pool);
     reader->walker.scan.budget = group->budget;
-    source_start(&reader->source, plan);
+    page_values_start(&reader->loaded, plan);
     fault problem;
     if (!page_levels_start(&reader->levels, plan, &problem) || (group->tap && !reader->tap_state))
         return error_no_memory(chunk_place(&plan->chunk).file);
     if (!codec_check_available(plan->chunk.stored.meta_data.codec, &problem))
         return error_from_fault(chunk_place(&plan->chunk), &problem);
-    return run_survey(reader);
+    return run_header_check(reader);
 }
 
 void page_reader_clear(page_reader *reader) {
     if (reader->tap_state)
         reader->plan->group->tap->end(reader->tap_state, reader->at_end && !reader->has_failed,
                                       reader->walker.scan.offset);
-    source_clear(&reader->source);
+    page_values_clear(&reader->loaded);
     page_levels_clear(&reader->levels);
     body_loader_clear(&reader->loader);
     walker_clear(&reader->walker);
-    chunk_survey_clear(&reader->survey);
+    chunk_headers_clear(&reader->headers);
     creak_error_free(reader->lasting_fault);
     creak_error_free(reader->null_warning);
     creak_error_free(reader->row_warning);
@@ -139,7 +139,7 @@ static creak_error *first_of_its_kind(page_reader *reader, creak_error *error) {
 }
 
 static const chunk_break *break_at(const page_reader *reader, int64_t offset) {
-    const survey *found = &reader->survey;
+    const chunk_headers *found = &reader->headers;
     bool is_there =
         reader->next_break < found->breaks.count && found->breaks.items[reader->next_break].offset == offset;
     return is_there ? &found->breaks.items[reader->next_break] : NULL;
@@ -151,7 +151,7 @@ static creak_error *jump_over(page_reader *reader, const chunk_break *gap) {
     reader->next_row = gap->resume_row;
     reader->unplaced = gap->lost;
     if (gap->has_dictionary) {
-        source_drop_dictionary(&reader->source);
+        page_values_drop_dictionary(&reader->loaded);
         remember_lasting(reader, gap->error);
     }
     return charge(reader, first_of_its_kind(reader, creak_error_copy(gap->error)), gap->lost, gap->starts_a_row);
@@ -179,7 +179,7 @@ static creak_error *find_doubt(page_reader *reader) {
     if (gap)
         return gap->casts_doubt ? creak_error_copy(gap->error) : NULL;
     if (page_end(latest) < reader->walker.scan.end)
-        return is_surveyed(reader) || is_last_listed(reader) ? NULL : damage_after_page(&reader->walker);
+        return checks_headers(reader) || is_last_listed(reader) ? NULL : damage_after_page(&reader->walker);
     int64_t tail = chunk_of(reader)->file->metadata->unclaimed_tail;
     if (!salvages(reader) && tail >= 0 && tail < SUSPECT_TAIL) {
         region stored;
@@ -202,16 +202,16 @@ static creak_error *load_dictionary(page_reader *reader) {
     fault problem;
     creak_error *error = body_load(&reader->loader, &reader->walker, &reader->page, &body);
     creak_error *doubt = error ? NULL : find_doubt(reader);
-    if (!error && !source_load_dictionary(&reader->source, &reader->page, body.values, &problem))
+    if (!error && !page_values_load_dictionary(&reader->loaded, &reader->page, body.values, &problem))
         error = at_page(reader, &problem);
     if (!(error = fault_or_doubt(reader, error, doubt))) {
         if (reader->tap_state)
-            reader->plan->group->tap->dictionary(reader->tap_state, &reader->page, &reader->source.dictionary->stored);
+            reader->plan->group->tap->dictionary(reader->tap_state, &reader->page, &reader->loaded.dictionary->stored);
         return NULL;
     }
     if (creak_error_is(error, CREAK_IO))
         return charge_rest_of_chunk(reader, error, 0);
-    source_drop_dictionary(&reader->source);
+    page_values_drop_dictionary(&reader->loaded);
     remember_lasting(reader, error);
     return charge(reader, error, reader->unplaced, true);
 }
@@ -227,7 +227,8 @@ static void seek(page_reader *reader, int64_t row) {
     const page_locations *guide = guide_of(reader);
     walker *walk = &reader->walker;
     int64_t number = walk->data_pages;
-    if (!guide || walk->scan.offset < guide->pages[0].offset || reader->survey.breaks.count || reader->survey.miscount)
+    if (!guide || walk->scan.offset < guide->pages[0].offset || reader->headers.breaks.count ||
+        reader->headers.miscount)
         return;
     while (number + 1 < guide->count && listed_first_row(reader, number + 1) <= row)
         number++;
@@ -252,9 +253,9 @@ static void limit_read_ahead(page_reader *reader) {
 static creak_error *expect_rows(page_reader *reader) {
     const page *next = &reader->page;
     const page_locations *guide = guide_of(reader);
-    int64_t declared = !has_lists(reader)                ? next->entries
-                       : reader->survey.v2_rows_are_true ? next->header.data_page_header_v2.num_rows
-                                                         : CREAK_UNKNOWN;
+    int64_t declared = !has_lists(reader)                 ? next->entries
+                       : reader->headers.v2_rows_are_true ? next->header.data_page_header_v2.num_rows
+                                                          : CREAK_UNKNOWN;
     reader->counts = (page_counts){.first_row = reader->next_row, .rows = declared};
     if (!guide || reader->next_row == CREAK_UNKNOWN)
         return NULL;
@@ -283,7 +284,7 @@ static creak_error *accept_counts(page_reader *reader, page_counts found) {
         return rows_differ_from_index(in, &reader->page, found.rows, expected.rows);
     if (has_place && found.rows > in->rows - expected.first_row)
         return too_many_rows(in, &reader->page, expected.first_row + found.rows);
-    reader->survey.v2_rows_are_true &= expected.rows == found.rows;
+    reader->headers.v2_rows_are_true &= expected.rows == found.rows;
     reader->counts = found;
     reader->counts.first_row = expected.first_row;
     return NULL;
@@ -291,12 +292,12 @@ static creak_error *accept_counts(page_reader *reader, page_counts found) {
 
 /* Decodes all of the page's values, shows them to the tap, and goes back to the first. */
 static bool try_values(page_reader *reader, fault *problem) {
-    value_source *source = &reader->source;
-    if (!source_discard(source, (size_t)reader->counts.values, reader->tap_state, problem))
+    page_values *loaded = &reader->loaded;
+    if (!page_values_discard(loaded, (size_t)reader->counts.values, reader->tap_state, problem))
         return false;
-    values_finish(&source->decoder);
-    reader->counts.oddities |= source->decoder.oddities;
-    values_rewind(&source->decoder);
+    values_finish(&loaded->decoder);
+    reader->counts.oddities |= loaded->decoder.oddities;
+    values_rewind(&loaded->decoder);
     return true;
 }
 
@@ -306,8 +307,9 @@ static creak_error *decode_page(page_reader *reader, const page_body *body, bool
     if (!page_levels_open(&reader->levels, &reader->page, body, &found, &problem))
         return at_page(reader, &problem);
     creak_error *error = accept_counts(reader, found);
-    if (!error && !(source_load_page(&reader->source, &reader->page, body->values, (size_t)found.values, &problem) &&
-                    (!must_be_whole || try_values(reader, &problem))))
+    if (!error &&
+        !(page_values_load_page(&reader->loaded, &reader->page, body->values, (size_t)found.values, &problem) &&
+          (!must_be_whole || try_values(reader, &problem))))
         error = at_page(reader, &problem);
     return error;
 }
@@ -355,13 +357,13 @@ static creak_error *take_data_page(page_reader *reader, int64_t first_wanted_row
     return error ? charge_page(reader, error) : NULL;
 }
 
-/* The walk is over, at the chunk's end or at a fault that no survey has found a way past. A wrong total is news only
- * if no page has been blamed for it. */
+/* The walk is over, at the chunk's end or at a fault that no header check has found a way past. A wrong total is news
+ * only if no page has been blamed for it. */
 static creak_error *finish(page_reader *reader, creak_error *error) {
     reader->at_end = true;
-    if (reader->survey.miscount && !creak_error_is(error, CREAK_IO)) {
+    if (reader->headers.miscount && !creak_error_is(error, CREAK_IO)) {
         creak_error_free(error);
-        error = reader->has_failed ? NULL : creak_error_copy(reader->survey.miscount);
+        error = reader->has_failed ? NULL : creak_error_copy(reader->headers.miscount);
     } else if (!error && reader->next_row != CREAK_UNKNOWN) {
         error = check_total_rows(chunk_of(reader), reader->next_row);
     }

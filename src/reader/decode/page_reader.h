@@ -1,10 +1,10 @@
 /* Opens a chunk's data pages in turn, checks their levels and numbers their rows. It only reports, and its caller
- * decides: either a page is open and has certain rows, or a fault has lost certain rows. header_check.h explains how it
- * goes on after a fault. */
+ * decides: either a page is open and has certain rows, or a fault has lost certain rows. chunk_headers.h explains how
+ * it goes on after a fault. */
 #ifndef CREAK_READER_DECODE_PAGE_READER_H
 #define CREAK_READER_DECODE_PAGE_READER_H
 
-#include "reader/decode/header_check.h"
+#include "reader/decode/chunk_headers.h"
 #include "reader/decode/page_values.h"
 #include "reader/decode/stated_counts.h"
 
@@ -20,8 +20,8 @@ typedef struct page_reader {
     walker walker;
     body_loader loader;
     page_levels levels;
-    value_source source;
-    survey survey;
+    page_values loaded;
+    chunk_headers headers;
     size_t next_break;
 
     page page;
@@ -39,7 +39,7 @@ typedef struct page_reader {
     creak_error *null_warning, *row_warning; /* the first of each since the caller took one */
 } page_reader;
 
-/* Surveys the chunk. It is to be cleared also after a failure. */
+/* Checks the chunk's headers. It is to be cleared also after a failure. */
 creak_error *page_reader_start(page_reader *reader, const column_plan *plan, codec_workspace *workspace);
 void page_reader_clear(page_reader *reader);
 

@@ -10,9 +10,9 @@ static value_decoder new_decoder(const column_plan *plan) {
     return (value_decoder){.kernels = plan->group->kernels, .pool = plan->group->pool};
 }
 
-void source_start(value_source *source, const column_plan *plan) {
+void page_values_start(page_values *loaded, const column_plan *plan) {
     array_layout layout = layout_of(plan->output, plan->group->options);
-    *source = (value_source){
+    *loaded = (page_values){
         .plan = plan,
         .converts = convert_is_needed(plan->chunk.leaf),
         .width = layout == LAYOUT_BITS    ? 1
@@ -23,83 +23,83 @@ void source_start(value_source *source, const column_plan *plan) {
     };
 }
 
-void source_drop_dictionary(value_source *source) {
-    dictionary *entries = source->dictionary;
+void page_values_drop_dictionary(page_values *loaded) {
+    dictionary *entries = loaded->dictionary;
     if (!entries)
         return;
     values_clear(&entries->decoder);
     buffer_release(entries->page.owner);
     buffer_release(entries->output.owner);
     free(entries);
-    source->dictionary = NULL;
+    loaded->dictionary = NULL;
 }
 
-void source_clear(value_source *source) {
-    source_drop_dictionary(source);
-    values_clear(&source->decoder);
-    buffer_release(source->scratch);
-    source->scratch = NULL;
+void page_values_clear(page_values *loaded) {
+    page_values_drop_dictionary(loaded);
+    values_clear(&loaded->decoder);
+    buffer_release(loaded->scratch);
+    loaded->scratch = NULL;
 }
 
-static const leaf *stored_as(const value_source *source) {
-    return source->plan->chunk.leaf;
+static const leaf *stored_as(const page_values *loaded) {
+    return loaded->plan->chunk.leaf;
 }
 
-static bool stores_strings(const value_source *source) {
-    return stored_as(source)->physical == PHYSICAL_BYTE_ARRAY;
+static bool stores_strings(const page_values *loaded) {
+    return stored_as(loaded)->physical == PHYSICAL_BYTE_ARRAY;
 }
 
 /* Charges the decoder's scratch memory to the budget, which words a refusal better than the decoder can. */
-static bool charge(const value_source *source, const value_decoder *decoder, size_t *mark, bool decoded,
+static bool charge(const page_values *loaded, const value_decoder *decoder, size_t *mark, bool decoded,
                    fault *problem) {
     if (!decoded && problem->reason != CREAK_REASON_LIMIT_EXCEEDED)
         return false;
-    return budget_raise(source->plan->group->budget, mark, decoder->memory, problem) && decoded;
+    return budget_raise(loaded->plan->group->budget, mark, decoder->memory, problem) && decoded;
 }
 
-static bool start_decoder(const value_source *source, value_decoder *decoder, size_t *mark, int32_t encoding,
+static bool start_decoder(const page_values *loaded, value_decoder *decoder, size_t *mark, int32_t encoding,
                           region bytes, size_t count, fault *problem) {
     value_page described = {
         .encoding = encoding,
-        .physical = stored_as(source)->physical,
-        .width = (size_t)stored_as(source)->width,
-        .is_text = source->plan->output->type == CREAK_TYPE_STRING,
+        .physical = stored_as(loaded)->physical,
+        .width = (size_t)stored_as(loaded)->width,
+        .is_text = loaded->plan->output->type == CREAK_TYPE_STRING,
         .bytes = bytes,
         .count = count,
-        .dictionary_size = source->dictionary ? source->dictionary->stored.count : 0,
-        .max_memory = budget_room(source->plan->group->budget, *mark),
+        .dictionary_size = loaded->dictionary ? loaded->dictionary->stored.count : 0,
+        .max_memory = budget_room(loaded->plan->group->budget, *mark),
     };
-    return charge(source, decoder, mark, values_start(decoder, &described, problem), problem);
+    return charge(loaded, decoder, mark, values_start(decoder, &described, problem), problem);
 }
 
-static bool convert(value_source *source, const value_block *stored, uint8_t *out, fault *problem) {
-    return convert_values(stored_as(source), source->plan->output, stored, out, &source->caveats, problem);
+static bool convert(page_values *loaded, const value_block *stored, uint8_t *out, fault *problem) {
+    return convert_values(stored_as(loaded), loaded->plan->output, stored, out, &loaded->caveats, problem);
 }
 
-static bool allocate_output(value_source *source, fault *problem) {
-    dictionary *entries = source->dictionary;
-    size_t size = entries->stored.count * source->width;
-    if (!budget_raise(source->plan->group->budget, &entries->memory_mark, entries->memory_mark + size, problem))
+static bool allocate_output(page_values *loaded, fault *problem) {
+    dictionary *entries = loaded->dictionary;
+    size_t size = entries->stored.count * loaded->width;
+    if (!budget_raise(loaded->plan->group->budget, &entries->memory_mark, entries->memory_mark + size, problem))
         return false;
-    buffer *output = buffer_new(source->plan->group->pool, size);
+    buffer *output = buffer_new(loaded->plan->group->pool, size);
     if (!output)
         return FAIL_NO_MEMORY(problem);
     entries->output = region_take(&output, size);
     return true;
 }
 
-static bool decode_entries(value_source *source, fault *problem) {
-    dictionary *entries = source->dictionary;
+static bool decode_entries(page_values *loaded, fault *problem) {
+    dictionary *entries = loaded->dictionary;
     value_block *stored = &entries->stored;
-    if (stores_strings(source)) {
+    if (stores_strings(loaded)) {
         entries->longest = entries->decoder.longest;
         return values_decode_strings(&entries->decoder, stored->count, stored, problem);
     }
-    if (stored_as(source)->physical != PHYSICAL_BOOLEAN) {
+    if (stored_as(loaded)->physical != PHYSICAL_BOOLEAN) {
         stored->data = values_borrow_fixed(&entries->decoder, stored->count);
         return true;
     }
-    buffer *unpacked = buffer_new(source->plan->group->pool, stored->count);
+    buffer *unpacked = buffer_new(loaded->plan->group->pool, stored->count);
     if (!unpacked)
         return FAIL_NO_MEMORY(problem);
     bool decoded = values_decode_fixed(&entries->decoder, unpacked->data, stored->count, problem);
@@ -110,16 +110,16 @@ static bool decode_entries(value_source *source, fault *problem) {
 }
 
 /* Entries are converted once, so that a page of indices is a plain gather. */
-static bool prepare_output(value_source *source, fault *problem) {
-    dictionary *entries = source->dictionary;
-    if (source->converts)
-        return allocate_output(source, problem) && convert(source, &entries->stored, entries->output.data, problem);
-    if (!stores_strings(source)) {
+static bool prepare_output(page_values *loaded, fault *problem) {
+    dictionary *entries = loaded->dictionary;
+    if (loaded->converts)
+        return allocate_output(loaded, problem) && convert(loaded, &entries->stored, entries->output.data, problem);
+    if (!stores_strings(loaded)) {
         entries->output = region_share(entries->page);
-    } else if (source->width) {
-        if (!allocate_output(source, problem))
+    } else if (loaded->width) {
+        if (!allocate_output(loaded, problem))
             return false;
-        source->plan->group->kernels->make_views(&entries->stored, 0, 0, entries->output.data);
+        loaded->plan->group->kernels->make_views(&entries->stored, 0, 0, entries->output.data);
     }
     return true;
 }
@@ -133,104 +133,104 @@ static bool check_dictionary_encoding(int32_t encoding, fault *problem) {
                 encoding_name(encoding));
 }
 
-bool source_load_dictionary(value_source *source, const page *this_page, region bytes, fault *problem) {
+bool page_values_load_dictionary(page_values *loaded, const page *this_page, region bytes, fault *problem) {
     if (!check_dictionary_encoding(this_page->encoding, problem))
         return false;
-    dictionary *entries = source->dictionary = malloc(sizeof *entries);
+    dictionary *entries = loaded->dictionary = malloc(sizeof *entries);
     if (!entries)
         return FAIL_NO_MEMORY(problem);
     size_t count = (size_t)this_page->entries;
-    *entries = (dictionary){.decoder = new_decoder(source->plan), .stored.count = count, .page = region_share(bytes)};
-    bool loaded =
-        start_decoder(source, &entries->decoder, &entries->memory_mark, ENCODING_PLAIN, bytes, count, problem) &&
-        (count == 0 || (decode_entries(source, problem) && prepare_output(source, problem))) &&
-        budget_raise(source->plan->group->budget, &entries->memory_mark, entries->memory_mark + bytes.size, problem);
-    if (!loaded)
-        source_drop_dictionary(source);
-    return loaded;
+    *entries = (dictionary){.decoder = new_decoder(loaded->plan), .stored.count = count, .page = region_share(bytes)};
+    bool decoded =
+        start_decoder(loaded, &entries->decoder, &entries->memory_mark, ENCODING_PLAIN, bytes, count, problem) &&
+        (count == 0 || (decode_entries(loaded, problem) && prepare_output(loaded, problem))) &&
+        budget_raise(loaded->plan->group->budget, &entries->memory_mark, entries->memory_mark + bytes.size, problem);
+    if (!decoded)
+        page_values_drop_dictionary(loaded);
+    return decoded;
 }
 
-bool source_load_page(value_source *source, const page *this_page, region bytes, size_t count, fault *problem) {
-    if (count && source->plan->output->type == CREAK_TYPE_NULL)
+bool page_values_load_page(page_values *loaded, const page *this_page, region bytes, size_t count, fault *problem) {
+    if (count && loaded->plan->output->type == CREAK_TYPE_NULL)
         return FAIL(problem, VALUE_OUT_OF_RANGE,
                     "The page has values in a column of type UNKNOWN, which is always null");
-    source->indexed = encoding_is_indexed(this_page->encoding);
-    if (source->indexed && count && !source->dictionary)
+    loaded->indexed = encoding_is_indexed(this_page->encoding);
+    if (loaded->indexed && count && !loaded->dictionary)
         return FAIL(problem, DICTIONARY_MISSING, "The page has the encoding %s, and its chunk has no dictionary page",
                     encoding_name(this_page->encoding));
-    return start_decoder(source, &source->decoder, &source->memory_mark, this_page->encoding, bytes, count, problem);
+    return start_decoder(loaded, &loaded->decoder, &loaded->memory_mark, this_page->encoding, bytes, count, problem);
 }
 
-bool source_take_indices(value_source *source, uint32_t *out, size_t count, fault *problem) {
-    return values_decode_indices(&source->decoder, out, count, problem);
+bool page_values_take_indices(page_values *loaded, uint32_t *out, size_t count, fault *problem) {
+    return values_decode_indices(&loaded->decoder, out, count, problem);
 }
 
-bool source_take_strings(value_source *source, size_t count, value_block *out, fault *problem) {
-    bool decoded = values_decode_strings(&source->decoder, count, out, problem);
-    return charge(source, &source->decoder, &source->memory_mark, decoded, problem);
+bool page_values_take_strings(page_values *loaded, size_t count, value_block *out, fault *problem) {
+    bool decoded = values_decode_strings(&loaded->decoder, count, out, problem);
+    return charge(loaded, &loaded->decoder, &loaded->memory_mark, decoded, problem);
 }
 
 /* Some of the next `count` values of a page that is not indexed, as they are stored. */
-static bool take_stored(value_source *source, size_t count, value_block *out, fault *problem) {
-    if (stores_strings(source))
-        return source_take_strings(source, count, out, problem);
-    *out = (value_block){.count = count, .data = values_borrow_fixed(&source->decoder, count)};
+static bool take_stored(page_values *loaded, size_t count, value_block *out, fault *problem) {
+    if (stores_strings(loaded))
+        return page_values_take_strings(loaded, count, out, problem);
+    *out = (value_block){.count = count, .data = values_borrow_fixed(&loaded->decoder, count)};
     if (!out->data) {
-        size_t width = (size_t)stored_as(source)->width;
-        if (!buffer_reserve(source->plan->group->pool, &source->scratch, 0, MAX(width, SCRATCH_SIZE)))
+        size_t width = (size_t)stored_as(loaded)->width;
+        if (!buffer_reserve(loaded->plan->group->pool, &loaded->scratch, 0, MAX(width, SCRATCH_SIZE)))
             return FAIL_NO_MEMORY(problem);
-        *out = (value_block){.count = MIN(count, source->scratch->capacity / width), .data = source->scratch->data};
-        if (!values_decode_fixed(&source->decoder, source->scratch->data, out->count, problem))
+        *out = (value_block){.count = MIN(count, loaded->scratch->capacity / width), .data = loaded->scratch->data};
+        if (!values_decode_fixed(&loaded->decoder, loaded->scratch->data, out->count, problem))
             return false;
     }
     return true;
 }
 
-static bool discard_indices(value_source *source, size_t count, void *tap_state, fault *problem) {
+static bool discard_indices(page_values *loaded, size_t count, void *tap_state, fault *problem) {
     uint32_t indices[VALUE_BLOCK + BUFFER_SLACK];
     for (size_t done = 0; done < count; done += VALUE_BLOCK) {
         size_t size = MIN(count - done, VALUE_BLOCK);
-        if (!source_take_indices(source, indices, size, problem))
+        if (!page_values_take_indices(loaded, indices, size, problem))
             return false;
         if (tap_state)
-            source->plan->group->tap->indices(tap_state, indices, size);
+            loaded->plan->group->tap->indices(tap_state, indices, size);
     }
     return true;
 }
 
-bool source_take_fixed(value_source *source, uint8_t *out, size_t count, fault *problem) {
-    if (source->indexed)
-        return values_gather(&source->decoder, source->dictionary->output.data, source->width, out, count, problem);
-    if (!source->converts)
-        return values_decode_fixed(&source->decoder, out, count, problem);
+bool page_values_take_fixed(page_values *loaded, uint8_t *out, size_t count, fault *problem) {
+    if (loaded->indexed)
+        return values_gather(&loaded->decoder, loaded->dictionary->output.data, loaded->width, out, count, problem);
+    if (!loaded->converts)
+        return values_decode_fixed(&loaded->decoder, out, count, problem);
     value_block stored;
     for (size_t done = 0; done < count; done += stored.count)
-        if (!take_stored(source, count - done, &stored, problem) ||
-            !convert(source, &stored, out + done * source->width, problem))
+        if (!take_stored(loaded, count - done, &stored, problem) ||
+            !convert(loaded, &stored, out + done * loaded->width, problem))
             return false;
     return true;
 }
 
-uint8_t *source_borrow_fixed(value_source *source, size_t count) {
-    if (source->indexed || source->converts || stores_strings(source))
+uint8_t *page_values_borrow_fixed(page_values *loaded, size_t count) {
+    if (loaded->indexed || loaded->converts || stores_strings(loaded))
         return NULL;
-    return values_borrow_fixed(&source->decoder, count);
+    return values_borrow_fixed(&loaded->decoder, count);
 }
 
-bool source_discard(value_source *source, size_t count, void *tap_state, fault *problem) {
-    if (source->indexed)
-        return discard_indices(source, count, tap_state, problem);
+bool page_values_discard(page_values *loaded, size_t count, void *tap_state, fault *problem) {
+    if (loaded->indexed)
+        return discard_indices(loaded, count, tap_state, problem);
     uint8_t converted[SCRATCH_SIZE + BUFFER_SLACK];
-    size_t most = source->converts ? SCRATCH_SIZE / MAX_CONVERTED_WIDTH : count;
-    unsigned caveats_before = source->caveats;
+    size_t most = loaded->converts ? SCRATCH_SIZE / MAX_CONVERTED_WIDTH : count;
+    unsigned caveats_before = loaded->caveats;
     value_block stored;
     for (size_t done = 0; done < count; done += stored.count) {
-        if (!take_stored(source, MIN(count - done, most), &stored, problem) ||
-            (source->converts && !convert(source, &stored, converted, problem)))
+        if (!take_stored(loaded, MIN(count - done, most), &stored, problem) ||
+            (loaded->converts && !convert(loaded, &stored, converted, problem)))
             return false;
         if (tap_state)
-            source->plan->group->tap->values(tap_state, &stored);
+            loaded->plan->group->tap->values(tap_state, &stored);
     }
-    source->caveats = caveats_before;
+    loaded->caveats = caveats_before;
     return true;
 }

@@ -16,40 +16,40 @@ typedef struct dictionary {
     size_t memory_mark;
 } dictionary;
 
-typedef struct value_source {
+typedef struct page_values {
     const column_plan *plan;
     bool converts;
-    size_t width; /* of a value as source_take_fixed gives it; 0 if it gives none */
+    size_t width; /* of a value as page_values_take_fixed gives it; 0 if it gives none */
     dictionary *dictionary;
     value_decoder decoder;
     bool indexed;     /* the page holds indices */
     unsigned caveats; /* see caveats.h */
     buffer *scratch;
     size_t memory_mark;
-} value_source;
+} page_values;
 
-void source_start(value_source *source, const column_plan *plan);
-void source_clear(value_source *source);
+void page_values_start(page_values *loaded, const column_plan *plan);
+void page_values_clear(page_values *loaded);
 
-/* After a failure the source has no dictionary. */
-bool source_load_dictionary(value_source *source, const page *this_page, region bytes, fault *problem);
-void source_drop_dictionary(value_source *source);
+/* After a failure there is no dictionary. */
+bool page_values_load_dictionary(page_values *loaded, const page *this_page, region bytes, fault *problem);
+void page_values_drop_dictionary(page_values *loaded);
 /* `count` is the number of values that are not null. */
-bool source_load_page(value_source *source, const page *this_page, region bytes, size_t count, fault *problem);
+bool page_values_load_page(page_values *loaded, const page *this_page, region bytes, size_t count, fault *problem);
 
 /* No string of the page is longer. */
-static inline size_t source_longest(const value_source *source) {
-    return !source->indexed ? source->decoder.longest : source->dictionary ? source->dictionary->longest : 0;
+static inline size_t page_values_longest(const page_values *loaded) {
+    return !loaded->indexed ? loaded->decoder.longest : loaded->dictionary ? loaded->dictionary->longest : 0;
 }
 
 /* Values of `width` bytes: for a column of strings, the views of an indexed page. */
-bool source_take_fixed(value_source *source, uint8_t *out, size_t count, fault *problem);
+bool page_values_take_fixed(page_values *loaded, uint8_t *out, size_t count, fault *problem);
 /* The same where the page holds them ready, and otherwise NULL. */
-uint8_t *source_borrow_fixed(value_source *source, size_t count);
+uint8_t *page_values_borrow_fixed(page_values *loaded, size_t count);
 /* The strings of a page that is not indexed: at least one, and at most `count`. */
-bool source_take_strings(value_source *source, size_t count, value_block *out, fault *problem);
-bool source_take_indices(value_source *source, uint32_t *out, size_t count, fault *problem);
+bool page_values_take_strings(page_values *loaded, size_t count, value_block *out, fault *problem);
+bool page_values_take_indices(page_values *loaded, uint32_t *out, size_t count, fault *problem);
 /* Decodes and checks values, and keeps none. The tap is shown them unless `tap_state` is NULL. */
-bool source_discard(value_source *source, size_t count, void *tap_state, fault *problem);
+bool page_values_discard(page_values *loaded, size_t count, void *tap_state, fault *problem);
 
 #endif

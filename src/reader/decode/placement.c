@@ -15,11 +15,11 @@ void pattern_add(page_pattern *pattern, int64_t rows, int64_t size) {
     pattern->most_size = MAX(pattern->most_size, size);
 }
 
-int64_t stated_page_count(const chunk *surveyed) {
+int64_t stated_page_count(const chunk *placed) {
     int64_t total = 0;
     page_encoding_stats entry;
     thrift_fault problem;
-    for (thrift_list list = surveyed->stored.meta_data.encoding_stats;
+    for (thrift_list list = placed->stored.meta_data.encoding_stats;
          list.count > 0 && thrift_next_struct(&list, &layout_page_encoding_stats, &entry, &problem);)
         if (entry.page_type == PAGE_DATA || entry.page_type == PAGE_DATA_V2)
             total += entry.count;
@@ -39,7 +39,7 @@ static int64_t pages_that_fit(const page_pattern *pattern, const chunk_break *ga
 
 /* Shares `missing` rows among the breaks whose rows are unknown, if each has the bytes of whole pages and those come to
  * just as many rows. A break that ends the chunk has its short last page, and takes what is left. */
-static bool share_evenly(const chunk *surveyed, const page_pattern *pattern, int64_t missing, survey *result) {
+static bool share_evenly(const chunk *placed, const page_pattern *pattern, int64_t missing, chunk_headers *result) {
     if (pattern->count < LEAST_PATTERN || pattern->rows <= 0)
         return false;
     chunk_break *last = &result->breaks.items[result->breaks.count - 1];
@@ -54,8 +54,8 @@ static bool share_evenly(const chunk *surveyed, const page_pattern *pattern, int
     }
     if (!ends_chunk)
         return missing == 0;
-    int64_t pages = (surveyed->rows - 1) / pattern->rows + 1;
-    return missing > 0 && stated_page_count(surveyed) == pages;
+    int64_t pages = (placed->rows - 1) / pattern->rows + 1;
+    return missing > 0 && stated_page_count(placed) == pages;
 }
 
 typedef struct shortfall {
@@ -63,8 +63,8 @@ typedef struct shortfall {
     size_t unknown; /* breaks whose rows are not known */
 } shortfall;
 
-static shortfall find_shortfall(const chunk *surveyed, leading_pages leading, const survey *result) {
-    shortfall missing = {surveyed->rows - leading.rows, 0};
+static shortfall find_shortfall(const chunk *placed, leading_pages leading, const chunk_headers *result) {
+    shortfall missing = {placed->rows - leading.rows, 0};
     for (size_t i = 0; i < result->breaks.count; i++) {
         const chunk_break *gap = &result->breaks.items[i];
         missing.rows -= gap->rows_after + MAX(gap->rows, 0);
@@ -74,12 +74,13 @@ static shortfall find_shortfall(const chunk *surveyed, leading_pages leading, co
 }
 
 /* Gives every break its rows where the counts allow only one answer. False if they contradict each other. */
-static bool settle_rows(const chunk *surveyed, leading_pages leading, const page_pattern *pattern, survey *result) {
-    shortfall missing = find_shortfall(surveyed, leading, result);
+static bool settle_rows(const chunk *placed, leading_pages leading, const page_pattern *pattern,
+                        chunk_headers *result) {
+    shortfall missing = find_shortfall(placed, leading, result);
     if (missing.rows < 0 || (missing.rows > 0 && missing.unknown == 0))
         return false;
     /* Even where no row is missing, the pages between two breaks may have been copied there from another column. */
-    bool is_even = missing.unknown > 1 && share_evenly(surveyed, pattern, missing.rows, result);
+    bool is_even = missing.unknown > 1 && share_evenly(placed, pattern, missing.rows, result);
     if (missing.unknown > 1 && !is_even)
         return true;
     for (chunk_break *gap = result->breaks.items; missing.unknown > 0; gap++)
@@ -91,7 +92,7 @@ static bool settle_rows(const chunk *surveyed, leading_pages leading, const page
 }
 
 /* A break of unknown size is assumed to be one page, unless the footer's count of pages places the last run. */
-static void number_pages(const chunk *surveyed, leading_pages leading, survey *result) {
+static void number_pages(const chunk *placed, leading_pages leading, chunk_headers *result) {
     int64_t number = leading.count;
     for (size_t i = 0; i < result->breaks.count; i++) {
         chunk_break *gap = &result->breaks.items[i];
@@ -102,18 +103,18 @@ static void number_pages(const chunk *surveyed, leading_pages leading, survey *r
         }
         number += gap->pages == CREAK_UNKNOWN ? gap->rows != 0 : gap->pages;
         if (i + 1 == result->breaks.count && gap->pages == CREAK_UNKNOWN)
-            number = MAX(number, stated_page_count(surveyed) - gap->pages_after);
+            number = MAX(number, stated_page_count(placed) - gap->pages_after);
         gap->resume_number = number;
         number += gap->pages_after;
     }
 }
 
-void place_breaks(const chunk *surveyed, leading_pages leading, const page_pattern *pattern, survey *result) {
-    bool adds_up = settle_rows(surveyed, leading, pattern, result);
-    number_pages(surveyed, leading, result);
+void place_breaks(const chunk *placed, leading_pages leading, const page_pattern *pattern, chunk_headers *result) {
+    bool adds_up = settle_rows(placed, leading, pattern, result);
+    number_pages(placed, leading, result);
     /* Rows are counted from the start up to the first break of unknown size, and from the end back to the last. */
     chunk_break *first = result->breaks.items, *last = first + result->breaks.count - 1;
-    row_range between = {leading.rows, surveyed->rows};
+    row_range between = {leading.rows, placed->rows};
     for (; adds_up && first <= last && first->rows != CREAK_UNKNOWN; first++) {
         first->lost = (row_range){between.start, between.start + first->rows};
         first->resume_row = first->lost.end;

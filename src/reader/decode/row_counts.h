@@ -1,4 +1,4 @@
-/* Faults in a chunk's count of rows, which both its survey and its read can meet. */
+/* Faults in a chunk's count of rows, which both its header check and its read can meet. */
 #ifndef CREAK_READER_DECODE_ROW_COUNTS_H
 #define CREAK_READER_DECODE_ROW_COUNTS_H
 

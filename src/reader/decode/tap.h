@@ -28,7 +28,8 @@ typedef struct chunk_tap {
     void (*values)(void *state, const value_block *values);
     void (*indices)(void *state, const uint32_t *indices, size_t count);
     /* After the last value of a data page. `counts` is NULL for a page that has a fault or is in doubt, which the
-     * read reports: its values, if any were shown, mean nothing. A page that the survey has given up is not shown. */
+     * read reports: its values, if any were shown, mean nothing. A page that the header check has given up is not
+     * shown. */
     void (*page)(void *state, const page *this_page, const page_counts *counts);
     /* `whole` if every page was decoded and the counts added up. `pages_end` is where the walk stopped. */
     void (*end)(void *state, bool whole, int64_t pages_end);

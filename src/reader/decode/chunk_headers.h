@@ -1,6 +1,6 @@
-/* The survey of a chunk: before any row is delivered, its headers are walked and added up, to learn where their chain
- * breaks and which rows lie between the breaks. Nothing checksums a header, and a page does not say which rows it has,
- * so a page gets row numbers only if the counts add up. The result depends on the file alone.
+/* The header check of a chunk: before any row is delivered, its headers are walked and added up, to learn where their
+ * chain breaks and which rows lie between the breaks. Nothing checksums a header, and a page does not say which rows it
+ * has, so a page gets row numbers only if the counts add up. The result depends on the file alone.
  *
  * Say that a chunk of 6000 rows has six pages of 1000, and that zeros cover the headers of pages 1 and 4:
  *
@@ -18,8 +18,8 @@
  * 5. Page 0 and page 3 end where damage is. Unless they have a CRC, they are in doubt: see file/page/doubt.h.
  *
  * The page reader then walks the chunk again, and jumps over each break. A sound chunk has none. */
-#ifndef CREAK_READER_DECODE_HEADER_CHECK_H
-#define CREAK_READER_DECODE_HEADER_CHECK_H
+#ifndef CREAK_READER_DECODE_CHUNK_HEADERS_H
+#define CREAK_READER_DECODE_CHUNK_HEADERS_H
 
 #include "reader/decode/page_levels.h"
 
@@ -41,22 +41,22 @@ typedef struct chunk_break {
 } chunk_break;
 
 /* A zeroed one is that of a sound chunk. */
-typedef struct survey {
+typedef struct chunk_headers {
     LIST(chunk_break) breaks; /* in the order of the walk */
     creak_error *miscount;    /* the pages do not add up and none is to blame, so that no row has a place */
     bool v2_rows_are_true;    /* as far as is known, each version 2 header gives its page's rows */
-} survey;
+} chunk_headers;
 
-/* What a survey works with; it leaves them as they were. Without `levels`, which is for a read that stops at its first
- * fault, only headers are read, and the survey ends at the first break. */
-typedef struct survey_tools {
+/* What a header check works with; it leaves them as they were. Without `levels`, which is for a read that stops at its
+ * first fault, only headers are read, and the header check ends at the first break. */
+typedef struct header_tools {
     walker *walker; /* at the chunk's start */
     body_loader *loader;
     page_levels *levels;
-} survey_tools;
+} header_tools;
 
 /* Fails only for what ends the whole chunk: CREAK_IO, or the memory limit. */
-creak_error *survey_chunk(survey_tools tools, survey *out);
-void chunk_survey_clear(survey *result);
+creak_error *check_chunk_headers(header_tools tools, chunk_headers *out);
+void chunk_headers_clear(chunk_headers *result);
 
 #endif

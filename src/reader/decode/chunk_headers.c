@@ -1,4 +1,4 @@
-#include "reader/decode/header_check.h"
+#include "reader/decode/chunk_headers.h"
 
 #include "file/page/doubt.h"
 #include "file/writer.h"
@@ -9,10 +9,10 @@
 
 enum { BREAK_MEMORY = 512 }; /* a break with its error, roughly */
 
-typedef struct surveyor {
-    survey_tools tools;
+typedef struct header_checker {
+    header_tools tools;
     const chunk *chunk;
-    survey *result;
+    chunk_headers *result;
     walker walk;
     size_t memory_mark;
 
@@ -24,17 +24,17 @@ typedef struct surveyor {
     bool v2_rows_agree;     /* every data page so far is of version 2, begins a row and, if counted, has its num_rows */
     int64_t counted_pages;  /* by their levels */
     bool levels_are_suspect; /* the rows that version 2 headers give add up, and those of the levels do not */
-} surveyor;
+} header_checker;
 
-void chunk_survey_clear(survey *result) {
+void chunk_headers_clear(chunk_headers *result) {
     for (size_t i = 0; i < result->breaks.count; i++)
         creak_error_free(result->breaks.items[i].error);
     free(result->breaks.items);
     creak_error_free(result->miscount);
-    *result = (survey){0};
+    *result = (chunk_headers){0};
 }
 
-static bool has_lists(const surveyor *state) {
+static bool has_lists(const header_checker *state) {
     return state->chunk->leaf->field->repetition_level > 0;
 }
 
@@ -43,7 +43,7 @@ static bool is_miscount(const creak_error *error) {
     return reason == CREAK_REASON_VALUE_COUNT_MISMATCH || reason == CREAK_REASON_ROW_COUNT_MISMATCH;
 }
 
-static creak_error *read_levels(surveyor *state) {
+static creak_error *read_levels(header_checker *state) {
     page_body body;
     page_counts counts;
     fault problem;
@@ -63,7 +63,7 @@ static creak_error *read_levels(surveyor *state) {
 }
 
 /* Where one flipped bit explains a wrong CRC, the levels can still be counted, with that bit set right for a moment. */
-static void count_despite_flip(surveyor *state, const creak_error *mismatch) {
+static void count_despite_flip(header_checker *state, const creak_error *mismatch) {
     int64_t offset;
     int32_t bit;
     region stored;
@@ -80,7 +80,7 @@ static void count_despite_flip(surveyor *state, const creak_error *mismatch) {
 }
 
 /* Only the levels can say how many rows a page of lists holds. */
-static creak_error *count_rows(surveyor *state) {
+static creak_error *count_rows(header_checker *state) {
     const page *latest = &state->page;
     int32_t claimed = latest->header.data_page_header_v2.num_rows;
     state->v2_rows_agree &= latest->header.type == PAGE_DATA_V2 && claimed >= 0;
@@ -109,7 +109,7 @@ static creak_error *count_rows(surveyor *state) {
 }
 
 /* Reads the next header, and counts the rows of a data page. */
-static creak_error *step(surveyor *state, bool *done) {
+static creak_error *step(header_checker *state, bool *done) {
     creak_error *error = walker_next(&state->walk, &state->page, done);
     state->is_past_page = !error && !*done;
     state->rows = state->is_past_page ? 0 : CREAK_UNKNOWN;
@@ -117,7 +117,7 @@ static creak_error *step(surveyor *state, bool *done) {
     return state->is_past_page && page_is_data(&state->page) ? count_rows(state) : error;
 }
 
-static creak_error *start_walk(surveyor *state) {
+static creak_error *start_walk(header_checker *state) {
     walker_clear(&state->walk);
     if (state->tools.levels)
         page_levels_abandon(state->tools.levels);
@@ -129,7 +129,7 @@ static creak_error *start_walk(surveyor *state) {
 }
 
 /* The first fault on the way through the chunk, or in its total of rows. */
-static creak_error *add_up(surveyor *state) {
+static creak_error *add_up(header_checker *state) {
     bool is_exact = !has_lists(state) || state->tools.levels;
     int64_t rows = 0;
     creak_error *error = start_walk(state);
@@ -143,10 +143,10 @@ static creak_error *add_up(surveyor *state) {
 }
 
 /* Consumes `error`, the fault of the latest step. The caller says where the walk resumes. */
-static creak_error *add_break(surveyor *state, creak_error *error, chunk_break **out) {
+static creak_error *add_break(header_checker *state, creak_error *error, chunk_break **out) {
     if (creak_error_is(error, CREAK_IO))
         return error;
-    survey *result = state->result;
+    chunk_headers *result = state->result;
     bool is_dictionary = creak_error_reason(error) == CREAK_REASON_DICTIONARY_MISPLACED;
     chunk_break gap = {
         .error = error,
@@ -177,7 +177,8 @@ static creak_error *add_break(surveyor *state, creak_error *error, chunk_break *
 }
 
 /* Some writers leave the header out of a page's size in the index, so it may also end where the next page starts. */
-static creak_error *check_as_listed(const surveyor *state, const page_location *listed, int64_t end, int64_t rows) {
+static creak_error *check_as_listed(const header_checker *state, const page_location *listed, int64_t end,
+                                    int64_t rows) {
     const page *found = &state->page;
     place where = page_place(state->chunk, found);
     if (!page_is_data(found) ||
@@ -192,7 +193,7 @@ static creak_error *check_as_listed(const surveyor *state, const page_location *
 }
 
 /* Walks what the index does not list before byte `end`: at first the dictionary, and later nothing as a rule. */
-static creak_error *walk_unlisted(surveyor *state, int64_t end) {
+static creak_error *walk_unlisted(header_checker *state, int64_t end) {
     creak_error *error = NULL;
     for (bool done = false; !error && state->walk.scan.offset < end;) {
         error = step(state, &done);
@@ -202,7 +203,8 @@ static creak_error *walk_unlisted(surveyor *state, int64_t end) {
     return error;
 }
 
-static creak_error *break_before(surveyor *state, creak_error *error, row_range lost, int64_t offset, int64_t number) {
+static creak_error *break_before(header_checker *state, creak_error *error, row_range lost, int64_t offset,
+                                 int64_t number) {
     chunk_break *gap = NULL;
     creak_error *failure = add_break(state, error, &gap);
     if (gap) {
@@ -219,7 +221,7 @@ static creak_error *break_before(surveyor *state, creak_error *error, row_range 
 }
 
 /* With an offset index each page stands alone, and one that disagrees with it costs its own rows. */
-static creak_error *survey_by_index(surveyor *state, const page_locations *index) {
+static creak_error *check_by_index(header_checker *state, const page_locations *index) {
     creak_error *failure = start_walk(state);
     state->walk.entries = CREAK_UNKNOWN;
     for (int64_t number = 0; !failure && number < index->count; number++) {
@@ -242,7 +244,8 @@ static creak_error *survey_by_index(surveyor *state, const page_locations *index
 
 /* Finds the next header after a break. A wrong size in the header before may have led past it, so unless the break is
  * zeros or one bad field, the search starts inside that page. */
-static creak_error *search_after(surveyor *state, chunk_break *gap, int64_t previous_payload, page_pattern *pattern) {
+static creak_error *search_after(header_checker *state, chunk_break *gap, int64_t previous_payload,
+                                 page_pattern *pattern) {
     scanner *scan = &state->walk.scan;
     creak_bytes start;
     size_t size = (size_t)MIN(scan->end - gap->offset, (int64_t)sizeof(uint64_t));
@@ -273,7 +276,8 @@ static creak_error *search_after(surveyor *state, chunk_break *gap, int64_t prev
     return error;
 }
 
-static creak_error *resume_after(surveyor *state, chunk_break *gap, int64_t previous_payload, page_pattern *pattern) {
+static creak_error *resume_after(header_checker *state, chunk_break *gap, int64_t previous_payload,
+                                 page_pattern *pattern) {
     page_levels_abandon(state->tools.levels);
     if (!state->is_past_page && creak_error_reason(gap->error) != CREAK_REASON_DICTIONARY_MISPLACED)
         return search_after(state, gap, previous_payload, pattern);
@@ -282,7 +286,7 @@ static creak_error *resume_after(surveyor *state, chunk_break *gap, int64_t prev
     return NULL;
 }
 
-static creak_error *survey_by_search(surveyor *state) {
+static creak_error *check_by_search(header_checker *state) {
     leading_pages leading = {0};
     page_pattern pattern = {0};
     chunk_break *gap = NULL;
@@ -293,7 +297,7 @@ static creak_error *survey_by_search(surveyor *state) {
         if ((is_miscount(error) && !state->is_past_page) ||
             (!error && !gap && state->rows > state->chunk->rows - leading.rows)) {
             error = error ? error : too_many_rows(state->chunk, &state->page, leading.rows + state->rows);
-            chunk_survey_clear(state->result);
+            chunk_headers_clear(state->result);
             state->result->miscount = error;
             return NULL;
         }
@@ -321,7 +325,7 @@ static creak_error *survey_by_search(surveyor *state) {
     return failure;
 }
 
-static creak_error *compare_with_headers(surveyor *state) {
+static creak_error *compare_with_headers(header_checker *state) {
     page_levels *levels = state->tools.levels;
     state->tools.levels = NULL;
     creak_error *failure = error_only_io(add_up(state));
@@ -331,7 +335,7 @@ static creak_error *compare_with_headers(surveyor *state) {
 }
 
 /* Consumes `first`, the chunk's first fault. */
-static creak_error *survey_damaged(surveyor *state, creak_error *first) {
+static creak_error *check_damaged(header_checker *state, creak_error *first) {
     chunk_break *gap;
     page_locations index = {0};
     creak_error *failure = NULL;
@@ -351,7 +355,7 @@ static creak_error *survey_damaged(surveyor *state, creak_error *first) {
     if (!state->tools.levels)
         return add_break(state, first, &gap);
     if (!failure)
-        failure = index.count ? survey_by_index(state, &index) : survey_by_search(state);
+        failure = index.count ? check_by_index(state, &index) : check_by_search(state);
     free(index.pages);
     /* Every page is as the index says, and yet the chunk's totals are wrong. */
     if (!failure && !state->result->breaks.count && !state->result->miscount)
@@ -360,11 +364,11 @@ static creak_error *survey_damaged(surveyor *state, creak_error *first) {
     return failure;
 }
 
-creak_error *survey_chunk(survey_tools tools, survey *out) {
-    surveyor state = {.tools = tools, .chunk = tools.walker->chunk, .result = out};
+creak_error *check_chunk_headers(header_tools tools, chunk_headers *out) {
+    header_checker state = {.tools = tools, .chunk = tools.walker->chunk, .result = out};
     creak_error *error = add_up(&state);
     if (error && !creak_error_is(error, CREAK_IO))
-        error = survey_damaged(&state, error);
+        error = check_damaged(&state, error);
     tools.walker->scan.memory_mark = state.walk.scan.memory_mark;
     walker_clear(&state.walk);
     if (tools.levels)
