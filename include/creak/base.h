@@ -6,7 +6,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#define CREAK_VERSION "1.1.0"
+#define CREAK_VERSION "2.0.0"
 
 #define CREAK_API __attribute__((visibility("default")))
 #define CREAK_MUST_USE __attribute__((warn_unused_result))

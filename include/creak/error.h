@@ -30,9 +30,10 @@ CREAK_API void creak_error_free(creak_error *error);
 
 /* 0 for NULL, so that the code can serve as an exit status. */
 CREAK_API int32_t creak_error_code(const creak_error *error);
-/* Whether the error has this code or a subtype of it (see "a kind of" above). Retryable errors are those that are
- * CREAK_IO. */
+/* Whether the error has this code or a subtype of it (see "a kind of" above). */
 CREAK_API bool creak_error_is(const creak_error *error, int32_t code);
+/* Whether another attempt may succeed: the error is a kind of CREAK_IO, and not the caller's own `interrupted`. */
+CREAK_API bool creak_error_retryable(const creak_error *error);
 /* A CREAK_REASON_ constant. Later releases add more. */
 CREAK_API int32_t creak_error_reason(const creak_error *error);
 /* One line of UTF-8: "[file: row group 0, column 'a', page 3] text". Empty for NULL. */

@@ -221,6 +221,10 @@ bool creak_error_is(const creak_error *error, int32_t code) {
                      (own == CREAK_SCHEMA_INCOMPATIBLE && code == CREAK_READ_INVALID));
 }
 
+bool creak_error_retryable(const creak_error *error) {
+    return creak_error_is(error, CREAK_IO) && creak_error_reason(error) != CREAK_REASON_INTERRUPTED;
+}
+
 const char *creak_error_message(const creak_error *error) {
     return error ? error->message : "";
 }

@@ -91,7 +91,7 @@ static void add_finding(text *out, const creak_error *error) {
     place where = error_place(error);
     add_string(out, "{\"code\": ", creak_code_name(creak_error_code(error)));
     add_string(out, ", \"reason\": ", creak_reason_name(creak_error_reason(error)));
-    text_add(out, creak_error_is(error, CREAK_IO) ? ", \"retryable\": true" : ", \"retryable\": false");
+    text_add(out, creak_error_retryable(error) ? ", \"retryable\": true" : ", \"retryable\": false");
     add_string(out, ", \"message\": ", creak_error_message(error));
     add_file(out, ", \"file\": ", where.file);
     add_number(out, ", \"row_group\": ", where.row_group);
