@@ -24,6 +24,9 @@ typedef struct creak_error creak_error;
  * callback returns. Never NULL: if memory runs out the result is `out-of-memory`; for an unknown reason,
  * `bad-argument`. */
 CREAK_API CREAK_MUST_USE creak_error *creak_error_new(int32_t reason, const char *file, const char *text);
+/* Each consumes `error`, and returns one that also has a hint or an errno value: see their getters below. */
+CREAK_API CREAK_MUST_USE creak_error *creak_error_with_hint(creak_error *error, const char *option, const char *effect);
+CREAK_API CREAK_MUST_USE creak_error *creak_error_with_errno(creak_error *error, int number);
 /* Another reference to the same error, to be freed separately. Never fails. */
 CREAK_API CREAK_MUST_USE creak_error *creak_error_copy(const creak_error *error);
 CREAK_API void creak_error_free(creak_error *error);
@@ -38,6 +41,13 @@ CREAK_API bool creak_error_retryable(const creak_error *error);
 CREAK_API int32_t creak_error_reason(const creak_error *error);
 /* One line of UTF-8: "[file: row group 0, column 'a', page 3] text". Empty for NULL. */
 CREAK_API const char *creak_error_message(const creak_error *error);
+/* A hint is an option that helps, such as "union", and what it does, such as "reads the columns of all files". The
+ * message is the statement, and then "; CREAK_UNION reads..." for each hint. A tool or a binding builds its message
+ * from the same parts, and spells the options in its own way. False past the last hint. */
+CREAK_API bool creak_error_hint(const creak_error *error, int32_t index, const char **option, const char **effect);
+CREAK_API const char *creak_error_statement(const creak_error *error);
+/* The errno value of the system call that failed, or else 0. */
+CREAK_API int creak_error_errno(const creak_error *error);
 /* What to do about this error: its reason's advice, unless more is known of the cause. Static; NULL for NULL. */
 CREAK_API const char *creak_error_advice(const creak_error *error);
 /* The name of the writer's known bug that explains the error, as in docs/writers.md, or NULL. Such a file was written

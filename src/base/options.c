@@ -3,8 +3,8 @@
 #include "base/cursor.h"
 
 #define MIB ((int64_t)1 << 20)
-#define RULE(option, member, flag, least, most, initial) \
-    [(option)-CREAK_CHECKSUMS] = {#option, flag, offsetof(options, member), least, most, initial}
+#define RULE(option, member, limit_name, least, most, initial) \
+    [(option)-CREAK_CHECKSUMS] = {#option, limit_name, offsetof(options, member), least, most, initial}
 
 static const option_rule rules[] = {
     RULE(CREAK_CHECKSUMS, checksums, NULL, CREAK_CHECKSUMS_VERIFY, CREAK_CHECKSUMS_OFF, CREAK_CHECKSUMS_VERIFY),
@@ -16,11 +16,11 @@ static const option_rule rules[] = {
     RULE(CREAK_STRINGS, strings, NULL, CREAK_STRINGS_OFFSETS, CREAK_STRINGS_DICTIONARY, CREAK_STRINGS_OFFSETS),
     RULE(CREAK_STRINGS_AS_BINARY, strings_as_binary, NULL, 0, 1, 0),
     RULE(CREAK_INT96_NANOS, int96_nanos, NULL, 0, 1, 0),
-    RULE(CREAK_MAX_FOOTER_BYTES, max_footer_bytes, "--max-footer-bytes", 1, INT64_MAX, 1024 * MIB),
-    RULE(CREAK_MAX_PAGE_BYTES, max_page_bytes, "--max-page-bytes", 1, 2047 * MIB, 2047 * MIB),
-    RULE(CREAK_MAX_DEPTH, max_depth, "--max-depth", 1, 255, 200),
-    RULE(CREAK_MAX_MEMORY_BYTES, max_memory_bytes, "--max-memory-bytes", 1, INT64_MAX, 8192 * MIB),
-    RULE(CREAK_MAX_FINDINGS, max_findings, "--max-findings", 1, INT64_MAX, 1000),
+    RULE(CREAK_MAX_FOOTER_BYTES, max_footer_bytes, "max-footer-bytes", 1, INT64_MAX, 1024 * MIB),
+    RULE(CREAK_MAX_PAGE_BYTES, max_page_bytes, "max-page-bytes", 1, 2047 * MIB, 2047 * MIB),
+    RULE(CREAK_MAX_DEPTH, max_depth, "max-depth", 1, 255, 200),
+    RULE(CREAK_MAX_MEMORY_BYTES, max_memory_bytes, "max-memory-bytes", 1, INT64_MAX, 8192 * MIB),
+    RULE(CREAK_MAX_FINDINGS, max_findings, "max-findings", 1, INT64_MAX, 1000),
     RULE(CREAK_HIVE, hive, NULL, 0, 1, 0),
     RULE(CREAK_UNION, unites, NULL, 0, 1, 0),
     RULE(CREAK_BINARY_AS_STRINGS, binary_as_strings, NULL, 0, 1, 0),

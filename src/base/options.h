@@ -14,8 +14,8 @@ typedef struct options {
 } options;
 
 typedef struct option_rule {
-    const char *name; /* of the C constant */
-    const char *flag; /* of the tool, for limits */
+    const char *name;       /* of the C constant */
+    const char *limit_name; /* as a hint names it; NULL unless it is a limit */
     size_t offset;
     int64_t least, most, initial;
 } option_rule;

@@ -4,7 +4,11 @@
 
 static void print_finding(output *out, const char *colour, const char *label, const creak_error *finding) {
     output_coloured(out, colour, label);
-    output_format(out, " %s ", creak_error_message(finding));
+    output_format(out, " %s", creak_error_statement(finding));
+    const char *option, *effect;
+    for (int32_t i = 0; creak_error_hint(finding, i, &option, &effect); i++)
+        output_format(out, "; --%s %s", option, effect);
+    output_text(out, " ");
     output_colour(out, FAINT);
 }
 
@@ -34,29 +38,43 @@ void start_note(output *out) {
     output_text(out, " ");
 }
 
-/* The flag that does what the library's advice suggests. */
-static const char *flag_for(int32_t reason, const char *advice) {
-    if (reason == CREAK_REASON_UTF8_INVALID)
-        return "--strings-as-binary";
-    if (reason == CREAK_REASON_NANOSECONDS_DROPPED)
-        return "--int96-nanos";
-    if (strstr(advice, "salvage"))
-        return "--salvage";
-    return strstr(advice, "Turn pruning off") ? "--no-pruning" : NULL;
+/* The command and flag that do what the reason's advice suggests. */
+static const char *flag_for(int32_t reason) {
+    switch (reason) {
+    case CREAK_REASON_UTF8_INVALID: return "cat --strings-as-binary";
+    case CREAK_REASON_FILE_MISSING: return "verify --forget";
+    case CREAK_REASON_PAGE_INDEX_INVALID:
+    case CREAK_REASON_STATISTICS_MISMATCH:
+    case CREAK_REASON_BLOOM_FILTER_INVALID: return "cat --no-pruning";
+    case CREAK_REASON_CHUNK_INVALID:
+    case CREAK_REASON_CHUNK_OUT_OF_BOUNDS:
+    case CREAK_REASON_CHUNK_OVERLAP:
+    case CREAK_REASON_OFFSETS_SHIFTED:
+    case CREAK_REASON_VALUE_COUNT_MISMATCH:
+    case CREAK_REASON_ROW_COUNT_MISMATCH:
+    case CREAK_REASON_PAGE_HEADER_INVALID:
+    case CREAK_REASON_PAGE_OUT_OF_BOUNDS:
+    case CREAK_REASON_CRC_MISMATCH:
+    case CREAK_REASON_DECOMPRESSION_FAILED:
+    case CREAK_REASON_DICTIONARY_MISSING:
+    case CREAK_REASON_DICTIONARY_INDEX_INVALID:
+    case CREAK_REASON_LEVELS_INVALID:
+    case CREAK_REASON_VALUES_INVALID:
+    case CREAK_REASON_BASELINE_MISMATCH:
+    case CREAK_REASON_AUTHENTICATION_FAILED: return "cat --salvage";
+    default: return NULL;
+    }
 }
 
 void print_advice(output *out, const creak_error *error) {
     int32_t reason = creak_error_reason(error);
     if (creak_error_is(error, CREAK_CALLER_MISUSE) || reason == CREAK_REASON_LIMIT_EXCEEDED)
         return;
-    const char *advice = creak_error_advice(error);
-    const char *remedy = creak_error_writer_bug(error) ? NULL : flag_for(reason, advice);
+    const char *remedy = creak_error_advice(error) == creak_reason_advice(reason) ? flag_for(reason) : NULL;
     start_note(out);
-    output_text(out, advice);
+    output_text(out, creak_error_advice(error));
     if (remedy)
-        output_format(out, " See creak cat %s.", remedy);
-    if (reason == CREAK_REASON_FILE_MISSING)
-        output_text(out, " See creak verify --forget.");
+        output_format(out, " See creak %s.", remedy);
     output_text(out, "\n");
 }
 

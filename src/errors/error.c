@@ -4,7 +4,14 @@
 #include "base/text.h"
 #include "errors/reasons.h"
 
+#include <errno.h>
 #include <stdlib.h>
+
+enum { MOST_HINTS = 4 };
+
+typedef struct hint {
+    const char *option, *effect; /* the effect is escaped */
+} hint;
 
 typedef struct error_facts {
     int32_t reason;
@@ -17,19 +24,22 @@ typedef struct error_facts {
     int64_t row;
     int64_t first_lost_row, lost_rows;
     const char *writer_bug, *advice; /* static; NULL unless the cause is known */
+    hint hints[MOST_HINTS];          /* the unused ones are last, and NULL */
+    int error_number;
 } error_facts;
 
 /* One allocation: the strings follow the struct. */
 struct creak_error {
     reference_count references;
     error_facts facts;
-    const char *message;
+    const char *statement, *message;
 };
 
 static const creak_error no_memory = {
     .facts = {.reason = CREAK_REASON_OUT_OF_MEMORY,
               .where = {NULL, CREAK_UNKNOWN, NULL, CREAK_UNKNOWN, CREAK_UNKNOWN, CREAK_UNKNOWN},
               .detail = "Out of memory"},
+    .statement = "Out of memory",
     .message = "Out of memory",
 };
 
@@ -61,33 +71,71 @@ static void add_place(text *out, place where) {
     text_add(out, "] ");
 }
 
-static creak_error *build(error_facts facts) {
-    text rendered = {0};
-    add_place(&rendered, facts.where);
-    text_add_escaped(&rendered, bytes_of_text(facts.detail));
-    char *rendered_message = text_finish(&rendered);
-    const char *message = rendered_message;
-    const char **strings[] = {&facts.where.file,        &facts.where.column,   &facts.detail,
-                              &facts.expected_identity, &facts.found_identity, &message};
+/* In C an option is the constant of its name, or else one of these. */
+static void add_option_in_c(text *out, const char *option) {
+    static const char *const others[][2] = {
+        {"aad-prefix", "creak_keys_set_aad_prefix"},
+        {"columns", "creak_scan_select"},
+        {"max-spool-bytes", "CREAK_REMOTE_MAX_SPOOL_BYTES"},
+        {"schema-from", "creak_scan_set_schema_from"},
+    };
+    for (size_t i = 0; i < COUNT_OF(others); i++)
+        if (strcmp(option, others[i][0]) == 0) {
+            text_add(out, others[i][1]);
+            return;
+        }
+    text_add(out, "CREAK_");
+    for (; *option; option++)
+        text_put(out, (char)(*option == '-' ? '_' : *option >= 'a' ? *option - 'a' + 'A' : *option));
+}
+
+static creak_error *pack(creak_error parts) {
+    error_facts *facts = &parts.facts;
+    enum { FIXED = 7 };
+    const char **strings[FIXED + 2 * MOST_HINTS] = {
+        &facts->where.file,     &facts->where.column, &facts->detail, &facts->expected_identity,
+        &facts->found_identity, &parts.statement,     &parts.message};
+    for (size_t i = 0; i < MOST_HINTS; i++) {
+        strings[FIXED + 2 * i] = &facts->hints[i].option;
+        strings[FIXED + 2 * i + 1] = &facts->hints[i].effect;
+    }
     size_t size = sizeof(creak_error);
     for (size_t i = 0; i < COUNT_OF(strings); i++)
         size += *strings[i] ? strlen(*strings[i]) + 1 : 0;
 
-    creak_error *error = message ? malloc(size) : NULL;
-    if (error) {
-        char *room = (char *)(error + 1);
-        for (size_t i = 0; i < COUNT_OF(strings); i++)
-            if (*strings[i]) {
-                char *copy = room;
-                room = stpcpy(room, *strings[i]) + 1;
-                *strings[i] = copy;
-            }
-        atomic_init(&error->references, 1);
-        error->facts = facts;
-        error->message = message;
+    creak_error *error = malloc(size);
+    if (!error)
+        return error_static_no_memory();
+    char *room = (char *)(error + 1);
+    for (size_t i = 0; i < COUNT_OF(strings); i++)
+        if (*strings[i]) {
+            char *copy = room;
+            room = stpcpy(room, *strings[i]) + 1;
+            *strings[i] = copy;
+        }
+    *error = parts;
+    atomic_init(&error->references, 1);
+    return error;
+}
+
+static creak_error *build(error_facts facts) {
+    text statement = {0}, message = {0};
+    text_add(&statement, "");
+    add_place(&statement, facts.where);
+    text_add_escaped(&statement, bytes_of_text(facts.detail));
+    text_add(&message, statement.failed ? "" : statement.data);
+    for (size_t i = 0; i < MOST_HINTS && facts.hints[i].option; i++) {
+        text_add(&message, "; ");
+        add_option_in_c(&message, facts.hints[i].option);
+        text_format(&message, " %s", facts.hints[i].effect);
     }
-    free(rendered_message);
-    return error ? error : error_static_no_memory();
+    creak_error *error =
+        statement.failed || message.failed
+            ? error_static_no_memory()
+            : pack((creak_error){.facts = facts, .statement = statement.data, .message = message.data});
+    free(statement.data);
+    free(message.data);
+    return error;
 }
 
 /* Builds from `facts`, whose detail is continued by the formatted text. */
@@ -113,7 +161,8 @@ creak_error *error_at(place where, int32_t reason, const char *format, ...) {
 }
 
 creak_error *error_from_fault(place where, const fault *cause) {
-    return build((error_facts){.reason = cause->reason, .where = where, .detail = cause->detail});
+    return build((error_facts){
+        .reason = cause->reason, .where = where, .detail = cause->detail, .hints = {{cause->option, cause->effect}}});
 }
 
 creak_error *error_no_memory(const char *file) {
@@ -137,6 +186,44 @@ creak_error *error_with_more(creak_error *error, const char *format, ...) {
     creak_error *longer = build_formatted(error->facts, format, arguments);
     va_end(arguments);
     return replace(error, longer);
+}
+
+creak_error *error_with_hint(creak_error *error, const char *option, const char *format, ...) {
+    text effect = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    text_vformat(&effect, format, arguments);
+    va_end(arguments);
+    error =
+        effect.failed ? replace(error, error_static_no_memory()) : creak_error_with_hint(error, option, effect.data);
+    free(effect.data);
+    return error;
+}
+
+creak_error *creak_error_with_hint(creak_error *error, const char *option, const char *effect) {
+    if (!error || creak_error_reason(error) == CREAK_REASON_OUT_OF_MEMORY)
+        return error;
+    if (!option || !effect || option[strspn(option, "abcdefghijklmnopqrstuvwxyz0123456789-")])
+        return replace(error, MISUSE(BAD_ARGUMENT, "A hint needs an option's name, such as max-depth, and its effect"));
+    error_facts facts = error->facts;
+    size_t used = 0;
+    while (used < MOST_HINTS && facts.hints[used].option)
+        used++;
+    if (used == MOST_HINTS)
+        return error;
+    char *escaped = creak_escape(bytes_of_text(effect));
+    facts.hints[used] = (hint){option, escaped};
+    error = replace(error, escaped ? build(facts) : error_static_no_memory());
+    free(escaped);
+    return error;
+}
+
+creak_error *creak_error_with_errno(creak_error *error, int number) {
+    if (!error)
+        return NULL;
+    error_facts facts = error->facts;
+    facts.error_number = number;
+    return replace(error, build(facts));
 }
 
 creak_error *error_with_flip(creak_error *error, int64_t offset, int32_t bit) {
@@ -229,6 +316,16 @@ const char *creak_error_message(const creak_error *error) {
     return error ? error->message : "";
 }
 
+const char *creak_error_statement(const creak_error *error) {
+    return error ? error->statement : "";
+}
+
+int creak_error_errno(const creak_error *error) {
+    if (creak_error_reason(error) == CREAK_REASON_OUT_OF_MEMORY)
+        return ENOMEM;
+    return error ? error->facts.error_number : 0;
+}
+
 const char *creak_error_advice(const creak_error *error) {
     return error && error->facts.advice ? error->facts.advice : creak_reason_advice(creak_error_reason(error));
 }
@@ -262,6 +359,14 @@ int64_t creak_error_offset(const creak_error *error) {
 }
 
 #define GIVE(out, value) ((out) ? (void)(*(out) = (value)) : (void)0)
+
+bool creak_error_hint(const creak_error *error, int32_t index, const char **option, const char **effect) {
+    if (!error || index < 0 || index >= MOST_HINTS || !error->facts.hints[index].option)
+        return false;
+    GIVE(option, error->facts.hints[index].option);
+    GIVE(effect, error->facts.hints[index].effect);
+    return true;
+}
 
 bool creak_error_flipped(const creak_error *error, int64_t *offset, int32_t *bit) {
     if (!error || !error->facts.flipped)

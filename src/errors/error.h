@@ -44,6 +44,10 @@ place error_place(const creak_error *error);
 creak_error *error_moved_to(creak_error *error, place where);
 /* Adds to the text, which `format` continues with its own punctuation. */
 PRINTF_LIKE(2) creak_error *error_with_more(creak_error *error, const char *format, ...);
+/* Names an option that helps, as the tool's flag without its dashes. `format` goes on from the option, as in
+ * ("union", "reads the columns of all files"). No text spells an option, since each caller has a spelling of its own.
+ */
+PRINTF_LIKE(3) creak_error *error_with_hint(creak_error *error, const char *option, const char *format, ...);
 creak_error *error_with_flip(creak_error *error, int64_t offset, int32_t bit);
 creak_error *error_with_row(creak_error *error, int64_t row);
 /* With CREAK_UNKNOWN for `rows`, the error has no lost rows. */

@@ -9,7 +9,8 @@
 
 typedef struct fault {
     int32_t reason;
-    char detail[508]; /* a sentence without its full stop; raw, and escaped when it becomes a message */
+    const char *option, *effect; /* static, or NULL: see error_with_hint */
+    char detail[488];            /* a sentence without its full stop; raw, and escaped when it becomes a message */
 } fault;
 
 COLD PRINTF_LIKE(3) void fault_set(fault *out, int32_t reason, const char *format, ...);

@@ -87,12 +87,27 @@ static void add_particulars(text *out, const creak_error *error) {
     }
 }
 
+/* JSON is read beside the tool, so its messages spell options as flags. */
+static void add_message(text *out, const creak_error *error) {
+    text message = {0};
+    text_add(&message, creak_error_statement(error));
+    text_add(out, ", \"options\": [");
+    const char *option, *effect;
+    for (int32_t i = 0; creak_error_hint(error, i, &option, &effect); i++) {
+        text_format(&message, "; --%s %s", option, effect);
+        add_string(out, i ? ", " : "", option);
+    }
+    out->failed |= message.failed;
+    add_string(out, "], \"message\": ", message.data);
+    free(message.data);
+}
+
 static void add_finding(text *out, const creak_error *error) {
     place where = error_place(error);
     add_string(out, "{\"code\": ", creak_code_name(creak_error_code(error)));
     add_string(out, ", \"reason\": ", creak_reason_name(creak_error_reason(error)));
     text_add(out, creak_error_retryable(error) ? ", \"retryable\": true" : ", \"retryable\": false");
-    add_string(out, ", \"message\": ", creak_error_message(error));
+    add_message(out, error);
     add_file(out, ", \"file\": ", where.file);
     add_number(out, ", \"row_group\": ", where.row_group);
     add_string(out, ", \"column\": ", where.column);
@@ -104,6 +119,7 @@ static void add_finding(text *out, const creak_error *error) {
     add_particulars(out, error);
     add_string(out, ", \"writer_bug\": ", creak_error_writer_bug(error));
     add_number(out, ", \"row\": ", creak_error_row(error));
+    add_number(out, ", \"errno\": ", creak_error_errno(error) ? creak_error_errno(error) : CREAK_UNKNOWN);
     text_add(out, "}");
 }
 

@@ -46,7 +46,8 @@ creak_error *system_error(const char *path, int32_t reason, const char *action, 
     if (number == ENOMEM)
         return error_no_memory(path);
     const char *cause = strerrordesc_np(number); /* unlike strerror, the same in every locale */
-    return error_at(place_of_file(path), reason, "Cannot %s: %s", action, cause ? cause : "Unknown error");
+    return creak_error_with_errno(
+        error_at(place_of_file(path), reason, "Cannot %s: %s", action, cause ? cause : "Unknown error"), number);
 }
 
 static void close_disk_file(void *handle) {

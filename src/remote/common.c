@@ -38,7 +38,10 @@ creak_error *remote_no_memory(const char *name) {
 }
 
 creak_error *error_named(creak_error *error, const char *name) {
-    creak_error *result = creak_error_new(creak_error_reason(error), name, creak_error_message(error));
+    creak_error *result = creak_error_new(creak_error_reason(error), name, creak_error_statement(error));
+    const char *option, *effect;
+    for (int32_t i = 0; creak_error_hint(error, i, &option, &effect); i++)
+        result = creak_error_with_hint(result, option, effect);
     creak_error_free(error);
     return result;
 }

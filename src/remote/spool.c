@@ -79,11 +79,12 @@ static creak_error *append_in_memory(spool *into, const uint8_t *bytes, size_t s
 creak_error *spool_check_size(const spool *into, size_t size) {
     if (size <= MAX(into->max_memory, into->max_disk))
         return NULL;
-    return REMOTE_ERROR(
-        LIMIT_EXCEEDED, NULL,
-        "The server sends the whole object, of at least %zu bytes, which is over the limit of %zu for a "
-        "temporary file; raise it with --max-spool-bytes (CREAK_REMOTE_MAX_SPOOL_BYTES)",
-        size, into->max_disk);
+    creak_error *error =
+        REMOTE_ERROR(LIMIT_EXCEEDED, NULL,
+                     "The server sends the whole object, of at least %zu bytes, which is over the limit of %zu for a "
+                     "temporary file",
+                     size, into->max_disk);
+    return creak_error_with_hint(error, "max-spool-bytes", "raises it");
 }
 
 creak_error *spool_append(spool *into, const uint8_t *bytes, size_t size) {

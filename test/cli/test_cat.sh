@@ -102,7 +102,7 @@ run 5 cat corrupt/string-not-utf8.parquet
 has err 'See creak cat --strings-as-binary.'
 run 0 cat $nanos
 has err '(nanoseconds-dropped)'
-has err 'See creak cat --int96-nanos.'
+has err '--int96-nanos'
 run 0 cat --int96-nanos $nanos
 is err
 mkdir empty

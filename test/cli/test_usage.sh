@@ -62,7 +62,7 @@ has report '"reason": "filter-syntax"'
 
 for size in 1K 1kb 1KiB 1024; do
     run 7 inspect --max-footer-bytes $size $trips
-    has err 'over the limit of 1024; raise it with --max-footer-bytes'
+    has err 'over the limit of 1024; --max-footer-bytes raises it'
 done
 run 0 inspect --max-footer-bytes 1G $trips
 

@@ -1,6 +1,8 @@
 #include "errors/report.h"
 #include "support/expect.h"
 
+#include <creak/rows.h>
+#include <errno.h>
 #include <stdlib.h>
 
 static void a_message_leads_with_the_parts_that_are_known(void **state) {
@@ -23,6 +25,52 @@ static void a_caller_cannot_invent_a_reason(void **state) {
     assert_null(creak_reason_advice(9));
     assert_null(creak_code_name(1));
     assert_null(creak_code_name(8));
+}
+
+static void a_hint_is_a_field_that_each_caller_spells(void **state) {
+    (void)state;
+    creak_error *error =
+        error_with_hint(ERROR_AT(place_of_file("a"), COLUMN_MISSING, "Gone"), "union", "reads %s", "\n");
+    error = error_with_more(creak_error_with_hint(error, "schema-from", "helps"), ", twice");
+    const char *option, *effect;
+    assert_true(creak_error_hint(error, 0, &option, &effect));
+    assert_string_equal(option, "union");
+    assert_string_equal(effect, "reads \\n");
+    assert_false(creak_error_hint(error, 2, NULL, NULL) || creak_error_hint(error, -1, NULL, NULL));
+    assert_string_equal(creak_error_statement(error), "[a] Gone, twice");
+
+    creak_report *report = creak_report_of_error(error);
+    char *json = creak_report_json(report);
+    assert_non_null(strstr(json, "\"options\": [\"union\", \"schema-from\"], "
+                                 "\"message\": \"[a] Gone, twice; --union reads \\\\n; --schema-from helps\""));
+    free(json);
+    creak_report_free(report);
+    expect_error(creak_error_with_hint(creak_error_copy(error), "\x1b", ""), BAD_ARGUMENT,
+                 "A hint needs an option's name, such as max-depth, and its effect");
+    expect_error(error, COLUMN_MISSING, "[a] Gone, twice; CREAK_UNION reads \\n; creak_scan_set_schema_from helps");
+}
+
+static void only_io_that_the_caller_did_not_cause_is_retryable(void **state) {
+    (void)state;
+    for (int32_t reason = 200; reason < 800; reason++) {
+        creak_error *error = creak_error_new(reason, NULL, "");
+        int32_t code = creak_error_code(error);
+        assert_int_equal(creak_error_retryable(error), (code == 3 || code == 4) && reason != CREAK_REASON_INTERRUPTED);
+        creak_error_free(error);
+    }
+    assert_false(creak_error_retryable(NULL));
+}
+
+static void an_io_error_gives_its_errno(void **state) {
+    (void)state;
+    creak_scan *scan = creak_scan_new(NULL);
+    creak_scan_add_path(scan, "testdata/no such file");
+    creak_error *error = creak_rows_close(creak_rows_open(scan));
+    assert_int_equal(creak_error_errno(error), ENOENT);
+    assert_int_equal(creak_error_errno(error_static_no_memory()), ENOMEM);
+    assert_int_equal(creak_error_errno(NULL), 0);
+    creak_error_free(error);
+    creak_scan_free(scan);
 }
 
 static void two_codes_are_kinds_of_others(void **state) {
@@ -81,11 +129,12 @@ static void a_report_gives_every_field_and_caps_its_findings(void **state) {
         json,
         "{\"file\": null, \"rows\": 0, \"errors\": [{\"code\": \"io\", \"reason\": \"file-changed\", \"retryable\": "
         "true, "
-        "\"message\": \"[a\\\": row group 1, column 'x', dictionary page] New; 2\", \"file\": \"a\\\"\", "
+        "\"options\": [], \"message\": \"[a\\\": row group 1, column 'x', dictionary page] New; 2\", \"file\": "
+        "\"a\\\"\", "
         "\"row_group\": 1, "
         "\"column\": \"x\", \"page\": \"dictionary\", \"offset\": 4, \"flipped\": {\"offset\": 30, \"bit\": 7}, "
         "\"lost\": {\"first_row\": 5, \"rows\": 2}, \"identities\": {\"expected\": \"was\", \"found\": \"is\"}, "
-        "\"writer_bug\": null, \"row\": null}], "
+        "\"writer_bug\": null, \"row\": null, \"errno\": null}], "
         "\"warnings\": [], \"coverage\": {");
     free(json);
     creak_report_free(report);
@@ -95,6 +144,9 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_message_leads_with_the_parts_that_are_known),
         cmocka_unit_test(a_caller_cannot_invent_a_reason),
+        cmocka_unit_test(a_hint_is_a_field_that_each_caller_spells),
+        cmocka_unit_test(only_io_that_the_caller_did_not_cause_is_retryable),
+        cmocka_unit_test(an_io_error_gives_its_errno),
         cmocka_unit_test(two_codes_are_kinds_of_others),
         cmocka_unit_test(no_error_has_absent_values),
         cmocka_unit_test(a_report_gives_every_field_and_caps_its_findings),

@@ -130,12 +130,10 @@ static void a_supplied_footer_is_held_against_the_limits_of_each_scan(void **sta
     expect_ok(read_expecting(scan, FIRST_ROWS));
     creak_scan_set(scan, CREAK_MAX_DEPTH, 1);
     expect_error(read_expecting(scan, ""), LIMIT_EXCEEDED,
-                 "[a] The depth of the supplied footer's schema is 2, over the limit of 1; raise it with --max-depth "
-                 "(CREAK_MAX_DEPTH)");
+                 "[a] The depth of the supplied footer's schema is 2, over the limit of 1; CREAK_MAX_DEPTH raises it");
     creak_scan_set(scan, CREAK_MAX_FOOTER_BYTES, 100);
     expect_error(read_expecting(scan, ""), LIMIT_EXCEEDED,
-                 "[a] The supplied footer's length is 281, over the limit of 100; raise it with --max-footer-bytes "
-                 "(CREAK_MAX_FOOTER_BYTES)");
+                 "[a] The supplied footer's length is 281, over the limit of 100; CREAK_MAX_FOOTER_BYTES raises it");
     creak_scan_free(scan);
 }
 

@@ -79,11 +79,10 @@ static creak_error *open_under(int32_t option, int64_t limit) {
 static void limits_refuse_a_footer(void **state) {
     (void)state;
     expect_error(open_under(CREAK_MAX_FOOTER_BYTES, 100), LIMIT_EXCEEDED,
-                 "[" TRIPS "] The footer's length is 1958, over the limit of 100; raise it with --max-footer-bytes "
-                 "(CREAK_MAX_FOOTER_BYTES)");
+                 "[" TRIPS "] The footer's length is 1958, over the limit of 100; CREAK_MAX_FOOTER_BYTES raises it");
     expect_error(open_under(CREAK_MAX_MEMORY_BYTES, 100), LIMIT_EXCEEDED,
-                 "[" TRIPS "] The memory needed to list the footer's chunks is 144, over the limit of 100; raise it "
-                 "with --max-memory-bytes (CREAK_MAX_MEMORY_BYTES)");
+                 "[" TRIPS "] The memory needed to list the footer's chunks is 144, over the limit of 100; "
+                 "CREAK_MAX_MEMORY_BYTES raises it");
 }
 
 static void metadata_getters_accept_null(void **state) {

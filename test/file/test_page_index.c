@@ -77,9 +77,9 @@ static void an_index_is_bounded_by_the_limit(void **state) {
     chunk sound = claims_chunk(state, "sound");
     sound.stored.offset_index_length = 20;
     file->limits.max_footer_bytes = 19;
-    expect_claim_error(locations_error(sound), CREAK_REASON_LIMIT_EXCEEDED, "sound",
-                       "The size of an index or Bloom filter is 20, over the limit of 19; raise it with "
-                       "--max-footer-bytes (CREAK_MAX_FOOTER_BYTES)");
+    expect_claim_error(
+        locations_error(sound), CREAK_REASON_LIMIT_EXCEEDED, "sound",
+        "The size of an index or Bloom filter is 20, over the limit of 19; CREAK_MAX_FOOTER_BYTES raises it");
 }
 
 int main(void) {

@@ -8,7 +8,7 @@
 #define BOARDS "testdata/sound/boards-v1.parquet"
 #define NO_CRC "testdata/sound/boards-snappy.parquet"
 #define FLIPPED "testdata/corrupt/flipped-bit.parquet"
-#define MORE_MEMORY "; raise it with --max-memory-bytes (CREAK_MAX_MEMORY_BYTES)"
+#define MORE_MEMORY "; CREAK_MAX_MEMORY_BYTES raises it"
 
 static creak_error *error_with(const char *path, int32_t option, int64_t value) {
     return error_of_scan(scan_with_option(path, option, value));
@@ -18,16 +18,14 @@ static void a_limit_refuses_just_past_its_value(void **state) {
     (void)state;
     expect_ok(error_with(BOARDS, CREAK_MAX_FOOTER_BYTES, 673));
     expect_error(error_with(BOARDS, CREAK_MAX_FOOTER_BYTES, 672), LIMIT_EXCEEDED,
-                 "[" BOARDS "] The footer's length is 673, over the limit of 672; raise it with --max-footer-bytes "
-                 "(CREAK_MAX_FOOTER_BYTES)");
+                 "[" BOARDS "] The footer's length is 673, over the limit of 672; CREAK_MAX_FOOTER_BYTES raises it");
     expect_ok(error_with(BOARDS, CREAK_MAX_DEPTH, 3));
     expect_error(error_with(BOARDS, CREAK_MAX_DEPTH, 2), LIMIT_EXCEEDED,
-                 "[" BOARDS "] The depth of a schema element is 3, over the limit of 2; raise it with --max-depth "
-                 "(CREAK_MAX_DEPTH)");
+                 "[" BOARDS "] The depth of a schema element is 3, over the limit of 2; CREAK_MAX_DEPTH raises it");
     expect_ok(error_with(NO_CRC, CREAK_MAX_PAGE_BYTES, 120));
     expect_error(error_with(NO_CRC, CREAK_MAX_PAGE_BYTES, 119), LIMIT_EXCEEDED,
                  "[" NO_CRC ": row group 1, column 'note', page 1] The page's size is 120, over the limit of 119; "
-                 "raise it with --max-page-bytes (CREAK_MAX_PAGE_BYTES)");
+                 "CREAK_MAX_PAGE_BYTES raises it");
 }
 
 static void the_memory_limit_covers_the_footer_pages_and_batches(void **state) {

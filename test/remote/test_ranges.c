@@ -290,7 +290,7 @@ static void a_body_on_disk_has_a_limit(void **state) {
     expect_ok(creak_remote_set(test->remote, CREAK_REMOTE_MAX_SPOOL_BYTES, 140000));
     const char *format =
         "[%s] The server sends the whole object, of at least %d bytes, which is over the limit of 140000 "
-        "for a temporary file; raise it with --max-spool-bytes (CREAK_REMOTE_MAX_SPOOL_BYTES)";
+        "for a temporary file; CREAK_REMOTE_MAX_SPOOL_BYTES raises it";
     SCRIPT(test->server, {.action = IGNORE_RANGE});
     expect_error(rig_try(test, test->url), LIMIT_EXCEEDED, said(format, test->url, OBJECT_SIZE));
     SCRIPT(test->server, {RAW, .body = said("HTTP/1.1 200 OK\r\n\r\n%0*d", 140001, 0)});

@@ -112,8 +112,8 @@ static void a_long_header_is_charged_before_it_is_read(void **state) {
     scanned test;
     start(&test, bytes, SIZE, 1 << 20);
     expect_error(scanner_header(&test.scan, place_of_file("m"), SIZE, &(page){0}), LIMIT_EXCEEDED,
-                 "[m] The memory that the row group needs is 2097152, over the limit of 1048576; raise it with "
-                 "--max-memory-bytes (CREAK_MAX_MEMORY_BYTES)");
+                 "[m] The memory that the row group needs is 2097152, over the limit of 1048576; "
+                 "CREAK_MAX_MEMORY_BYTES raises it");
     assert_in_range(test.source.bytes_read, 1, 1 << 19);
     finish(&test);
     free(bytes);

@@ -174,8 +174,7 @@ static void keeps_to_the_memory_limit(void **state) {
     fault problem;
     assert_false(values_start(&decoder, &page, &problem));
     expect_fault(&problem, LIMIT_EXCEEDED,
-                 "The memory for decoding the page is 4000, over the limit of 3999; raise it with "
-                 "--max-memory-bytes (CREAK_MAX_MEMORY_BYTES)");
+                 "The memory for decoding the page is 4000, over the limit of 3999; CREAK_MAX_MEMORY_BYTES raises it");
     assert_int_equal(decoder.memory, 4000);
     page = string_page(ENCODING_DELTA_BYTE_ARRAY, strings, 999);
     page.max_memory = 2000;

@@ -143,8 +143,7 @@ static void depth_and_paths_are_limited(void **state) {
     (void)state;
     options limits = options_default();
     expect_error(refusal(nested(201), limits), LIMIT_EXCEEDED,
-                 "[f] The depth of a schema element is 201, over the limit of 200; raise it with --max-depth "
-                 "(CREAK_MAX_DEPTH)");
+                 "[f] The depth of a schema element is 201, over the limit of 200; CREAK_MAX_DEPTH raises it");
     limits.max_depth = 255;
     built_schema deepest = nested(255);
     expect_ok(schema_build(&deepest.footer, &limits, "f", &deepest.schema));
@@ -152,9 +151,9 @@ static void depth_and_paths_are_limited(void **state) {
     assert_int_equal(deepest.schema.leaves[0].field->repetition_level, 255);
     built_schema_clear(&deepest);
     limits.max_footer_bytes = 1000;
-    expect_error(refusal(nested(100), limits), LIMIT_EXCEEDED,
-                 "[f] The size of the schema's paths so far is 1061, over the limit of 1000; raise it with "
-                 "--max-footer-bytes (CREAK_MAX_FOOTER_BYTES)");
+    expect_error(
+        refusal(nested(100), limits), LIMIT_EXCEEDED,
+        "[f] The size of the schema's paths so far is 1061, over the limit of 1000; CREAK_MAX_FOOTER_BYTES raises it");
 }
 
 int main(void) {

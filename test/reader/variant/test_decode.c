@@ -157,8 +157,7 @@ static void depth_and_expansion_are_bounded(void **state) {
     (void)state;
     expect_ok(open_nest(255, 1));
     expect_error(open_nest(5000, 1), LIMIT_EXCEEDED,
-                 "The depth of a Variant is 256, over the limit of 255; that is the highest setting of --max-depth "
-                 "(CREAK_MAX_DEPTH)");
+                 "The depth of a Variant is 256, over the limit of 255; CREAK_MAX_DEPTH is at its highest");
     expect_error(open_nest(200, 2), VARIANT_INVALID,
                  "Offset 1 of a Variant ARRAY is 0, and the values before it take 1 bytes");
 }

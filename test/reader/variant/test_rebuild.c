@@ -136,8 +136,7 @@ static void nodes_are_held_against_the_memory_limit(void **state) {
     assert_true(tree_add(&tree, 2, &first, &problem));
     assert_false(tree_add(&tree, 1, &first, &problem));
     expect_error(error_from_fault(place_of_file(NULL), &problem), LIMIT_EXCEEDED,
-                 "The memory for one row's Variants is 144, over the limit of 100; raise it with --max-memory-bytes "
-                 "(CREAK_MAX_MEMORY_BYTES)");
+                 "The memory for one row's Variants is 144, over the limit of 100; CREAK_MAX_MEMORY_BYTES raises it");
     tree_clear(&tree);
 }
 
@@ -148,8 +147,7 @@ static void printing_stops_at_the_memory_limit(void **state) {
     ((value_store *)nulls.owner)->tree.limits.max_memory_bytes = 8;
     expect_text(creak_variant_json(nulls), "");
     expect_error(creak_variant_close(nulls), LIMIT_EXCEEDED,
-                 "The length of a value's text so far is 11, over the limit of 8; raise it with --max-memory-bytes "
-                 "(CREAK_MAX_MEMORY_BYTES)");
+                 "The length of a value's text so far is 11, over the limit of 8; CREAK_MAX_MEMORY_BYTES raises it");
 }
 
 static void only_small_texts_are_kept_for_the_next_row(void **state) {
