@@ -1,34 +1,10 @@
 #include "damage/recover/rebuild.h"
 
-#include "damage/recover/repeats.h"
-
 creak_error *findings_add(error_list *findings, creak_error *finding, const char *file) {
     if (creak_error_reason(finding) != CREAK_REASON_OUT_OF_MEMORY && LIST_PUSH(findings, finding))
         return NULL;
     creak_error_free(finding);
     return error_no_memory(file);
-}
-
-/* A page that seems sound and has no place means damage or another table's schema. Such a schema fails about once in
- * each true row group, though it may fit parts of one, the more easily the fewer kinds of column it has. So damage is
- * believed only where whole row groups far outnumber these pages. The right columns in a rotated order fail just once,
- * at the start, and then pair the end of each row group with the start of the next. */
-static bool is_damage_believable(const page_list *taken, const file_layout *layout) {
-    enum { VARIED_KINDS = 3, GROUPS_PER_MISFIT = 2, GROUPS_PER_DEAD_END = 4, FACTOR_IF_ALIKE = 4 };
-    int64_t needed = (taken->misfits * GROUPS_PER_MISFIT + layout->dead_ends * GROUPS_PER_DEAD_END) *
-                     (taken->kinds.examples.count >= VARIED_KINDS ? 1 : FACTOR_IF_ALIKE);
-    if (taken->has_proven_misfit || layout->whole_groups < needed)
-        return false;
-    return layout->dead_ends == 0 || taken->pages.items[layout->bounds.items[0]].start < layout->first_dead_end;
-}
-
-static creak_error *check_schema_fits(const rebuild_job *job, const page_list *taken, const file_layout *layout) {
-    if (job->is_own_schema || is_damage_believable(taken, layout))
-        return NULL;
-    place where = place_at(place_of_file(job->in->name), taken->misfits ? taken->first_misfit : layout->first_dead_end);
-    return ERROR_AT(where, SCHEMA_DOES_NOT_FIT, "The page at offset %" PRId64 " fits %s of the %" PRId32 " column%s",
-                    where.offset, taken->misfits ? "none" : "no row group", job->columns->leaf_count,
-                    job->columns->leaf_count == 1 ? "" : "s");
 }
 
 static creak_error *explain_ambiguity(place where, int64_t size, const ambiguity *doubt, int64_t group_rows) {
@@ -86,7 +62,7 @@ static creak_error *add_groups(rebuild_job *job, const subfile *file, const page
     creak_error *error = NULL;
     for (size_t i = 0; !error && i < layout->groups.count; i++) {
         const uint32_t *bounds = layout_bounds(layout, taken, i);
-        uint32_t first = bounds[0], end = bounds[job->columns->leaf_count];
+        uint32_t first = bounds[0], end = bounds[taken->columns->leaf_count];
         if (first != walk.next_page || !follows_on(&walk, first))
             error = report_left_out(&walk, first, pages[first].start);
         footer_add_placed_group(job->footer, taken, layout, i);
@@ -101,17 +77,10 @@ static creak_error *add_groups(rebuild_job *job, const subfile *file, const page
 }
 
 creak_error *rebuild_subfile(rebuild_job *job, const subfile *file) {
-    page_list taken;
-    file_layout layout = {0};
-    creak_error *error = page_list_make(job->in, file, job->columns, job->limits, job->progress, &taken);
-    if (!error &&
-        !(skip_repeated_pages(&taken) && layout_find(&taken, job->limits->row_group_rows, job->created_by, &layout)))
-        error = error_no_memory(job->in->name);
+    schema_trial trial;
+    creak_error *error = trial_run(job->in, file, job->limits, job->candidate, job->progress, &trial);
     if (!error)
-        error = check_schema_fits(job, &taken, &layout);
-    if (!error)
-        error = add_groups(job, file, &taken, &layout);
-    layout_clear(&layout);
-    page_list_clear(&taken);
+        error = add_groups(job, file, &trial.taken, &trial.layout);
+    trial_clear(&trial);
     return error;
 }

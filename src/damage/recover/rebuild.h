@@ -3,14 +3,13 @@
 #define CREAK_DAMAGE_RECOVER_REBUILD_H
 
 #include "damage/recover/footer.h"
+#include "damage/recover/trial.h"
 #include "errors/report.h"
 
 typedef struct rebuild_job {
     const input *in;
     const options *limits;
-    const schema *columns;
-    creak_bytes created_by;
-    bool is_own_schema; /* so a page that does not fit it is damaged */
+    const schema_candidate *candidate;
     page_list_progress progress;
     footer_builder *footer;
     error_list *losses;

@@ -22,7 +22,7 @@ typedef struct recovery {
     recovery_findings *found;
     subfile_list files;
     const creak_metadata *first_whole; /* of the subfiles; it gives the schema if there is one */
-    schema_source source;              /* otherwise */
+    schema_candidate source;
     footer_builder footer;
     rebuild_job job;
     bool has_unknown_end;
@@ -58,7 +58,7 @@ static creak_error *add_footerless_subfile(recovery *run, const subfile *file) {
         return error;
     int64_t rows_before = run->footer.rows;
     const schema *own = &file->partial.schema;
-    if (run->first_whole && own->root && !schemas_equal(own, run->job.columns))
+    if (run->first_whole && own->root && !schemas_equal(own, run->source.columns))
         return lose_subfile(run, file);
     error = rebuild_subfile(&run->job, file);
     run->has_unknown_end |=
@@ -90,24 +90,24 @@ static const creak_metadata *find_first_whole(const recovery *run) {
 
 static creak_error *choose_schema(recovery *run) {
     run->first_whole = find_first_whole(run);
-    const schema_source *source = &run->source;
     creak_error *error = NULL;
-    if (!run->first_whole)
+    if (run->first_whole) {
+        candidate_of_footer(run->first_whole, &run->source);
+        run->source.standing = STANDING_NAMED;
+    } else
         error = schema_source_find(run->in, &run->files.items[0].partial, run->hints->schema_file, run->limits,
                                    &run->source);
     run->job = (rebuild_job){
         .in = run->in,
         .limits = run->limits,
-        .columns = run->first_whole ? &run->first_whole->schema : source->columns,
-        .created_by = (run->first_whole ? &run->first_whole->stored : &source->stored)->created_by,
-        .is_own_schema = source->reason == CREAK_REASON_SCHEMA_FROM_FOOTER,
+        .candidate = &run->source,
         .progress = run->hints->progress,
         .footer = &run->footer,
         .losses = &run->found->losses,
     };
-    if (error || !run->job.columns)
+    if (error || !run->source.columns)
         return error ? error : give_up(run, "and ");
-    return run->first_whole || run->job.columns->leaf_count ? NULL : creak_error_copy(run->cause);
+    return run->first_whole || run->source.columns->leaf_count ? NULL : creak_error_copy(run->cause);
 }
 
 /* Consumes `misfit`. A caller who named no file gets the error that the file itself gave. */
@@ -166,8 +166,8 @@ static creak_error *rebuild_footer(recovery *run, creak_metadata **out) {
         *out = creak_metadata_copy(whole);
         return NULL;
     }
-    return footer_finish(&run->footer, whole ? whole->stored : run->source.stored, whole ? whole->footer : NO_ORIGINAL,
-                         run->in, run->limits, out);
+    return footer_finish(&run->footer, run->source.stored, whole ? whole->footer : NO_ORIGINAL, run->in, run->limits,
+                         out);
 }
 
 static bool concerns_envelope(const creak_error *error) {
@@ -192,7 +192,7 @@ static creak_error *open_rebuilt(origin *from, const options *limits, const reco
         error = file_final_error(file, rebuild_footer(&run, &file->metadata));
         error = error ? error : file_compare_with_baseline(file);
         footer_builder_clear(&run.footer);
-        schema_source_clear(&run.source);
+        candidate_clear(&run.source);
         subfiles_clear(&run.files);
     }
     creak_error_free(cause);

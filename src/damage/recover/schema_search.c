@@ -6,27 +6,6 @@
 
 enum { MOST_NEIGHBOURS_TRIED = 100 };
 
-static bool annotations_equal(const annotation *a, const annotation *b) {
-    return a->kind == b->kind && a->ignored == b->ignored && a->is_signed == b->is_signed && a->is_utc == b->is_utc &&
-           a->bit_width == b->bit_width && a->precision == b->precision && a->scale == b->scale && a->unit == b->unit;
-}
-
-static bool nodes_equal(const node *a, const node *b) {
-    return bytes_equal(a->stored_name, b->stored_name) && a->repetition == b->repetition &&
-           a->physical == b->physical && a->child_count == b->child_count && a->field_id == b->field_id &&
-           (a->physical != PHYSICAL_FIXED_LEN_BYTE_ARRAY || a->type_length == b->type_length) &&
-           annotations_equal(&a->annotation, &b->annotation);
-}
-
-/* Writers give the root names of their own. */
-bool schemas_equal(const schema *first, const schema *second) {
-    const node *a = first->root->node, *b = second->root->node;
-    bool equal = a->descendants == b->descendants;
-    for (int32_t i = 1; equal && i <= a->descendants; i++)
-        equal = nodes_equal(a + i, b + i);
-    return equal;
-}
-
 static bool has_pair(thrift_list pairs, const key_value *wanted) {
     key_value each;
     thrift_fault unused;
@@ -38,7 +17,7 @@ static bool has_pair(thrift_list pairs, const key_value *wanted) {
 }
 
 /* What differs from file to file is not known of this one. False without memory. */
-static bool keep_what_agrees(schema_source *source, const file_meta_data *other) {
+static bool keep_what_agrees(schema_candidate *source, const file_meta_data *other) {
     enum { MOST_PAIRS_COMPARED = 256 };
     file_meta_data *agreed = &source->stored;
     if (!bytes_equal(agreed->created_by, other->created_by))
@@ -69,7 +48,7 @@ typedef struct neighbour_schemas {
 
 /* A neighbour that cannot be read is passed over like one that is damaged. */
 static creak_error *ask_neighbour(origin *neighbour, const options *limits, neighbour_schemas *seen,
-                                  schema_source *out) {
+                                  schema_candidate *out) {
     creak_file *file;
     creak_error *error = file_open(neighbour, limits, (footer_supplier){0}, &file);
     if (error && error_is_loss(error)) {
@@ -80,9 +59,8 @@ static creak_error *ask_neighbour(origin *neighbour, const options *limits, neig
         return error;
     if (!seen->sound++) {
         seen->first_name = neighbour->name;
-        out->neighbour = creak_metadata_copy(file->metadata);
-        out->stored = out->neighbour->stored;
-    } else if (!schemas_equal(&out->neighbour->schema, &file->metadata->schema)) {
+        candidate_of_footer(file->metadata, out);
+    } else if (!schemas_equal(&out->owner->schema, &file->metadata->schema)) {
         seen->disagrees = true;
     } else if (!keep_what_agrees(out, &file->metadata->stored)) {
         error = error_no_memory(neighbour->name);
@@ -91,7 +69,7 @@ static creak_error *ask_neighbour(origin *neighbour, const options *limits, neig
     return error;
 }
 
-static void describe_seen(const neighbour_schemas *seen, schema_source *out) {
+static void describe_seen(const neighbour_schemas *seen, schema_candidate *out) {
     if (seen->disagrees)
         text_add(&out->description, "the files beside it disagree on theirs");
     else if (seen->sound == 0)
@@ -101,11 +79,11 @@ static void describe_seen(const neighbour_schemas *seen, schema_source *out) {
     else
         text_format(&out->description, "%" PRId64 " intact files beside it, which agree, such as '%s'", seen->sound,
                     seen->first_name);
-    out->columns = seen->sound && !seen->disagrees ? &out->neighbour->schema : NULL;
+    out->columns = seen->sound && !seen->disagrees ? &out->owner->schema : NULL;
     out->reason = CREAK_REASON_SCHEMA_FROM_NEIGHBOURS;
 }
 
-static creak_error *ask_neighbours(const input *in, const options *limits, schema_source *out) {
+static creak_error *ask_neighbours(const input *in, const options *limits, schema_candidate *out) {
     origin_list neighbours = {0};
     neighbour_schemas seen = {0};
     creak_error *error = origins_beside(in->origin, MOST_NEIGHBOURS_TRIED, &neighbours);
@@ -118,9 +96,9 @@ static creak_error *ask_neighbours(const input *in, const options *limits, schem
     return error;
 }
 
-static void take_named_file(const creak_file *schema_file, schema_source *out) {
-    out->columns = &schema_file->metadata->schema;
-    out->stored = schema_file->metadata->stored;
+static void take_named_file(const creak_file *schema_file, schema_candidate *out) {
+    candidate_of_footer(schema_file->metadata, out);
+    out->standing = STANDING_NAMED;
     out->reason = CREAK_REASON_SCHEMA_FROM_FILE;
     text_format(&out->description, "'%s'", creak_file_name(schema_file));
 }
@@ -133,7 +111,7 @@ static bool has_lost(const file_meta_data *partial, int field) {
 }
 
 /* Puts the footer's own fields over those of another source, if `out` has one. */
-static void take_partial_footer(const partial_footer *partial, schema_source *out) {
+static void take_partial_footer(const partial_footer *partial, schema_candidate *out) {
     file_meta_data other = out->columns ? out->stored : (file_meta_data){0}, *own = &out->stored;
     *own = partial->stored;
     text description = {0};
@@ -153,12 +131,13 @@ static void take_partial_footer(const partial_footer *partial, schema_source *ou
     free(out->description.data);
     out->description = description;
     out->columns = &partial->schema;
+    out->standing = STANDING_OWN;
     out->reason = CREAK_REASON_SCHEMA_FROM_FOOTER;
 }
 
 creak_error *schema_source_find(const input *in, const partial_footer *partial, const creak_file *schema_file,
-                                const options *limits, schema_source *out) {
-    *out = (schema_source){0};
+                                const options *limits, schema_candidate *out) {
+    *out = (schema_candidate){0};
     creak_error *error = NULL;
     bool has_own = partial->schema.root;
     if (schema_file)
@@ -183,11 +162,4 @@ creak_error *schema_source_find(const input *in, const partial_footer *partial, 
     if (out->stored.key_value_metadata.count == 0)
         UNMARK(&out->stored, FOOTER_KEY_VALUE_METADATA);
     return error || !out->description.failed ? error : error_no_memory(in->name);
-}
-
-void schema_source_clear(schema_source *source) {
-    free(source->description.data);
-    creak_metadata_free(source->neighbour);
-    list_writer_clear(&source->key_values);
-    *source = (schema_source){0};
 }
