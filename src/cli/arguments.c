@@ -1,7 +1,9 @@
 #include "arguments.h"
 
 #include "file_list.h"
+#include "input.h"
 
+#include <creak/output.h>
 #include <errno.h>
 #include <getopt.h>
 #include <stdarg.h>
@@ -115,6 +117,42 @@ static creak_error *gather_sources(arguments *given, const char *command, char *
     for (const char *name = given->listed.data; given->source_count < count; name += strlen(name) + 1)
         given->sources[given->source_count++] = name;
     return NULL;
+}
+
+const char *input_path(const char *name) {
+    return strcmp(name, "-") == 0 ? INPUT_PATH : name;
+}
+
+/* NULL if the setting names no file. */
+static const char *file_of(const setting *given) {
+    switch (flags[given->id].value) {
+    case VALUE_INPUT: return input_path(given->text);
+    case VALUE_OUTPUT: return given->text;
+    default: return NULL;
+    }
+}
+
+static creak_error *check_output(const arguments *given, const setting *written) {
+    creak_error *error = NULL;
+    for (int i = 0; i < given->source_count && !error; i++)
+        error = creak_output_check(written->text, input_path(given->sources[i]));
+    for (const setting *each = given->settings; each < given->settings + given->setting_count && !error; each++) {
+        bool is_update = written->id == FLAG_SAVE_BASELINE && each->id == FLAG_BASELINE;
+        if (each->id != written->id && !is_update && file_of(each))
+            error = creak_output_check(written->text, file_of(each));
+    }
+    return error;
+}
+
+creak_error *check_outputs(const arguments *given, const creak_scan *scan) {
+    creak_error *error = NULL;
+    for (flag_id id = 0; id < FLAG_COUNT && !error; id++) {
+        const setting *written = flags[id].value == VALUE_OUTPUT ? setting_of(given, id) : NULL;
+        /* A baseline may be kept in the lake's folder, which the audit allows for. */
+        if (written && !(scan && id == FLAG_SAVE_BASELINE))
+            error = scan ? creak_output_check_scan(written->text, scan) : check_output(given, written);
+    }
+    return error;
 }
 
 void arguments_clear(arguments *given) {

@@ -5,7 +5,7 @@
 #include "flags.h"
 #include "output.h"
 
-#include <creak/error.h>
+#include <creak/scan.h>
 
 typedef struct setting {
     flag_id id;
@@ -28,6 +28,11 @@ void arguments_clear(arguments *given);
 
 /* The last that was given, or NULL. */
 const setting *setting_of(const arguments *given, flag_id id);
+
+/* The path of a source or of a VALUE_INPUT, where "-" is standard input. */
+const char *input_path(const char *name);
+/* `output-refused` if a VALUE_OUTPUT is a file of `scan`; or, for NULL, one that another argument names. */
+creak_error *check_outputs(const arguments *given, const creak_scan *scan);
 
 /* Parses `text` as a VALUE_NUMBER or VALUE_SIZE of the flag. */
 creak_error *parse_number(flag_id id, flag_value kind, const char *text, int64_t *out);

@@ -92,7 +92,9 @@ typedef enum flag_value {
     VALUE_SIZE,    /* likewise, with K, M, G or T for powers of 1024 */
     VALUE_SECONDS, /* may have a fraction; sets milliseconds */
     VALUE_CHOICE,  /* one of the words of `placeholder`; sets its index */
-    VALUE_TEXT,
+    VALUE_TEXT,    /* this and all that follow keep the text as it is */
+    VALUE_INPUT,   /* the path of a file that is read */
+    VALUE_OUTPUT,  /* the path of a file that is written, which may be no input and no other output */
 } flag_value;
 
 typedef struct flag {

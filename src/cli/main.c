@@ -11,10 +11,12 @@ static int run_command(session *run, const command *chosen, int count, char **wo
     creak_error *error = arguments_parse(chosen->bit, count, words, &run->given);
     if (error)
         return fail_with(run, error);
-    if (!has_flag(run, FLAG_HELP))
-        return chosen->run(run);
-    print_command_help(&run->out, chosen);
-    return 0;
+    if (has_flag(run, FLAG_HELP)) {
+        print_command_help(&run->out, chosen);
+        return 0;
+    }
+    int status = fail_with(run, check_outputs(&run->given, NULL));
+    return !status ? chosen->run(run) : chosen->bit == REPAIR ? status : EXIT_CANNOT_WRITE;
 }
 
 static int dispatch(session *run, int count, char **words) {

@@ -57,7 +57,7 @@ static creak_error *make_remote(const arguments *given, creak_remote **out) {
         const setting *one = &given->settings[i];
         const flag *given_flag = &flags[one->id];
         if (given_flag->remote_option)
-            error = given_flag->value == VALUE_TEXT ? call_set_text(*out, given_flag->remote_option, one->text)
+            error = given_flag->value >= VALUE_TEXT ? call_set_text(*out, given_flag->remote_option, one->text)
                                                     : call_set(*out, given_flag->remote_option, one->number);
     }
     for (int i = 0; i < given->source_count && !error; i++)

@@ -4,31 +4,16 @@
 
 #include <creak/repair.h>
 #include <inttypes.h>
-#include <sys/stat.h>
 
 enum { RANGES_SHOWN = 10 };
-
-/* The library protects the source. A flag may name another input, such as a baseline or a file of keys. */
-static creak_error *protect_flag_files(const arguments *given, const setting *path) {
-    struct stat target, named;
-    if (stat(path->text, &target) != 0 || !S_ISREG(target.st_mode))
-        return NULL;
-    for (const setting *each = given->settings; each < given->settings + given->setting_count; each++) {
-        const char *placeholder = flags[each->id].placeholder;
-        if (each->id != FLAG_OUTPUT && placeholder && strcmp(placeholder, "PATH") == 0 &&
-            stat(each->text, &named) == 0 && named.st_dev == target.st_dev && named.st_ino == target.st_ino)
-            return usage_error("Flags --output and --%s name the same file", flags[each->id].name);
-    }
-    return NULL;
-}
 
 static creak_error *repair_source(session *run, creak_report **report) {
     const setting *path = setting_of(&run->given, FLAG_OUTPUT);
     if (!path)
         return usage_error("Give repair the path of the new file, with --output");
     creak_scan *scan = NULL;
-    creak_error *error = protect_flag_files(&run->given, path);
-    if (error || (error = session_start(run)) || (error = session_scan(run, 0, run->given.source_count, &scan)))
+    creak_error *error = session_start(run);
+    if (error || (error = session_scan(run, 0, run->given.source_count, &scan)))
         return error;
     uint32_t how = (has_flag(run, FLAG_FORCE) ? CREAK_REPAIR_FORCE : 0) |
                    (has_flag(run, FLAG_TRUST_VALUES) ? CREAK_REPAIR_TRUST_VALUES : 0);

@@ -11,7 +11,4 @@ int report_file_open(session *run);
 /* Frees `json`, which is NULL if there was no memory for it. */
 int report_file_write(session *run, char *json);
 
-/* Keeps the report from replacing a file of the scan. report_file_write then fails. */
-void report_file_protect(session *run, const creak_scan *scan);
-
 #endif

@@ -4,7 +4,6 @@
 #include "input.h"
 #include "remote.h"
 #include "repair_note.h"
-#include "report_file.h"
 
 #include <creak/baseline.h>
 #include <creak/dataset.h>
@@ -150,7 +149,7 @@ static void add_failure(creak_scan *scan, creak_error *error) {
 }
 
 static void add_source(session *run, creak_scan *scan, const char *source) {
-    const char *path = strcmp(source, "-") == 0 ? INPUT_PATH : source;
+    const char *path = input_path(source);
     creak_error *error = NULL;
     if (is_url(source))
         error = remote_add(&run->remote, &run->given, scan, source);
@@ -200,7 +199,11 @@ static creak_error *no_files(const creak_scan *scan, const char *source) {
 
 /* Consumes `error`. */
 static creak_error *finish_scan(session *run, creak_scan **scan, creak_error *error) {
-    report_file_protect(run, *scan);
+    creak_error *refusal = check_outputs(&run->given, *scan);
+    if ((run->is_output_refused = refusal)) {
+        creak_error_free(error);
+        error = refusal;
+    }
     if (!error && has_flag(run, FLAG_BASELINE))
         creak_scan_set_baseline(*scan, setting_of(&run->given, FLAG_BASELINE)->text);
     error = error ? error : creak_error_copy(creak_scan_error(*scan));

@@ -116,6 +116,8 @@ creak_error *creak_keys_add_file(creak_keys *keys, const char *path) {
     creak_error *error = read_key_file(path, room, &size);
     if (!error)
         error = add_lines(keys, (creak_bytes){room, size}, path);
+    if (!error && !keys_note_file(keys, path))
+        error = error_no_memory(path);
     explicit_bzero(room, size);
     free(room);
     return error;

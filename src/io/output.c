@@ -119,18 +119,6 @@ static creak_error *null_argument(void) {
     return MISUSE(BAD_ARGUMENT, "An argument of a call on an output is NULL");
 }
 
-creak_error *creak_output_protect(creak_output *output, const char *source) {
-    if (!output || !source)
-        return null_argument();
-    struct stat facts;
-    if (output->target.exists && S_ISREG(output->target.facts.st_mode) && stat(source, &facts) == 0 &&
-        is_same_file(&facts, &output->target.facts))
-        error_keep_first(&output->failure,
-                         ERROR_AT(place_of_file(output->path), OUTPUT_REFUSED,
-                                  "Nothing was written: it is the same file as the input %s", source));
-    return creak_error_copy(output->failure);
-}
-
 static int write_all(int descriptor, const uint8_t *bytes, size_t size) {
     for (size_t done = 0; done < size;) {
         ssize_t written = write(descriptor, bytes + done, size - done);

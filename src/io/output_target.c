@@ -11,6 +11,10 @@
 
 enum { MOST_LINKS = 40 }; /* as in Linux */
 
+static bool is_same_file(const struct stat *a, const struct stat *b) {
+    return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
+}
+
 static bool is_open_as(int descriptor, const struct stat *file) {
     struct stat open_file;
     return fstat(descriptor, &open_file) == 0 && is_same_file(&open_file, file);
@@ -56,6 +60,33 @@ int output_target_find(const char *path, output_target *out) {
         }
     }
     return follow_links(out);
+}
+
+/* For a file that is yet to be made: makes `facts` those of its folder, and gives its name there, or NULL. */
+static const char *stat_folder(output_target *target) {
+    char *slash = strrchr(target->path, '/');
+    if (slash)
+        *slash = '\0';
+    const char *folder = !slash ? "." : *target->path ? target->path : "/";
+    return stat(folder, &target->facts) != 0 ? NULL : slash ? slash + 1 : target->path;
+}
+
+static bool lead_to_one_file(const char *path, const char *other) {
+    output_target a, b;
+    if (stat(other, &b.facts) == 0)
+        return S_ISREG(b.facts.st_mode) && stat(path, &a.facts) == 0 && is_same_file(&a.facts, &b.facts);
+    if (output_target_find(path, &a) != 0 || a.exists || output_target_find(other, &b) != 0)
+        return false;
+    const char *name = stat_folder(&a), *other_name = stat_folder(&b);
+    return name && other_name && strcmp(name, other_name) == 0 && is_same_file(&a.facts, &b.facts);
+}
+
+creak_error *creak_output_check(const char *path, const char *other) {
+    if (!path || !other)
+        return MISUSE(BAD_ARGUMENT, "A path of creak_output_check is NULL");
+    if (!lead_to_one_file(path, other))
+        return NULL;
+    return ERROR_AT(place_of_file(path), OUTPUT_REFUSED, "Nothing was written: it is the same file as %s", other);
 }
 
 static bool occurs_in_text(uint8_t byte) {

@@ -14,10 +14,6 @@ typedef struct output_target {
     struct stat facts;
 } output_target;
 
-static inline bool is_same_file(const struct stat *a, const struct stat *b) {
-    return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
-}
-
 /* Returns an errno, or 0. */
 int output_target_find(const char *path, output_target *out);
 

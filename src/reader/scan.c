@@ -5,6 +5,7 @@
 #include "io/folder.h"
 #include "reader/context.h"
 
+#include <creak/output.h>
 #include <stdlib.h>
 
 /* Stands in for a scan that could not be allocated. It is never written to, since it is not usable. */
@@ -236,6 +237,25 @@ void creak_scan_set(creak_scan *scan, int32_t option, int64_t value) {
                              value, rule->least, rule->most);
     else
         *option_value(&scan->options, rule) = value;
+}
+
+creak_error *scan_check_output(const creak_scan *scan, const char *path) {
+    creak_error *error = NULL;
+    for (size_t i = 0; !error && i < scan->files.count; i++)
+        error = creak_output_check(path, scan->files.items[i].origin->name);
+    name_list key_files = keys_files(scan->supplier.keys);
+    for (size_t i = 0; !error && i < key_files.count; i++)
+        error = creak_output_check(path, key_files.items[i]);
+    const creak_file *schema_file = scan->hints.schema_file;
+    return error || !schema_file ? error : creak_output_check(path, creak_file_name(schema_file));
+}
+
+creak_error *creak_output_check_scan(const char *path, const creak_scan *scan) {
+    if (!path || !scan)
+        return MISUSE(BAD_ARGUMENT, "The path or the scan of creak_output_check_scan is NULL");
+    const baseline *stored = scan->options.baseline;
+    creak_error *error = scan_check_output(scan, path);
+    return error || !stored || !stored->file.origin ? error : creak_output_check(path, stored->file.name);
 }
 
 static creak_scan *with_settings_of(const creak_scan *scan) {

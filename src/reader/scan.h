@@ -43,6 +43,9 @@ static inline bool scan_reads_all_columns(const creak_scan *scan) {
 /* A copy of the scan's error, or `bad-argument` for a NULL scan, or NULL. */
 creak_error *scan_check(const creak_scan *scan);
 
+/* As creak_output_check_scan, but lets `path` be the scan's baseline, which a new one may replace. */
+creak_error *scan_check_output(const creak_scan *scan, const char *path);
+
 /* Opens the baseline at `path`, or an empty one for NULL, and finds its root from the scan's files. */
 creak_error *scan_open_baseline(creak_scan *scan, const char *path, struct baseline **out);
 

@@ -4,12 +4,6 @@
 #include "io/fetch.h"
 #include "repair/outcome.h"
 
-creak_error *protect_sources(repair_job *job) {
-    const creak_file *schema_file = job->scan->hints.schema_file;
-    creak_error *error = creak_output_protect(job->writer.output, job->report->file);
-    return error || !schema_file ? error : creak_output_protect(job->writer.output, creak_file_name(schema_file));
-}
-
 /* A change outside the chunks costs no row, and what it touched is written anew. */
 static bool add_baseline_findings(creak_report *report, const creak_file *file) {
     return (!file->change || report_add(report, &report->repair.mended, creak_error_copy(file->change))) &&

@@ -4,8 +4,6 @@
 
 #include "repair/job.h"
 
-/* Fails with `output-refused` if the output would replace a file that the repair reads. */
-creak_error *protect_sources(repair_job *job);
 /* Sets `job->file`, which no one else uses, and adds to the report what was found on the way. */
 creak_error *open_source(repair_job *job);
 

@@ -153,9 +153,9 @@ static creak_error *start(repair_job *job, const char *path, bool replaces) {
     if (!(job->report = report_new(source, job->options.max_findings)))
         return error_no_memory(source);
     job->report->repair.is_repair = true;
-    creak_error *error =
-        creak_output_open(path, replaces ? CREAK_REPLACE_ANY : CREAK_REPLACE_NOTHING, &job->writer.output);
-    return error ? error : protect_sources(job);
+    creak_error *error = creak_output_check_scan(path, job->scan);
+    return error ? error
+                 : creak_output_open(path, replaces ? CREAK_REPLACE_ANY : CREAK_REPLACE_NOTHING, &job->writer.output);
 }
 
 creak_error *creak_repair(const creak_scan *scan, const char *path, uint32_t flags, creak_progress *progress,

@@ -29,9 +29,7 @@ creak_error *inventory_save_to(inventory *known, creak_scan *scan, const char *p
     if (!error && !known->stored)
         error = scan_open_baseline(scan, holds_something(path) ? path : NULL, &known->stored);
     bool is_baseline = !error && known->stored->file.origin && strcmp(known->stored->file.name, path) == 0;
-    for (size_t i = 0; !error && !is_baseline && i < scan->files.count; i++)
-        error = baseline_writer_protect(known->writer, scan->files.items[i].origin->name);
-    return error;
+    return error || is_baseline ? error : scan_check_output(scan, path);
 }
 
 creak_error *inventory_start(inventory *known) {

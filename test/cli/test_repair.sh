@@ -36,7 +36,7 @@ has err '--force replaces a file, but never the source.'
 run 2 repair --force --output ./a.parquet a.parquet
 run 0 verify --save-baseline hashes a.parquet
 run 2 repair --force --output hashes --baseline hashes a.parquet
-has err 'Flags --output and --baseline name the same file'
+has err 'it is the same file as hashes'
 run 0 repair --force --output a.parquet --columns fare,id - <sound/trips.parquet
 run 0 cat --limit 1 a.parquet
 is out '{"id":1,"fare":38.25}'

@@ -24,10 +24,26 @@ echo 'a source that is text' >lake/notes
 ln lake/notes hard
 ln -s lake/notes soft
 kept lake/notes --report lake/notes lake/./notes
-has err 'it is the same file as the input lake/./notes'
+has err 'it is the same file as lake/./notes'
 kept lake/notes --report hard lake
 kept lake/notes --report soft lake
 kept lake/notes --report soft - <lake/notes
+
+# No output is another flag's file, even where the run fails before it reads that.
+echo 'footer = 000102030405060708090a0b0c0d0e0f' >keys
+echo $trips >list
+run 0 verify --save-baseline old $trips
+cat keys list old >before
+for victim in keys list; do
+    run 1 verify --key-file keys --files-from list --baseline old --save-baseline ./$victim
+    has err "[./$victim] Nothing was written: it is the same file as $victim"
+    run 1 verify --threads 99999999 --key-file keys --files-from - --report $victim <list
+done
+run 1 verify --baseline old --report old $trips
+cat keys list old | holds before
+run 1 verify --save-baseline new --report ./new $trips
+[ ! -e new ] || fail 'an output was written'
+run 0 verify --baseline old --save-baseline ./old $trips
 
 run 0 cat --limit 1 --report soft $trips
 has lake/notes '"rows": 1,'

@@ -3,7 +3,10 @@
 #include "support/reading.h"
 #include "support/scratch.h"
 
+#include <creak/baseline.h>
+#include <creak/keys.h>
 #include <creak/output.h>
+#include <creak/repair.h>
 #include <fcntl.h>
 #include <glob.h>
 #include <stdio.h>
@@ -105,14 +108,44 @@ static void a_source_is_kept_by_any_name(void **state) {
     (void)state;
     put_text("source", "rows");
     assert_int_equal(link("source", "hard") | symlink("hard", "soft"), 0);
-    creak_output *output;
-    expect_ok(creak_output_open("soft", CREAK_REPLACE_ANY, &output));
-    expect_ok(creak_output_protect(output, "missing"));
-    const char *message = "[soft] Nothing was written: it is the same file as the input source";
-    expect_error(creak_output_protect(output, "source"), OUTPUT_REFUSED, message);
-    expect_error(creak_output_write(output, "x", 1), OUTPUT_REFUSED, message);
-    expect_error(creak_output_commit(output), OUTPUT_REFUSED, message);
-    expect_contents("hard", "rows");
+    expect_ok(creak_output_check("soft", "missing"));
+    expect_error(creak_output_check("soft", "source"), OUTPUT_REFUSED,
+                 "[soft] Nothing was written: it is the same file as source");
+    assert_int_equal(symlink("new", "ahead") | mkdir("folder", 0777), 0);
+    expect_error(creak_output_check("ahead", "folder/../new"), OUTPUT_REFUSED,
+                 "[ahead] Nothing was written: it is the same file as folder/../new");
+    expect_ok(creak_output_check("new", "folder/new"));
+    expect_ok(creak_output_check("/dev/null", "/dev/null"));
+}
+
+static void a_key_file_is_neither_a_baseline_nor_a_repair(void **state) {
+    (void)state;
+    const char *line = "footer = 000102030405060708090a0b0c0d0e0f\n";
+    const char *message = "[./keys] Nothing was written: it is the same file as keys";
+    put_text("keys", line);
+    put_text("source", "rows");
+    creak_keys *keys;
+    expect_ok(creak_keys_new(&keys));
+    expect_ok(creak_keys_add_file(keys, "keys"));
+    creak_scan *scan = creak_scan_new(NULL);
+    creak_scan_add_path(scan, "source");
+    creak_audit *audit = creak_audit_open(scan);
+    creak_audit_save_baseline(audit, "old");
+    creak_report_free(creak_audit_next(audit));
+    assert_null(creak_audit_next(audit));
+    expect_ok(creak_audit_close(audit));
+    creak_scan_set_keys(scan, keys);
+    creak_scan_set_baseline(scan, "old");
+    audit = creak_audit_open(scan);
+    creak_audit_save_baseline(audit, "./keys");
+    expect_error(creak_audit_close(audit), OUTPUT_REFUSED, message);
+    creak_report *report;
+    expect_error(creak_repair(scan, "./keys", CREAK_REPAIR_FORCE, NULL, NULL, &report), OUTPUT_REFUSED, message);
+    expect_error(creak_repair(scan, "old", CREAK_REPAIR_FORCE, NULL, NULL, &report), OUTPUT_REFUSED,
+                 "[old] Nothing was written: it is the same file as old");
+    expect_contents("keys", line);
+    creak_scan_free(scan);
+    creak_keys_free(keys);
 }
 
 static void links_are_followed_and_kept(void **state) {
@@ -152,7 +185,9 @@ static void misuse_and_a_lack_of_memory_are_errors(void **state) {
                  "An output needs a path, a CREAK_REPLACE_ constant and a place for the result");
     const char *message = "An argument of a call on an output is NULL";
     expect_error(creak_output_write(NULL, "", 0), BAD_ARGUMENT, message);
-    expect_error(creak_output_protect(NULL, ""), BAD_ARGUMENT, message);
+    expect_error(creak_output_check(NULL, ""), BAD_ARGUMENT, "A path of creak_output_check is NULL");
+    expect_error(creak_output_check_scan("", NULL), BAD_ARGUMENT,
+                 "The path or the scan of creak_output_check_scan is NULL");
     expect_error(creak_output_commit(NULL), BAD_ARGUMENT, message);
     inject_start(0, false);
     creak_error *error = write_text("out", CREAK_REPLACE_NOTHING, "");
@@ -166,6 +201,7 @@ int main(void) {
                                        scratch_test(only_text_is_taken_for_an_earlier_report),
                                        scratch_test(a_file_that_came_meanwhile_is_kept),
                                        scratch_test(a_source_is_kept_by_any_name),
+                                       scratch_test(a_key_file_is_neither_a_baseline_nor_a_repair),
                                        scratch_test(links_are_followed_and_kept),
                                        scratch_test(a_failed_write_raises_no_signal_and_leaves_no_file),
                                        scratch_test(misuse_and_a_lack_of_memory_are_errors)};

@@ -29,10 +29,6 @@ void baseline_writer_free(baseline_writer *writer) {
     free(writer);
 }
 
-creak_error *baseline_writer_protect(baseline_writer *writer, const char *source) {
-    return creak_output_protect(writer->output, source);
-}
-
 static creak_error *flush(baseline_writer *writer) {
     text *unwritten = &writer->unwritten;
     if (unwritten->failed)

@@ -13,8 +13,6 @@ creak_error *baseline_writer_open(const char *path, baseline_writer **out);
 /* Discards what was not committed. Accepts NULL. */
 void baseline_writer_free(baseline_writer *writer);
 
-/* See creak_output_protect. */
-creak_error *baseline_writer_protect(baseline_writer *writer, const char *source);
 creak_error *baseline_writer_add(baseline_writer *writer, const char *name, const char *entry);
 creak_error *baseline_writer_commit(baseline_writer *writer);
 

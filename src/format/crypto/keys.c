@@ -18,6 +18,7 @@ struct creak_keys {
     atomic_bool is_shared;
     aes_library *library; /* may be NULL */
     void *added;          /* a tsearch tree of key_entry, by name */
+    name_list files;
     creak_bytes aad_prefix;
     creak_key_callback *callback;
     void *self;
@@ -79,6 +80,7 @@ void creak_keys_free(creak_keys *keys) {
         keys->release(keys->self);
     pthread_mutex_destroy(&keys->lock);
     free((void *)keys->aad_prefix.data);
+    names_clear(&keys->files);
     free(keys->library);
     free(keys);
 }
@@ -149,6 +151,14 @@ creak_error *creak_keys_set_aad_prefix(creak_keys *keys, creak_bytes prefix) {
     free((void *)keys->aad_prefix.data);
     keys->aad_prefix = (creak_bytes){memcpy(copy, prefix.data, prefix.size), prefix.size};
     return NULL;
+}
+
+bool keys_note_file(creak_keys *keys, const char *path) {
+    return names_add(&keys->files, path);
+}
+
+name_list keys_files(const creak_keys *keys) {
+    return keys ? keys->files : (name_list){0};
 }
 
 bool keys_lack_library(const creak_keys *keys) {
