@@ -8,7 +8,7 @@
 CREAK_BEGIN_DECLS
 
 #define CREAK_REPAIR_FORCE 1        /* replace a file at `path`, unless it is the source */
-#define CREAK_REPAIR_TRUST_VALUES 2 /* keep pages that have no CRC and contradict their statistics */
+#define CREAK_REPAIR_TRUST_VALUES 2 /* as the scan's option CREAK_TRUST_VALUES */
 
 /* Repairs the scan's one file, under its threads and limits. If the scan selects columns, which must be top-level ones,
  * only those are kept, in the file's order. Rows and filters that it selects are ignored.

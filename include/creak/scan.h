@@ -70,6 +70,7 @@ CREAK_API void creak_scan_select_split(creak_scan *scan, int64_t offset, int64_t
 #define CREAK_TAIL 218 /* INT64_MAX; keeps the last N rows, after the skip and filter and before the limit */
 #define CREAK_KEY_VALUE_METADATA 219 /* 0; puts the first file's key-value metadata, as stored, on the Arrow schema */
 #define CREAK_ROW_GROUP_ROWS 220     /* 0 (unknown); the rows in a full row group, for a file without a footer */
+#define CREAK_TRUST_VALUES 221 /* 0; keeps values that decode, although the rest of the file speaks against them */
 
 #define CREAK_CHECKSUMS_VERIFY 0  /* check each CRC that exists */
 #define CREAK_CHECKSUMS_REQUIRE 1 /* also refuse a page without one */

@@ -27,6 +27,7 @@ static const option_rule rules[] = {
     RULE(CREAK_TAIL, tail, NULL, 0, INT64_MAX, INT64_MAX),
     RULE(CREAK_KEY_VALUE_METADATA, key_values, NULL, 0, 1, 0),
     RULE(CREAK_ROW_GROUP_ROWS, row_group_rows, NULL, 0, INT64_MAX, 0),
+    RULE(CREAK_TRUST_VALUES, trusts_values, NULL, 0, 1, 0),
 };
 
 const option_rule *option_rule_of(int32_t option) {

@@ -15,8 +15,7 @@ static creak_error *repair_source(session *run, creak_report **report) {
     creak_error *error = session_start(run);
     if (error || (error = session_scan(run, 0, run->given.source_count, &scan)))
         return error;
-    uint32_t how = (has_flag(run, FLAG_FORCE) ? CREAK_REPAIR_FORCE : 0) |
-                   (has_flag(run, FLAG_TRUST_VALUES) ? CREAK_REPAIR_TRUST_VALUES : 0);
+    uint32_t how = has_flag(run, FLAG_FORCE) ? CREAK_REPAIR_FORCE : 0;
     progress line = progress_start(&run->messages);
     line.files = 1;
     error = creak_repair(scan, path->text, how, progress_update, &line, report);

@@ -29,8 +29,7 @@ typedef LIST(flip) flip_list;
 
 typedef struct repair_job {
     const creak_scan *scan;
-    options options; /* the scan's, with every CRC checked */
-    bool trusts_values;
+    options options;          /* the scan's, with every CRC checked */
     creak_progress *progress; /* may be NULL */
     void *progress_self;
     int64_t rows_done;

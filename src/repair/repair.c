@@ -30,7 +30,7 @@ static creak_error *decide_rows(examination *exam) {
     bool had_memory = outcome_take(job->report, &job->report->repair.mended, &mended);
     if (error)
         return error;
-    had_memory &= job->trusts_values || suspects_drop(exam);
+    had_memory &= job->options.trusts_values || suspects_drop(exam);
     examination_settle(exam);
     return had_memory && outcome_add(job->report, exam) ? NULL : job_no_memory(job);
 }
@@ -166,7 +166,8 @@ creak_error *creak_repair(const creak_scan *scan, const char *path, uint32_t fla
     creak_error *error = check_arguments(scan, flags);
     if (error)
         return error;
-    repair_job job = {scan, scan->options, flags & CREAK_REPAIR_TRUST_VALUES, progress, self};
+    repair_job job = {scan, scan->options, progress, self};
+    job.options.trusts_values |= (flags & CREAK_REPAIR_TRUST_VALUES) != 0;
     job.options.checksums = CREAK_CHECKSUMS_VERIFY;
     if (!(error = start(&job, path, flags & CREAK_REPAIR_FORCE)))
         error = run(&job, path);
