@@ -72,6 +72,7 @@ generated:
 	scripts/generate-reasons header > include/creak/reasons.h
 	scripts/generate-reasons docs > docs/errors.md.new && mv docs/errors.md.new docs/errors.md
 	scripts/generate-writers > docs/writers.md.new && mv docs/writers.md.new docs/writers.md
+	for page in docs/tool.md docs/creak.1; do scripts/generate-flags $$page > $$page.new && mv $$page.new $$page; done
 
 clean:
 	rm -rf $(BUILD)
