@@ -268,7 +268,7 @@ static bool deliver(delivery *state, int64_t end, int64_t most, batch *out) {
     lane *in = head(state);
     int64_t rows = MIN(end - state->position, state->filter ? state->stride : MIN(state->stride, most));
     rows = MIN(rows, in->file->binding.max_batch_rows);
-    *out = (batch){.file = file_name(state), .row_group = in->row_group, .first_row = in->first_row + state->position};
+    *out = (batch){.row_group = in->row_group, .first_row = in->first_row + state->position};
     creak_error *error = build_columns(state, rows, most, &out->columns);
     bool spoils_the_rest = creak_error_reason(error) == CREAK_REASON_NESTING_MISMATCH;
     row_range spoilt = {state->position, spoils_the_rest ? in->rows : state->position + rows};
@@ -347,7 +347,7 @@ static bool next_of_kept_rows(delivery *state, int64_t most, batch *out) {
     if (!line_up(state, &rows.end, &is_lost))
         return false;
     int64_t count = selection_narrow(state->selection, &rows, most);
-    *out = (batch){.file = file_name(state), .row_group = in->row_group, .first_row = in->first_row + rows.start};
+    *out = (batch){.row_group = in->row_group, .first_row = in->first_row + rows.start};
     creak_error *error = build_columns(state, count, most, &out->columns);
     if (error)
         ledger_stop(state->ledger, error);

@@ -41,6 +41,11 @@ static void report_recovery(ledger *record, const recovery_findings *found) {
             ledger_stop(record, error_no_memory(NULL));
 }
 
+/* The place in the scan of the head of the queue. */
+static size_t current_index(const reader *read) {
+    return read->files.order[read->files.head];
+}
+
 /* Makes the head of the queue the current file, and gives its error. */
 static creak_error *reach_file(reader *read) {
     queued_file *head = read->current = file_queue_get(&read->files, read->files.head);
@@ -148,7 +153,7 @@ static creak_error *unite_later_files(reader *read) {
         file_queue_look_ahead(&later);
         const queued_file *head = file_queue_get(&later, later.head);
         if (head->file)
-            error = scan_schema_add_file(&read->schema, head->file);
+            error = scan_schema_add_file(&read->schema, later.order[later.head], head->file);
         else if (!read->scan->options.salvage || !error_is_loss(head->error))
             error = creak_error_copy(head->error);
         file_queue_pop(&later, read->ledger.report);
@@ -165,7 +170,7 @@ static creak_error *open_first_file(reader *read) {
     }
     if (!read->current)
         return creak_error_copy(read->ledger.failure ? read->ledger.failure : reader_error(read));
-    creak_error *error = scan_schema_add_file(&read->schema, read->current->file);
+    creak_error *error = scan_schema_add_file(&read->schema, current_index(read), read->current->file);
     return error || !read->scan->options.unites ? error : unite_later_files(read);
 }
 
@@ -351,6 +356,7 @@ bool reader_next(reader *read, batch *out) {
     int64_t most = read->scan->options.limit - report->rows;
     while (next_batch(read, most ? most + MIN(read->rows_before_tail, INT64_MAX - most) : 0, out))
         if (cut_to_tail(read, out)) {
+            out->file = creak_scan_file_name(read->scan, (int64_t)current_index(read));
             report->rows += out->columns.length;
             return true;
         }

@@ -139,14 +139,15 @@ creak_error *scan_schema_choose_files(scan_schema *columns, bool may_drop, file_
     return ok ? error : error_no_memory(NULL);
 }
 
-creak_error *scan_schema_add_file(scan_schema *columns, const creak_file *file) {
+/* The name is the scan's, since the schema outlives the file. */
+creak_error *scan_schema_add_file(scan_schema *columns, size_t index, const creak_file *file) {
     const schema *stored = &file->metadata->schema;
+    const char *name = file_name(columns->scan, index);
     if (columns->first_metadata)
-        return schema_union_add_file(&columns->all, stored, file->input.name, &columns->scan->options)
-                   ? NULL
-                   : error_no_memory(file->input.name);
+        return schema_union_add_file(&columns->all, stored, name, &columns->scan->options) ? NULL
+                                                                                           : error_no_memory(name);
     columns->first_metadata = creak_metadata_copy(file->metadata);
-    columns->all = (schema_union){.schema = *stored, .first_file = file->input.name};
+    columns->all = (schema_union){.schema = *stored, .first_file = name};
     return NULL;
 }
 
@@ -154,13 +155,14 @@ creak_error *scan_schema_add_any_file(scan_schema *columns) {
     const creak_scan *scan = columns->scan;
     creak_file *file = NULL;
     creak_error *error = NULL;
-    for (size_t i = 0; !file && i < scan->files.count && (!error || creak_error_is(error, CREAK_READ_INVALID)); i++) {
+    size_t i = 0;
+    for (; !file && i < scan->files.count && (!error || creak_error_is(error, CREAK_READ_INVALID)); i++) {
         creak_error_free(error);
         file = scan->files.items[i].open ? file_retain(scan->files.items[i].open) : NULL;
         error = file ? NULL : creak_file_open(scan, (int64_t)i, &file);
     }
     if (file)
-        error = scan_schema_add_file(columns, file);
+        error = scan_schema_add_file(columns, i - 1, file);
     creak_file_free(file);
     return error;
 }

@@ -22,8 +22,8 @@ typedef LIST(size_t) file_indices;
 creak_error *scan_schema_start(const creak_scan *scan, scan_schema *out);
 /* Adds to `out` the files for whose names the filter may be true, or without `may_drop` all. */
 creak_error *scan_schema_choose_files(scan_schema *columns, bool may_drop, file_indices *out);
-/* For the first file that opens, and under CREAK_UNION for the others. */
-creak_error *scan_schema_add_file(scan_schema *columns, const creak_file *file);
+/* For the first file that opens, and under CREAK_UNION for the others. `index` is its place in the scan. */
+creak_error *scan_schema_add_file(scan_schema *columns, size_t index, const creak_file *file);
 /* In its place where no file was chosen: opens the first that is not damaged. */
 creak_error *scan_schema_add_any_file(scan_schema *columns);
 creak_error *scan_schema_finish(scan_schema *columns);

@@ -36,13 +36,18 @@ typedef struct outcome {
     int32_t reason;
 } outcome;
 
-static creak_scan *scan_of(creak_bytes file, uint8_t mode) {
+static creak_scan *empty_scan(uint8_t mode) {
     creak_scan *scan = creak_scan_new(NULL);
-    creak_scan_add_memory(scan, "input", file.data, file.size);
     creak_scan_set(scan, CREAK_CHECKSUMS, mode & CHECKS_CRC ? CREAK_CHECKSUMS_VERIFY : CREAK_CHECKSUMS_OFF);
     creak_scan_set(scan, CREAK_MAX_FOOTER_BYTES, MAX_BYTES);
     creak_scan_set(scan, CREAK_MAX_PAGE_BYTES, MAX_BYTES);
     creak_scan_set(scan, CREAK_MAX_MEMORY_BYTES, MAX_MEMORY);
+    return scan;
+}
+
+static creak_scan *scan_of(creak_bytes file, uint8_t mode) {
+    creak_scan *scan = empty_scan(mode);
+    creak_scan_add_memory(scan, "input", file.data, file.size);
     return scan;
 }
 
@@ -224,6 +229,52 @@ static bool recovers_to_bomb(const creak_scan *scan) {
     recovery_findings_clear(&found);
     creak_file_free(file);
     return is_too_large;
+}
+
+static creak_bytes companion(unsigned choice) {
+    static const char *const paths[] = {"testdata/datasets/old.parquet",        "testdata/datasets/new.parquet",
+                                        "testdata/datasets/clash.parquet",      "testdata/corrupt/part-dropped.parquet",
+                                        "testdata/variant/shredded.parquet",    "testdata/sound/nested-v1.parquet",
+                                        "testdata/corrupt/is-xml-error.parquet"};
+    static creak_bytes contents[COUNT_OF(paths)];
+    creak_bytes *chosen = &contents[choice % COUNT_OF(paths)];
+    if (!chosen->data)
+        chosen->data = (const uint8_t *)file_contents(paths[choice % COUNT_OF(paths)], &chosen->size);
+    return *chosen;
+}
+
+/* The file lies among two fixtures, or copies of itself, in folders whose keys some of them store. `count` chooses
+ * those, and `kind` the folders and whether they are a union. */
+void fuzz_many(knobs with, creak_bytes file, int32_t encoding) {
+    (void)encoding;
+    static const char *const names[] = {"k=1/id=2/a", "k=NULL/b", "id=x/k=07/c", "at=2024-01-31/place=%ff/d", "e"};
+    creak_scan *alone = scan_of(file, with.mode), *scan = empty_scan(with.mode);
+    creak_file *open = opened(alone);
+    for (unsigned i = 0; i < 3; i++) {
+        unsigned choice = with.count >> 2 * i;
+        creak_bytes bytes = i == with.count % 3U || choice % 8 == 7 ? file : companion(choice);
+        creak_scan_add_memory(scan, names[(with.kind / 2 + i) % COUNT_OF(names)], bytes.data, bytes.size);
+    }
+    creak_scan_set(scan, CREAK_HIVE, 1);
+    creak_scan_set(scan, CREAK_UNION, with.kind & 1);
+    if (with.choice & 1) {
+        creak_scan_set_file_column(scan, "file");
+        creak_scan_where(scan, with.choice & 2 ? "file <> 'e'" : "k IS NULL OR id IS NOT NULL");
+    }
+    if (!recovers_to_bomb(alone)) {
+        set_options(scan, open, with);
+        /* So that the later files are reached. */
+        creak_scan_select_row_group(scan, 0);
+        outcome usual = print_rows(scan);
+        check_report(creak_scan_count(scan));
+        creak_scan_set(scan, CREAK_BATCH_ROWS, with.step + 1);
+        require_agreement(usual, print_rows(scan));
+        if (with.mode & EXPORTS)
+            export_batches(scan);
+    }
+    creak_file_free(open);
+    creak_scan_free(scan);
+    creak_scan_free(alone);
 }
 
 static void require_sound_output(const repaired *done) {

@@ -167,6 +167,7 @@ static void seed_from_file(seed_maker *out, const char *path) {
         add_seed(out, target_named("read"), (knobs){.kind = turn, .step = turn}, bytes);
         add_seed(out, target_named("read"), varied, bytes);
         add_seed(out, target_named(strstr(path, "/encrypted/") ? "encrypted" : "verify"), varied, bytes);
+        add_seed(out, target_named("many"), varied, bytes);
         add_seed(out, target_named("repair"), varied, bytes);
     }
     /* Damaged files are mostly copies of one another. */

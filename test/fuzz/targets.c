@@ -8,6 +8,7 @@
 
 const target targets[] = {
     {"read", fuzz_read, CREAK_UNKNOWN, true},
+    {"many", fuzz_many, CREAK_UNKNOWN, true},
     {"verify", fuzz_verify, CREAK_UNKNOWN, true},
     {"repair", fuzz_repair, CREAK_UNKNOWN, true},
     {"encrypted", fuzz_encrypted, CREAK_UNKNOWN, true},

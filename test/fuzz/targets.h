@@ -28,6 +28,7 @@ const target *target_named(const char *name);
 void target_run(const target *which, creak_bytes input);
 
 void fuzz_read(knobs with, creak_bytes file, int32_t encoding);
+void fuzz_many(knobs with, creak_bytes file, int32_t encoding);
 void fuzz_verify(knobs with, creak_bytes file, int32_t encoding);
 void fuzz_repair(knobs with, creak_bytes file, int32_t encoding);
 void fuzz_encrypted(knobs with, creak_bytes file, int32_t encoding);

@@ -136,6 +136,30 @@ static void without_a_union_a_later_column_is_named_once(void **state) {
                  "(CREAK_UNION) also looks in the other files");
 }
 
+/* Salvage reads a file that lost bytes through a view of it, which is freed with the file. */
+static void the_name_of_a_realigned_file_outlives_it(void **state) {
+    (void)state;
+    static const char dropped[] = "testdata/corrupt/part-dropped.parquet";
+    creak_scan *scan = scan_of_path(context, dropped);
+    creak_scan_add_path(scan, CLASH);
+    creak_scan_set(scan, CREAK_SALVAGE, 1);
+    creak_batches *batches = creak_batches_open(scan);
+    assert_true(creak_batches_next(batches));
+    const char *name = creak_batches_file(batches);
+    assert_ptr_equal(name, creak_scan_file_name(scan, 0));
+    while (creak_batches_next(batches))
+        continue;
+    creak_report *report = creak_batches_report(batches);
+    int64_t last = 0;
+    while (creak_report_error(report, last + 1))
+        last++;
+    assert_string_equal(creak_error_file(creak_report_error(report, last)), CLASH);
+    assert_non_null(strstr(creak_error_message(creak_report_error(report, last)), dropped));
+    creak_report_free(report);
+    creak_error_free(creak_batches_close(batches));
+    creak_scan_free(scan);
+}
+
 static void a_required_group_may_follow_an_optional_one(void **state) {
     (void)state;
     creak_scan *scan = scan_of_path(context, "testdata/sources/first.parquet");
@@ -171,6 +195,7 @@ int main(void) {
         cmocka_unit_test(a_time_that_the_finer_unit_cannot_hold_is_an_error),
         cmocka_unit_test(salvage_loses_only_the_files_that_do_not_fit_or_open),
         cmocka_unit_test(without_a_union_a_later_column_is_named_once),
+        cmocka_unit_test(the_name_of_a_realigned_file_outlives_it),
         cmocka_unit_test(a_required_group_may_follow_an_optional_one),
         cmocka_unit_test(a_union_of_a_file_with_itself_changes_nothing),
     };
