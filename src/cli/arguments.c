@@ -90,10 +90,14 @@ static creak_error *parse_value(setting *given) {
     return kind == VALUE_CHOICE ? parse_choice(given) : NULL;
 }
 
+static flag_id flag_of(int result) {
+    return result == 'h' ? FLAG_HELP : result == 'n' ? FLAG_LIMIT : (flag_id)(result - FIRST_FLAG);
+}
+
 /* A flag's value is left out, since it may be a URL with a secret in it. */
 static creak_error *refused_flag(int result, const char *word) {
-    if (optopt >= FIRST_FLAG)
-        return usage_error("Flag --%s %s", flags[optopt - FIRST_FLAG].name,
+    if (optopt >= FIRST_FLAG || result == ':')
+        return usage_error("Flag --%s %s", flags[flag_of(optopt)].name,
                            result == ':' ? "needs a value" : "takes no value");
     if (optopt)
         return usage_error("There is no flag -%c", optopt);
@@ -168,11 +172,11 @@ creak_error *arguments_parse(int command, int count, char **words, arguments *ou
     *out = (arguments){.settings = calloc((size_t)count, sizeof *out->settings)};
     if (!out->settings)
         return no_memory();
-    for (int result; (result = getopt_long(count, words, ":h", known, NULL)) != -1;) {
+    for (int result; (result = getopt_long(count, words, ":hn:", known, NULL)) != -1;) {
         if (result == '?' || result == ':')
             return refused_flag(result, words[optind - 1]);
         setting *given = &out->settings[out->setting_count++];
-        *given = (setting){.id = result == 'h' ? FLAG_HELP : (flag_id)(result - FIRST_FLAG), .text = optarg};
+        *given = (setting){.id = flag_of(result), .text = optarg};
         if (given->id == FLAG_HELP)
             return NULL;
         if (!(flags[given->id].commands & command))

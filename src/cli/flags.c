@@ -55,7 +55,7 @@ const flag flags[FLAG_COUNT] = {
     [FLAG_SKIP] = {"skip", "N",
         "skip N rows, counted before --where", selection, CAT, VALUE_NUMBER, CREAK_SKIP, 0},
     [FLAG_LIMIT] = {"limit", "N",
-        "stop after N rows", selection, CAT, VALUE_NUMBER, CREAK_LIMIT, 0},
+        "stop after N rows; also -n N", selection, CAT, VALUE_NUMBER, CREAK_LIMIT, 0},
     [FLAG_TAIL] = {"tail", "N",
         "only the last N rows, counted after --where", selection, CAT, VALUE_NUMBER, CREAK_TAIL, 0},
 
@@ -94,7 +94,7 @@ const flag flags[FLAG_COUNT] = {
     [FLAG_SALVAGE] = {"salvage", NULL,
         "skip what is damaged, and report each loss", reading, CAT, VALUE_ON, CREAK_SALVAGE, 0},
     [FLAG_TRUST_VALUES] = {"trust-values", NULL,
-        "keep values that the rest of the file speaks against", reading, CAT | COUNT | VERIFY | REPAIR, VALUE_ON, CREAK_TRUST_VALUES, 0},
+        "keep values that the file itself speaks against", reading, CAT | COUNT | VERIFY | REPAIR, VALUE_ON, CREAK_TRUST_VALUES, 0},
     [FLAG_SCHEMA_FROM] = {"schema-from", "FILE",
         "if the footer is lost, use this file's schema", reading, CAT | INSPECT | REPAIR, VALUE_INPUT, 0, 0},
     [FLAG_ROW_GROUP_ROWS] = {"row-group-rows", "N",

@@ -19,6 +19,15 @@ static int run_command(session *run, const command *chosen, int count, char **wo
     return !status ? chosen->run(run) : chosen->bit == REPAIR ? status : EXIT_CANNOT_WRITE;
 }
 
+static creak_error *no_such_command(const char *word) {
+    if (access(word, F_OK) != 0 && !strpbrk(word, "./*"))
+        return usage_error("The first argument must be cat, count, verify, inspect or repair, not '%s'", word);
+    const char *source = strstr(word, "://") ? "URL" : word; /* which may hold secrets */
+    return usage_error("A command comes first: 'creak cat %s' prints its rows, 'creak verify %s' checks it, and "
+                       "'creak inspect %s' shows its layout",
+                       source, source, source);
+}
+
 static int dispatch(session *run, int count, char **words) {
     if (count == 0) {
         print_overview(&run->messages);
@@ -32,8 +41,7 @@ static int dispatch(session *run, int count, char **words) {
         return 0;
     }
     if (strcmp(words[0], "--help") != 0 && strcmp(words[0], "-h") != 0 && strcmp(words[0], "help") != 0)
-        return fail_with(run, usage_error("The first argument must be cat, count, verify, inspect or repair, not '%s'",
-                                          strstr(words[0], "://") ? "a URL" : words[0]));
+        return fail_with(run, no_such_command(words[0]));
     if (count > 1 && (chosen = command_named(words[1])))
         print_command_help(&run->out, chosen);
     else

@@ -30,8 +30,13 @@ refused() {
     is out
     is err "error: $message (caller-misuse, bad-argument)" 'note: See creak --help.'
 }
-refused "The first argument must be cat, count, verify, inspect or repair, not '$trips'" $trips
-refused "The first argument must be cat, count, verify, inspect or repair, not 'a URL'" 's3://?secret'
+refused "The first argument must be cat, count, verify, inspect or repair, not 'show'" show $trips
+meant() { echo "A command comes first: 'creak cat $1' prints its rows, 'creak verify $1' checks it, and 'creak inspect $1' shows its layout"; }
+refused "$(meant $trips)" $trips
+refused "$(meant URL)" 's3://?secret'
+refused 'Flag --limit needs a value' cat $trips -n
+run 0 cat -n 1 --columns id $trips
+is out '{"id":1}'
 refused 'Give verify at least one file, folder or URL' verify --json
 refused 'There is no flag --password' cat --password=secret $trips
 refused 'There is no flag -x' cat -x $trips
