@@ -3,7 +3,7 @@
 #include <creak/creak.h>
 #include <inttypes.h>
 #include <stdio.h>
-#include <threads.h>
+#include <time.h>
 
 enum { ATTEMPTS = 3, FIRST_PAUSE_NANOS = 100000000 };
 
@@ -21,16 +21,16 @@ int main(int argc, char **argv) {
 
     int64_t count;
     creak_error *error = count_rows(scan, &count);
-    for (int attempt = 1; attempt < ATTEMPTS && creak_error_is(error, CREAK_IO); attempt++) {
+    for (int attempt = 1; attempt < ATTEMPTS && creak_error_retryable(error); attempt++) {
         fprintf(stderr, "trying again after: %s\n", creak_error_message(error));
         creak_error_free(error);
-        thrd_sleep(&(struct timespec){.tv_nsec = (long)FIRST_PAUSE_NANOS << (attempt - 1)}, NULL);
+        nanosleep(&(struct timespec){.tv_nsec = (long)FIRST_PAUSE_NANOS << (attempt - 1)}, NULL);
         error = count_rows(scan, &count);
     }
     creak_scan_free(scan);
 
     if (error)
-        fprintf(stderr, "%s\n%s\n", creak_error_message(error), creak_reason_advice(creak_error_reason(error)));
+        fprintf(stderr, "%s\n%s\n", creak_error_message(error), creak_error_advice(error));
     else
         printf("%" PRId64 " rows\n", count);
     int status = creak_error_code(error);

@@ -57,6 +57,10 @@ typedef struct creak_cache creak_cache;
 CREAK_API CREAK_MUST_USE creak_error *creak_cache_new(int64_t max_bytes, creak_cache **out);
 CREAK_API void creak_cache_free(creak_cache *cache);
 CREAK_API CREAK_MUST_USE creak_error *creak_cache_supply(void *self, creak_file *file, creak_metadata **out);
+/* In place of creak_cache_supply: it replaces a stale footer by itself, so that a read does not fail for one. */
+CREAK_API CREAK_MUST_USE creak_error *creak_cache_supply_fresh(void *self, creak_file *file, creak_metadata **out);
+/* Removes every footer. Readers that use one are not affected. */
+CREAK_API void creak_cache_clear(creak_cache *cache);
 /* Removes the footer cached under `name`, and returns whether there was one. Readers that use it are not affected. */
 CREAK_API bool creak_cache_evict(creak_cache *cache, const char *name);
 

@@ -6,11 +6,10 @@
 
 #include <pthread.h>
 #include <stdlib.h>
-#include <sys/queue.h>
 
 typedef struct entry {
     struct entry *next_in_bucket;
-    TAILQ_ENTRY(entry) by_use;
+    struct entry *older, *newer;
     creak_metadata *metadata;
     char name[];
 } entry;
@@ -20,7 +19,7 @@ struct creak_cache {
     size_t max_bytes, bytes;
     entry **buckets;
     size_t bucket_count, entry_count; /* the first is a power of two */
-    TAILQ_HEAD(, entry) by_use;       /* least recently used first */
+    entry *oldest, *newest;           /* by their last use */
 };
 
 enum { INITIAL_BUCKETS = 16 };
@@ -48,12 +47,24 @@ static entry *find(creak_cache *cache, const input *in) {
     return same_file;
 }
 
+static void unlink_by_use(creak_cache *cache, entry *each) {
+    *(each->older ? &each->older->newer : &cache->oldest) = each->newer;
+    *(each->newer ? &each->newer->older : &cache->newest) = each->older;
+}
+
+static void link_as_newest(creak_cache *cache, entry *each) {
+    each->older = cache->newest;
+    each->newer = NULL;
+    *(cache->newest ? &cache->newest->newer : &cache->oldest) = each;
+    cache->newest = each;
+}
+
 static void evict(creak_cache *cache, entry *old) {
     entry **link = bucket_of(cache, old->name);
     while (*link != old)
         link = &(*link)->next_in_bucket;
     *link = old->next_in_bucket;
-    TAILQ_REMOVE(&cache->by_use, old, by_use);
+    unlink_by_use(cache, old);
     cache->entry_count--;
     cache->bytes -= old->metadata->memory;
     creak_metadata_free(old->metadata);
@@ -77,7 +88,7 @@ static bool reserve_bucket(creak_cache *cache) {
     free(cache->buckets);
     cache->buckets = buckets;
     cache->bucket_count = count;
-    for (entry *each = TAILQ_FIRST(&cache->by_use); each; each = TAILQ_NEXT(each, by_use))
+    for (entry *each = cache->oldest; each; each = each->newer)
         link_by_name(cache, each);
     return true;
 }
@@ -85,7 +96,7 @@ static bool reserve_bucket(creak_cache *cache) {
 /* A footer that is larger than the whole cache is not kept, and displaces no other file's. False without memory. */
 static bool keep(creak_cache *cache, const input *in, const creak_metadata *metadata) {
     const char *name = in->name;
-    entry *earlier = find(cache, in); /* another thread missed at the same time */
+    entry *earlier = find(cache, in); /* stale, or kept by another thread that missed at the same time */
     if (earlier)
         evict(cache, earlier);
     if (metadata->memory > cache->max_bytes)
@@ -95,11 +106,11 @@ static bool keep(creak_cache *cache, const input *in, const creak_metadata *meta
     if (!added)
         return false;
     while (metadata->memory > cache->max_bytes - cache->bytes)
-        evict(cache, TAILQ_FIRST(&cache->by_use));
+        evict(cache, cache->oldest);
     memcpy(added->name, name, name_size);
     added->metadata = creak_metadata_copy(metadata);
     link_by_name(cache, added);
-    TAILQ_INSERT_TAIL(&cache->by_use, added, by_use);
+    link_as_newest(cache, added);
     cache->entry_count++;
     cache->bytes += metadata->memory;
     return true;
@@ -109,8 +120,8 @@ static creak_metadata *use(creak_cache *cache, const input *in) {
     entry *found = find(cache, in);
     if (!found)
         return NULL;
-    TAILQ_REMOVE(&cache->by_use, found, by_use);
-    TAILQ_INSERT_TAIL(&cache->by_use, found, by_use);
+    unlink_by_use(cache, found);
+    link_as_newest(cache, found);
     return creak_metadata_copy(found->metadata);
 }
 
@@ -124,7 +135,6 @@ creak_error *creak_cache_new(int64_t max_bytes, creak_cache **out) {
     if (!cache)
         return error_no_memory(NULL);
     *cache = (creak_cache){.lock = PTHREAD_MUTEX_INITIALIZER, .max_bytes = (size_t)max_bytes};
-    TAILQ_INIT(&cache->by_use);
     if (!reserve_bucket(cache)) {
         creak_cache_free(cache);
         return error_no_memory(NULL);
@@ -136,28 +146,14 @@ creak_error *creak_cache_new(int64_t max_bytes, creak_cache **out) {
 void creak_cache_free(creak_cache *cache) {
     if (!cache)
         return;
-    for (entry *each = TAILQ_FIRST(&cache->by_use), *next; each; each = next) {
-        next = TAILQ_NEXT(each, by_use);
-        creak_metadata_free(each->metadata);
-        free(each);
-    }
+    creak_cache_clear(cache);
     pthread_mutex_destroy(&cache->lock);
     free(cache->buckets);
     free(cache);
 }
 
-creak_error *creak_cache_supply(void *self, creak_file *file, creak_metadata **out) {
-    creak_cache *cache = self;
-    const char *name = creak_file_name(file);
-    if (!cache || !file || !out)
-        return ERROR_AT(place_of_file(name), BAD_ARGUMENT, "The cache, file or result of creak_cache_supply is NULL");
-    pthread_mutex_lock(&cache->lock);
-    *out = use(cache, &file->input);
-    pthread_mutex_unlock(&cache->lock);
-    if (*out)
-        return NULL;
-
-    /* Read without the lock, so that a slow file holds up no other. */
+/* Reads without the lock, so that a slow file holds up no other. */
+static creak_error *read_and_keep(creak_cache *cache, creak_file *file, creak_metadata **out) {
     creak_error *error = creak_file_read_metadata(file, out);
     if (error)
         return error;
@@ -168,7 +164,47 @@ creak_error *creak_cache_supply(void *self, creak_file *file, creak_metadata **o
         return NULL;
     creak_metadata_free(*out);
     *out = NULL;
-    return error_no_memory(name);
+    return error_no_memory(creak_file_name(file));
+}
+
+creak_error *creak_cache_supply(void *self, creak_file *file, creak_metadata **out) {
+    creak_cache *cache = self;
+    if (!cache || !file || !out)
+        return ERROR_AT(place_of_file(creak_file_name(file)), BAD_ARGUMENT,
+                        "The cache, file or result of creak_cache_supply is NULL");
+    pthread_mutex_lock(&cache->lock);
+    *out = use(cache, &file->input);
+    pthread_mutex_unlock(&cache->lock);
+    return *out ? NULL : read_and_keep(cache, file, out);
+}
+
+/* Any other failure of the check is left to the caller, which makes it again. */
+static bool is_stale(const creak_metadata *cached, creak_file *file) {
+    creak_error *error = file_enter(file);
+    if (!error) {
+        error = supplied_footer_check(cached, &file->input, &file->limits);
+        file_leave(file);
+    }
+    bool stale = creak_error_is(error, CREAK_STALE_METADATA);
+    creak_error_free(error);
+    return stale;
+}
+
+creak_error *creak_cache_supply_fresh(void *self, creak_file *file, creak_metadata **out) {
+    creak_error *error = creak_cache_supply(self, file, out);
+    if (error || !is_stale(*out, file))
+        return error;
+    creak_metadata_free(*out);
+    return read_and_keep(self, file, out);
+}
+
+void creak_cache_clear(creak_cache *cache) {
+    if (!cache)
+        return;
+    pthread_mutex_lock(&cache->lock);
+    while (cache->oldest)
+        evict(cache, cache->oldest);
+    pthread_mutex_unlock(&cache->lock);
 }
 
 bool creak_cache_evict(creak_cache *cache, const char *name) {

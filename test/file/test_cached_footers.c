@@ -56,6 +56,30 @@ static void expect_stale_identity(creak_error *error, const char *file) {
     expect_error(error, STALE_IDENTITY, message);
 }
 
+static void every_stale_footer_of_a_scan_is_replaced_or_cleared_at_once(void **state) {
+    (void)state;
+    creak_scan *scan = cached_scan();
+    put_table("a", "first");
+    put_table("b", "first");
+    creak_scan_add_path(scan, "a");
+    creak_scan_add_path(scan, "b");
+    expect_ok(read_expecting(scan, FIRST_ROWS FIRST_ROWS));
+
+    put_table("a", "same-size");
+    put_table("b", "same-size");
+    creak_scan_set_metadata_source(scan, creak_cache_supply_fresh, cache);
+    expect_ok(read_expecting(scan, RENUMBERED_ROWS RENUMBERED_ROWS));
+    creak_scan_set_metadata_source(scan, creak_cache_supply, cache); /* which shows that the new ones were kept */
+    expect_ok(read_expecting(scan, RENUMBERED_ROWS RENUMBERED_ROWS));
+
+    put_table("a", "first");
+    put_table("b", "first");
+    creak_cache_clear(cache);
+    assert_false(creak_cache_evict(cache, "b"));
+    expect_ok(read_expecting(scan, FIRST_ROWS FIRST_ROWS));
+    creak_scan_free(scan);
+}
+
 static void a_rewritten_file_is_stale_until_its_footer_is_evicted(void **state) {
     (void)state;
     const char *rewrites[][2] = {{"longer", FIRST_ROWS "{3,\"oak\",{7}}\n"}, {"same-size", RENUMBERED_ROWS}};
@@ -208,6 +232,7 @@ static void wrong_calls_on_a_cache_are_misuse(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cache_test(a_rewritten_file_is_stale_until_its_footer_is_evicted),
+        cache_test(every_stale_footer_of_a_scan_is_replaced_or_cleared_at_once),
         cache_test(a_later_file_is_stale_when_it_is_reached),
         cache_test(without_an_identity_the_trailer_is_checked_before_any_data_is_read),
         cache_test(a_change_that_neither_check_sees_ends_in_an_error_with_a_hint),
