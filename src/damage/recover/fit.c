@@ -8,7 +8,6 @@
 enum {
     MAX_KINDS = 1000, /* each page is tried as each kind */
     LEVEL_STEP = 4096,
-    FASTPARQUET_PADDING = 8,
 };
 
 static bool is_always_null(const leaf *column) {
@@ -311,5 +310,7 @@ creak_error *page_fit_find(page_fitter *fitter, const page *found, region stored
         return error_from_fault(where, &problem);
     if (out->is_damaged)
         page_fit_by_header(fitter->kinds, found, out, fits);
+    else if (fitter->observer && !fitter->observer->see_page(fitter->observer->self, found, body, fits))
+        return error_no_memory(where.file);
     return NULL;
 }

@@ -6,7 +6,7 @@
 #include "file/page/body.h"
 #include "format/encoding/values.h"
 
-enum { CODEC_UNKNOWN = -1, MAX_LEVEL_WIDTH = 8 };
+enum { CODEC_UNKNOWN = -1, MAX_LEVEL_WIDTH = 8, FASTPARQUET_PADDING = 8 };
 
 /* Leaves that have the same physical type, width and levels are of one kind, and no page tells them apart. */
 typedef struct column_kinds {
@@ -41,11 +41,21 @@ typedef struct page_fit {
     int32_t rows[MAX_LEVEL_WIDTH + 1]; /* that begin in it, by repetition_width */
 } page_fit;
 
-/* Set the first three members, and zero the rest. */
+/* Is shown what a pass over the pages meets. Each function is false only without memory. */
+typedef struct page_observer {
+    /* A page that is not damaged, with a byte of `fits` for each kind. Version 1 levels are still among the values. */
+    bool (*see_page)(void *self, const page *found, page_body body, const uint8_t *fits);
+    /* A copy of the metadata of the chunk that ends at `end`. */
+    bool (*see_copy)(void *self, const column_meta_data *meta, int64_t end);
+    void *self;
+} page_observer;
+
+/* Set the first four members, and zero the rest. */
 typedef struct page_fitter {
     const column_kinds *kinds;
     const options *limits;
     budget *budget;
+    const page_observer *observer; /* may be NULL */
     codec_workspace workspace;
     value_decoder decoder;
     buffer *decompressed;

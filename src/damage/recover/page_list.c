@@ -235,11 +235,13 @@ static int32_t leaf_described(page_lister *pass, const column_meta_data *meta) {
 }
 
 /* A copy lies just after its chunk. That holds where its offsets do not, after bytes were lost or added. */
-static void take_chunk_copy(page_lister *pass, const scanned_item *copy) {
+static bool take_chunk_copy(page_lister *pass, const scanned_item *copy) {
+    const page_observer *observer = pass->fitter.observer;
     const column_meta_data *meta = &copy->chunk.meta_data;
     int32_t column = meta->path_in_schema.count ? leaf_described(pass, meta) : ANY_LEAF;
     if (meta->total_compressed_size > 0)
         name_pages(pass->out, copy->offset - meta->total_compressed_size, meta->total_compressed_size, column);
+    return !observer || observer->see_copy(observer->self, meta, copy->offset);
 }
 
 /* The entries that are left of a footer, as far as they follow the schema. */
@@ -364,7 +366,10 @@ static creak_error *take_item(page_lister *pass, const scanned_item *item) {
         pass->at_chunk_start |= item->offset != file->start;
         end_stretch(pass, ENDS_ANYWHERE);
         return NULL;
-    case ITEM_CHUNK_METADATA: take_chunk_copy(pass, item); break;
+    case ITEM_CHUNK_METADATA:
+        if (!take_chunk_copy(pass, item))
+            return error_no_memory(pass->scan.input->name);
+        break;
     case ITEM_BLOOM_FILTER: break;
     default: /* every writer puts its page indexes after the last row group */
         if (pass->in_stretch)
@@ -396,14 +401,14 @@ static creak_error *take_items(page_lister *pass, page_list_progress progress) {
 }
 
 creak_error *page_list_make(const input *in, const subfile *file, const schema *columns, const options *limits,
-                            page_list_progress progress, page_list *out) {
+                            page_list_progress progress, const page_observer *observer, page_list *out) {
     *out = (page_list){.columns = columns, .has_bare_headers = true};
     creak_error *error = column_kinds_find(columns, in->name, &out->kinds);
     if (error || columns->leaf_count == 0)
         return error;
     page_lister pass = {
         .out = out, .file = file, .memory.limit = limits->max_memory_bytes, .misfit_end = CREAK_UNKNOWN};
-    pass.fitter = (page_fitter){.kinds = &out->kinds, .limits = limits, .budget = &pass.memory};
+    pass.fitter = (page_fitter){.kinds = &out->kinds, .limits = limits, .budget = &pass.memory, .observer = observer};
     buffer_pool *pool = buffer_pool_new();
     scanner_start(&pass.scan, in, file->start, file->end, pool, &pass.memory);
     error = pool ? take_items(&pass, progress) : error_no_memory(in->name);

@@ -55,7 +55,7 @@ typedef struct page_list {
 /* Reads and decompresses each page of the subfile once. Fails with CREAK_IO or a limit; `out` is to be cleared anyway.
  */
 creak_error *page_list_make(const input *in, const subfile *file, const schema *columns, const options *limits,
-                            page_list_progress progress, page_list *out);
+                            page_list_progress progress, const page_observer *observer, page_list *out);
 void page_list_clear(page_list *taken);
 
 static inline uint8_t page_list_fit_of_kind(const page_list *taken, uint32_t index, int32_t kind) {

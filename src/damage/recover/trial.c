@@ -27,11 +27,14 @@ static creak_error *check_pages_fit(const input *in, const page_list *taken, con
 creak_error *trial_run(const input *in, const subfile *file, const options *limits, const schema_candidate *candidate,
                        page_list_progress progress, schema_trial *out) {
     *out = (schema_trial){0};
-    creak_error *error = page_list_make(in, file, candidate->columns, limits, progress, &out->taken);
+    creak_error *error = page_list_make(in, file, candidate->columns, limits, progress, NULL, &out->taken);
     if (error)
         return error;
+    for (size_t i = 0; candidate->is_renamed && i < out->taken.pages.count; i++)
+        out->taken.pages.items[i].leaf = ANY_LEAF;
+    int64_t group_rows = limits->row_group_rows ? limits->row_group_rows : candidate->group_rows;
     if (!skip_repeated_pages(&out->taken) ||
-        !layout_find(&out->taken, limits->row_group_rows, candidate->stored.created_by, &out->layout))
+        !layout_find(&out->taken, group_rows, candidate->stored.created_by, &out->layout))
         return error_no_memory(in->name);
     return candidate->standing == STANDING_OWN ? NULL : check_pages_fit(in, &out->taken, &out->layout);
 }
