@@ -23,7 +23,9 @@ CREAK_API CREAK_MUST_USE creak_error *creak_output_check_scan(const char *path, 
 /* Starts a file, and changes nothing at `path` until the commit. Symbolic links are followed. A pipe, a device or an
  * open descriptor, such as /dev/stdout, is written to directly. Fails with `output-refused` or `write-failed`. */
 CREAK_API CREAK_MUST_USE creak_error *creak_output_open(const char *path, int32_t replace, creak_output **out);
-/* Not buffered. After a failure, every later call fails in the same way. */
+/* creak_output_check for an output that is open. */
+CREAK_API CREAK_MUST_USE creak_error *creak_output_protect(creak_output *output, const char *source);
+/* Not buffered. After a failure of this call or the one above, every later call fails in the same way. */
 CREAK_API CREAK_MUST_USE creak_error *creak_output_write(creak_output *output, const void *bytes, size_t size);
 /* Flushes the file to its disk, and gives it its name. Frees the output, also after a failure. */
 CREAK_API CREAK_MUST_USE creak_error *creak_output_commit(creak_output *output);

@@ -119,6 +119,13 @@ static creak_error *null_argument(void) {
     return MISUSE(BAD_ARGUMENT, "An argument of a call on an output is NULL");
 }
 
+creak_error *creak_output_protect(creak_output *output, const char *source) {
+    if (!output || !source)
+        return null_argument();
+    error_keep_first(&output->failure, creak_output_check(output->path, source));
+    return creak_error_copy(output->failure);
+}
+
 static int write_all(int descriptor, const uint8_t *bytes, size_t size) {
     for (size_t done = 0; done < size;) {
         ssize_t written = write(descriptor, bytes + done, size - done);

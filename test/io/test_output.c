@@ -109,8 +109,12 @@ static void a_source_is_kept_by_any_name(void **state) {
     put_text("source", "rows");
     assert_int_equal(link("source", "hard") | symlink("hard", "soft"), 0);
     expect_ok(creak_output_check("soft", "missing"));
-    expect_error(creak_output_check("soft", "source"), OUTPUT_REFUSED,
-                 "[soft] Nothing was written: it is the same file as source");
+    creak_output *output;
+    expect_ok(creak_output_open("soft", CREAK_REPLACE_ANY, &output));
+    const char *message = "[soft] Nothing was written: it is the same file as source";
+    expect_error(creak_output_protect(output, "source"), OUTPUT_REFUSED, message);
+    expect_error(creak_output_commit(output), OUTPUT_REFUSED, message);
+    expect_contents("hard", "rows");
     assert_int_equal(symlink("new", "ahead") | mkdir("folder", 0777), 0);
     expect_error(creak_output_check("ahead", "folder/../new"), OUTPUT_REFUSED,
                  "[ahead] Nothing was written: it is the same file as folder/../new");
@@ -188,6 +192,7 @@ static void misuse_and_a_lack_of_memory_are_errors(void **state) {
     expect_error(creak_output_check(NULL, ""), BAD_ARGUMENT, "A path of creak_output_check is NULL");
     expect_error(creak_output_check_scan("", NULL), BAD_ARGUMENT,
                  "The path or the scan of creak_output_check_scan is NULL");
+    expect_error(creak_output_protect(NULL, ""), BAD_ARGUMENT, message);
     expect_error(creak_output_commit(NULL), BAD_ARGUMENT, message);
     inject_start(0, false);
     creak_error *error = write_text("out", CREAK_REPLACE_NOTHING, "");
