@@ -58,7 +58,7 @@ CREAK_API void creak_scan_select_split(creak_scan *scan, int64_t offset, int64_t
 #define CREAK_BATCH_ROWS 206        /* 20000; the most rows in a batch, up to 2^30 */
 #define CREAK_STRINGS 207           /* CREAK_STRINGS_OFFSETS; the Arrow layout of strings and binaries */
 #define CREAK_STRINGS_AS_BINARY 208 /* 0; reads text as bytes, without checking that it is UTF-8 */
-#define CREAK_INT96_NANOS 209       /* 0; gives INT96 in nanoseconds, not microseconds, and fails on overflow */
+#define CREAK_INT96_NANOS 209       /* 0; always gives INT96 in nanoseconds, and fails on overflow */
 #define CREAK_MAX_FOOTER_BYTES 210  /* 1 GiB; also bounds a page index and a Bloom filter */
 #define CREAK_MAX_PAGE_BYTES 211    /* 2047 MiB, which is also the most */
 #define CREAK_MAX_DEPTH 212         /* 200 names in a column's path, up to 255; also bounds the nesting of a Variant */
@@ -70,11 +70,18 @@ CREAK_API void creak_scan_select_split(creak_scan *scan, int64_t offset, int64_t
 #define CREAK_TAIL 218 /* INT64_MAX; keeps the last N rows, after the skip and filter and before the limit */
 #define CREAK_KEY_VALUE_METADATA 219 /* 0; puts the first file's key-value metadata, as stored, on the Arrow schema */
 #define CREAK_ROW_GROUP_ROWS 220     /* 0 (unknown); the rows in a full row group, for a file without a footer */
-#define CREAK_TRUST_VALUES 221 /* 0; keeps values that decode, although the rest of the file speaks against them */
+#define CREAK_TRUST_VALUES 221    /* 0; keeps values that decode, although the rest of the file speaks against them */
+#define CREAK_INT96_MICROS 222    /* 0; always gives INT96 in microseconds, and drops the digits below them */
+#define CREAK_CALENDAR 223        /* CREAK_CALENDAR_AUTO; how dates before 1582 and timestamps before 1900 are read */
+#define CREAK_ALLOW_PLAINTEXT 224 /* 0; with keys, also reads a file that is not encrypted */
 
 #define CREAK_CHECKSUMS_VERIFY 0  /* check each CRC that exists */
 #define CREAK_CHECKSUMS_REQUIRE 1 /* also refuse a page without one */
 #define CREAK_CHECKSUMS_OFF 2
+
+#define CREAK_CALENDAR_AUTO 0   /* as the file's writer meant them, or `julian-calendar` if that cannot be told */
+#define CREAK_CALENDAR_STORED 1 /* the stored numbers */
+#define CREAK_CALENDAR_JULIAN 2 /* as Julian dates in UTC, unless the file says that they are Gregorian */
 
 #define CREAK_STRINGS_OFFSETS 0
 #define CREAK_STRINGS_VIEW 1

@@ -28,6 +28,9 @@ static const option_rule rules[] = {
     RULE(CREAK_KEY_VALUE_METADATA, key_values, NULL, 0, 1, 0),
     RULE(CREAK_ROW_GROUP_ROWS, row_group_rows, NULL, 0, INT64_MAX, 0),
     RULE(CREAK_TRUST_VALUES, trusts_values, NULL, 0, 1, 0),
+    RULE(CREAK_INT96_MICROS, int96_micros, NULL, 0, 1, 0),
+    RULE(CREAK_CALENDAR, calendar, NULL, CREAK_CALENDAR_AUTO, CREAK_CALENDAR_JULIAN, CREAK_CALENDAR_AUTO),
+    RULE(CREAK_ALLOW_PLAINTEXT, allows_plaintext, NULL, 0, 1, 0),
 };
 
 const option_rule *option_rule_of(int32_t option) {
