@@ -106,7 +106,7 @@ static void merge_chunks(aligner *state, size_t first, int64_t group) {
 /* False if there are none. */
 static bool list_parts(aligner *state) {
     const creak_metadata *metadata = state->file->metadata;
-    if (file_splice(state->file, 0))
+    if (state->file->splices.count)
         return false;
     for (int64_t group = 0; group < metadata->group_count && !state->error; group++) {
         int64_t count = MIN(metadata->groups[group].stored.columns.count, metadata->schema.leaf_count);

@@ -25,6 +25,13 @@ bool report_add(creak_report *report, error_list *findings, creak_error *finding
     return full;
 }
 
+bool report_add_copies(creak_report *report, error_list *findings, const error_list *from) {
+    bool is_added = true;
+    for (size_t i = 0; is_added && i < from->count; i++)
+        is_added = report_add(report, findings, creak_error_copy(from->items[i]));
+    return is_added;
+}
+
 creak_report *creak_report_of_error(const creak_error *error) {
     creak_report *report = report_new(creak_error_file(error), 1);
     if (!report || !error || report_add(report, &report->errors, creak_error_copy(error)))

@@ -37,6 +37,7 @@ creak_report *report_copy(const creak_report *report);
 
 /* Consumes `finding`, and adds it to the report's errors or warnings, or counts it as dropped. False without memory. */
 bool report_add(creak_report *report, error_list *findings, creak_error *finding);
+bool report_add_copies(creak_report *report, error_list *findings, const error_list *from);
 
 /* What an error says of its file, as one bit of a set from which the verdict follows. */
 uint32_t error_evidence(const creak_error *error);

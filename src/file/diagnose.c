@@ -205,19 +205,6 @@ static creak_error *something_else(const sample *ends) {
     return held.advice ? error_with_more(error, "; %s", held.advice) : error;
 }
 
-creak_error *diagnose_no_magic(const input *in) {
-    if (in->size == 0)
-        return ERROR_AT(place_of_file(in->name), FILE_EMPTY, "Not a Parquet file: it is empty (0 bytes)");
-    creak_error *error;
-    sample *ends = sample_take(in, &error);
-    if (!ends)
-        return error;
-    const char *how = mangling(ends, false);
-    error = how ? mangled(ends, how) : starts_as_parquet(ends) ? unfinished_parquet(ends) : something_else(ends);
-    free(ends);
-    return error;
-}
-
 static creak_error *with_circumstances(const sample *ends, creak_error *error) {
     error = error_with_more(error, "; the file has %" PRId64 " bytes", ends->in->size);
     if (!starts_as_parquet(ends))
@@ -229,15 +216,25 @@ static creak_error *with_circumstances(const sample *ends, creak_error *error) {
     return error;
 }
 
-creak_error *diagnose_bad_footer(const input *in, creak_error *plain) {
-    if (creak_error_reason(plain) != CREAK_REASON_FOOTER_INVALID)
+static creak_error *explain(const sample *ends, const creak_error *plain) {
+    bool has_trailer = creak_error_reason(plain) == CREAK_REASON_FOOTER_INVALID;
+    const char *how = mangling(ends, has_trailer);
+    if (how)
+        return mangled(ends, how);
+    if (has_trailer)
+        return with_circumstances(ends, creak_error_copy(plain));
+    return starts_as_parquet(ends) ? unfinished_parquet(ends) : something_else(ends);
+}
+
+creak_error *diagnose(const input *in, creak_error *plain) {
+    if (creak_error_reason(plain) != CREAK_REASON_BAD_MAGIC && creak_error_reason(plain) != CREAK_REASON_FOOTER_INVALID)
         return plain;
-    creak_error *error;
-    sample *ends = sample_take(in, &error);
-    if (ends) {
-        const char *how = mangling(ends, true);
-        error = how ? mangled(ends, how) : with_circumstances(ends, creak_error_copy(plain));
-    }
+    creak_error *error = NULL;
+    sample *ends = in->size ? sample_take(in, &error) : NULL;
+    if (ends)
+        error = explain(ends, plain);
+    else if (!error)
+        error = ERROR_AT(place_of_file(in->name), FILE_EMPTY, "Not a Parquet file: it is empty (0 bytes)");
     creak_error_free(plain);
     free(ends);
     return error;

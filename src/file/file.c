@@ -1,32 +1,10 @@
 #include "file/file.h"
 
-#include "file/changes.h"
-#include "file/encryption.h"
-#include "file/supplied.h"
 #include "format/crypto/keys.h"
 
 #include <stdlib.h>
 
-/* Keeps the source open, unless the handle is closed. A count that has reached 0 never rises again. */
-static creak_error *take_use(creak_file *file) {
-    long users = atomic_load(&file->users);
-    while (users > 0 && !atomic_load(&file->closed))
-        if (atomic_compare_exchange_weak(&file->users, &users, users + 1)) {
-            pthread_mutex_lock(&file->interruption);
-            pthread_mutex_unlock(&file->interruption);
-            return NULL;
-        }
-    return ERROR_AT(place_of_file(file->input.name), FILE_CLOSED, "The file is closed");
-}
-
-static void drop_use(creak_file *file) {
-    if (atomic_fetch_sub(&file->users, 1) == 1)
-        input_close(&file->input);
-}
-
-/* Bytes that changed under the reader can look unsupported as easily as invalid, so check for a change before reporting
- * either. */
-static creak_error *unless_changed(const creak_file *file, creak_error *error) {
+creak_error *file_unless_changed(const creak_file *file, creak_error *error) {
     if (!creak_error_is(error, CREAK_READ_INVALID) && !creak_error_is(error, CREAK_UNSUPPORTED))
         return error;
     creak_error *changed = input_check_unchanged(&file->input);
@@ -37,46 +15,10 @@ static creak_error *unless_changed(const creak_file *file, creak_error *error) {
 }
 
 creak_error *file_final_error(const creak_file *file, creak_error *error) {
-    error = unless_changed(file, error);
+    error = file_unless_changed(file, error);
     if (!file->supplied || !creak_error_is(error, CREAK_READ_INVALID))
         return error;
     return error_with_more(error, "; the footer came from a metadata source, and the file may have changed since");
-}
-
-creak_error *creak_file_read_metadata(creak_file *file, creak_metadata **out) {
-    if (out)
-        *out = NULL;
-    if (!file || !out)
-        return ERROR_AT(place_of_file(creak_file_name(file)), BAD_ARGUMENT,
-                        "The file or result of creak_file_read_metadata is NULL");
-    creak_error *error = take_use(file);
-    if (error)
-        return error;
-    error = unless_changed(file, metadata_read(&file->input, &file->limits, file->keys, out));
-    drop_use(file);
-    return error;
-}
-
-static creak_error *ask_supplier(creak_file *file, footer_supplier supplier) {
-    const char *name = file->input.name;
-    creak_metadata *metadata = NULL;
-    creak_error *error = supplier.supply(supplier.self, file, &metadata);
-    file->metadata = metadata;
-    file->supplied = true;
-    if (error) {
-        place where = error_place(error);
-        where.file = name;
-        return error_moved_to(error, where);
-    }
-    if (!metadata)
-        return ERROR_AT(place_of_file(name), METADATA_SOURCE_EMPTY,
-                        "The metadata source gave neither a footer nor an error");
-    error = take_use(file); /* the callback may have closed the file */
-    if (error)
-        return error;
-    error = supplied_footer_check(metadata, &file->input, &file->limits);
-    drop_use(file);
-    return error;
 }
 
 creak_error *file_open_bare(origin *from, const options *limits, creak_file **out) {
@@ -96,44 +38,27 @@ creak_error *file_open_bare(origin *from, const options *limits, creak_file **ou
     return NULL;
 }
 
-static creak_error *authenticate(creak_file *file) {
-    creak_error *error = take_use(file);
-    if (error)
-        return error;
-    error = file_final_error(file, file_authenticate(file));
-    drop_use(file);
-    return error;
-}
-
-creak_error *file_open(origin *from, const options *limits, footer_supplier supplier, creak_file **out) {
-    creak_file *file;
-    creak_error *error = file_open_bare(from, limits, &file);
-    *out = NULL;
-    if (!file)
-        return error;
-    file->keys = keys_share(supplier.keys);
-    error = supplier.supply ? ask_supplier(file, supplier) : creak_file_read_metadata(file, &file->metadata);
-    if (!error && file->metadata->encryption.is_used)
-        error = authenticate(file);
-    if (!error)
-        error = file_compare_with_baseline(file);
-    if (error)
-        creak_file_free(file);
-    else
-        *out = file;
-    return error;
-}
-
 creak_file *file_retain(creak_file *file) {
     count_retain(&file->references);
     return file;
 }
 
+/* A count of users that has reached 0 never rises again. */
 creak_error *file_enter(creak_file *file) {
-    creak_error *error = take_use(file);
-    if (!error)
-        file_retain(file);
-    return error;
+    long users = atomic_load(&file->users);
+    while (users > 0 && !atomic_load(&file->closed))
+        if (atomic_compare_exchange_weak(&file->users, &users, users + 1)) {
+            pthread_mutex_lock(&file->interruption);
+            pthread_mutex_unlock(&file->interruption);
+            file_retain(file);
+            return NULL;
+        }
+    return ERROR_AT(place_of_file(file->input.name), FILE_CLOSED, "The file is closed");
+}
+
+static void drop_use(creak_file *file) {
+    if (atomic_fetch_sub(&file->users, 1) == 1)
+        input_close(&file->input);
 }
 
 void file_leave(creak_file *file) {
@@ -179,6 +104,13 @@ void creak_file_free(creak_file *file) {
     creak_error_free(file->baseline_warning);
     origin_release(file->input.origin);
     free(file);
+}
+
+const creak_error *file_missing_bytes(const creak_file *file, int64_t start, int64_t end) {
+    for (size_t i = 0; i < file->splices.count; i++)
+        if (MAX(start, file->splices.items[i].start) < MIN(end, file->splices.items[i].end))
+            return file->splices.items[i].error;
+    return NULL;
 }
 
 const char *creak_file_name(const creak_file *file) {

@@ -14,6 +14,15 @@ typedef struct footer_supplier {
     creak_keys *keys; /* may be NULL */
 } footer_supplier;
 
+/* A place where bytes were dropped or added. Offsets are those of the file as it was written. */
+typedef struct splice {
+    int64_t start, end; /* of the bytes that are missing, and read as zeros; there may be none */
+    int64_t shift;      /* what is added to an offset from `end` on, to find where the byte is stored */
+    creak_error *error;
+} splice;
+
+typedef LIST(splice) splice_list;
+
 struct creak_file {
     reference_count references;
     input input;
@@ -22,6 +31,7 @@ struct creak_file {
     bool supplied;     /* the footer came from a metadata source */
     atomic_long users; /* the handle until it is closed, and each reader; the last of them closes the source */
     atomic_bool closed;
+    splice_list splices; /* in order, if the file was realigned; its source owns them */
 
     creak_keys *keys; /* may be NULL */
     _Atomic(uint8_t *)
@@ -35,9 +45,8 @@ struct creak_file {
     creak_error *change, *baseline_warning;
 };
 
-/* The result has one reference, and is open until creak_file_close or the last creak_file_free. */
-creak_error *file_open(origin *from, const options *limits, footer_supplier supplier, creak_file **out);
-/* The same for a caller who sets `metadata`. */
+/* For a caller who sets `metadata`. The result has one reference, and is open until creak_file_close or the last
+ * creak_file_free. */
 creak_error *file_open_bare(origin *from, const options *limits, creak_file **out);
 /* Another reference, for creak_file_free. */
 creak_file *file_retain(creak_file *file);
@@ -55,5 +64,10 @@ void file_resume(creak_file *file);
  * Damage becomes `file-changed` if the file has changed, and gains a hint if the footer was supplied. NULL stays
  * NULL. */
 creak_error *file_final_error(const creak_file *file, creak_error *error);
+/* Its first half. Bytes that changed under the reader can look unsupported as easily as invalid. */
+creak_error *file_unless_changed(const creak_file *file, creak_error *error);
+
+/* The error of the splice that has taken some of these bytes, or NULL. */
+const creak_error *file_missing_bytes(const creak_file *file, int64_t start, int64_t end);
 
 #endif

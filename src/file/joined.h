@@ -3,11 +3,9 @@
 #ifndef CREAK_FILE_JOINED_H
 #define CREAK_FILE_JOINED_H
 
-#include "file/locate.h"
+#include "file/metadata.h"
 
-/* NULL for a file that stands alone. Reads nothing unless the footer leaves bytes before itself unexplained. `tail` is
- * the end of the file, which is already in memory. */
-creak_error *joined_probe(const input *in, creak_bytes tail, int64_t footer_start, data_reach reach,
-                          const options *limits);
+/* NULL for a file that stands alone. Reads nothing unless the footer leaves bytes before itself unexplained. */
+creak_error *joined_probe(const input *in, const creak_metadata *footer, const options *limits);
 
 #endif

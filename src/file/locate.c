@@ -166,7 +166,7 @@ static creak_error *check_nothing_cut(const creak_metadata *metadata, place wher
                     spare, metadata->rows, metadata->stored.num_rows);
 }
 
-creak_error *locate_chunks(creak_metadata *metadata, const char *file, const options *limits, data_reach *reach) {
+creak_error *locate_chunks(creak_metadata *metadata, const char *file, const options *limits) {
     locator pass = {.metadata = metadata, .limits = limits, .reach.end = MAGIC_SIZE};
     thrift_visitor visitor = {offsetof(file_meta_data, row_groups), visit_groups, &pass};
     cursor in = cursor_over(metadata->footer);
@@ -179,8 +179,8 @@ creak_error *locate_chunks(creak_metadata *metadata, const char *file, const opt
     metadata->memory += pass.groups.capacity * sizeof(group_entry) + pass.chunks.capacity * sizeof(chunk_entry);
     bool is_signed = cursor_left(&in) == SIGNATURE_SIZE && HAS(&metadata->stored, FOOTER_ENCRYPTION_ALGORITHM);
     metadata->footer_spare = is_signed ? 0 : cursor_left(&in);
-    *reach = pass.reach;
-    reach->end = MAX(reach->end, pass.chunks_end);
+    metadata->reach = pass.reach;
+    metadata->reach.end = MAX(pass.reach.end, pass.chunks_end);
 
     place where = place_at(place_of_file(file), metadata->footer_start + (in.at - metadata->footer.data));
     if (pass.refusal.reason)
@@ -189,7 +189,7 @@ creak_error *locate_chunks(creak_metadata *metadata, const char *file, const opt
         return ERROR_AT(where, FOOTER_INVALID, "The footer does not parse at byte %td of its %zu: %s",
                         in.at - metadata->footer.data, metadata->footer.size, problem.text);
     metadata->placed_count = pass.placed_count;
-    metadata->unclaimed_tail = pass.has_stray_part ? CREAK_UNKNOWN : metadata->footer_start - reach->end;
+    metadata->unclaimed_tail = pass.has_stray_part ? CREAK_UNKNOWN : metadata->footer_start - metadata->reach.end;
     if ((pass.disordered || pass.placed_count < metadata->chunk_count) && !sort_and_mark_overlaps(metadata))
         return error_no_memory(file);
     creak_error *error = count_rows(metadata, place_at(where, metadata->footer_start));

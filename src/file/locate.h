@@ -5,15 +5,8 @@
 #include "file/metadata.h"
 #include "format/thrift/thrift.h"
 
-/* What the footer says of the end of the file's data. */
-typedef struct data_reach {
-    int64_t end;        /* of the last thing that it refers to; of a Bloom filter without a length, its start */
-    int64_t open_bloom; /* the offset of the last Bloom filter without a length, or 0 */
-    int64_t last_chunk; /* the offset of the last chunk, or 0 */
-} data_reach;
-
-/* Parses `metadata->footer`, and fills in the stored struct, the groups, the chunks and the rows. */
-creak_error *locate_chunks(creak_metadata *metadata, const char *file, const options *limits, data_reach *reach);
+/* Parses `metadata->footer`, and fills in the stored struct, the groups, the chunks, their reach and the rows. */
+creak_error *locate_chunks(creak_metadata *metadata, const char *file, const options *limits);
 
 typedef enum chunk_fit { CHUNK_FITS, CHUNK_OUTSIDE_DATA, CHUNK_DICTIONARY_OUTSIDE } chunk_fit;
 

@@ -1,8 +1,7 @@
 #include "file/metadata.h"
 
-#include "file/diagnose.h"
 #include "file/encryption.h"
-#include "file/joined.h"
+#include "file/locate.h"
 #include "io/fetch.h"
 
 #include <stdlib.h>
@@ -12,11 +11,15 @@ enum {
     LAST_VERSION = 2,  /* 1 and 2 mean the same, and early parquet-cpp wrote 0 */
 };
 
+static creak_error *no_trailer(const input *in) {
+    return ERROR_AT(place_of_file(in->name), BAD_MAGIC, "The file does not end with a footer's length and 'PAR1'");
+}
+
 static creak_error *check_trailer(const input *in, creak_bytes tail, const options *limits, int64_t *length) {
     const uint8_t *trailer = tail.data + tail.size - TRAILER_SIZE, *magic = tail.data + tail.size - MAGIC_SIZE;
     place where = place_of_file(in->name);
     if (memcmp(magic, "PAR1", MAGIC_SIZE) != 0 && memcmp(magic, "PARE", MAGIC_SIZE) != 0)
-        return diagnose_no_magic(in);
+        return no_trailer(in);
     int64_t room = in->size - TRAILER_SIZE - MAGIC_SIZE;
     *length = load_u32(trailer);
     if (*length == 0 || *length > room)
@@ -55,8 +58,11 @@ static creak_error *check_version(const input *in, const creak_metadata *metadat
                     "The file has format version %" PRId32 ", and only 1 and 2 are defined", metadata->stored.version);
 }
 
-static creak_error *build_schema(const input *in, const options *limits, creak_metadata *metadata) {
-    creak_error *error = schema_build(&metadata->stored, limits, in->name, &metadata->schema);
+static creak_error *parse_footer(const input *in, const options *limits, creak_metadata *metadata) {
+    creak_error *error = locate_chunks(metadata, in->name, limits);
+    if (error || (error = check_version(in, metadata)))
+        return error;
+    error = schema_build(&metadata->stored, limits, in->name, &metadata->schema);
     metadata->memory += metadata->schema.memory;
     metadata->calendar = calendar_marks_read(metadata->stored.key_value_metadata);
     footer_note_signature(metadata);
@@ -68,36 +74,16 @@ static creak_error *build_schema(const input *in, const options *limits, creak_m
     return error;
 }
 
-static creak_error *parse_footer(const input *in, creak_bytes tail, const options *limits, creak_metadata *metadata) {
-    data_reach reach;
-    creak_error *error = read_footer(in, tail, limits, metadata);
-    if (!error)
-        error = locate_chunks(metadata, in->name, limits, &reach);
-    if (error)
-        return diagnose_bad_footer(in, error);
-    error = check_version(in, metadata);
-    if (!error)
-        error = joined_probe(in, tail, metadata->footer_start, reach, limits);
-    return error ? error : build_schema(in, limits, metadata);
-}
-
-/* Chunks under keys of their own are not located by the footer alone, so the search for joined files cannot be made. It
- * is not needed either: the pages of another file would fail their tags. */
-static creak_error *parse_encrypted_footer(const input *in, creak_bytes tail, const options *limits, creak_keys *keys,
-                                           creak_metadata *metadata) {
+static creak_error *read_encrypted_footer(const input *in, creak_bytes tail, const options *limits, creak_keys *keys,
+                                          creak_metadata *metadata) {
     creak_error *error = read_footer(in, tail, limits, metadata);
     if (!error)
         error = footer_decrypt(in, keys, metadata);
-    if (!keys && creak_error_is(error, CREAK_READ_INVALID)) {
-        creak_error_free(error);
-        return ERROR_AT(place_of_file(in->name), ENCRYPTED,
-                        "The footer is encrypted (the file ends in 'PARE'), and no key was given");
-    }
-    if (!error)
-        error = locate_chunks(metadata, in->name, limits, &(data_reach){0});
-    if (!error)
-        error = check_version(in, metadata);
-    return error ? error : build_schema(in, limits, metadata);
+    if (keys || !creak_error_is(error, CREAK_READ_INVALID))
+        return error;
+    creak_error_free(error);
+    return ERROR_AT(place_of_file(in->name), ENCRYPTED,
+                    "The footer is encrypted (the file ends in 'PARE'), and no key was given");
 }
 
 static creak_metadata *metadata_new(const input *in) {
@@ -118,7 +104,7 @@ static creak_error *hand_over(creak_metadata *metadata, creak_error *error, crea
 }
 
 creak_error *metadata_parse(const input *in, creak_bytes footer, int64_t footer_start, const options *limits,
-                            data_reach *reach, creak_metadata **out) {
+                            creak_metadata **out) {
     creak_metadata *metadata = metadata_new(in);
     if (!metadata) {
         free((void *)footer.data);
@@ -127,16 +113,13 @@ creak_error *metadata_parse(const input *in, creak_bytes footer, int64_t footer_
     metadata->footer = footer;
     metadata->footer_start = footer_start;
     metadata->memory += footer.size;
-    creak_error *error = locate_chunks(metadata, in->name, limits, reach);
-    if (!error)
-        error = check_version(in, metadata);
-    return hand_over(metadata, error ? error : build_schema(in, limits, metadata), out);
+    return hand_over(metadata, parse_footer(in, limits, metadata), out);
 }
 
 creak_error *metadata_read(const input *in, const options *limits, creak_keys *keys, creak_metadata **out) {
     *out = NULL;
     if (in->size < MAGIC_SIZE + TRAILER_SIZE)
-        return diagnose_no_magic(in);
+        return no_trailer(in);
     size_t tail_size = (size_t)MIN(in->size, TAIL_SIZE);
     uint8_t *tail = malloc(tail_size);
     creak_metadata *metadata = tail ? metadata_new(in) : NULL;
@@ -147,11 +130,11 @@ creak_error *metadata_read(const input *in, const options *limits, creak_keys *k
     creak_error *error =
         fetch_part(in, PART_ENVELOPE, place_of_file(in->name), in->size - (int64_t)tail_size, tail, tail_size);
     if (!error && memcmp(tail + tail_size - MAGIC_SIZE, "PARE", MAGIC_SIZE) == 0)
-        error = parse_encrypted_footer(in, (creak_bytes){tail, tail_size}, limits, keys, metadata);
+        error = read_encrypted_footer(in, (creak_bytes){tail, tail_size}, limits, keys, metadata);
     else if (!error)
-        error = parse_footer(in, (creak_bytes){tail, tail_size}, limits, metadata);
+        error = read_footer(in, (creak_bytes){tail, tail_size}, limits, metadata);
     free(tail);
-    return hand_over(metadata, error, out);
+    return hand_over(metadata, error ? error : parse_footer(in, limits, metadata), out);
 }
 
 creak_metadata *creak_metadata_copy(const creak_metadata *metadata) {

@@ -33,6 +33,13 @@ typedef struct footer_encryption {
     creak_bytes module;       /* the footer's, at the end of that */
 } footer_encryption;
 
+/* What the footer says of the end of the file's data. */
+typedef struct data_reach {
+    int64_t end;        /* of the last thing that it refers to; of a Bloom filter without a length, its start */
+    int64_t open_bloom; /* the offset of the last Bloom filter without a length, or 0 */
+    int64_t last_chunk; /* the offset of the last chunk, or 0 */
+} data_reach;
+
 struct creak_metadata {
     reference_count references;
     creak_bytes footer;  /* owned */
@@ -49,6 +56,7 @@ struct creak_metadata {
     chunk_entry *chunks; /* of all row groups, in order */
     int64_t chunk_count;
     chunk_entry **by_start; /* those that have bytes, in order; NULL if that is just `chunks` */
+    data_reach reach;
     int64_t unclaimed_tail; /* bytes between its last part and itself; CREAK_UNKNOWN if some part is out of bounds */
     int64_t placed_count;   /* how many have bytes */
     int64_t rows;           /* the sum over the row groups */
@@ -65,12 +73,18 @@ static inline bool metadata_is_rebuilt(const creak_metadata *metadata) {
     return metadata->footer_start == metadata->file_size;
 }
 
-/* Finds, reads and parses the footer. Where it cannot, or where the file is several, the error gives the cause. */
+enum { FOOTER_START_SIZE = 4 };
+
+/* What a FileMetaData starts with: a version from 0 to 2, and then a list of structs, which is the schema. */
+static inline bool is_footer_start(const uint8_t bytes[FOOTER_START_SIZE]) {
+    return bytes[0] == 0x15 && bytes[1] <= 4 && bytes[2] == 0x19 && (bytes[3] & 0x0f) == 0x0c;
+}
+
+/* Finds, reads and parses the footer. Fails with `bad-magic` if there is no trailer, and does not ask why. */
 creak_error *metadata_read(const input *in, const options *limits, creak_keys *keys, creak_metadata **out);
 /* Parses a footer that was found or made by other means, and takes over its bytes, which are from malloc. The data is
  * taken to end at `footer_start`. */
-struct data_reach;
 creak_error *metadata_parse(const input *in, creak_bytes footer, int64_t footer_start, const options *limits,
-                            struct data_reach *reach, creak_metadata **out);
+                            creak_metadata **out);
 
 #endif

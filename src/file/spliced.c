@@ -1,5 +1,6 @@
 #include "file/spliced.h"
 
+#include "damage/open.h"
 #include "io/fetch.h"
 
 #include <stdlib.h>
@@ -110,6 +111,7 @@ creak_error *file_reopen_spliced(creak_file **file, splice_list *splices) {
     error = file_open(source, &stored->limits, (footer_supplier){.keys = stored->keys}, &reopened);
     origin_release(source);
     if (!error) {
+        reopened->splices = self->splices;
         reopened->expected = stored->expected;
         reopened->change = creak_error_copy(stored->change);
         reopened->baseline_warning = creak_error_copy(stored->baseline_warning);
@@ -117,17 +119,4 @@ creak_error *file_reopen_spliced(creak_file **file, splice_list *splices) {
         *file = reopened;
     }
     return error;
-}
-
-const splice *file_splice(const creak_file *file, size_t index) {
-    const view *self = file->input.origin->table.read_at == read_view ? file->input.handle : NULL;
-    return self && index < self->splices.count ? &self->splices.items[index] : NULL;
-}
-
-const creak_error *file_missing_bytes(const creak_file *file, int64_t start, int64_t end) {
-    const splice *next;
-    for (size_t i = 0; (next = file_splice(file, i)); i++)
-        if (MAX(start, next->start) < MIN(end, next->end))
-            return next->error;
-    return NULL;
 }

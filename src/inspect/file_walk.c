@@ -68,14 +68,17 @@ static file_outline outline_of_open(const file_walk *walk, const char *name) {
 
 static creak_error *enter_file(file_walk *walk) {
     const creak_scan *scan = walk->scan;
-    const scan_file *entry = &scan->files.items[walk->file_index];
-    creak_file *file = NULL;
-    creak_error *error =
-        entry->open ? NULL
-                    : recover_open(entry->origin, &scan->options, scan->supplier, &scan->hints, &file, &walk->found);
-    if (!error && !(error = file_enter(entry->open ? entry->open : file)))
-        walk->file = entry->open ? entry->open : file;
+    scan_file source = scan->files.items[walk->file_index];
+    creak_error *error = source.open ? file_enter(source.open) : NULL;
+    if (error)
+        return error;
+    creak_file *file;
+    error = file_open_despite_damage(source, &scan->options, scan->supplier, &scan->hints, &file, &walk->found);
+    if (!error && !(error = file_enter(file)))
+        walk->file = file;
     creak_file_free(file);
+    if (source.open)
+        file_leave(source.open);
     return error;
 }
 
@@ -140,6 +143,11 @@ static int32_t next_open_fault(file_walk *walk, facts *out) {
     if (next < mended->count + losses->count) {
         note_fault(walk,
                    creak_error_copy(next < mended->count ? mended->items[next] : losses->items[next - mended->count]));
+        return 0;
+    }
+    next -= mended->count + losses->count;
+    if (walk->file && next < walk->file->splices.count) {
+        note_fault(walk, creak_error_copy(walk->file->splices.items[next].error));
         return 0;
     }
     walk->step = note_fault(walk, walk->file ? choose_leaves(walk) : walk->open_error) ? end_file : next_row_group;

@@ -1,7 +1,5 @@
 #include "reader/file_queue.h"
 
-#include "damage/realign.h"
-
 #include <stdlib.h>
 
 /* Of the files that a read has open at once. */
@@ -43,17 +41,16 @@ static void open_slot(file_queue *queue, size_t position) {
     slot->state = SLOT_OPENING;
     slot->is_shared = entry->open;
     pthread_mutex_unlock(lock_of(queue));
-    if (entry->open) {
+    const creak_scan *scan = queue->scan;
+    if (entry->open)
+        input_traffic(&entry->open->input, &slot->requests_before, &slot->bytes_before);
+    if (scan->options.salvage)
+        slot->error = file_open_despite_damage(*entry, &scan->options, scan->supplier, &scan->hints, &slot->file,
+                                               &slot->recovery);
+    else if (entry->open)
         slot->file = file_retain(entry->open);
-        input_traffic(&slot->file->input, &slot->requests_before, &slot->bytes_before);
-    } else if (queue->scan->options.salvage) {
-        slot->error = recover_open(entry->origin, &queue->scan->options, queue->scan->supplier, &queue->scan->hints,
-                                   &slot->file, &slot->recovery);
-    } else {
-        slot->error = file_open(entry->origin, &queue->scan->options, queue->scan->supplier, &slot->file);
-    }
-    if (!slot->error && queue->scan->options.salvage)
-        slot->error = file_realign(&slot->file);
+    else
+        slot->error = file_open(entry->origin, &scan->options, scan->supplier, &slot->file);
     if (!slot->error && queue->projection)
         bind_slot(queue, slot);
     pthread_mutex_lock(lock_of(queue));

@@ -1,7 +1,6 @@
 #include "reader/ledger.h"
 
 #include "damage/realign.h"
-#include "file/spliced.h"
 
 #include <stdlib.h>
 
@@ -13,8 +12,8 @@ void ledger_enter_file(ledger *record, const creak_file *file) {
     record->lost.count = 0;
     record->errors_before = record->report->errors.count;
     record->rows_before = record->report->rows;
-    for (size_t i = 0; file && file_splice(file, i); i++)
-        ledger_add_loss(record, creak_error_copy(file_splice(file, i)->error), 0, 0);
+    for (size_t i = 0; file && i < file->splices.count; i++)
+        ledger_add_loss(record, creak_error_copy(file->splices.items[i].error), 0, 0);
 }
 
 void ledger_clear(ledger *record) {

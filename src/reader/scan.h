@@ -2,16 +2,11 @@
 #ifndef CREAK_READER_SCAN_H
 #define CREAK_READER_SCAN_H
 
-#include "damage/recover/recover.h"
+#include "damage/open.h"
 #include "io/listing.h"
 #include "reader/filter/filter.h"
 
 #include <creak/dataset.h>
-
-typedef struct scan_file {
-    origin *origin;
-    creak_file *open; /* NULL unless it was added already open */
-} scan_file;
 
 struct creak_scan {
     bool is_unallocated; /* the stand-in for a scan that there was no memory for */

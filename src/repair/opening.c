@@ -1,6 +1,5 @@
 #include "repair/opening.h"
 
-#include "damage/realign.h"
 #include "io/fetch.h"
 #include "repair/outcome.h"
 
@@ -21,8 +20,8 @@ static creak_error *open_or_recover(repair_job *job) {
     creak_report *report = job->report;
     recovery_hints hints = {job->scan->hints.schema_file, {tell_listing_progress, job}};
     recovery_findings found;
-    creak_error *error =
-        recover_open(job->scan->files.items[0].origin, &job->options, (footer_supplier){0}, &hints, &job->file, &found);
+    creak_error *error = file_open_despite_damage((scan_file){job->scan->files.items[0].origin}, &job->options,
+                                                  (footer_supplier){0}, &hints, &job->file, &found);
     if (!error && !(outcome_take(report, &report->errors, &found.losses) &&
                     outcome_take(report, &report->repair.mended, &found.mended) &&
                     outcome_take(report, &report->warnings, &found.notes) && add_baseline_findings(report, job->file)))
@@ -53,11 +52,11 @@ static bool is_encrypted(const repair_job *job, const creak_error *error) {
            (creak_error_is(error, CREAK_READ_INVALID) && starts_encrypted(job->scan->files.items[0].origin));
 }
 
-/* The file is realigned here, and not by each reader, so that flipped bits are placed by the footer's offsets. */
+/* The file is opened here, and not by each reader, so that flipped bits are placed by the footer's offsets. */
 creak_error *open_source(repair_job *job) {
     creak_error *error = open_or_recover(job);
     if (!is_encrypted(job, error))
-        return error ? error : file_realign(&job->file);
+        return error;
     creak_error_free(error);
     return ERROR_AT(place_of_file(job->report->file), ENCRYPTED,
                     "The file is encrypted, and a repair would write its values without encryption");

@@ -74,8 +74,8 @@ void byte_map_check(finding_collector *collector) {
     const creak_metadata *metadata = collector->file->metadata;
     if (collector->extents.count > 1)
         qsort(collector->extents.items, collector->extents.count, sizeof(extent), compare_extents);
-    /* A gap may be the place of something whose metadata is at fault. */
-    bool gaps_tell = collector->chunks_mapped == metadata->chunk_count;
+    /* A gap may be the place of something whose metadata is at fault or lost. */
+    bool gaps_tell = collector->chunks_mapped == metadata->chunk_count && !metadata_is_rebuilt(metadata);
     const extent *farthest = NULL, *blamed = NULL;
     int64_t end = MAGIC_SIZE;
     for (size_t i = 0; i < collector->extents.count; i++) {

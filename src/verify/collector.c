@@ -1,6 +1,5 @@
 #include "verify/collector.h"
 
-#include "file/spliced.h"
 #include "format/statistics/bounds.h"
 
 #include <stdlib.h>

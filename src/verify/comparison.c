@@ -97,10 +97,9 @@ static void drop_reported_chunks(comparison *state, const error_list *errors) {
 /* A change is the cause of whatever else was found, so it comes first. */
 static creak_error *report_changes(comparison *state) {
     bool is_another_file = state->outer.may_be_rewrite && state->in->size != state->expected.size;
-    if (state->file && state->changed.count && !is_another_file) {
-        state->file->expected = &state->expected;
+    if (state->changed.count && !is_another_file) {
+        state->job.expected = &state->expected;
         creak_error *error = run_audit(state);
-        state->file->expected = NULL;
         if (error || has_io_error(state->report))
             return error;
     }
@@ -167,7 +166,12 @@ static creak_error *open_bytes(comparison *state) {
         state->report = report_missing_file(from->name);
         return NULL;
     }
-    state->report = audit_failure(from->name, scan->options.max_findings, error);
+    if (creak_error_is(error, CREAK_READ_INVALID)) {
+        creak_error_free(error);
+        state->report = audit_one_file(&state->job);
+    } else {
+        state->report = audit_failure(from->name, scan->options.max_findings, error);
+    }
     bool is_worth_hashing = state->report && !has_io_error(state->report) &&
                             (state->expected.modified || creak_report_verdict(state->report) != CREAK_VERDICT_DAMAGED);
     if (is_worth_hashing && !(error = input_open(from, &state->bare))) {

@@ -1,6 +1,5 @@
 #include "verify/one_file.h"
 
-#include "damage/realign.h"
 #include "reader/variant/rebuild.h"
 #include "verify/chunks.h"
 #include "verify/final_report.h"
@@ -110,6 +109,11 @@ static creak_report *audit_file(const file_audit *job, finding_collector *collec
     if (error)
         return audit_failure(file->input.name, collector->max_findings, error);
     creak_report *report = read_through(job, collector, read);
+    /* The other columns are audited beside one whose type cannot be read, but no row is whole without it. */
+    if (report && reader_schema(read)->child_count < file->metadata->schema.root->child_count) {
+        report->counts[CREAK_COUNT_ROWS_LOST] = file->metadata->rows;
+        report->rows = 0;
+    }
     reader_close(read);
     if (!report)
         return NULL;
@@ -127,40 +131,60 @@ static creak_report *audit_file(const file_audit *job, finding_collector *collec
     return error ? audit_failure(file->input.name, collector->max_findings, error) : NULL;
 }
 
-/* The report counts what the source has cost since `requests` and `bytes`, the footer and the indexes included. */
-static creak_report *audit_entered(const file_audit *job, creak_file *file, int64_t requests, int64_t bytes) {
+/* What was wrong with the file as a whole is the cause of the rest, so it comes first. False without memory. */
+static bool report_assumptions(creak_report *report, const recovery_findings *found) {
+    error_list later = report->errors;
+    report->errors = (error_list){0};
+    bool is_added = report_add_copies(report, &report->errors, &found->mended) &&
+                    report_add_copies(report, &report->errors, &found->losses) &&
+                    report_add_copies(report, &report->errors, &later) &&
+                    report_add_copies(report, &report->warnings, &found->notes);
+    error_list_clear(&later);
+    return is_added;
+}
+
+/* The report counts what the source has cost this audit, the footer and the indexes included. */
+static creak_report *open_and_audit(const file_audit *job) {
+    const creak_scan *scan = job->scan;
+    int64_t requests = 0, bytes = 0;
+    if (job->file.open)
+        input_traffic(&job->file.open->input, &requests, &bytes);
+    creak_file *file;
+    recovery_findings found;
+    creak_error *error =
+        file_open_despite_damage(job->file, &scan->options, scan->supplier, &scan->hints, &file, &found);
+    if (error)
+        return audit_failure(job->file.origin->name, scan->options.max_findings, error);
+    if (job->expected)
+        file->expected = job->expected;
     finding_collector collector;
-    if (!collector_start(&collector, file, job->scan->options.max_findings))
-        return NULL;
-    creak_report *report = audit_file(job, &collector, file);
-    collector_clear(&collector);
+    creak_report *report = NULL;
+    if (collector_start(&collector, file, scan->options.max_findings)) {
+        report = audit_file(job, &collector, file);
+        collector_clear(&collector);
+    }
+    if (report && !report->counts[CREAK_COUNT_FILES_NOT_READ] && !report_assumptions(report, &found)) {
+        creak_report_free(report);
+        report = NULL;
+    }
     if (report) {
         input_traffic(&file->input, &report->counts[CREAK_COUNT_REQUESTS], &report->counts[CREAK_COUNT_BYTES_FETCHED]);
         report->counts[CREAK_COUNT_REQUESTS] -= requests;
         report->counts[CREAK_COUNT_BYTES_FETCHED] -= bytes;
     }
+    recovery_findings_clear(&found);
+    creak_file_free(file);
     return report;
 }
 
 creak_report *audit_one_file(const file_audit *job) {
-    scan_file next = job->file;
-    const creak_scan *scan = job->scan;
-    creak_file *file = next.open;
-    creak_error *error = file ? file_enter(file) : file_open(next.origin, &scan->options, scan->supplier, &file);
+    creak_file *shared = job->file.open;
+    creak_error *error = shared ? file_enter(shared) : NULL;
     if (error)
-        return audit_failure(next.origin->name, scan->options.max_findings, error);
-    int64_t requests = 0, bytes = 0;
-    if (next.open)
-        input_traffic(&file->input, &requests, &bytes);
-    creak_file *aligned = file_retain(file);
-    creak_report *report = (error = file_realign(&aligned))
-                               ? audit_failure(next.origin->name, scan->options.max_findings, error)
-                               : audit_entered(job, aligned, requests, bytes);
-    creak_file_free(aligned);
-    if (next.open)
-        file_leave(file);
-    else
-        creak_file_free(file);
+        return audit_failure(job->file.origin->name, job->scan->options.max_findings, error);
+    creak_report *report = open_and_audit(job);
+    if (shared)
+        file_leave(shared);
     return report;
 }
 

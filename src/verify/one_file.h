@@ -12,6 +12,7 @@ typedef struct file_audit {
     scan_file file;
     const creak_metadata *reference; /* whose schema the file must agree with; may be NULL */
     const char *reference_name;
+    const fingerprint *expected; /* if set, chunks that differ from it are lost; `file` is then no caller's */
     /* Told how far the read has come. If it gives false, the read stops, and the report is of no use. */
     bool (*progress)(void *self, int64_t rows_done, int64_t rows);
     void *self;

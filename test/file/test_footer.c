@@ -43,7 +43,7 @@ static void a_second_read_needs_a_long_footer_or_a_gap(void **state) {
     const struct {
         size_t gap, spare;
         long reads;
-    } cases[] = {{0, 0, 1}, {0, 100000, 2}, {100, 0, 1}, {200000, 0, 2}};
+    } cases[] = {{0, 0, 1}, {0, 100000, 2}, {100, 0, 2}, {200000, 0, 2}};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         text file = padded_trips(cases[i].gap, (uint32_t)cases[i].spare);
         long reads;

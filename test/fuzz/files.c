@@ -223,8 +223,8 @@ void fuzz_verify(knobs with, creak_bytes file, int32_t encoding) {
 static bool recovers_to_bomb(const creak_scan *scan) {
     creak_file *file = NULL;
     recovery_findings found;
-    reason_of(
-        recover_open(scan->files.items[0].origin, &scan->options, (footer_supplier){0}, &scan->hints, &file, &found));
+    reason_of(file_open_despite_damage(scan->files.items[0], &scan->options, (footer_supplier){0}, &scan->hints, &file,
+                                       &found));
     bool is_too_large = is_bomb(file);
     recovery_findings_clear(&found);
     creak_file_free(file);

@@ -29,19 +29,24 @@ static int64_t rows_listed_as_lost(const creak_report *report, int64_t file_rows
     return count;
 }
 
-/* A file that an audit cannot open may yet be recovered by salvage, which is another matter. */
+static bool counts_agree(const char *path, const char *how, const creak_report *found, const creak_report *audit) {
+    bool agrees =
+        creak_report_rows(found) == creak_report_rows(audit) && (!found || rows_lost(found) == rows_lost(audit));
+    if (!agrees)
+        print_error("%s: %s has %" PRId64 " rows and loses %" PRId64 ", verify %" PRId64 " and %" PRId64 "\n", path,
+                    how, creak_report_rows(found), rows_lost(found), creak_report_rows(audit), rows_lost(audit));
+    return agrees;
+}
+
+/* A read that does not open has no report, and no rows. */
 static bool salvage_agrees(const char *path, creak_context *context, int64_t batch_rows, const creak_report *audit) {
     creak_scan *scan = scan_of_path(context, path);
     creak_scan_set(scan, CREAK_SALVAGE, 1);
     creak_scan_set(scan, CREAK_BATCH_ROWS, batch_rows);
     reading done = read_scan(scan);
-    int64_t whole = creak_report_rows(audit), rows = whole + rows_lost(audit);
-    bool agrees = !done.report || (creak_report_rows(done.report) == whole && rows_lost(done.report) == rows - whole &&
-                                   (rows > FEW_ROWS || rows_listed_as_lost(done.report, rows) == rows - whole));
-    if (!agrees)
-        print_error("%s, batches of %" PRId64 ": salvage has %" PRId64 " rows and loses %" PRId64 ", verify %" PRId64
-                    " and %" PRId64 "\n",
-                    path, batch_rows, creak_report_rows(done.report), rows_lost(done.report), whole, rows - whole);
+    int64_t rows = creak_report_rows(audit) + rows_lost(audit);
+    bool agrees = counts_agree(path, "salvage", done.report, audit) &&
+                  (!done.report || rows > FEW_ROWS || rows_listed_as_lost(done.report, rows) == rows_lost(audit));
     reading_clear(&done);
     creak_scan_free(scan);
     return agrees;
@@ -59,14 +64,12 @@ static void verify_and_salvage_count_the_same_rows(void **state) {
         const char *path = fixture_path(fixture);
         creak_scan *scan = scan_of_path(NULL, path);
         reading audit = audit_scan(scan);
-        if (!creak_report_count(audit.report, CREAK_COUNT_FILES_NOT_READ)) {
-            bool is_small = creak_report_rows(audit.report) + rows_lost(audit.report) <= FEW_ROWS;
-            failed += !salvage_agrees(path, NULL, 65536, audit.report) +
-                      !salvage_agrees(path, three_threads, is_small ? 5 : 777, audit.report) +
-                      (is_small && !salvage_agrees(path, NULL, 1, audit.report));
-            compared++;
-            damaged += rows_lost(audit.report) > 0;
-        }
+        bool is_small = creak_report_rows(audit.report) + rows_lost(audit.report) <= FEW_ROWS;
+        failed += !salvage_agrees(path, NULL, 65536, audit.report) +
+                  !salvage_agrees(path, three_threads, is_small ? 5 : 777, audit.report) +
+                  (is_small && !salvage_agrees(path, NULL, 1, audit.report));
+        compared++;
+        damaged += rows_lost(audit.report) > 0;
         reading_clear(&audit);
         creak_scan_free(scan);
     }

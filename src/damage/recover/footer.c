@@ -124,8 +124,7 @@ creak_error *footer_finish(footer_builder *footer, file_meta_data model, creak_b
     char *owned = text_finish(&bytes);
     if (!owned)
         return error_no_memory(in->name);
-    creak_error *error =
-        metadata_parse(in, (creak_bytes){(const uint8_t *)owned, size}, in->size, limits, &(data_reach){0}, out);
+    creak_error *error = metadata_parse(in, (creak_bytes){(const uint8_t *)owned, size}, in->size, limits, out);
     for (size_t i = 0; !error && i < footer->cut_chunks.count; i++)
         (*out)->chunks[footer->cut_chunks.items[i]].is_cut = true;
     return error;

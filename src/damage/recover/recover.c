@@ -2,8 +2,6 @@
 
 #include "damage/recover/rebuild.h"
 #include "damage/recover/schema_search.h"
-#include "damage/recover/unframe.h"
-#include "file/changes.h"
 
 #include <stdlib.h>
 
@@ -170,68 +168,12 @@ static creak_error *rebuild_footer(recovery *run, creak_metadata **out) {
                          out);
 }
 
-static bool concerns_envelope(const creak_error *error) {
-    switch (creak_error_reason(error)) {
-    case CREAK_REASON_FILE_TRUNCATED:
-    case CREAK_REASON_BAD_MAGIC:
-    case CREAK_REASON_FOOTER_INVALID:
-    case CREAK_REASON_SCHEMA_INVALID:
-    case CREAK_REASON_FILES_CONCATENATED:
-    case CREAK_REASON_OFFSETS_SHIFTED: return true;
-    default: return false;
-    }
-}
-
-/* Consumes `cause`. Whatever was concluded from bytes that have changed meanwhile gives way to `file-changed`. */
-static creak_error *open_rebuilt(origin *from, const options *limits, const recovery_hints *hints, creak_error *cause,
-                                 creak_file **out, recovery_findings *found) {
-    creak_file *file = NULL;
-    creak_error *error = file_open_bare(from, limits, &file);
-    if (file) {
-        recovery run = {&file->input, limits, hints, cause, found};
-        error = file_final_error(file, rebuild_footer(&run, &file->metadata));
-        error = error ? error : file_compare_with_baseline(file);
-        footer_builder_clear(&run.footer);
-        candidate_clear(&run.source);
-        subfiles_clear(&run.files);
-    }
-    creak_error_free(cause);
-    if (error)
-        creak_file_free(file);
-    else
-        *out = file;
+creak_error *recover_footer(creak_file *file, const recovery_hints *hints, const creak_error *cause,
+                            recovery_findings *found) {
+    recovery run = {&file->input, &file->limits, hints, cause, found};
+    creak_error *error = rebuild_footer(&run, &file->metadata);
+    footer_builder_clear(&run.footer);
+    candidate_clear(&run.source);
+    subfiles_clear(&run.files);
     return error;
-}
-
-static creak_error *find_unframed(origin *from, origin **out) {
-    input in;
-    creak_error *error = input_open(from, &in);
-    if (error)
-        return error;
-    error = origin_without_frames(&in, out);
-    input_close(&in);
-    return error;
-}
-
-creak_error *recover_open(origin *from, const options *limits, footer_supplier supplier, const recovery_hints *hints,
-                          creak_file **out, recovery_findings *found) {
-    *found = (recovery_findings){0};
-    creak_error *cause = file_open(from, limits, supplier, out), *error = NULL;
-    bool is_unknown = creak_error_reason(cause) == CREAK_REASON_NOT_PARQUET;
-    origin *unframed = NULL;
-    if ((is_unknown || concerns_envelope(cause)) && (error = find_unframed(from, &unframed))) {
-        creak_error_free(cause);
-        return error;
-    }
-    if (unframed) {
-        error = findings_add(&found->mended, cause, from->name);
-        cause = error ? error : file_open(unframed, limits, (footer_supplier){0}, out);
-    }
-    /* A file that has lost both of its ends is searched only if the caller expects Parquet in it. */
-    if (concerns_envelope(cause) || (creak_error_reason(cause) == CREAK_REASON_NOT_PARQUET && hints->schema_file))
-        cause = open_rebuilt(unframed ? unframed : from, limits, hints, cause, out, found);
-    origin_release(unframed);
-    if (cause)
-        recovery_findings_clear(found);
-    return cause;
 }

@@ -1,10 +1,10 @@
-/* Opening a file whose footer or envelope is damaged, so that everything above reads it as usual.
+/* A footer for a file whose own is damaged or missing, so that everything above reads it as usual.
  *
- *     source --unframe.h--> bytes --envelope.h--> subfiles --+-- with a footer: its row groups, shifted --+
- *                                                            |                                            +--footer.h
- *                      schema_search.h --> a schema ---------+-- without: page_list.h (fit.h), layout.h --+
+ *     bytes --subfiles.h--> subfiles --+-- with a footer: its row groups, shifted --+
+ *                                      |                                            +--footer.h
+ *     schema_search.h --> a schema ----+-- without: page_list.h (fit.h), layout.h --+
  *
- * The result is a creak_file whose metadata was parsed from a footer that exists only in memory. */
+ * The result is metadata that was parsed from a footer which exists only in memory. */
 #ifndef CREAK_DAMAGE_RECOVER_RECOVER_H
 #define CREAK_DAMAGE_RECOVER_RECOVER_H
 
@@ -30,10 +30,10 @@ typedef struct recovery_findings {
     error_list notes;  /* warnings: where the schema came from */
 } recovery_findings;
 
-/* As file_open, but goes on where that finds the envelope or footer damaged. Where there is nothing to go on with, it
- * gives file_open's error, and why; or `schema-does-not-fit` for the hints' file. `found` is to be cleared anyway. */
-creak_error *recover_open(origin *from, const options *limits, footer_supplier supplier, const recovery_hints *hints,
-                          creak_file **out, recovery_findings *found);
+/* Sets the metadata of a bare file, which did not open because of `cause`. Where there is nothing to go on with, it
+ * gives that error, and why; or `schema-does-not-fit` for the hints' file. */
+creak_error *recover_footer(creak_file *file, const recovery_hints *hints, const creak_error *cause,
+                            recovery_findings *found);
 void recovery_findings_clear(recovery_findings *found);
 
 #endif

@@ -50,7 +50,9 @@ typedef struct neighbour_schemas {
 static creak_error *ask_neighbour(origin *neighbour, const options *limits, neighbour_schemas *seen,
                                   schema_candidate *out) {
     creak_file *file;
-    creak_error *error = file_open(neighbour, limits, (footer_supplier){0}, &file);
+    creak_error *error = file_open_bare(neighbour, limits, &file);
+    if (file && (error = metadata_read(&file->input, limits, NULL, &file->metadata)))
+        creak_file_free(file);
     if (error && error_is_loss(error)) {
         creak_error_free(error);
         return NULL;

@@ -1,6 +1,5 @@
 #include "damage/recover/subfiles.h"
 
-#include "file/diagnose.h"
 #include "file/joined.h"
 #include "file/page/scanner.h"
 
@@ -52,8 +51,8 @@ static creak_error *end_subfile(splitter *pass, int64_t end) {
 }
 
 /* The last footer says where its file starts, which is later than was thought if an unfinished one precedes it. */
-static creak_error *find_start_of_last(splitter *pass, int64_t footer_start, data_reach reach) {
-    creak_error *diagnosis = joined_probe(pass->in, (creak_bytes){0}, footer_start, reach, pass->limits);
+static creak_error *find_start_of_last(splitter *pass, const creak_metadata *footer) {
+    creak_error *diagnosis = joined_probe(pass->in, footer, pass->limits);
     int64_t start = creak_error_is(diagnosis, CREAK_READ_INVALID) ? creak_error_offset(diagnosis) : 0;
     creak_error *error = error_only_io(diagnosis);
     if (error || start <= pass->next.start)
@@ -64,27 +63,25 @@ static creak_error *find_start_of_last(splitter *pass, int64_t footer_start, dat
     return NULL;
 }
 
-static creak_error *read_footer(const splitter *pass, int64_t start, int64_t end, data_reach *reach,
-                                creak_metadata **out) {
+static creak_error *read_footer(const splitter *pass, int64_t start, int64_t end, creak_metadata **out) {
     if (end - start > pass->limits->max_footer_bytes)
         return NULL;
     creak_bytes bytes;
     creak_error *error = footer_fetch(pass->in, start, end, &bytes);
-    return error ? error : metadata_parse(pass->in, bytes, start, pass->limits, reach, out);
+    return error ? error : metadata_parse(pass->in, bytes, start, pass->limits, out);
 }
 
 /* Ends the subfile if a sound footer of its own lies between the two offsets. */
 static creak_error *try_footer(splitter *pass, int64_t start, int64_t end) {
     bool is_last = end + TRAILER_SIZE >= pass->content_end;
     creak_metadata *footer = NULL;
-    data_reach reach = {0};
-    creak_error *error = error_only_io(read_footer(pass, start, end, &reach, &footer));
+    creak_error *error = error_only_io(read_footer(pass, start, end, &footer));
     if (!footer)
         return error;
     if (is_last)
-        error = find_start_of_last(pass, start, reach);
+        error = find_start_of_last(pass, footer);
     bool has_sure_start = pass->next.start == 0 || pass->out->count > 0;
-    bool is_own = is_last || !pass->has_gap || (has_sure_start && pass->next.start + reach.end == start);
+    bool is_own = is_last || !pass->has_gap || (has_sure_start && pass->next.start + footer->reach.end == start);
     if (error || !is_own) {
         creak_metadata_free(footer);
         return error;

@@ -1,7 +1,5 @@
 #include "file/page/doubt.h"
 
-#include "file/spliced.h"
-
 enum { SAMPLE_SIZE = 9 }; /* the page's last byte, and what follows */
 
 bool header_starts_intact(const uint8_t *start) {

@@ -1,6 +1,5 @@
 #include "file/page/walker.h"
 
-#include "file/spliced.h"
 #include "file/writer.h"
 
 void walker_start(walker *walk, const chunk *this_chunk, buffer_pool *pool) {
