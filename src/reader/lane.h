@@ -3,7 +3,7 @@
 #define CREAK_READER_LANE_H
 
 #include "reader/assembly.h"
-#include "reader/decode/column.h"
+#include "reader/column.h"
 #include "reader/file_queue.h"
 
 typedef struct queued_piece {

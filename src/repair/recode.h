@@ -2,9 +2,9 @@
 #ifndef CREAK_REPAIR_RECODE_H
 #define CREAK_REPAIR_RECODE_H
 
+#include "file/bloom.h"
 #include "file/page/body.h"
 #include "format/encoding/values.h"
-#include "reader/filter/bloom.h"
 #include "repair/examine.h"
 #include "repair/write/chunk_writer.h"
 

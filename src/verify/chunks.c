@@ -1,6 +1,6 @@
 #include "verify/chunks.h"
 
-#include "reader/filter/bloom.h"
+#include "file/bloom.h"
 #include "verify/bookkeeping.h"
 #include "verify/indexes.h"
 #include "verify/observer.h"

@@ -1,5 +1,5 @@
 /* The forms of a test that evaluation and Bloom filters need. */
-#include "reader/filter/bloom.h"
+#include "file/bloom.h"
 #include "reader/filter/condition.h"
 
 static bool narrow(test *this_test, const filter_column *column) {

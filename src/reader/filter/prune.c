@@ -1,6 +1,6 @@
 /* Ruling out rows of a row group: by the footer alone first, and only then by what has to be read. */
+#include "file/bloom.h"
 #include "format/schema/types.h"
-#include "reader/filter/bloom.h"
 #include "reader/filter/zone.h"
 
 #include <stdlib.h>

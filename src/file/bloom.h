@@ -1,6 +1,6 @@
 /* A chunk's split block Bloom filter. */
-#ifndef CREAK_READER_FILTER_BLOOM_H
-#define CREAK_READER_FILTER_BLOOM_H
+#ifndef CREAK_FILE_BLOOM_H
+#define CREAK_FILE_BLOOM_H
 
 #include "file/byte_ranges.h"
 #include "file/chunk.h"

@@ -1,4 +1,4 @@
-#include "reader/filter/bloom.h"
+#include "file/bloom.h"
 #include "support/expect.h"
 #include "support/filtering.h"
 

@@ -1,4 +1,4 @@
-#include "reader/decode/column.h"
+#include "reader/column.h"
 
 #include "reader/decode/caveats.h"
 #include "reader/decode/chain_builder.h"

@@ -1,4 +1,4 @@
-#include "reader/filter/bloom.h"
+#include "file/bloom.h"
 
 #include "file/page_index.h"
 #include "format/thrift/thrift.h"

@@ -1,6 +1,6 @@
 /* Reads one column chunk as a series of pieces. */
-#ifndef CREAK_READER_DECODE_COLUMN_H
-#define CREAK_READER_DECODE_COLUMN_H
+#ifndef CREAK_READER_COLUMN_H
+#define CREAK_READER_COLUMN_H
 
 #include "file/page/body.h"
 #include "reader/decode/plan.h"
