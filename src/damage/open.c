@@ -1,12 +1,12 @@
 #include "damage/open.h"
 
+#include "damage/diagnose.h"
 #include "damage/realign.h"
+#include "damage/recover/joined.h"
 #include "damage/recover/rebuild.h"
-#include "damage/recover/unframe.h"
+#include "damage/unframe.h"
 #include "file/changes.h"
-#include "file/diagnose.h"
 #include "file/encryption.h"
-#include "file/joined.h"
 #include "file/supplied.h"
 #include "format/crypto/keys.h"
 

@@ -1,9 +1,9 @@
 #include "damage/realign.h"
 
+#include "damage/spliced.h"
 #include "file/chunk.h"
 #include "file/locate.h"
 #include "file/page/doubt.h"
-#include "file/spliced.h"
 #include "format/crypto/module.h"
 
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 #include "damage/recover/subfiles.h"
 
-#include "file/joined.h"
+#include "damage/recover/joined.h"
 #include "file/page/scanner.h"
 
 #include <stdlib.h>

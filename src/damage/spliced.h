@@ -1,7 +1,7 @@
 /* A view of a file in which bytes that were dropped or added no longer move what follows. damage/realign.h finds them.
  */
-#ifndef CREAK_FILE_SPLICED_H
-#define CREAK_FILE_SPLICED_H
+#ifndef CREAK_DAMAGE_SPLICED_H
+#define CREAK_DAMAGE_SPLICED_H
 
 #include "file/file.h"
 

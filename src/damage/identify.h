@@ -1,6 +1,6 @@
 /* Recognises what people store under a Parquet name by mistake. */
-#ifndef CREAK_FILE_IDENTIFY_H
-#define CREAK_FILE_IDENTIFY_H
+#ifndef CREAK_DAMAGE_IDENTIFY_H
+#define CREAK_DAMAGE_IDENTIFY_H
 
 #include <creak/base.h>
 

@@ -1,7 +1,7 @@
 /* Detects a Parquet file that has something in front of it, above all another Parquet file. Its footer counts offsets
  * from its own start, so they may happen to fit the pages of the file in front, and rows would vanish unnoticed. */
-#ifndef CREAK_FILE_JOINED_H
-#define CREAK_FILE_JOINED_H
+#ifndef CREAK_DAMAGE_RECOVER_JOINED_H
+#define CREAK_DAMAGE_RECOVER_JOINED_H
 
 #include "file/metadata.h"
 

@@ -2,8 +2,8 @@
  * frames:
  *
  *     10000;chunk-signature=...CRLF  65536 bytes of the file  CRLF  ...  0;chunk-signature=...CRLF  trailers */
-#ifndef CREAK_DAMAGE_RECOVER_UNFRAME_H
-#define CREAK_DAMAGE_RECOVER_UNFRAME_H
+#ifndef CREAK_DAMAGE_UNFRAME_H
+#define CREAK_DAMAGE_UNFRAME_H
 
 #include "io/input.h"
 

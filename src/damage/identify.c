@@ -1,4 +1,4 @@
-#include "file/identify.h"
+#include "damage/identify.h"
 
 #include "base/cursor.h"
 

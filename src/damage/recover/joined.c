@@ -1,6 +1,6 @@
 /* If F bytes precede the last file, and G bytes at the end of its data are not referred to, then F + G bytes lie
  * unexplained before the footer. So that file starts at the offset which equals their number, or a little below it. */
-#include "file/joined.h"
+#include "damage/recover/joined.h"
 
 #include "file/page/scanner.h"
 

@@ -1,8 +1,8 @@
-#include "file/diagnose.h"
+#include "damage/diagnose.h"
 
 #include "base/utf8.h"
 #include "base/zeros.h"
-#include "file/identify.h"
+#include "damage/identify.h"
 #include "file/metadata.h"
 #include "io/fetch.h"
 

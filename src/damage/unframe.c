@@ -1,6 +1,6 @@
-#include "damage/recover/unframe.h"
+#include "damage/unframe.h"
 
-#include "file/identify.h"
+#include "damage/identify.h"
 #include "io/fetch.h"
 
 #include <stdlib.h>

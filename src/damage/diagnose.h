@@ -1,6 +1,6 @@
 /* Says what a file is, when it has no footer to be read. */
-#ifndef CREAK_FILE_DIAGNOSE_H
-#define CREAK_FILE_DIAGNOSE_H
+#ifndef CREAK_DAMAGE_DIAGNOSE_H
+#define CREAK_DAMAGE_DIAGNOSE_H
 
 #include "io/input.h"
 

@@ -1,4 +1,4 @@
-#include "file/spliced.h"
+#include "damage/spliced.h"
 
 #include "damage/open.h"
 #include "io/fetch.h"
