@@ -1,8 +1,9 @@
 #include "damage/diagnose.h"
 
+#include "base/cursor.h"
 #include "base/utf8.h"
 #include "base/zeros.h"
-#include "damage/identify.h"
+#include "damage/unframe.h"
 #include "file/metadata.h"
 #include "io/fetch.h"
 
@@ -18,6 +19,143 @@ enum {
     TELLING_SIZE = 256,   /* a file this long has numbers in its footer that are not valid UTF-8 */
     TELLING_NEWLINES = 4, /* each is preceded by a CR with a chance of 1 in 256 */
 };
+
+/* What people store under a Parquet name by mistake. */
+typedef struct content {
+    const char *what;       /* with its article: "an HTML page" */
+    const char *advice;     /* or NULL */
+    creak_bytes error_code; /* of an object store's error body, inside the bytes that were looked at; or empty */
+    size_t parquet_start;   /* where a Parquet file begins inside it; or 0 */
+} content;
+
+#define UNWRAP "unpack it first"
+enum { LONGEST_ERROR_CODE = 64 };
+
+typedef struct signature {
+    size_t offset, size;
+    const char *bytes, *what, *advice;
+} signature;
+
+#define AT(offset, bytes) offset, sizeof(bytes) - 1, bytes
+static const signature signatures[] = {
+    {AT(0, "\x1f\x8b"), "a gzip stream", UNWRAP},
+    {AT(0, "\x28\xb5\x2f\xfd"), "a zstd stream", UNWRAP},
+    {AT(0, "PK\3\4"), "a zip archive", UNWRAP},
+    {AT(0, "PK\5\6"), "an empty zip archive", NULL},
+    {AT(4, "1AY&SY"), "a bzip2 stream", UNWRAP},
+    {AT(0, "\3757zXZ\0"), "an xz stream", UNWRAP},
+    {AT(0, "\x04\x22\x4d\x18"), "an LZ4 stream", UNWRAP},
+    {AT(0, "\xff\6\0\0sNaPpY"), "a Snappy stream", UNWRAP},
+    {AT(257, "ustar"), "a tar archive", UNWRAP},
+    {AT(0, "Obj\1"), "an Avro file", NULL},
+    {AT(0, "ARROW1"), "an Arrow IPC file", NULL},
+    {AT(0, "FEA1"), "a Feather file", NULL},
+    {AT(0, "SQLite format 3\0"), "an SQLite database", NULL},
+    {AT(0, "crc\0"), "a Hadoop checksum file", NULL},
+    {AT(0, "version https://git-lfs."), "a Git LFS pointer", "fetch the data with `git lfs pull`"},
+    {AT(0, "UEFSM"), "a Parquet file as Base64 text", "decode it first"},
+    {AT(0, "HTTP/"), "an HTTP response", NULL},
+    {AT(0, "\xff\xfe"), "UTF-16 text", NULL},
+    {AT(0, "\xfe\xff"), "UTF-16 text", NULL},
+};
+
+static bool starts_with(creak_bytes bytes, const char *start) {
+    return bytes.size >= strlen(start) && memcmp(bytes.data, start, strlen(start)) == 0;
+}
+
+/* What follows the first `word`, which is in lower case and matches in any; NULL `data` if there is none. */
+static creak_bytes after_word(creak_bytes bytes, const char *word) {
+    size_t size = strlen(word);
+    for (size_t start = 0; start + size <= bytes.size; start++) {
+        size_t same = 0;
+        while (same < size && (bytes.data[start + same] | 0x20) == word[same])
+            same++;
+        if (same == size)
+            return (creak_bytes){bytes.data + start + size, bytes.size - start - size};
+    }
+    return (creak_bytes){0};
+}
+
+static bool has_word(creak_bytes bytes, const char *word) {
+    return after_word(bytes, word).data != NULL;
+}
+
+/* In any encoding that extends ASCII. */
+static bool is_text(creak_bytes bytes) {
+    for (size_t i = 0; i < bytes.size; i++)
+        if (bytes.data[i] < ' ' && (bytes.data[i] < '\t' || bytes.data[i] > '\r'))
+            return false;
+    return true;
+}
+
+static creak_bytes without_leading_space(creak_bytes head) {
+    cursor in = cursor_over(head);
+    if (starts_with(head, "\xef\xbb\xbf"))
+        in.at += 3;
+    while (in.at < in.end && *in.at <= ' ')
+        in.at++;
+    return cursor_rest(&in);
+}
+
+static content identify_markup(creak_bytes head) {
+    if (has_word(head, "<html") || has_word(head, "<!doctype html") || has_word(head, "<body"))
+        return (content){.what = "an HTML page"};
+    if (!has_word(head, "<error"))
+        return (content){.what = "an XML document"};
+    creak_bytes code = after_word(head, "<code>");
+    const uint8_t *end = code.size ? memchr(code.data, '<', MIN(code.size, LONGEST_ERROR_CODE)) : NULL;
+    code.size = end ? (size_t)(end - code.data) : 0;
+    return (content){.what = "an XML error body", .error_code = code};
+}
+
+/* Whether the first two records have as many separators, outside quotes, as each other. */
+static bool is_separated_by(creak_bytes head, uint8_t separator) {
+    size_t counts[2] = {0}, record = 0;
+    bool quoted = false;
+    for (size_t i = 0; i < head.size && record < COUNT_OF(counts); i++) {
+        quoted ^= head.data[i] == '"';
+        counts[record] += !quoted && head.data[i] == separator;
+        record += !quoted && head.data[i] == '\n';
+    }
+    return counts[0] > 0 && counts[0] == counts[1];
+}
+
+static content identify_text(creak_bytes head) {
+    if (starts_with(head, "<"))
+        return identify_markup(head);
+    if (starts_with(head, "{") || starts_with(head, "[")) {
+        bool failure = has_word(head, "\"error") || has_word(head, "\"message\"");
+        return (content){.what = failure ? "a JSON error body" : "JSON text"};
+    }
+    for (const char *separator = ",;\t|"; *separator; separator++)
+        if (is_separated_by(head, (uint8_t)*separator))
+            return (content){.what = "CSV text"};
+    return (content){.what = "plain text"};
+}
+
+/* A continuation mark, then the length of a schema message, which is padded to eight bytes. */
+static bool is_arrow_stream(creak_bytes head) {
+    uint32_t length = head.size >= 8 && load_u32(head.data) == UINT32_MAX ? load_u32(head.data + 4) : 0;
+    return length > 0 && length % 8 == 0 && length < 1 << 26;
+}
+
+static content identify_content(creak_bytes head) {
+    size_t parquet_start = framed_parquet_start(head);
+    if (parquet_start)
+        return (content){.what = "a Parquet file in the aws-chunked framing of an upload",
+                         .advice = "the store kept frames that it should have removed",
+                         .parquet_start = parquet_start};
+    for (const signature *known = signatures; known < signatures + COUNT_OF(signatures); known++)
+        if (known->offset + known->size <= head.size &&
+            memcmp(head.data + known->offset, known->bytes, known->size) == 0)
+            return (content){.what = known->what, .advice = known->advice};
+    if (is_text(head))
+        return identify_text(without_leading_space(head));
+    /* Only now, since text may start with these letters too. */
+    if (starts_with(head, "ORC"))
+        return (content){.what = "an ORC file"};
+    return (content){.what = is_arrow_stream(head) ? "an Arrow IPC stream" : "unknown binary data"};
+}
 
 /* The two ends of a file, which overlap in a small one. */
 typedef struct sample {
@@ -49,14 +187,14 @@ static sample *sample_take(const input *in, creak_error **error) {
     return NULL;
 }
 
-static bool starts_with(const sample *ends, const char *bytes, size_t size) {
+static bool head_is(const sample *ends, const char *bytes, size_t size) {
     return ends->head.size >= size && memcmp(ends->head.data, bytes, size) == 0;
 }
 
 /* A file shorter than the magic number counts if it has the start of it. */
 static bool starts_as_parquet(const sample *ends) {
     size_t size = MIN(ends->head.size, MAGIC_SIZE);
-    return starts_with(ends, "PAR1", size) || starts_with(ends, "PARE", size);
+    return head_is(ends, "PAR1", size) || head_is(ends, "PARE", size);
 }
 
 static size_t occurrences(creak_bytes bytes, const char *wanted) {
@@ -89,16 +227,16 @@ static zero_run zeros_in_footer(const sample *ends) {
 
 /* The mark that a pass through a text codec left on a Parquet file, or NULL. */
 static const char *mangling(const sample *ends, bool has_footer) {
-    if (starts_with(ends, "\xff\xfeP\0A\0R\0", 8) || starts_with(ends, "P\0A\0R\0", 6))
+    if (head_is(ends, "\xff\xfeP\0A\0R\0", 8) || head_is(ends, "P\0A\0R\0", 6))
         return "it was decoded as text and written as UTF-16";
-    if (starts_with(ends, "\xef\xbb\xbfPAR", 6))
+    if (head_is(ends, "\xef\xbb\xbfPAR", 6))
         return "it starts with a UTF-8 byte order mark";
     if (!starts_as_parquet(ends))
         return NULL;
     if (is_all_utf8(ends->head) && is_all_utf8(ends->tail)) {
         if (occurrences(ends->head, "\xef\xbf\xbd") + occurrences(ends->tail, "\xef\xbf\xbd") > 0)
             return "a UTF-8 decoder put EF BF BD in place of bytes that were not text";
-        if (has_footer && ends->tail.size >= TELLING_SIZE && starts_with(ends, "PAR1\x15", 5) &&
+        if (has_footer && ends->tail.size >= TELLING_SIZE && head_is(ends, "PAR1\x15", 5) &&
             zeros_in_footer(ends).size == 0)
             return "bytes that were not UTF-8 were dropped or re-encoded";
     }

@@ -1,9 +1,31 @@
 #include "damage/unframe.h"
 
-#include "damage/identify.h"
 #include "io/fetch.h"
 
 #include <stdlib.h>
+
+enum { LONGEST_FRAME_LINE = 256 };
+
+/* The length of a frame's line with its CR LF, or 0 if `bytes` do not start with one. */
+static size_t parse_frame_line(creak_bytes bytes, int64_t *frame_size) {
+    static const char digits[] = "0123456789abcdef";
+    enum { MOST_DIGITS = 15 };
+    bytes.size = MIN(bytes.size, LONGEST_FRAME_LINE);
+    size_t count = 0;
+    *frame_size = 0;
+    for (const char *digit; count < MIN(bytes.size, MOST_DIGITS) && bytes.data[count] >= '0' &&
+                            (digit = strchr(digits, bytes.data[count] | 0x20));
+         count++)
+        *frame_size = *frame_size * 16 + (digit - digits);
+    const uint8_t *end = count ? memmem(bytes.data, bytes.size, "\r\n", 2) : NULL;
+    return end && (end == bytes.data + count || bytes.data[count] == ';') ? (size_t)(end - bytes.data) + 2 : 0;
+}
+
+size_t framed_parquet_start(creak_bytes head) {
+    int64_t size;
+    size_t line = parse_frame_line(head, &size);
+    return line && size >= 4 && head.size >= line + 3 && memcmp(head.data + line, "PAR", 3) == 0 ? line : 0;
+}
 
 /* Frames of one size that lie at equal distances, as all but the last of an upload do. */
 typedef struct frame_run {

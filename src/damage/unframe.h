@@ -7,6 +7,9 @@
 
 #include "io/input.h"
 
+/* The length of the first frame's line, if a Parquet file follows it; otherwise 0. */
+size_t framed_parquet_start(creak_bytes head);
+
 /* Gives a source of the same name that has the bytes inside the frames, as far as those go; or NULL if `in` does not
  * start with a frame around a Parquet file. Fails only with CREAK_IO. */
 creak_error *origin_without_frames(const input *in, origin **out);
