@@ -1,8 +1,7 @@
 # The tool sees only include/, and is linked with the static library. It exports creak_*, which libcreak-remote needs
-# when it is loaded at the first URL. A part that adds to the tool may extend TOOL_CFLAGS and TOOL_LIBS.
-TOOL_SOURCES = $(filter-out $(if $(filter 1,$(WITH_AVRO)),,src/cli/avro%),$(sort $(wildcard src/cli/*.c)))
+# when it is loaded at the first URL.
+TOOL_SOURCES = $(sort $(wildcard src/cli/*.c))
 TOOL_OBJECTS := $(TOOL_SOURCES:%.c=$(BUILD)/obj/%.o)
-TOOL_CFLAGS += -DCREAK_WITH_AVRO=$(if $(filter 1,$(WITH_AVRO)),1,0)
 
 .PHONY: tool
 all: tool
@@ -10,11 +9,11 @@ tool: $(BUILD)/creak
 
 $(TOOL_OBJECTS): $(BUILD)/obj/%.o: %.c $(FLAGS_STAMP)
 	@mkdir -p $(@D)
-	$(COMPILE) $(TOOL_CFLAGS) -c $< -o $@
+	$(COMPILE) -c $< -o $@
 
 $(BUILD)/creak: $(TOOL_OBJECTS) $(BUILD)/libcreak.a
-	$(LINK) -Wl,--export-dynamic-symbol='creak_*' $(TOOL_OBJECTS) $(BUILD)/libcreak.a $(TOOL_LIBS) $(CORE_LIBS) -ldl -o $@
+	$(LINK) -Wl,--export-dynamic-symbol='creak_*' $(TOOL_OBJECTS) $(BUILD)/libcreak.a $(CORE_LIBS) -ldl -o $@
 
 $(BUILD)/test/cli/test_terminal: $(BUILD)/obj/src/cli/output.o $(BUILD)/obj/src/cli/progress.o | $(BUILD)/creak
 $(BUILD)/test/cli/test_memory: $(filter-out %/main.o,$(TOOL_OBJECTS))
-$(BUILD)/test/cli/test_memory: TEST_LIBS += $(TOOL_LIBS) -ldl
+$(BUILD)/test/cli/test_memory: TEST_LIBS += -ldl

@@ -81,7 +81,6 @@ creak_error *schema_refusal(const creak_field *group, const char *file) {
 
 typedef struct schema_writer {
     output *out;
-    map_form maps;
     int64_t named; /* types so far; each name ends in its number, so that none is repeated */
 } schema_writer;
 
@@ -105,18 +104,6 @@ static void write_record(schema_writer *to, const creak_field *record) {
         output_text(to->out, creak_field_is_nullable(field) ? ",\"default\":null}" : "}");
     }
     output_text(to->out, "]}");
-}
-
-static void write_map(schema_writer *to, const creak_field *entry) {
-    if (to->maps == MAPS_AS_MAPS) {
-        output_text(to->out, "{\"type\":\"map\",\"values\":");
-    } else {
-        output_text(to->out, "{\"type\":\"array\",\"items\":");
-        open_named(to, "record");
-        output_text(to->out, "\"fields\":[{\"name\":\"key\",\"type\":\"string\"},{\"name\":\"value\",\"type\":");
-    }
-    write_field_type(to, creak_field_child(entry, 1));
-    output_text(to->out, to->maps == MAPS_AS_MAPS ? "}" : "}]}}");
 }
 
 static void write_decimal(output *out, int32_t precision, int32_t scale) {
@@ -155,7 +142,11 @@ static void write_type(schema_writer *to, const creak_field *field) {
     switch (type) {
     case CREAK_TYPE_STRUCT:
     case CREAK_TYPE_VARIANT: write_record(to, field); break;
-    case CREAK_TYPE_MAP: write_map(to, creak_field_child(field, 0)); break;
+    case CREAK_TYPE_MAP:
+        output_text(to->out, "{\"type\":\"map\",\"values\":");
+        write_field_type(to, creak_field_child(creak_field_child(field, 0), 1));
+        output_text(to->out, "}");
+        break;
     case CREAK_TYPE_LIST:
         output_text(to->out, "{\"type\":\"array\",\"items\":");
         write_field_type(to, creak_field_child(field, 0));
@@ -181,6 +172,6 @@ static void write_field_type(schema_writer *to, const creak_field *field) {
     output_text(to->out, is_union(field) ? "]" : "");
 }
 
-void output_avro_schema(output *out, const creak_field *root, map_form maps) {
-    write_record(&(schema_writer){out, maps, 0}, root);
+void output_avro_schema(output *out, const creak_field *root) {
+    write_record(&(schema_writer){out, 0}, root);
 }

@@ -9,14 +9,6 @@
 /* In the order of the words of --format. */
 enum { FORMAT_TABLE, FORMAT_JSONL, FORMAT_CSV, FORMAT_AVRO, FORMAT_NONE };
 
-#if !CREAK_WITH_AVRO
-creak_error *print_avro(session *run, creak_rows *rows) {
-    (void)run, (void)rows;
-    return creak_error_new(CREAK_REASON_FEATURE_NOT_BUILT, NULL,
-                           "Avro output was left out of this build; install libavro-dev and build again");
-}
-#endif
-
 /* The report of a read holds all that its closing error says. */
 static creak_report *print_all(session *run, const creak_scan *scan, row_format *format) {
     creak_rows *rows = creak_rows_open(scan);
