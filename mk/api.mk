@@ -6,7 +6,7 @@ check-api: all
 	$(API) check
 
 # The libraries export a new function only once their version scripts list it.
-pin-api: library $(BUILD)/libcreak-python.so
+pin-api: python
 	$(API) pin-symbols
 	$(MAKE) all
 	$(API) pin

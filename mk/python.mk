@@ -1,29 +1,51 @@
-# The C part of the Python package. Its Python symbols bind to the interpreter that loads it.
-GLUE_OBJECTS := $(patsubst %.c,$(BUILD)/obj/%.o,$(sort $(wildcard python/glue/*.c)))
-LIBRARIES_BESIDE := -L$(BUILD) -Wl,-rpath,'$$ORIGIN' -Wl,--no-as-needed
-all: $(BUILD)/libcreak-python.so
+# The Python package's extension module. It keeps to the limited API, so one build serves every Python from 3.11. It is
+# built where $(PYTHON) is that new and has its headers; WITH_PYTHON=0 leaves it out.
+PYTHON ?= python3
+PYTHON_INCLUDE := $(shell $(PYTHON) -c 'import sys, sysconfig; \
+    sys.version_info < (3, 11) or print(sysconfig.get_path("include"))' 2>/dev/null)
+ifndef WITH_PYTHON
+WITH_PYTHON := $(shell test -f '$(PYTHON_INCLUDE)/Python.h' && echo 1 || echo 0)
+endif
 
-$(GLUE_OBJECTS): $(BUILD)/obj/%.o: %.c $(FLAGS_STAMP)
+# The package finds this folder in a checkout, and a wheel carries the same files.
+NATIVE := $(BUILD)/python
+NATIVE_LIBRARIES = _native.abi3.so $(SONAME) $(if $(filter 1,$(WITH_CURL)),$(REMOTE_SONAME))
+NATIVE_OBJECTS := $(patsubst %.c,$(BUILD)/obj/%.o,$(sort $(wildcard python/native/*.c)))
+NATIVE_CFLAGS = -isystem '$(PYTHON_INCLUDE)' -I$(NATIVE) -DREMOTE_SONAME='"$(REMOTE_SONAME)"'
+LIBCREAK_BESIDE := -L$(BUILD) -lcreak -Wl,-rpath,'$$ORIGIN'
+
+.PHONY: python python-flags python-test python-files
+ifeq ($(WITH_PYTHON),1)
+all: python
+python: $(NATIVE)/_native.abi3.so $(NATIVE)/$(SONAME) $(NATIVE)/creak
+else
+python:
+	@echo "The Python package needs the headers of Python 3.11 or later: install python3-dev, or set PYTHON" >&2; exit 1
+endif
+
+$(NATIVE)/constants.def: $(wildcard include/creak/*.h)
 	@mkdir -p $(@D)
-	$(COMPILE) -c $< -o $@
+	sed -nE 's/^#define CREAK_([A-Z0-9_]+) +\(?-?[0-9].*/CONSTANT(\1)/p' $^ > $@
 
-$(BUILD)/libcreak-python.so: $(GLUE_OBJECTS) $(BUILD)/libcreak.so
-	$(LINK) -shared $(GLUE_OBJECTS) $(LIBRARIES_BESIDE) -lcreak -o $@
+$(NATIVE_OBJECTS): $(BUILD)/obj/%.o: %.c $(FLAGS_STAMP) | $(NATIVE)/constants.def
+	@mkdir -p $(@D)
+	$(COMPILE) $(NATIVE_CFLAGS) -c $< -o $@
 
-# A library without code, which needs libcreak-remote and libcreak. Loaded through it, the first finds the functions of
-# the second, though Python puts neither among the process's global symbols.
-$(BUILD)/libcreak-python-remote.so: $(BUILD)/libcreak-remote.so $(BUILD)/libcreak.so
-	$(LINK) -shared $(LIBRARIES_BESIDE) -lcreak-remote -lcreak -o $@
-remote: $(BUILD)/libcreak-python-remote.so
+$(NATIVE)/_native.abi3.so: $(NATIVE_OBJECTS) $(BUILD)/libcreak.so
+	$(LINK) -shared $(NATIVE_OBJECTS) $(LIBCREAK_BESIDE) -ldl -o $@
 
-.PHONY: python-test
-python-test: all
+$(NATIVE)/$(SONAME) $(NATIVE)/creak: | $(BUILD)/libcreak.so $(BUILD)/creak $(NATIVE)/constants.def
+	ln -sf ../$(@F) $@
+
+# For scripts/tidy.
+python-flags: $(NATIVE)/constants.def
+	@echo $(NATIVE_CFLAGS)
+
+python-test: python
 	scripts/python-env pytest
 
 # Puts what a wheel carries into the folder PYTHON_FILES. Its tool shares the library, and so holds no second copy.
-WHEEL_LIBRARIES = $(SONAME) libcreak-python.so $(if $(filter 1,$(WITH_CURL)),$(REMOTE_SONAME) libcreak-python-remote.so)
-.PHONY: python-files
-python-files: all
-	for name in $(WHEEL_LIBRARIES); do $(OBJCOPY) --strip-debug $(BUILD)/$$name "$(PYTHON_FILES)/$$name" || exit; done
-	$(LINK) -Wl,--strip-debug $(TOOL_OBJECTS) $(TOOL_LIBS) -ldl $(LIBRARIES_BESIDE) -lcreak -o "$(PYTHON_FILES)/creak"
+python-files: python
+	for name in $(NATIVE_LIBRARIES); do $(OBJCOPY) --strip-debug $(NATIVE)/$$name "$(PYTHON_FILES)/$$name" || exit; done
+	$(LINK) -Wl,--strip-debug $(TOOL_OBJECTS) -ldl $(LIBCREAK_BESIDE) -o "$(PYTHON_FILES)/creak"
 	$(if $(filter 1,$(WITH_CRYPTO)),$(LINK) -shared -Xlinker --no-as-needed -lcrypto -o "$(PYTHON_FILES)/libcreak-crypto.so")

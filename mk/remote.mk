@@ -26,6 +26,12 @@ $(BUILD)/libcreak-remote.so: $(BUILD)/libcreak-remote.so.$(VERSION)
 	ln -sf $(<F) $(BUILD)/$(REMOTE_SONAME)
 	ln -sf $(<F) $@
 
+# Python makes no library's symbols global, so its copy does name libcreak. With a RUNPATH it would take libcrypto from
+# the system, while libcurl took libssl from the RPATH of conda's Python.
+python: $(NATIVE)/$(REMOTE_SONAME)
+$(NATIVE)/$(REMOTE_SONAME): $(REMOTE_OBJECTS) $(BUILD)/libcreak.so | $(NATIVE)/constants.def
+	$(LINK) -shared $(REMOTE_OBJECTS) $(LIBCREAK_BESIDE) -Wl,--disable-new-dtags $(REMOTE_LIBS) -o $@
+
 $(REMOTE_TEST_PROGRAMS): $(REMOTE_OBJECTS) $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard test/remote/support/*.c))
 $(BUILD)/fuzzer $(BUILD)/test/fuzz/test_replay: $(REMOTE_OBJECTS) $(BUILD)/obj/test/fuzz/remote.o
 $(REMOTE_TEST_PROGRAMS) $(BUILD)/fuzzer $(BUILD)/test/fuzz/test_replay: TEST_LIBS += $(REMOTE_LIBS)

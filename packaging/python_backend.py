@@ -7,6 +7,7 @@ import hashlib
 import os
 import re
 import subprocess
+import sys
 import sysconfig
 import tarfile
 import tempfile
@@ -19,12 +20,12 @@ from pathlib import Path
 PROJECT = tomllib.loads(Path("pyproject.toml").read_text())["project"]
 VERSION = re.findall(r'#define CREAK_VERSION "(.*)"', Path("include/creak/base.h").read_text())[0]
 STEM = f"{PROJECT['name']}-{VERSION}"
-# The libraries are loaded through ctypes, so they suit any Python on this platform.
-TAG = "py3-none-" + re.sub(r"[-.]", "_", sysconfig.get_platform())
+# The extension module keeps to the limited API of Python 3.11.
+TAG = "cp311-abi3-" + re.sub(r"[-.]", "_", sysconfig.get_platform())
 
 
 def make(*arguments: str) -> None:
-    subprocess.run(["make", f"-j{len(os.sched_getaffinity(0))}", *arguments], check=True)
+    subprocess.run(["make", f"-j{len(os.sched_getaffinity(0))}", f"PYTHON={sys.executable}", *arguments], check=True)
 
 
 def metadata() -> bytes:
@@ -64,7 +65,7 @@ def write_wheel(folder: str, files: dict[str, bytes]) -> str:
 
 
 def build_wheel(wheel_directory: str, config_settings: object = None, metadata_directory: object = None) -> str:
-    files = {f"creak/{path.name}": path.read_bytes() for path in sorted(Path("python/creak").glob("*.py"))}
+    files = {f"creak/{path.name}": path.read_bytes() for path in sorted(Path("python/creak").glob("*.py*"))}
     files["creak/py.typed"] = b""
     with tempfile.TemporaryDirectory() as folder:
         make("python-files", f"PYTHON_FILES={folder}")
@@ -73,7 +74,7 @@ def build_wheel(wheel_directory: str, config_settings: object = None, metadata_d
 
 
 def build_editable(wheel_directory: str, config_settings: object = None, metadata_directory: object = None) -> str:
-    make()
+    make("python")
     return write_wheel(wheel_directory, {"creak.pth": os.fsencode(Path("python").resolve()) + b"\n"})
 
 

@@ -19,7 +19,7 @@ from ._errors import (
 )
 from ._frames import dataset, read_pandas, read_table, scan_polars
 from ._inspect import inspect
-from ._library import core as _core
+from ._library import native as _native
 from ._read import Reader, count, read
 from ._repair import RepairReport, repair
 from ._report import Coverage, Report
@@ -27,7 +27,7 @@ from ._settings import Settings
 from ._verify import verify
 from ._verify_table import verify_table
 
-__version__: str = _core.creak_version().decode()
+__version__: str = _native.VERSION
 __all__ = [
     "CallerMisuseError",
     "Coverage",

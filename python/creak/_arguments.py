@@ -1,10 +1,10 @@
-"""Python values as C arguments. ctypes alone would wrap a large integer, and cut a string at a NUL, without a word."""
+"""Python values as C arguments, or a typed error that names the keyword."""
 
 from __future__ import annotations
 
 import operator
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from ._errors import bad_argument
@@ -39,10 +39,10 @@ def text(name: str, value: Any, is_path: bool = False) -> bytes:
     return encoded
 
 
-def choice(name: str, value: Any, choices: Sequence[str]) -> int:
-    if value not in choices:
+def choice(name: str, value: Any, choices: Mapping[str, int]) -> int:
+    if not isinstance(value, str) or value not in choices:
         raise bad_argument(f"{name} must be one of {', '.join(map(repr, choices))}, not {value!r}")
-    return choices.index(value)
+    return choices[value]
 
 
 def several(value: Any) -> list[Any]:

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import ctypes
-import struct
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, NoReturn
@@ -13,14 +11,11 @@ import pyarrow.compute as pc
 import pyarrow.dataset
 
 from . import _pushdown as pushdown
-from ._errors import REASON_BAD_ARGUMENT, new_error
+from ._errors import new_error
+from ._library import native
 from ._tables import Queries
 
 OPERATORS = {"equal": "=", "not_equal": "!=", "less": "<", "less_equal": "<=", "greater": ">", "greater_equal": ">="}
-
-capsule_pointer = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, ctypes.c_char_p)(
-    ("PyCapsule_GetPointer", ctypes.pythonapi)
-)
 
 
 @dataclass
@@ -32,13 +27,7 @@ class Call:
 
 def metadata_pairs(schema: pa.Schema) -> Iterator[tuple[str, str]]:
     """Keys repeat, which Schema.metadata would hide, so they are read from Arrow's C data interface."""
-    capsule = schema.__arrow_c_schema__()
-    address = (ctypes.c_void_p * 3).from_address(capsule_pointer(capsule, b"arrow_schema"))[2] or 0
-    (count,), texts = struct.unpack("i", ctypes.string_at(address, 4)), []
-    for _ in range(2 * count):
-        (size,) = struct.unpack("i", ctypes.string_at(address + 4, 4))
-        texts.append(ctypes.string_at(address + 8, size).decode())
-        address += 4 + size
+    texts = native.schema_metadata(schema.__arrow_c_schema__())
     return zip(texts[::2], texts[1::2])
 
 
@@ -104,7 +93,7 @@ def as_in_sql(schema: pa.Schema, node: Any) -> pc.Expression:
         case Call(name, arguments, None):
             return getattr(pc, name)(*(as_in_sql(schema, argument) for argument in arguments))
         case Call(name):
-            raise new_error(REASON_BAD_ARGUMENT, f"The filter of a data set cannot contain {name} with options")
+            raise new_error(native.REASON_BAD_ARGUMENT, f"The filter of a data set cannot contain {name} with options")
     return pc.scalar(node)
 
 
@@ -133,7 +122,7 @@ class Scanner:
 
 
 def refuse(*arguments: object) -> NoReturn:
-    raise new_error(REASON_BAD_ARGUMENT, "A data set of creak has only schema, scanner, to_table and to_batches")
+    raise new_error(native.REASON_BAD_ARGUMENT, "A data set of creak has only schema, scanner, to_table and to_batches")
 
 
 class Dataset(pyarrow.dataset.Dataset):  # type: ignore[misc]

@@ -2,25 +2,14 @@
 
 from __future__ import annotations
 
-import os
+import errno
 import time
 import weakref
-from ctypes import byref, c_char_p, c_int32, c_int64, c_void_p
-from typing import ClassVar, Literal, NamedTuple
+from collections.abc import Callable
+from itertools import count, takewhile
+from typing import Any, ClassVar, Literal, NamedTuple
 
-from ._library import core
-
-core.declare(
-    {
-        "creak_error_advice": (c_char_p, c_void_p),
-        "creak_error_writer_bug": (c_char_p, c_void_p),
-        "creak_error_row": (c_int64, c_void_p),
-    }
-)
-
-UNKNOWN, DICTIONARY_PAGE = -1, -2
-REASON_BAD_ARGUMENT, REASON_BEFORE_FIRST, REASON_OUT_OF_MEMORY, REASON_FEATURE_NOT_BUILT = 201, 207, 305, 706
-REASON_NO_FILES, REASON_OPEN_FAILED = 214, 301
+from ._library import Handle, native
 
 
 class Flip(NamedTuple):
@@ -48,9 +37,11 @@ class Error(Exception):
     """A failure or a finding. The parts of its place that are not known are None."""
 
     code: ClassVar[str]
-    retryable: ClassVar[bool] = False
+    retryable: bool = False
     reason: str = ""
     advice: str = ""
+    options: tuple[str, ...] = ()  # the keywords that would help
+    errno: int | None = None
     file: str | None = None
     row_group: int | None = None
     column: str | None = None
@@ -78,6 +69,14 @@ class IoError(Error, OSError):
 
     code = "io"
     retryable = True
+
+
+class MissingFileError(IoError, FileNotFoundError):
+    """An IoError that is also what `open` raises for a file that is not there."""
+
+
+class ForbiddenFileError(IoError, PermissionError):
+    """An IoError that is also what `open` raises for a file that may not be read."""
 
 
 class StaleMetadataError(IoError):
@@ -116,79 +115,78 @@ CLASSES = {
     )
 }
 
+CLASSES_BY_ERRNO = {errno.ENOENT: MissingFileError, errno.EACCES: ForbiddenFileError, errno.EPERM: ForbiddenFileError}
+
 
 class Cause:
     """An exception from a user's file, for as long as that file keeps it. The library passes on only its text."""
 
     known: ClassVar[weakref.WeakSet[Cause]] = weakref.WeakSet()
 
-    def __init__(self, file: str, exception: BaseException) -> None:
+    def __init__(self, file: str, exception: BaseException, failed: str = "Cannot read the file") -> None:
         self.file, self.exception = file, exception
-        self.text = f"Cannot read the file: {type(exception).__name__}: {exception}".replace("\0", "")
-        self.escaped = new_error(REASON_OPEN_FAILED, self.text).message
+        self.text = f"{failed}: {type(exception).__name__}: {exception}"
+        self.escaped = new_error(native.REASON_OPEN_FAILED, self.text).message
         self.made = time.monotonic_ns()
         self.known.add(self)
 
     @classmethod
-    def find(cls, error: Error) -> BaseException | None:
-        causes = [cause for cause in cls.known if cause.file == error.file and cause.escaped in error.message]
+    def find(cls, file: str, message: str) -> BaseException | None:
+        causes = [cause for cause in cls.known if cause.file == file and cause.escaped in message]
         return max(causes, key=lambda cause: cause.made).exception if causes else None
 
 
-def name_of(raw: bytes | None) -> str | None:
-    """As the `os` module gives names, so that one which is not UTF-8 still opens its file."""
-    return None if raw is None else os.fsdecode(raw)
-
-
 def known(number: int) -> int | None:
-    return None if number == UNKNOWN else number
+    return None if number == native.UNKNOWN else number
 
 
-def add_particulars(error: Error, pointer: int) -> None:
-    first, second, bit, expected, found = c_int64(), c_int64(), c_int32(), c_char_p(), c_char_p()
-    if core.creak_error_flipped(pointer, byref(first), byref(bit)):
-        error.flipped = Flip(first.value, bit.value)
-    if core.creak_error_lost_rows(pointer, byref(first), byref(second)):
-        error.lost = Loss(first.value, second.value)
-    if core.creak_error_identities(pointer, byref(expected), byref(found)):
-        error.identities = Identities(os.fsdecode(expected.value or b""), os.fsdecode(found.value or b""))
+def numbered(item_at: Callable[[Handle, int], Any], owner: Handle) -> tuple[Any, ...]:
+    """All that a function gives for 0, 1 and so on, before its first None."""
+    return tuple(takewhile(lambda item: item is not None, (item_at(owner, index) for index in count())))
 
 
-def borrow_error(pointer: int) -> Error:
-    code = core.creak_code_name(core.creak_error_code(pointer)).decode()
-    error = CLASSES[code](core.creak_error_message(pointer).decode())
-    reason, page = core.creak_error_reason(pointer), core.creak_error_page(pointer)
-    error.reason = core.creak_reason_name(reason).decode()
-    error.advice = core.creak_error_advice(pointer).decode()
-    error.writer_bug = name_of(core.creak_error_writer_bug(pointer))
-    error.file = name_of(core.creak_error_file(pointer))
-    error.row_group = known(core.creak_error_row_group(pointer))
-    column = core.creak_error_column(pointer)
-    error.column = None if column is None else column.decode(errors="surrogateescape")
-    error.page = "dictionary" if page == DICTIONARY_PAGE else known(page)
-    error.row = known(core.creak_error_row(pointer))
-    error.offset = known(core.creak_error_offset(pointer))
-    add_particulars(error, pointer)
-    if error.retryable and error.file is not None:
-        error.__cause__ = Cause.find(error)
+def errno_of(exception: BaseException | None) -> int | None:
+    """The file systems of fsspec raise these two without a number."""
+    by_class = {FileNotFoundError: errno.ENOENT, PermissionError: errno.EACCES}
+    number = exception.errno if isinstance(exception, OSError) else None
+    return number or next((number for kind, number in by_class.items() if isinstance(exception, kind)), None)
+
+
+def error_from(handle: Handle, message: str) -> Error:
+    """The extension module calls this for each error of the library."""
+    kind, file = CLASSES[native.code_name(native.error_code(handle))], native.error_file(handle)
+    cause = Cause.find(file, message) if kind is IoError and file is not None else None
+    number = native.error_errno(handle) or errno_of(cause)
+    error = (CLASSES_BY_ERRNO.get(number or 0, kind) if kind is IoError else kind)(message)
+    error.file, error.errno, error.retryable = file, number, native.error_retryable(handle)
+    error.options = tuple(option.replace("-", "_") for option, _ in numbered(native.error_hint, handle))
+    error.reason = native.reason_name(native.error_reason(handle))
+    error.advice = native.error_advice(handle)
+    error.writer_bug = native.error_writer_bug(handle)
+    error.row_group = known(native.error_row_group(handle))
+    error.column = native.error_column(handle)
+    page = native.error_page(handle)
+    error.page = "dictionary" if page == native.DICTIONARY_PAGE else known(page)
+    error.row = known(native.error_row(handle))
+    error.offset = known(native.error_offset(handle))
+    if flipped := native.error_flipped(handle):
+        error.flipped = Flip(*flipped)
+    if lost := native.error_lost_rows(handle):
+        error.lost = Loss(*lost)
+    if identities := native.error_identities(handle):
+        error.identities = Identities(*identities)
+    if cause:
+        error.__cause__ = cause
     return error
 
 
-def take_error(pointer: int) -> Error:
-    try:
-        return borrow_error(pointer)
-    finally:
-        core.creak_error_free(pointer)
-
-
-def check(pointer: int | None) -> None:
-    """Raises the error that a C call returned, if it returned one."""
-    if pointer:
-        raise take_error(pointer)
+def as_c_text(text: str) -> bytes:
+    return text.replace("\0", "").encode(errors="backslashreplace")
 
 
 def new_error(reason: int, text: str, file: str | None = None) -> Error:
-    return take_error(core.creak_error_new(reason, file and os.fsencode(file), text.encode(errors="backslashreplace")))
+    error: Error = native.error_new(reason, file, as_c_text(text))
+    return error
 
 
 def finding(reason: int, text: str, file: str, column: str | None = None) -> Error:
@@ -199,4 +197,4 @@ def finding(reason: int, text: str, file: str, column: str | None = None) -> Err
 
 
 def bad_argument(text: str) -> Error:
-    return new_error(REASON_BAD_ARGUMENT, text)
+    return new_error(native.REASON_BAD_ARGUMENT, text)

@@ -1,16 +1,16 @@
-"""File objects and the files of an fsspec file system, as sources. glue/source.c calls their methods."""
+"""File objects and the files of an fsspec file system, as sources. native/callbacks.c calls their methods."""
 
 from __future__ import annotations
 
 import bisect
-import ctypes
 import os
 import threading
 from abc import ABC, abstractmethod
 from collections import OrderedDict
 from typing import Any, Protocol
 
-from ._errors import Cause
+from ._errors import Cause, as_c_text
+from ._library import native
 
 # A column chunk is read in blocks, since its page headers alone would cost a store a request each.
 BLOCK_SIZE, MOST_KEPT_BYTES = 2 << 20, 128 << 20
@@ -35,13 +35,13 @@ class PythonFile(ABC):
     @abstractmethod
     def fetch(self, offset: int, length: int) -> bytes: ...
 
-    def open(self, *unused: int) -> OpenFile:
+    def open(self) -> OpenFile:
         return OpenFile(self)
 
-    def describe(self, exception: BaseException) -> bytes:
-        """The text of the error that stands for the exception, which becomes its cause."""
+    def describe(self, exception: BaseException) -> tuple[int, bytes]:
+        """The reason and text of the error that stands for the exception, which becomes its cause."""
         self._cause = Cause(self.name, exception)
-        return self._cause.text.encode(errors="backslashreplace")
+        return native.REASON_READ_FAILED, as_c_text(self._cause.text)
 
 
 class OpenFile:
@@ -54,22 +54,17 @@ class OpenFile:
         self._blocks: OrderedDict[tuple[int, int], bytes] = OrderedDict()  # the latest used last
         self._kept_bytes = 0
 
-    def stat(self, unused: int, room: int, address: int) -> int:
+    def stat(self) -> tuple[int, bytes]:
         size, identity = self._file.size_and_identity()
-        encoded = identity.encode(errors="replace")[: room - 1]
-        ctypes.memmove(address, encoded, len(encoded))
-        return int(size)
+        return int(size), identity.encode(errors="replace")
 
-    def will_read(self, offset: int, length: int, unused: int) -> int:
+    def will_read(self, offset: int, length: int) -> None:
         with self._lock:
             bisect.insort(self._announced, (offset, offset + length))
-        return 0
 
-    def read_at(self, offset: int, length: int, address: int) -> int:
+    def read_at(self, offset: int, length: int) -> memoryview:
         start, size = self._block_around(offset) or (offset, length)
-        part = self._block(start, size)[offset - start :][:length]
-        ctypes.memmove(address, part.tobytes(), len(part))
-        return len(part)
+        return self._block(start, size)[offset - start :][:length]
 
     def _block_around(self, offset: int) -> tuple[int, int] | None:
         with self._lock:

@@ -6,8 +6,7 @@ import json
 from collections.abc import Iterable
 from typing import Any, Unpack
 
-from ._errors import check
-from ._library import core
+from ._library import native
 from ._scan import Scan, selection
 from ._settings import Settings, check_names
 from ._sources import Sources
@@ -26,10 +25,10 @@ def inspect(
     check_names("inspect", settings)
     scan = Scan(sources, {"threads": 1, **selection(columns, row_groups), **settings})
     pieces = []
-    inspection = core.creak_inspect_open(scan.handle, bool(pages))
+    inspection = native.inspect_open(scan.handle, pages)
     try:
-        while scan.call(core.creak_inspect_next, inspection):
-            pieces.append(core.creak_inspect_json(inspection))
+        while native.inspect_next(inspection):
+            pieces.append(native.inspect_json(inspection))
     finally:
-        check(core.creak_inspect_close(inspection))
-    return [json.loads(line) for line in b"".join(pieces).splitlines()]
+        native.inspect_close(inspection)
+    return [json.loads(line) for line in "".join(pieces).split("\n")[:-1]]

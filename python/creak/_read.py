@@ -3,21 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from ctypes import byref, c_void_p
 from types import TracebackType
 from typing import TYPE_CHECKING, Any, Self, Unpack
 
-from ._errors import REASON_BEFORE_FIRST, Error, new_error, take_error
-from ._library import Handle, core, glue
-from ._report import Coverage, Report, report_of_failure, take_report
-from ._scan import Checksums, Scan, Strings, selection
+from ._errors import Error, new_error
+from ._library import Handle, native
+from ._report import Coverage, Report, report_from, report_of_failure
+from ._scan import Calendar, Checksums, Scan, Strings, selection
 from ._settings import Settings, check_names
 from ._sources import Sources
 
 if TYPE_CHECKING:
     import pyarrow
-
-core.declare({"creak_scan_count": (c_void_p, c_void_p)})
 
 
 class Reader:
@@ -36,13 +33,11 @@ class Reader:
         """Starts a fresh read. As the protocol allows, a requested schema is left for the consumer to cast to."""
         if self._scan.handle.inherited:
             self._scan = self._scan.with_options()
-        scan, stream, handle = self._scan, c_void_p(), Handle(core.creak_stream_free)
-        capsule = glue.creak_python_capsule(scan, scan.interrupt.address(), byref(stream))
-        if failure := scan.call(core.creak_stream_open, scan.handle, stream, byref(handle.pointer)):
-            error = take_error(failure)
-            self._latest = report_of_failure(error, len(scan.file_names()))
-            raise error
-        self._latest = handle
+        try:
+            capsule, self._latest = native.stream_open(self._scan.handle, self._scan.calls_python)
+        except Error as error:
+            self._latest = report_of_failure(error, len(self._scan.file_names()))
+            raise
         return capsule
 
     @property
@@ -70,16 +65,15 @@ class Reader:
         latest = self._outcome()
         if isinstance(latest, Report):
             return latest.errors[0]
-        failure = latest and core.creak_stream_copy_error(latest)
-        return take_error(failure) if failure else None
+        return None if latest is None else native.stream_copy_error(latest)
 
     @property
     def report(self) -> Report:
         """The read so far. Raises CallerMisuseError before any has begun."""
         latest = self._outcome()
         if latest is None:
-            raise new_error(REASON_BEFORE_FIRST, "There is no report before a consumer has asked for the stream")
-        return latest if isinstance(latest, Report) else take_report(core.creak_stream_report(latest))
+            raise new_error(native.REASON_BEFORE_FIRST, "There is no report before a consumer has asked for the stream")
+        return latest if isinstance(latest, Report) else report_from(native.stream_report(latest))
 
     @property
     def coverage(self) -> Coverage:
@@ -135,6 +129,8 @@ def read(
     batch_rows: int | None = None,
     strings_as_binary: bool = False,
     int96_nanos: bool = False,
+    int96_micros: bool = False,
+    calendar: Calendar = "auto",
     hive: bool = False,
     hive_base: str | None = None,
     union: bool = False,
@@ -160,7 +156,9 @@ def read(
     pruning            lets `where` trust statistics, page indexes and Bloom filters
     batch_rows         the most rows in a batch
     strings_as_binary  reads text as bytes, without checking that it is UTF-8
-    int96_nanos        gives INT96 in nanoseconds, not microseconds
+    int96_nanos        always gives INT96 in nanoseconds, and fails on overflow
+    int96_micros       always gives INT96 in microseconds, and drops the digits below them
+    calendar           how dates before 1582 and timestamps before 1900 are read: "auto", "stored" or "julian"
     hive               makes a column of each key in folders named key=value; with `hive_base`, only those below it
     union              gives the columns of all files, widened where no value can change
     file_column        adds a column of that name, with each row's file
@@ -171,37 +169,16 @@ def read(
     key_value_metadata puts the first footer's keys, such as "geo", on the Arrow schema as they are stored
     settings           limits, and how to reach a URL: see Settings
     """
+    options = dict(locals())
+    del options["sources"], options["settings"]
     check_names("read", settings)
-    options = {
-        "threads": threads,
-        "strings": strings,
-        "where": where,
-        "skip": skip,
-        "limit": limit,
-        "split": split,
-        "checksums": checksums,
-        "salvage": salvage,
-        "pruning": pruning,
-        "batch_rows": batch_rows,
-        "strings_as_binary": strings_as_binary,
-        "int96_nanos": int96_nanos,
-        "hive": hive,
-        "hive_base": hive_base,
-        "union": union,
-        "file_column": file_column,
-        "row_column": row_column,
-        "exclude_columns": exclude_columns,
-        "tail": tail,
-        "binary_as_strings": binary_as_strings,
-        "key_value_metadata": key_value_metadata,
-    }
     return Reader(Scan(sources, {**options, **selection(columns, row_groups), **settings}))
 
 
 def count(sources: Sources, where: str | None = None, **options: Any) -> int:
     """The rows that `read` would deliver with the same arguments. Reads only footers, and the columns of `where`."""
     scan = read(sources, where=where, **options)._scan
-    report = take_report(scan.call(core.creak_scan_count, scan.handle))
+    report = report_from(native.scan_count(scan.handle))
     if report.errors and not (options.get("salvage") and report.rows):
         raise report.errors[0]
     return report.rows

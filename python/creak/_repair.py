@@ -4,28 +4,15 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable
-from ctypes import byref, c_bool, c_char_p, c_int64, c_uint32, c_void_p
 from dataclasses import dataclass
 from typing import Unpack
 
 from ._arguments import text
-from ._errors import Error, Loss, check, name_of
-from ._library import Handle, core
-from ._report import Report, findings, report_from
+from ._errors import Error, Loss, numbered
+from ._library import native
+from ._report import Report, report_from
 from ._scan import Scan, Source, selection
 from ._settings import Settings, check_names
-
-core.declare(
-    {
-        "creak_repair": (c_void_p, c_void_p, c_char_p, c_uint32, c_void_p, c_void_p, c_void_p),
-        "creak_report_output": (c_char_p, c_void_p),
-        "creak_report_mended": (c_void_p, c_void_p, c_int64),
-        "creak_report_lost_range": (c_bool, c_void_p, c_int64, c_void_p, c_void_p),
-    }
-)
-
-# The flags of <creak/repair.h>.
-FORCE, TRUST_VALUES = 1, 2
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -38,19 +25,10 @@ class RepairReport(Report):
     lost: tuple[Loss, ...]
 
 
-def lost_ranges(report: Handle) -> tuple[Loss, ...]:
-    lost: list[Loss] = []
-    first_row, rows = c_int64(), c_int64()
-    while core.creak_report_lost_range(report, len(lost), byref(first_row), byref(rows)):
-        lost.append(Loss(first_row.value, rows.value))
-    return tuple(lost)
-
-
 def repair(
     source: Source,
     output: str | os.PathLike[str],
     *,
-    trust_values: bool = False,
     columns: str | Iterable[str] | None = None,
     force: bool = False,
     threads: int | None = None,
@@ -66,12 +44,10 @@ def repair(
     """
     check_names("repair", settings)
     scan = Scan(source, {"threads": threads, **selection(columns, None), **settings})
-    flags = (FORCE if force else 0) | (TRUST_VALUES if trust_values else 0)
-    path, report = text("output", output, is_path=True), Handle(core.creak_report_free)
-    check(scan.call(core.creak_repair, scan.handle, path, flags, None, None, byref(report.pointer)))
+    report = native.repair(scan.handle, text("output", output, is_path=True), native.REPAIR_FORCE if force else 0)
     return RepairReport(
         **vars(report_from(report)),
-        output=name_of(core.creak_report_output(report)),
-        mended=findings(core.creak_report_mended, report),
-        lost=lost_ranges(report),
+        output=native.report_output(report),
+        mended=numbered(native.report_mended, report),
+        lost=tuple(Loss(*lost) for lost in numbered(native.report_lost_range, report)),
     )

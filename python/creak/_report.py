@@ -3,24 +3,20 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping
-from ctypes import c_int32, c_void_p
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, fields
-from itertools import count, takewhile
-from typing import Literal, TypeAlias, get_args
+from typing import Literal, TypeAlias
 
-from ._errors import REASON_OUT_OF_MEMORY, Error, ReadInvalidError, bad_argument, borrow_error, name_of, new_error
-from ._library import Handle, core
-
-core.declare({"creak_report_verdict": (c_int32, c_void_p)})
+from ._errors import Error, ReadInvalidError, bad_argument, new_error, numbered
+from ._library import Handle, constants, native
 
 Verdict: TypeAlias = Literal["ok", "misleading", "not-verified", "suspect", "damaged"]
-VERDICTS: tuple[Verdict, ...] = get_args(Verdict)  # from best to worst, as in <creak/report.h>
+VERDICTS: tuple[Verdict, ...] = tuple(map(native.verdict_name, sorted(constants("VERDICT_").values())))  # best first
 
 
 @dataclass(frozen=True)
 class Coverage:
-    """The counters of <creak/report.h>, in the order of their numbers."""
+    """The counters of <creak/report.h>."""
 
     pages_verified: int = 0
     pages_without_crc: int = 0
@@ -46,7 +42,7 @@ class Coverage:
     footers_authenticated: int = 0
 
 
-COUNTERS = [counter.name for counter in fields(Coverage)]
+COUNTERS = {counter.name: getattr(native, f"COUNT_{counter.name.upper()}") for counter in fields(Coverage)}
 
 
 @dataclass(frozen=True)
@@ -88,25 +84,16 @@ class Report:
         return has_verdict or is_unread or (level == "warning" and bool(self.warnings))
 
 
-def findings(finding_at: Callable[[Handle, int], int], report: Handle) -> tuple[Error, ...]:
-    return tuple(map(borrow_error, takewhile(bool, (finding_at(report, index) for index in count()))))
-
-
-def take_report(pointer: int | None) -> Report:
-    if not pointer:
-        raise new_error(REASON_OUT_OF_MEMORY, "Out of memory for a report")
-    return report_from(Handle(core.creak_report_free, pointer))
-
-
-def report_from(report: Handle) -> Report:
-    verdict = core.creak_report_verdict(report)
+def report_from(report: Handle | None) -> Report:
+    if report is None:
+        raise new_error(native.REASON_OUT_OF_MEMORY, "Out of memory for a report")
     return Report(
-        name_of(core.creak_report_file(report)),
-        core.creak_report_rows(report),
-        findings(core.creak_report_error, report),
-        findings(core.creak_report_warning, report),
-        Coverage(*(core.creak_report_count(report, counter) for counter in range(len(COUNTERS)))),
-        verdict=VERDICTS[verdict] if verdict >= 0 else None,
+        native.report_file(report),
+        native.report_rows(report),
+        numbered(native.report_error, report),
+        numbered(native.report_warning, report),
+        Coverage(*(native.report_count(report, counter) for counter in COUNTERS.values())),
+        verdict=native.verdict_name(native.report_verdict(report)),
     )
 
 

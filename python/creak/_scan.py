@@ -3,54 +3,51 @@
 from __future__ import annotations
 
 import contextlib
+import functools
 import os
-import sys
-from collections.abc import Callable, Mapping
-from ctypes import addressof, byref, c_char_p, c_int64, c_void_p
+from collections.abc import Mapping
 from typing import Any, Literal, TypeAlias
 
 from ._arguments import choice, integer, several, text
-from ._errors import bad_argument, borrow_error, check
-from ._interrupt import InterruptTarget, raise_in
+from ._errors import bad_argument, numbered
 from ._keys import set_keys
-from ._library import Handle, core
-from ._settings import SCAN_OPTIONS, URL, Remote, Settings
+from ._library import Handle, constants, native
+from ._settings import URL, Settings, new_remote
 from ._sources import Source, Sources, add_file_object, add_stored, is_file_object, list_sources
 
-__all__ = ["Checksums", "Scan", "Source", "Sources", "Strings", "is_url", "list_sources", "selection"]
+__all__ = ["Calendar", "Checksums", "Scan", "Source", "Sources", "Strings", "is_url", "list_sources", "selection"]
 
+Calendar: TypeAlias = Literal["auto", "stored", "julian"]
 Checksums: TypeAlias = Literal["verify", "require", "off"]
 Strings: TypeAlias = Literal["offsets", "view", "dictionary"]
 
-# In the order of their numbers in <creak/scan.h>.
-CHOICES = {"checksums": ("verify", "require", "off"), "strings": ("offsets", "view", "dictionary")}
 # The function that takes an option's text, or each text of its list.
 TEXT_OPTIONS = {
-    "where": "creak_scan_where",
-    "file_column": "creak_scan_set_file_column",
-    "row_column": "creak_scan_set_row_column",
-    "hive_base": "creak_scan_set_hive_base",
+    "where": native.scan_where,
+    "file_column": native.scan_set_file_column,
+    "row_column": native.scan_set_row_column,
+    "hive_base": native.scan_set_hive_base,
 }
 LIST_OPTIONS = {
-    "columns": "creak_scan_select",
-    "exclude_columns": "creak_scan_exclude_column",
-    "include": "creak_scan_include_files",
-    "exclude": "creak_scan_exclude_files",
+    "columns": native.scan_select,
+    "exclude_columns": native.scan_exclude_column,
+    "include": native.scan_include_files,
+    "exclude": native.scan_exclude_files,
 }
 
-core.declare(dict.fromkeys([*TEXT_OPTIONS.values(), *LIST_OPTIONS.values()], (None, c_void_p, c_char_p)))
-core.declare({"creak_scan_set_interrupt": (None, c_void_p, c_void_p)})
-core.declare({"creak_scan_set_baseline": (None, c_void_p, c_char_p)})
-core.declare(
-    {
-        "creak_file_open": (c_void_p, c_void_p, c_int64, c_void_p),
-        "creak_file_close": (None, c_void_p),
-        "creak_file_free": (None, c_void_p),
-        "creak_scan_set_schema_from": (None, c_void_p, c_void_p),
-    }
-)
 
 contexts: dict[int, Handle] = {}
+
+
+@functools.cache
+def scan_option(keyword: str) -> tuple[int, dict[str, int]] | None:
+    """The option of <creak/scan.h> that has the keyword's name, and its choices, such as CREAK_CHECKSUMS_OFF.
+
+    Options are numbered from 201, and choices from 0.
+    """
+    number = getattr(native, keyword.upper(), 0)
+    choices = {name.replace("_", "-"): value for name, value in constants(f"{keyword.upper()}_").items() if value < 200}
+    return (number, choices) if number > 200 else None
 
 
 def context_for(threads: int | None) -> Handle:
@@ -58,9 +55,7 @@ def context_for(threads: int | None) -> Handle:
     number = 0 if threads is None else integer("threads", threads, 32)
     context = contexts.get(number)
     if context is None or context.inherited:
-        context = Handle(core.creak_context_free)
-        check(core.creak_context_new(number, byref(context.pointer)))
-        contexts[number] = context
+        context = contexts[number] = native.context_new(number)
     return context
 
 
@@ -94,22 +89,21 @@ class Scan:
         self.sources, self.folder = list_sources(sources), working_folder()
         if folder and folder != self.folder and "filesystem" not in self.options:
             self.sources = [self._joined(folder, source) for source in self.sources]
-        self.handle = Handle(core.creak_scan_free, core.creak_scan_new(context_for(options.get("threads"))))
-        self.interrupt = InterruptTarget()
-        core.creak_scan_set_interrupt(self.handle, addressof(self.interrupt))
+        self.handle = native.scan_new(context_for(options.get("threads")))
         for name, value in self.options.items():
             self._set(name, value)
         set_keys(self.handle, self.options)
+        self.calls_python = "keys" in self.options and self.options["keys"].calls_python
         self._remote = self._connect()
         for index, source in enumerate(self.sources):
             self._add(source, "" if len(self.sources) == 1 else f" {index}")
         if "baseline" in self.options:
             path = os.path.join(os.fsencode(folder or ""), text("baseline", self.options["baseline"], is_path=True))
-            core.creak_scan_set_baseline(self.handle, path)
+            native.scan_set_baseline(self.handle, path)
         if "schema_from" in self.options:
             self._take_schema(self.options["schema_from"], folder)
-        if error := core.creak_scan_error(self.handle):
-            raise borrow_error(error)
+        if error := native.scan_error(self.handle):
+            raise error
 
     @staticmethod
     def _joined(folder: str, source: Source) -> Source:
@@ -119,68 +113,58 @@ class Scan:
         """The source is reached as the scan's own are, and is read only now."""
         reach = {name: value for name, value in self.options.items() if name in Settings.__annotations__}
         other = Scan(source, reach | dict.fromkeys(("schema_from", "baseline", "include", "exclude")), folder)
-        file = Handle(core.creak_file_free)
-        check(other.call(core.creak_file_open, other.handle, 0, byref(file.pointer)))
-        core.creak_scan_set_schema_from(self.handle, file)
-        core.creak_file_close(file)
+        file = native.file_open(other.handle, 0)
+        native.scan_set_schema_from(self.handle, file)
+        native.file_close(file)
 
     def _set(self, name: str, value: Any) -> None:
-        if name in SCAN_OPTIONS:
-            number = choice(name, value, CHOICES[name]) if name in CHOICES else integer(name, value)
-            core.creak_scan_set(self.handle, SCAN_OPTIONS[name], number)
-        elif name in TEXT_OPTIONS:
-            getattr(core, TEXT_OPTIONS[name])(self.handle, text(name, value))
+        if name in TEXT_OPTIONS:
+            TEXT_OPTIONS[name](self.handle, text(name, value))
         elif name in LIST_OPTIONS:
             self.options[name] = several(value)
-            add, scan, each = getattr(core, LIST_OPTIONS[name]), self.handle.pointer, f"Each of {name}"
+            add, each = LIST_OPTIONS[name], f"Each of {name}"
             for item in self.options[name]:
-                add(scan, text(each, item))
+                add(self.handle, text(each, item))
         elif name == "row_groups":
             for row_group in value:
-                core.creak_scan_select_row_group(self.handle, integer("A row group", row_group))
+                native.scan_select_row_group(self.handle, integer("A row group", row_group))
         elif name == "split":
             if not isinstance(value, tuple | list) or len(value) != 2:
                 raise bad_argument("split must be an offset and a length")
-            core.creak_scan_select_split(self.handle, *(integer("A part of split", part) for part in value))
+            native.scan_select_split(self.handle, *(integer("A part of split", part) for part in value))
+        elif option := scan_option(name):
+            number, choices = option
+            native.scan_set(self.handle, number, choice(name, value, choices) if choices else integer(name, value))
 
     def _add(self, source: Source, number: str) -> None:
         if isinstance(source, bytes):
-            core.creak_scan_add_memory(self.handle, f"<bytes{number}>".encode(), source, len(source))
+            native.scan_add_memory(self.handle, f"<bytes{number}>", source)
         elif not isinstance(source, str) and is_file_object(source):
             add_file_object(self.handle, source, f"<file{number}>")
+            self.calls_python = True
         elif "filesystem" in self.options:
             add_stored(self.handle, self.options["filesystem"], source)
+            self.calls_python = True
         elif self._remote and is_url(source):
-            self.call(self._remote.add, self.handle, source)
+            native.remote_add(self._remote, self.handle, text("A URL", source))
         else:
-            core.creak_scan_add_path(self.handle, text("A path", source, is_path=True))
+            native.scan_add_path(self.handle, text("A path", source, is_path=True))
 
-    def _connect(self) -> Remote | None:
+    def _connect(self) -> Handle | None:
         urls = [str(source) for source in self.sources if is_url(source)]
         if not urls or "filesystem" in self.options:
             return None
-        remote = Remote(self.options)
-        remote.stop_with(self.interrupt)
+        remote = new_remote(self.options)
+        native.scan_interrupt_remote(self.handle, remote)
         for url in urls:
-            remote.will_add(url)
+            native.remote_will_add(remote, text("A URL", url))
         return remote
-
-    def call(self, function: Callable[..., Any], *arguments: object) -> Any:
-        """For a call into the library that may take long: Ctrl-C ends it."""
-        return self.interrupt.call(function, *arguments)
-
-    def raise_in_caller(self, exception: BaseException) -> None:
-        """Called by glue/stream.c, beneath a consumer."""
-        raise_in(sys._getframe().f_back, exception)
 
     def with_options(self, **changed: Any) -> Scan:
         return Scan(self.sources, self.options | changed, self.folder)
 
     def file_names(self) -> list[str]:
-        names: list[str] = []
-        while (name := core.creak_scan_file_name(self.handle, len(names))) is not None:
-            names.append(os.fsdecode(name))
-        return names
+        return list(numbered(native.scan_file_name, self.handle))
 
     def __reduce__(self) -> tuple[type[Scan], tuple[Any, ...]]:
         return Scan, (self.sources, self.options, self.folder)

@@ -6,16 +6,12 @@ import io
 import os
 import re
 from collections.abc import Iterable, Iterator
-from ctypes import c_bool, c_char_p, c_size_t, c_void_p, py_object
 from typing import Any, TypeAlias
 
 from ._arguments import text
-from ._errors import REASON_NO_FILES, REASON_OPEN_FAILED, bad_argument, new_error
+from ._errors import Cause, bad_argument, new_error
 from ._files import FileObject, PythonFile, SeekableFile, StoredFile
-from ._library import Handle, core, glue
-
-core.declare({"creak_scan_choose_files": (None, c_void_p, c_char_p, c_void_p, c_size_t, c_void_p)})
-glue.declare({"creak_python_add_source": (None, c_void_p, c_char_p, py_object)})
+from ._library import Handle, native
 
 Source: TypeAlias = str | os.PathLike[str] | bytes | bytearray | memoryview | SeekableFile
 Sources: TypeAlias = Source | Iterable[Source]
@@ -54,7 +50,7 @@ def list_sources(sources: Any) -> list[Source]:
 
 
 def add_python_file(scan: Handle, file: PythonFile) -> None:
-    glue.creak_python_add_source(scan, text("A name", file.name, is_path=True), file)
+    native.scan_add_source(scan, text("A name", file.name, is_path=True), file)
 
 
 def add_file_object(scan: Handle, file: Any, unnamed: str) -> None:
@@ -67,8 +63,8 @@ def add_file_object(scan: Handle, file: Any, unnamed: str) -> None:
 
 def choose(scan: Handle, folder: str | None, names: list[str]) -> list[str]:
     """The names that the library's rules for listings keep."""
-    encoded, chosen = (c_char_p * len(names))(*map(os.fsencode, names)), (c_bool * len(names))()
-    core.creak_scan_choose_files(scan, None if folder is None else os.fsencode(folder), encoded, len(names), chosen)
+    encoded = tuple(map(os.fsencode, names))
+    chosen = native.scan_choose_files(scan, None if folder is None else os.fsencode(folder), encoded)
     return [name for name, is_chosen in zip(names, chosen) if is_chosen]
 
 
@@ -91,7 +87,7 @@ def list_stored(scan: Handle, filesystem: Any, path: str) -> Iterator[str]:
         return
     prefix = folder + "/" if folder or path.startswith("/") else ""
     if not (chosen := choose(scan, folder, sorted(name.removeprefix(prefix) for name in names))):
-        raise new_error(REASON_NO_FILES, "There is no file to read: none matches, or all are hidden", path)
+        raise new_error(native.REASON_NO_FILES, "There is no file to read: none matches, or all are hidden", path)
     yield from (prefix + name for name in chosen)
 
 
@@ -102,6 +98,7 @@ def add_stored(scan: Handle, filesystem: Any, source: Any) -> None:
     try:
         names = list(list_stored(scan, filesystem, path))
     except OSError as exception:
-        raise new_error(REASON_OPEN_FAILED, f"Cannot list the files: {exception!r}", path) from exception
+        cause = Cause(path, exception, "Cannot list the files")
+        raise new_error(native.REASON_OPEN_FAILED, cause.text, path) from exception
     for name in names:
         add_python_file(scan, StoredFile(name, filesystem))

@@ -13,10 +13,10 @@ import pyarrow.compute as pc
 
 from ._arguments import quoted
 from ._errors import Error, finding
+from ._library import native
 from ._read import read
 from ._table_files import NANOS, ColumnClaims, Comparable, LiveFile, comparable
 
-REASON_STATISTICS_MISMATCH = 532
 LONGEST_SHOWN = 64
 ROUNDED_DECIMALS = "delta-rs-decimal-bounds"
 
@@ -101,16 +101,16 @@ def false_claim(file: LiveFile, column: ColumnValues) -> Error | None:
         name, bound, value = "maximum", claims.maximum, column.greatest
     elif claims.nulls not in (None, column.nulls) and file.live_rows is None:
         text = f"The table's count of nulls for the file is {claims.nulls}, but the file has {column.nulls}"
-        return finding(REASON_STATISTICS_MISMATCH, text, file.location, path)
+        return finding(native.REASON_STATISTICS_MISMATCH, text, file.location, path)
     else:
         return None
     assert bound is not None
     text = f"The table's {name} for the file is {shown(bound, column.kind)}, which excludes the value "
     text += shown(value, column.kind)
     if not (claims.went_through_double and isinstance(bound, Decimal) and math.isclose(bound, value, rel_tol=1e-15)):
-        return finding(REASON_STATISTICS_MISMATCH, text, file.location, path)
+        return finding(native.REASON_STATISTICS_MISMATCH, text, file.location, path)
     text += "; a known bug of delta-rs, which rounds the bounds of decimals to doubles"
-    error = finding(REASON_STATISTICS_MISMATCH, text, file.location, path)
+    error = finding(native.REASON_STATISTICS_MISMATCH, text, file.location, path)
     error.writer_bug = ROUNDED_DECIMALS
     error.advice = "A filter on this column may lose rows. The rows are right. Keep no statistics for the column."
     return error

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, Unpack
 
 from ._errors import Error, ReadInvalidError, bad_argument, finding
 from ._inspect import inspect
+from ._library import native
 from ._report import VERDICTS, Report, Verdict, merge, report_of_failure
 from ._scan import Checksums, is_url
 from ._settings import Settings, check_names
@@ -16,9 +17,6 @@ from ._verify import verify
 
 if TYPE_CHECKING:
     from ._table_files import LiveFile
-
-REASON_TOTAL_ROWS_MISMATCH, REASON_BASELINE_MISMATCH, REASON_FILE_MISSING = 536, 540, 541
-REASON_VERSION_UNSUPPORTED = 702
 
 
 def is_gone(report: Report, filesystem: Any) -> bool:
@@ -43,14 +41,14 @@ def false_claims(file: LiveFile, report: Report, options: Mapping[str, Any]) -> 
     facts = inspect(file.location, **settings)[0]
     if facts["size"] not in (None, file.size):
         text = f"The file has {facts['size']} bytes, and had {file.size} when the table took it in"
-        error = finding(REASON_BASELINE_MISMATCH, text, file.location)
+        error = finding(native.REASON_BASELINE_MISMATCH, text, file.location)
         error.advice = "Restore the file: engines look for its footer by the size that the table gives."
         yield error
     if report.coverage.files_not_read or report.coverage.rows_lost:
         return
     if file.rows not in (None, report.rows):
         text = f"The table's count of rows for the file is {file.rows}, but the file holds {report.rows}"
-        yield finding(REASON_TOTAL_ROWS_MISMATCH, text, file.location)
+        yield finding(native.REASON_TOTAL_ROWS_MISMATCH, text, file.location)
     yield from false_column_claims(file, facts["schema"], options)
 
 
@@ -71,7 +69,7 @@ def verdict_of(error: Error, report: Report) -> Verdict:
 
 def with_claims(file: LiveFile, report: Report, options: Mapping[str, Any]) -> Report:
     if is_gone(report, options.get("filesystem")):
-        gone = finding(REASON_FILE_MISSING, "The file is in the table, and is gone", file.location)
+        gone = finding(native.REASON_FILE_MISSING, "The file is in the table, and is gone", file.location)
         gone.advice = "Restore the file, or remove it from the table."
         return replace(report, errors=(gone,), verdict="damaged")
     errors: list[Error] = []
@@ -85,7 +83,7 @@ def with_claims(file: LiveFile, report: Report, options: Mapping[str, Any]) -> R
 
 def other_format(file: LiveFile) -> Report:
     error = finding(
-        REASON_VERSION_UNSUPPORTED, f"The table stores the file as {file.format}, not Parquet", file.location
+        native.REASON_VERSION_UNSUPPORTED, f"The table stores the file as {file.format}, not Parquet", file.location
     )
     error.advice = "Check the file with a reader of its format."
     return replace(report_of_failure(error), verdict="not-verified")

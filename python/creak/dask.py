@@ -11,7 +11,6 @@ import random
 import time
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
-from ctypes import byref, c_int64, c_void_p
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import compress
@@ -23,14 +22,12 @@ from distributed import Client, Future, get_client
 import creak
 
 from ._arguments import integer, milliseconds, quoted, several
-from ._errors import bad_argument, check
-from ._library import Handle, core
+from ._errors import bad_argument
+from ._library import native
 from ._report import Report, merge, report_of_failure
 from ._scan import Checksums, Scan, Source, Sources, Strings, list_sources, selection
 from ._settings import Settings, check_names
 from ._verify import SKIP_CAUSES, auditing, scan_to_audit, skipped_by
-
-core.declare({"creak_file_open": (c_void_p, c_void_p, c_int64, c_void_p), "creak_file_free": (None, c_void_p)})
 
 __all__ = ["Parts", "read", "verify"]
 
@@ -118,7 +115,7 @@ class Plan(NamedTuple):
 
     files: list[Source]
     skipped: Mapping[str, int]
-    entries: dict[str, bytes] | None = None
+    entries: dict[str, str] | None = None
 
 
 def with_baseline(options: Options, save_baseline: Any) -> Options:
@@ -147,21 +144,19 @@ def plan_audit(sources: list[Source], options: Options, retry: Retry, save_basel
 
 
 def finish_audit(
-    sources: list[Source], options: Options, retry: Retry, save_baseline: Any, forget: Any, entries: dict[str, bytes]
+    sources: list[Source], options: Options, retry: Retry, save_baseline: Any, forget: Any, entries: dict[str, str]
 ) -> list[Report]:
     """Saves the files' new entries, and reports those that are gone."""
     scan = listed(sources, with_baseline(options, save_baseline), retry)
     with auditing(scan, save_baseline=save_baseline, forget=forget) as audit:
         for name in scan.file_names():
-            audit.skip(entries.get(name, b""))
+            audit.skip(entries.get(name, ""))
         return list(audit.reports())
 
 
 def attempt_open(file: Source, options: Options) -> tuple[bool, Report]:
-    opened = Handle(core.creak_file_free)
     try:
-        scan = Scan(file, options)
-        check(core.creak_file_open(scan.handle, 0, byref(opened.pointer)))
+        native.file_open(Scan(file, options).handle, 0)
     except creak.Error as error:
         return False, report_of_failure(error)
     return True, merge(())
@@ -172,19 +167,19 @@ def reference_among(files: list[Source], options: Options, retry: Retry) -> list
     return next(([file] for file in files if retry.run(partial(attempt_open, file, options))[0]), [])
 
 
-def verify_once(reference: list[Source], options: Options, file: Source, entry: bytes | None) -> tuple[bytes, Report]:
+def verify_once(reference: list[Source], options: Options, file: Source, entry: str | None) -> tuple[str, Report]:
     with auditing(scan_to_audit([*reference, file], options), same_schema=bool(reference)) as audit:
         for _ in reference:
             audit.skip()
         if entry is None:
-            return b"", merge(audit.reports())
+            return "", merge(audit.reports())
         report, new_entry = audit.next_with(entry)
         return new_entry, merge([report])
 
 
 def verify_file(
-    reference: list[Source], options: Options, retry: Retry, task: tuple[Source, bytes | None]
-) -> tuple[bytes, tuple[Report, ...]]:
+    reference: list[Source], options: Options, retry: Retry, task: tuple[Source, str | None]
+) -> tuple[str, tuple[Report, ...]]:
     """The new entry and the report. A folder that could not be listed at first may have several by now."""
     new_entry, report = retry.run(partial(verify_once, reference, options, *task))
     return new_entry, report.files

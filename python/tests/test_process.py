@@ -129,7 +129,8 @@ def test_names_are_utf8_whatever_the_locale(run_python, monkeypatch, tmp_path):
     "read",
     [
         "pyarrow.table(creak.read(many, 'a', where='b < 0', pruning=False))",
-        "polars.DataFrame(creak.read(many, where='b = 7', pruning=False))",
+        "with creak.read(many, where='b = 7', pruning=False) as reader: polars.DataFrame(reader)",
+        "with contextlib.suppress(Exception): polars.DataFrame(creak.read(many, where='b = 7', pruning=False))",
         "creak.read_table([open(LARGE, 'rb')] * len(many), where='b < 0', pruning=False)",
         "creak.count(many, 'b < 0', pruning=False)",
         "creak.verify(many)",
@@ -139,7 +140,7 @@ def test_names_are_utf8_whatever_the_locale(run_python, monkeypatch, tmp_path):
 def test_ctrl_c_ends_a_long_call(run_python, read):
     """Each would outlast the interpreter's time limit."""
     code = f"""
-        import os, signal, socket, sys, threading, polars, pyarrow
+        import contextlib, os, signal, socket, threading, polars, pyarrow
         many, server = [LARGE] * 30_000, socket.create_server(("127.0.0.1", 0))
         silent = f"http://127.0.0.1:{{server.getsockname()[1]}}/x.parquet"
         signal.signal(signal.SIGINT, signal.default_int_handler)
@@ -147,9 +148,25 @@ def test_ctrl_c_ends_a_long_call(run_python, read):
         try:
             {read}
         except KeyboardInterrupt:
-            print(sys.gettrace(), len(pyarrow.table(creak.read(TRIPS))))
+            print(len(pyarrow.table(creak.read(TRIPS))))
     """
-    assert run_python(code) == "None 60"
+    assert run_python(code) == "60"
+
+
+def test_what_a_handler_of_the_program_raises_ends_the_read(run_python):
+    code = """
+        import signal, pyarrow
+        def give_up(*arguments):
+            raise LookupError("late")
+        reader = creak.read([LARGE] * 30_000, "a", where="b = 7", pruning=False)
+        signal.signal(signal.SIGALRM, give_up)
+        signal.setitimer(signal.ITIMER_REAL, 0.1)
+        try:
+            pyarrow.table(reader)
+        except LookupError as error:
+            print(error)
+    """
+    assert run_python(code) == "late"
 
 
 def test_a_handler_of_the_program_lets_the_read_go_on(run_python):

@@ -128,7 +128,7 @@ def test_int96(tmp_path, nanos, unit):
 @pytest.mark.parametrize("limit", ["max_footer_bytes", "max_page_bytes", "max_depth", "max_memory_bytes"])
 def test_limits(trips, limit):
     with (
-        pytest.raises(creak.UnsupportedError, match=limit.replace("_", "-")),
+        pytest.raises(creak.UnsupportedError, match=f"; {limit}= raises it"),
         creak.read(trips, **{limit: 1}) as reader,
     ):
         pa.table(reader)

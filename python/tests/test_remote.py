@@ -4,7 +4,7 @@ import pyarrow as pa
 import pytest
 
 import creak
-from creak import _library
+from creak import _settings
 
 
 def test_http(store, trips, wanted):
@@ -45,8 +45,7 @@ def test_wrong_settings(store):
 
 
 def test_a_build_without_libcurl(store, monkeypatch, tmp_path):
-    monkeypatch.setattr(_library, "FOLDER", str(tmp_path))
-    _library.remote.cache_clear()
+    monkeypatch.setattr(_settings, "FOLDER", str(tmp_path))
     with pytest.raises(creak.UnsupportedError, match="libcurl4-openssl-dev") as caught:
         creak.read(store.url)
     assert caught.value.reason == "feature-not-built"

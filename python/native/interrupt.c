@@ -1,16 +1,22 @@
 /* Python's handler of SIGINT only notes the signal, and acts on it once a call into C has returned. This one, put in
  * front of it for the length of a call, also makes the call return. */
-#include "glue.h"
+#include "native.h"
 
 #include <signal.h>
-#include <sys/syscall.h>
-#include <unistd.h>
 
 static interrupt_target *volatile watched;
 static struct sigaction displaced;
+static PyObject *waiting; /* under the GIL */
 
-bool is_main_thread(void) {
-    return syscall(SYS_gettid) == getpid();
+bool get_signal_policy(signal_policy *out) {
+    PyObject *answer = call_package("creak._library", "signal_policy", NULL);
+    bool is_known = answer && PyArg_ParseTuple(answer, "kp", &out->main_thread, &out->stops_on_sigint);
+    Py_XDECREF(answer);
+    return is_known;
+}
+
+bool runs_handlers(const signal_policy *policy) {
+    return PyThread_get_thread_ident() == policy->main_thread;
 }
 
 static void set_interrupted(interrupt_target *target, bool on) {
@@ -29,9 +35,9 @@ static void on_sigint(int number, siginfo_t *facts, void *context) {
         set_interrupted(target, true);
 }
 
-void creak_python_watch(interrupt_target *target) {
+void watch_sigint(const signal_policy *policy, interrupt_target *target) {
     struct sigaction now;
-    if (!target->stops_on_sigint || !is_main_thread() || sigaction(SIGINT, NULL, &now) != 0 ||
+    if (!policy->stops_on_sigint || !runs_handlers(policy) || sigaction(SIGINT, NULL, &now) != 0 ||
         now.sa_handler == SIG_DFL || now.sa_handler == SIG_IGN)
         return;
     watched = target;
@@ -43,13 +49,37 @@ void creak_python_watch(interrupt_target *target) {
     sigaction(SIGINT, &now, NULL);
 }
 
-void creak_python_unwatch(interrupt_target *target) {
+bool unwatch_sigint(const signal_policy *policy, interrupt_target *target) {
+    if (!runs_handlers(policy))
+        return false;
     if (watched == target) {
         struct sigaction now;
         watched = NULL;
         if (sigaction(SIGINT, NULL, &now) == 0 && now.sa_sigaction == on_sigint)
             sigaction(SIGINT, &displaced, NULL);
     }
-    if (target->flag)
+    bool was_set = target->flag;
+    if (was_set)
         set_interrupted(target, false);
+    return was_set;
+}
+
+void raise_waiting(void) {
+    PyObject *exception = waiting;
+    waiting = NULL;
+    if (exception)
+        restore_exception(exception);
+}
+
+static int run_pending_call(void *unused) {
+    (void)unused;
+    raise_waiting();
+    return PyErr_Occurred() ? -1 : 0;
+}
+
+void raise_later(PyObject *exception) {
+    if (!waiting && Py_AddPendingCall(run_pending_call, NULL) == 0)
+        waiting = exception;
+    else
+        Py_DECREF(exception);
 }

@@ -1,0 +1,31 @@
+"""python/native. Its other functions are the lines of functions.def, and its constants those of the headers."""
+
+from typing import Any
+
+class Handle:
+    """Owns an object of the library."""
+
+    @property
+    def inherited(self) -> bool:
+        """Whether it was made before a fork(), and so may wait for threads that this process does not have."""
+
+def keys_set_callback(keys: Handle, finder: object, /) -> None: ...
+def load_remote(folder: str, /) -> None:
+    """Raises OSError where libcreak-remote is missing."""
+
+def scan_add_memory(scan: Handle, name: str, data: bytes, /) -> None: ...
+def scan_add_source(scan: Handle, name: bytes, file: object, /) -> None: ...
+def scan_choose_files(scan: Handle, folder: bytes | None, names: tuple[bytes, ...], /) -> bytes:
+    """A flag for each name."""
+
+def scan_interrupt_remote(scan: Handle, remote: Handle, /) -> None:
+    """Lets Ctrl-C, in a call on the scan, also end the remote's waits."""
+
+def scan_new(context: Handle, /) -> Handle: ...
+def schema_metadata(capsule: object, /) -> list[str]:
+    """The keys and values of an ArrowSchema, in turn."""
+
+def stream_open(scan: Handle, calls_python: bool, /) -> tuple[object, Handle]:
+    """The capsule, and the creak_stream."""
+
+def __getattr__(name: str) -> Any: ...
