@@ -29,6 +29,7 @@
 #include <creak/rows.h>
 #include <creak/scan.h>
 #include <creak/source.h>
+#include <creak/summary.h>
 #include <creak/variant.h>
 
 #endif

@@ -29,6 +29,8 @@ CREAK_BEGIN_DECLS
 #define CREAK_COUNT_FILES_PRUNED 19            /* of those not read, were ruled out by a filter on their names */
 #define CREAK_COUNT_PAGES_AUTHENTICATED 20     /* passed AES-GCM authentication; not in the first three counts */
 #define CREAK_COUNT_FOOTERS_AUTHENTICATED 21   /* were encrypted or signed, and passed authentication */
+#define CREAK_COUNT_FILE_BYTES 22              /* audits only: the size of the files */
+#define CREAK_COUNT_FILES_MOVED 23             /* audits only: are in the baseline under another name */
 
 /* A snapshot. Functions that give one return NULL only if out of memory. */
 typedef struct creak_report creak_report;
@@ -55,6 +57,9 @@ CREAK_API int32_t creak_report_verdict(const creak_report *report);
 CREAK_API int32_t creak_report_error_verdict(const creak_report *report, int64_t index);
 /* Such as "not-verified". NULL for a number that has none. */
 CREAK_API const char *creak_verdict_name(int32_t verdict);
+/* HTML that draws the file and its findings, for the page of a summary. An audit draws its only file, or the first
+ * 100 of each verdict but `ok`. NULL for any other. */
+CREAK_API const char *creak_report_picture(const creak_report *report);
 /* In file order, and NULL past the last. */
 CREAK_API const creak_error *creak_report_error(const creak_report *report, int64_t index);
 CREAK_API const creak_error *creak_report_warning(const creak_report *report, int64_t index);

@@ -79,6 +79,8 @@ int main(int argc, char **argv) {
     output_clear(&run.out);
     output_clear(&run.messages);
     creak_output_free(run.report_file);
+    creak_output_free(run.junit_file);
+    creak_output_free(run.html_file);
     remote_free(run.remote);
     creak_keys_free(run.keys);
     creak_context_free(run.context);

@@ -15,12 +15,12 @@ typedef struct session {
     arguments given;
     output out, messages; /* standard output and standard error */
     creak_context *context;
-    creak_keys *keys;          /* NULL without --key-file and --aad-prefix */
-    creak_output *report_file; /* see report_file.h */
-    bool is_output_refused;    /* one would replace a file of the scan, so none is written */
-    creak_remote *remote;      /* NULL until the first URL */
-    const char *last_filter;   /* the latest that was parsed, which a syntax error points into */
-    const char *first_file;    /* whose schema a format is given */
+    creak_keys *keys;                                   /* NULL without --key-file and --aad-prefix */
+    creak_output *report_file, *junit_file, *html_file; /* see report_file.h */
+    bool is_output_refused;                             /* one would replace a file of the scan, so none is written */
+    creak_remote *remote;                               /* NULL until the first URL */
+    const char *last_filter; /* the latest that was parsed, which a syntax error points into */
+    const char *first_file;  /* whose schema a format is given */
 } session;
 
 /* Each returns the exit status, and leaves flushing, and a failure to write `out`, to its caller. */

@@ -4,30 +4,57 @@
 #include "progress.h"
 #include "repair_note.h"
 #include "report_file.h"
-#include "summary.h"
 
 #include <creak/baseline.h>
+#include <creak/listing.h>
 #include <errno.h>
 #include <stdlib.h>
+#include <time.h>
+
+enum { DEFAULT_MAX_FINDINGS = 1000 };
 
 typedef struct verification {
     session *run;
     creak_scan *scan;
-    gate level;
-    bool warnings_fail;
+    int32_t fail_on;
     progress line;
-    totals sum;
+    creak_summary *summary;
     creak_error *worst; /* the first of the errors that lead to the worst verdict, apart from known bugs */
     int32_t worst_verdict;
 } verification;
 
-static void print_json(output *out, const creak_report *report) {
-    char *json = creak_report_json(report);
-    if (json)
-        output_format(out, "%s\n", json);
+/* Consumes `text`, which is NULL if there was no memory for it. */
+static void print_made(output *out, char *text, const char *end) {
+    if (text)
+        output_format(out, "%s%s", text, end);
     else
         output_fail(out, ENOMEM);
-    free(json);
+    free(text);
+}
+
+static void print_unless_zero(output *out, int64_t count, const char *noun) {
+    if (count > 0) {
+        output_text(out, ", ");
+        output_count(out, count, noun);
+    }
+}
+
+static void print_verdict(output *out, const creak_report *report) {
+    int64_t errors = 0, warnings = 0;
+    while (creak_report_error(report, errors))
+        errors++;
+    while (creak_report_warning(report, warnings))
+        warnings++;
+    int32_t verdict = creak_report_verdict(report);
+    const char *colour = verdict == CREAK_VERDICT_OK ? GREEN : verdict < CREAK_VERDICT_SUSPECT ? YELLOW : RED;
+    output_escaped(out, bytes_of(creak_report_file(report)));
+    output_text(out, ": ");
+    output_coloured(out, colour, creak_verdict_name(verdict));
+    print_unless_zero(out, errors, "error");
+    print_unless_zero(out, warnings, "warning");
+    print_unless_zero(out, creak_report_rows(report), verdict > CREAK_VERDICT_MISLEADING ? "readable row" : "row");
+    print_unless_zero(out, creak_report_count(report, CREAK_COUNT_ROWS_LOST), "lost row");
+    output_text(out, "\n");
 }
 
 static void note_worst(verification *job, const creak_report *report) {
@@ -52,13 +79,13 @@ static int64_t index_in_scan(verification *job, const creak_report *report) {
 
 static void print_report(verification *job, const creak_report *report, int64_t index) {
     output *out = &job->run->out;
-    bool passes =
-        creak_report_verdict(report) == CREAK_VERDICT_OK && !(job->warnings_fail && creak_report_warning(report, 0));
+    bool passes = creak_report_verdict(report) == CREAK_VERDICT_OK &&
+                  !(job->fail_on == CREAK_FAIL_ON_WARNING && creak_report_warning(report, 0));
     if (passes && has_flag(job->run, FLAG_QUIET))
         return;
     progress_erase(&job->line);
     if (has_flag(job->run, FLAG_JSON)) {
-        print_json(out, report);
+        print_made(out, creak_report_json(report), "\n");
     } else {
         print_findings(out, report, false);
         if (out->is_terminal)
@@ -90,7 +117,7 @@ static creak_error *audit_files(verification *job, bool *is_cut_short) {
     while (creak_scan_file_name(job->scan, job->line.files))
         job->line.files++;
     for (creak_report *report; !*is_cut_short && (report = creak_audit_next(audit)); creak_report_free(report)) {
-        totals_add(&job->sum, report);
+        creak_summary_add(job->summary, report);
         note_worst(job, report);
         *is_cut_short = job->run->out.failure;
         print_report(job, report, index_in_scan(job, report));
@@ -100,52 +127,66 @@ static creak_error *audit_files(verification *job, bool *is_cut_short) {
     return creak_audit_close(audit);
 }
 
-static void print_ending(const verification *job, int status) {
+static void print_ending(const verification *job) {
     output *out = &job->run->out;
-    print_summary(out, &job->sum);
-    print_known_bugs(out, &job->sum);
+    int32_t format = out->has_colour ? CREAK_SUMMARY_COLOURED_TEXT : CREAK_SUMMARY_TEXT;
+    print_made(out, creak_summary_format(job->summary, format), "");
     if (job->worst)
         print_advice(out, job->worst);
     if (creak_error_reason(job->worst) == CREAK_REASON_NOT_PARQUET) {
         start_note(out);
         output_text(out, "To leave other files out, give --include '*.parquet' or --exclude.\n");
     }
-    if (status && status != totals_status(&job->sum, job->level, false)) {
-        start_note(out);
-        output_format(out, "The warnings fail this run, because of %s.\n",
-                      job->level == GATE_WARNING ? "--fail-on warning" : "--strict");
-    }
 }
 
-static int verify_all(verification *job) {
+static double seconds_now(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
+}
+
+static void verify_all(verification *job) {
     session *run = job->run;
+    time_t started = time(NULL);
+    double start = seconds_now();
     bool is_cut_short = false;
     creak_error *error = session_start(run);
     if (!error && !(error = session_scan_each(run, &job->scan)))
         error = audit_files(job, &is_cut_short);
-    totals_finish(&job->sum, job->scan);
-    int status = totals_status(&job->sum, job->level, job->warnings_fail);
-    if (job->sum.files && !has_flag(run, FLAG_JSON))
-        print_ending(job, status);
+    creak_summary_set_time(job->summary, started, seconds_now() - start);
+    for (int32_t cause = 0; job->scan && creak_scan_skipped(job->scan, cause) != CREAK_UNKNOWN; cause++)
+        creak_summary_set_skipped(job->summary, cause, creak_scan_skipped(job->scan, cause));
+    if ((job->line.files_done || !error) && !has_flag(run, FLAG_JSON))
+        print_ending(job);
     output_flush(&run->out);
-    bool cannot_save = creak_error_reason(error) == CREAK_REASON_WRITE_FAILED ||
-                       creak_error_reason(error) == CREAK_REASON_OUTPUT_REFUSED;
-    int own_status = fail_with(run, error);
+    creak_summary_set_failure(job->summary, error);
+    fail_with(run, error);
     /* Status 0 means that every file passed, so a closed pipe is a failure while some are unread. */
-    if (cannot_save || (!status && is_cut_short))
-        return EXIT_CANNOT_WRITE;
-    return status ? status : own_status;
+    if (is_cut_short && creak_summary_status(job->summary) == 0) {
+        error = creak_error_new(CREAK_REASON_WRITE_FAILED, NULL, "The output failed before the last file");
+        creak_summary_set_failure(job->summary, error);
+        creak_error_free(error);
+    }
+}
+
+static int32_t fail_on(const session *run) {
+    const setting *level = setting_of(&run->given, FLAG_FAIL_ON);
+    if (has_flag(run, FLAG_STRICT))
+        return CREAK_FAIL_ON_WARNING;
+    return level ? (int32_t)level->number : CREAK_FAIL_ON_MISLEADING;
 }
 
 int run_verify(session *run) {
     if (report_file_open(run) != 0)
         return EXIT_CANNOT_WRITE;
-    const setting *level = setting_of(&run->given, FLAG_FAIL_ON);
-    verification job = {
-        .run = run, .level = level ? (gate)level->number : GATE_FIRST_ERROR, .line = progress_start(&run->messages)};
-    job.warnings_fail = job.level == GATE_WARNING || has_flag(run, FLAG_STRICT);
-    int status = verify_all(&job);
+    const setting *most = setting_of(&run->given, FLAG_MAX_FINDINGS);
+    verification job = {.run = run, .fail_on = fail_on(run), .line = progress_start(&run->messages)};
+    if (!(job.summary = creak_summary_new(job.fail_on, most ? most->number : DEFAULT_MAX_FINDINGS)))
+        return fail_with(run, no_memory());
+    verify_all(&job);
+    int status = report_file_write_summary(run, job.summary) ? EXIT_CANNOT_WRITE : creak_summary_status(job.summary);
+    creak_summary_free(job.summary);
     creak_error_free(job.worst);
     creak_scan_free(job.scan);
-    return report_file_write(run, totals_json(&job.sum, status)) != 0 ? EXIT_CANNOT_WRITE : status;
+    return status;
 }

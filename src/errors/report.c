@@ -75,8 +75,13 @@ void creak_report_free(creak_report *report) {
     error_list_clear(&report->repair.mended);
     free(report->repair.lost.items);
     free(report->repair.output);
+    free(report->picture);
     free(report->file);
     free(report);
+}
+
+const char *creak_report_picture(const creak_report *report) {
+    return report ? report->picture : NULL;
 }
 
 const char *creak_report_file(const creak_report *report) {

@@ -8,7 +8,7 @@
 
 #include <creak/report.h>
 
-enum { COUNTER_COUNT = CREAK_COUNT_FOOTERS_AUTHENTICATED + 1 };
+enum { COUNTER_COUNT = CREAK_COUNT_FILES_MOVED + 1 };
 
 typedef LIST(creak_error *) error_list;
 
@@ -28,6 +28,7 @@ struct creak_report {
     error_list errors, warnings;
     repair_outcome repair;
     bool is_audit;
+    char *picture;     /* see creak_report_picture; report_copy leaves it out */
     uint32_t evidence; /* error_evidence of every error, also of those past the cap */
 };
 
@@ -42,6 +43,10 @@ bool report_add_copies(creak_report *report, error_list *findings, const error_l
 /* What an error says of its file, as one bit of a set from which the verdict follows. */
 uint32_t error_evidence(const creak_error *error);
 
+/* Pieces of creak_report_json. `before` is the punctuation and name that lead up to the value. */
+extern const char *const counter_names[COUNTER_COUNT];
+void text_add_file(text *out, const char *before, const char *name);
+void text_add_finding(text *out, const creak_error *error);
 /* Adds `, "name": [...]`, with each finding as creak_report_json gives it. */
 void text_add_findings(text *out, const char *name, const error_list *findings);
 

@@ -5,7 +5,7 @@
 
 #include <stdlib.h>
 
-static const char *const counter_names[COUNTER_COUNT] = {
+const char *const counter_names[COUNTER_COUNT] = {
     [CREAK_COUNT_PAGES_VERIFIED] = "pages_verified",
     [CREAK_COUNT_PAGES_WITHOUT_CRC] = "pages_without_crc",
     [CREAK_COUNT_PAGES_UNCHECKED] = "pages_unchecked",
@@ -28,6 +28,8 @@ static const char *const counter_names[COUNTER_COUNT] = {
     [CREAK_COUNT_FILES_PRUNED] = "files_pruned",
     [CREAK_COUNT_PAGES_AUTHENTICATED] = "pages_authenticated",
     [CREAK_COUNT_FOOTERS_AUTHENTICATED] = "footers_authenticated",
+    [CREAK_COUNT_FILE_BYTES] = "file_bytes",
+    [CREAK_COUNT_FILES_MOVED] = "files_moved",
 };
 
 /* `before` is the punctuation and name that lead up to the value. */
@@ -40,7 +42,7 @@ static void add_string(text *out, const char *before, const char *value) {
 }
 
 /* JSON cannot hold a name that is not UTF-8. It is escaped as in messages, and its bytes follow in hex. */
-static void add_file(text *out, const char *before, const char *name) {
+void text_add_file(text *out, const char *before, const char *name) {
     if (!name || utf8_valid_prefix(bytes_of_text(name)) == strlen(name)) {
         add_string(out, before, name);
         return;
@@ -102,13 +104,13 @@ static void add_message(text *out, const creak_error *error) {
     free(message.data);
 }
 
-static void add_finding(text *out, const creak_error *error) {
+void text_add_finding(text *out, const creak_error *error) {
     place where = error_place(error);
     add_string(out, "{\"code\": ", creak_code_name(creak_error_code(error)));
     add_string(out, ", \"reason\": ", creak_reason_name(creak_error_reason(error)));
     text_add(out, creak_error_retryable(error) ? ", \"retryable\": true" : ", \"retryable\": false");
     add_message(out, error);
-    add_file(out, ", \"file\": ", where.file);
+    text_add_file(out, ", \"file\": ", where.file);
     add_number(out, ", \"row_group\": ", where.row_group);
     add_string(out, ", \"column\": ", where.column);
     if (where.page == CREAK_DICTIONARY_PAGE)
@@ -127,7 +129,7 @@ void text_add_findings(text *out, const char *name, const error_list *findings) 
     text_format(out, ", \"%s\": [", name);
     for (size_t i = 0; i < findings->count; i++) {
         text_add(out, i ? ", " : "");
-        add_finding(out, findings->items[i]);
+        text_add_finding(out, findings->items[i]);
     }
     text_add(out, "]");
 }
@@ -148,7 +150,7 @@ char *creak_report_json(const creak_report *report) {
     if (!report)
         return NULL;
     text out = {0};
-    add_file(&out, "{\"file\": ", report->file);
+    text_add_file(&out, "{\"file\": ", report->file);
     add_number(&out, ", \"rows\": ", report->rows);
     if (report->is_audit)
         add_string(&out, ", \"verdict\": ", creak_verdict_name(creak_report_verdict(report)));

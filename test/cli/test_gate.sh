@@ -28,8 +28,12 @@ run 3 verify --fail-on damaged $unsupported absent
 run 5 verify --fail-on damaged $unsupported absent corrupt/row-group-lacks-a-chunk.parquet $damaged
 run 6 verify --fail-on damaged --same-schema absent $trips tool/annotated.parquet
 has out 'column-missing'
+has out '1 file damaged: every row is intact, but the schema is not the expected one'
+! grep -q 'rows are lost' out || fail 'a sound file is said to have lost rows'
 run 0 verify --same-schema $trips $trips
-run 7 verify $unsupported $misleading $suspect $damaged
+run 7 verify $unsupported $trips
+run 5 verify $unsupported $misleading
+run 5 verify $unsupported $misleading $suspect $damaged
 tail -n 1 out >last
 is last 'note: Restore the file, or salvage the other pages. See creak cat --salvage.'
 

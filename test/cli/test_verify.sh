@@ -21,7 +21,7 @@ is err
 mkdir lake empty
 cp corrupt/flipped-bit.parquet lake/a.parquet
 cp tool/annotated.parquet "lake/$(printf 'b\033').parquet"
-run 3 verify missing empty lake
+run 5 verify missing empty lake
 cut -c 1-100 out >start
 holds start <<'END'
 error: [missing] Cannot open the file: No such file or directory (io, open-failed)
@@ -58,9 +58,9 @@ has out 'note: The list leaves out 20 more findings; raise the cap with --max-fi
 run 0 verify $gap
 has out "$gap: ok, 1 warning, 36 rows"
 run 5 verify --strict $gap
-has out 'note: The warnings fail this run, because of --strict.'
+has out 'note: The warnings fail this run, because of --fail-on warning.'
 run 0 verify --strict $trips
-run 3 verify --strict --json $gap missing
+run 5 verify --strict --json missing $gap
 
 run 5 verify --json lake empty $trips
 cut -d , -f 1,2 out >start
