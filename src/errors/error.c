@@ -316,6 +316,10 @@ const char *creak_error_message(const creak_error *error) {
     return error ? error->message : "";
 }
 
+const char *error_detail(const creak_error *error) {
+    return error->facts.detail;
+}
+
 const char *creak_error_statement(const creak_error *error) {
     return error ? error->statement : "";
 }

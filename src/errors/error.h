@@ -39,6 +39,8 @@ creak_error *error_static_no_memory(void);
 
 /* Borrows the error's strings. */
 place error_place(const creak_error *error);
+/* Its text without the place and the hints, and not escaped. */
+const char *error_detail(const creak_error *error);
 
 /* Each of these consumes `error`, and returns one that differs in one respect. */
 creak_error *error_moved_to(creak_error *error, place where);

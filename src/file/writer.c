@@ -36,6 +36,15 @@ static const writer_bug bugs[] = {
 #include "file/writer_bugs.def"
 };
 
+static const struct {
+    writer_habit habit;
+    int32_t writer;
+    const char *since, *until;
+} habits[] = {
+#define HABIT(habit, writer, since, until) {HABIT_##habit, WRITER_##writer, since, until},
+#include "file/writer_bugs.def"
+};
+
 enum { VERSION_PARTS = 3, LARGEST_PART = 9999 };
 
 static bool is_digit_next(const cursor *in) {
@@ -72,20 +81,27 @@ static int64_t version_in(cursor in) {
     return is_digit_next(&in) ? version_rank(in) : CREAK_UNKNOWN;
 }
 
-static bool has_bug(creak_bytes created_by, const writer_bug *bug) {
-    const char *const *names = writers[bug->writer].created_by;
+static bool is_by(creak_bytes created_by, int32_t writer, const char *since, const char *until) {
+    const char *const *names = writers[writer].created_by;
     cursor in = cursor_over(created_by);
     if (!take_text(&in, names[0]) && !(names[1] && take_text(&in, names[1])))
         return false;
     int64_t version = version_in(in);
-    return version == CREAK_UNKNOWN ||
-           (version >= version_rank(cursor_over(bytes_of_text(bug->since))) &&
-            (!*bug->fixed_in || version < version_rank(cursor_over(bytes_of_text(bug->fixed_in)))));
+    return version == CREAK_UNKNOWN || (version >= version_rank(cursor_over(bytes_of_text(since))) &&
+                                        (!*until || version < version_rank(cursor_over(bytes_of_text(until)))));
+}
+
+bool writer_has_habit(creak_bytes created_by, writer_habit habit) {
+    for (size_t i = 0; i < COUNT_OF(habits); i++)
+        if (habits[i].habit == habit && is_by(created_by, habits[i].writer, habits[i].since, habits[i].until))
+            return true;
+    return false;
 }
 
 static const writer_bug *find_bug(creak_bytes created_by, uint32_t symptoms, uint32_t traits) {
     for (const writer_bug *bug = bugs; bug < bugs + COUNT_OF(bugs); bug++)
-        if ((bug->symptoms & symptoms) && !(bug->columns & ~traits) && has_bug(created_by, bug))
+        if ((bug->symptoms & symptoms) && !(bug->columns & ~traits) &&
+            is_by(created_by, bug->writer, bug->since, bug->fixed_in))
             return bug;
     return NULL;
 }

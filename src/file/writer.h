@@ -49,6 +49,13 @@ const writer_bug *chunk_writer_bug(const chunk *written, uint32_t symptoms);
 /* The same for bugs that need no particular kind of column. */
 const writer_bug *file_writer_bug(creak_bytes created_by, uint32_t symptoms);
 
+/* What a writer does by right, and recovery may count on. */
+typedef enum writer_habit {
+    HABIT_ONE_PAGE_A_CHUNK, /* it has no setting for the size of a page, and closes one at 100 MB */
+} writer_habit;
+
+bool writer_has_habit(creak_bytes created_by, writer_habit habit);
+
 /* What a claim describes. */
 typedef enum claim_scope { CLAIM_ON_CHUNK, CLAIM_ON_PAGE } claim_scope;
 

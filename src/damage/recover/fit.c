@@ -157,7 +157,7 @@ typedef struct page_split {
     region values;
     size_t count;
     int32_t rows;
-    bool fits, continues_row;
+    bool fits, continues_row, starts_with_value;
 } page_split;
 
 static page_split split_levels(const page *found, page_body body, const creak_field *field) {
@@ -170,8 +170,8 @@ static page_split split_levels(const page *found, page_body body, const creak_fi
     level_tally repeated = tally_levels(body.repetition, field->repetition_level, 1, entries);
     level_tally defined =
         repeated.fits ? tally_levels(body.definition, field->defined_level, field->defined_level, entries) : repeated;
-    return (page_split){body.values, defined.reaching, (int32_t)(entries - repeated.reaching), defined.fits,
-                        repeated.first != 0};
+    return (page_split){body.values,  defined.reaching,    (int32_t)(entries - repeated.reaching),
+                        defined.fits, repeated.first != 0, defined.first == field->defined_level};
 }
 
 static bool has_fitting_bounds(const page *found, const leaf *column) {
@@ -180,10 +180,32 @@ static bool has_fitting_bounds(const page *found, const leaf *column) {
     return column->physical >= PHYSICAL_BYTE_ARRAY || size == 0 || size == (size_t)column->width;
 }
 
+static int32_t encoding_of_values(const page *found) {
+    return found->header.type == PAGE_DICTIONARY ? ENCODING_PLAIN : found->encoding;
+}
+
 /* Sets `problem->reason` only to stop recovery. */
+static bool start_values(page_fitter *fitter, const page *found, const leaf *column, region bytes, size_t count,
+                         fault *problem) {
+    value_page values = {.encoding = encoding_of_values(found),
+                         .physical = column->physical,
+                         .width = (size_t)column->width,
+                         .bytes = bytes,
+                         .count = count,
+                         .dictionary_size = INT32_MAX,
+                         .max_memory = budget_room(fitter->budget, 0)};
+    fault refusal;
+    fitter->decoder.kernels = kernels_best();
+    if (values_start(&fitter->decoder, &values, &refusal))
+        return true;
+    if (stops_recovery(&refusal))
+        *problem = refusal;
+    return false;
+}
+
 static bool values_fill(page_fitter *fitter, const page *found, const leaf *column, region bytes, size_t count,
                         fault *problem) {
-    int32_t encoding = found->header.type == PAGE_DICTIONARY ? ENCODING_PLAIN : found->encoding;
+    int32_t encoding = encoding_of_values(found);
     cursor in = cursor_over(region_bytes(bytes));
     bool is_boolean = column->physical == PHYSICAL_BOOLEAN;
     if (page_needs_dictionary(found)) {
@@ -198,31 +220,32 @@ static bool values_fill(page_fitter *fitter, const page *found, const leaf *colu
     /* fastparquet adds a byte to booleans that fill their last one. */
     if (encoding == ENCODING_PLAIN && is_boolean && bytes.size == count / 8 + 1)
         return count % 8 || bytes.data[count / 8] == 0;
-    value_page values = {.encoding = encoding,
-                         .physical = column->physical,
-                         .width = (size_t)column->width,
-                         .bytes = bytes,
-                         .count = count,
-                         .max_memory = budget_room(fitter->budget, 0)};
-    fault refusal;
-    fitter->decoder.kernels = kernels_best();
-    if (values_start(&fitter->decoder, &values, &refusal))
-        return !(fitter->decoder.oddities & (ODDITY_LEFTOVER_BYTES | ODDITY_ZERO_PADDING));
-    if (stops_recovery(&refusal))
-        *problem = refusal;
-    return false;
+    return start_values(fitter, found, column, bytes, count, problem) &&
+           !(fitter->decoder.oddities & (ODDITY_LEFTOVER_BYTES | ODDITY_ZERO_PADDING));
 }
 
 static bool ends_in_padding(region bytes) {
     return bytes.size >= FASTPARQUET_PADDING && load_u64(bytes.data + bytes.size - FASTPARQUET_PADDING) == 0;
 }
 
+/* A read accepts zeros after the values, but here they must not let the page of another column pass: the levels of an
+ * optional column take as few as four bytes, and small integers end in zeros. */
+static uint8_t fit_values_before_zeros(page_fitter *fitter, const page *found, const page_split *split,
+                                       const leaf *column, fault *problem) {
+    enum { FEWER_THAN_LEVELS = 3, MOST_ZEROS = 64 };
+    region bytes = split->values;
+    bool is_plain = encoding_of_values(found) == ENCODING_PLAIN;
+    bool could_be_wider = split->count && bytes.size % (4 * split->count) == 0 && column->width > 0;
+    size_t most = is_plain && (!column->field->defined_level || could_be_wider) ? FEWER_THAN_LEVELS : MOST_ZEROS;
+    for (size_t zeros = 0; zeros < most && bytes.size > 0 && bytes.data[--bytes.size] == 0 && !problem->reason; zeros++)
+        if (values_fill(fitter, found, column, bytes, split->count, problem))
+            return FITS_EXACTLY | FITS_PADDED;
+    return 0;
+}
+
 static uint8_t fit_values(page_fitter *fitter, const page *found, const page_split *split, const leaf *column,
                           fault *problem) {
     region bytes = split->values;
-    if ((is_always_null(column) && split->count) || !has_fitting_bounds(found, column) ||
-        (column->physical == PHYSICAL_FIXED_LEN_BYTE_ARRAY && column->width <= 0))
-        return 0;
     if (values_fill(fitter, found, column, bytes, split->count, problem))
         return FITS_EXACTLY | FITS_PADDED;
     if (!ends_in_padding(bytes))
@@ -231,20 +254,38 @@ static uint8_t fit_values(page_fitter *fitter, const page *found, const page_spl
     return values_fill(fitter, found, column, bytes, split->count, problem) ? FITS_PADDED : 0;
 }
 
-static bool fit_each_kind(page_fitter *fitter, const page *found, page_body body, page_fit *out, uint8_t *fits,
-                          fault *problem) {
+static bool may_hold(const page *found, const page_split *split, const leaf *column) {
+    return split->fits && !(is_always_null(column) && split->count) && has_fitting_bounds(found, column) &&
+           (column->physical != PHYSICAL_FIXED_LEN_BYTE_ARRAY || column->width > 0);
+}
+
+typedef uint8_t values_fitter(page_fitter *fitter, const page *found, const page_split *split, const leaf *column,
+                              fault *problem);
+
+/* Gives the fits of all kinds, or-ed. */
+static uint8_t fit_kinds_with(values_fitter *fit_one, page_fitter *fitter, const page *found, page_body body,
+                              page_fit *out, uint8_t *fits, fault *problem) {
     const leaf *const *examples = fitter->kinds->examples.items;
     page_split split = {0};
-    problem->reason = 0;
+    uint8_t any = 0;
     for (size_t kind = 0; kind < fitter->kinds->examples.count && !problem->reason; kind++) {
         const leaf *column = examples[kind];
         if (kind == 0 || levels_key(column) != levels_key(examples[kind - 1]))
             split = split_levels(found, body, column->field);
-        uint8_t fit = split.fits ? fit_values(fitter, found, &split, column, problem) : 0;
+        uint8_t fit = may_hold(found, &split, column) ? fit_one(fitter, found, &split, column, problem) : 0;
         fits[kind] = fit && split.continues_row ? fit | CONTINUES_ROW : fit;
         if (fit)
             out->rows[repetition_width(column)] = split.rows;
+        any |= fit;
     }
+    return any;
+}
+
+static bool fit_each_kind(page_fitter *fitter, const page *found, page_body body, page_fit *out, uint8_t *fits,
+                          fault *problem) {
+    problem->reason = 0;
+    if (!fit_kinds_with(fit_values, fitter, found, body, out, fits, problem))
+        fit_kinds_with(fit_values_before_zeros, fitter, found, body, out, fits, problem);
     return !problem->reason;
 }
 
@@ -313,4 +354,19 @@ creak_error *page_fit_find(page_fitter *fitter, const page *found, region stored
     else if (fitter->observer && !fitter->observer->see_page(fitter->observer->self, found, body, fits))
         return error_no_memory(where.file);
     return NULL;
+}
+
+creak_error *page_fit_open(page_fitter *fitter, const page *found, region stored, const leaf *column, place where,
+                           opened_page *out) {
+    page_fit fit = {0};
+    page_body body;
+    fault problem;
+    if (!open_body(fitter, found, stored, &body, &fit, &problem))
+        return error_from_fault(where, &problem);
+    page_split split = fit.is_damaged ? (page_split){0} : split_levels(found, body, column->field);
+    problem.reason = 0;
+    if (may_hold(found, &split, column) && split.count &&
+        start_values(fitter, found, column, split.values, split.count, &problem))
+        *out = (opened_page){split.count, split.starts_with_value};
+    return problem.reason ? error_from_fault(where, &problem) : NULL;
 }

@@ -69,6 +69,16 @@ creak_error *page_fit_find(page_fitter *fitter, const page *found, region stored
                            uint8_t *fits);
 /* For a page that is too large to be read: as for one that is damaged. */
 void page_fit_by_header(const column_kinds *kinds, const page *found, page_fit *out, uint8_t *fits);
+
+typedef struct opened_page {
+    size_t values;
+    bool starts_with_value; /* and not with a null */
+} opened_page;
+
+/* Starts the fitter's decoder on a page as one of that leaf, if it fits; otherwise `out` is left as it is. Fails as
+ * page_fit_find does. */
+creak_error *page_fit_open(page_fitter *fitter, const page *found, region stored, const leaf *column, place where,
+                           opened_page *out);
 void page_fitter_clear(page_fitter *fitter);
 
 #endif

@@ -37,11 +37,33 @@ static uint32_t add_up_pages(const found_page *first, const found_page *end, col
     return encodings | 1U << ENCODING_PLAIN;
 }
 
-/* A chunk that is cut claims at least one entry for each row that it lacks. */
+/* The placed index of just these pages, or NULL. Those that are placed are in order, if the file is honest. */
+static const side_part *find_index(const side_part_list *parts, size_t *next, const uint32_t bounds[2]) {
+    while (*next < parts->count && (!parts->items[*next].is_placed || parts->items[*next].first < bounds[0]))
+        ++*next;
+    const side_part *part = *next < parts->count ? &parts->items[*next] : NULL;
+    return part && part->first == bounds[0] && part->pages == bounds[1] - bounds[0] ? part : NULL;
+}
+
+/* With its page indexes, a chunk's pages are held to what their writer said of them. An offset index counts from the
+ * start of its own file. */
+static void add_indexes(footer_builder *footer, const page_list *taken, const uint32_t bounds[2], column_chunk *entry) {
+    const side_part *offsets = find_index(&taken->offset_indexes, &footer->next_offset_index, bounds);
+    const side_part *summaries = find_index(&taken->column_indexes, &footer->next_column_index, bounds);
+    if (!offsets || !summaries || taken->file_start != 0)
+        return;
+    entry->offset_index_offset = offsets->offset;
+    entry->offset_index_length = (int32_t)offsets->size;
+    entry->column_index_offset = summaries->offset;
+    entry->column_index_length = (int32_t)summaries->size;
+    for (int field = CHUNK_OFFSET_INDEX_OFFSET; field <= CHUNK_COLUMN_INDEX_LENGTH; field++)
+        MARK(entry, field);
+}
+
 static int64_t add_placed_chunk(list_writer *chunks, const page_list *taken, int32_t column, const uint32_t bounds[2],
-                                int64_t missing_entries) {
+                                column_chunk entry) {
     const leaf *described = &taken->columns->leaves[column];
-    column_chunk entry = {.meta_data = {.type = described->physical, .num_values = missing_entries}};
+    entry.meta_data.type = described->physical;
     column_meta_data *meta = &entry.meta_data;
     uint32_t used = add_up_pages(taken->pages.items + bounds[0], taken->pages.items + bounds[1], meta);
     list_writer encodings = {0}, path = {0};
@@ -67,10 +89,13 @@ void footer_add_placed_group(footer_builder *footer, const page_list *taken, con
         int64_t rows = page_list_rows_before(taken, bounds[i + 1], i) - page_list_rows_before(taken, bounds[i], i);
         bool may_go_on = placed->may_lack_end_of_row && bounds[i + 1] == bounds[leaves] &&
                          repetition_width(&taken->columns->leaves[i]) > 0;
+        /* A chunk that is cut claims at least one entry for each row that it lacks. */
         int64_t missing = MAX(placed->rows - rows, may_go_on);
         if (missing && !LIST_PUSH(&footer->cut_chunks, footer->chunk_count + (size_t)i))
             chunks.bytes.failed = true;
-        stored.total_byte_size += add_placed_chunk(&chunks, taken, i, bounds + i, missing);
+        column_chunk entry = {.meta_data.num_values = missing};
+        add_indexes(footer, taken, bounds + i, &entry);
+        stored.total_byte_size += add_placed_chunk(&chunks, taken, i, bounds + i, entry);
     }
     add_row_group(footer, stored, &chunks, NO_ORIGINAL);
 }

@@ -10,7 +10,8 @@ typedef struct footer_builder {
     list_writer groups;
     int64_t rows;
     size_t chunk_count;
-    LIST(size_t) cut_chunks; /* by their number among all chunks */
+    LIST(size_t) cut_chunks;                     /* by their number among all chunks */
+    size_t next_offset_index, next_column_index; /* in the list of pages; only the first subfile uses them */
 } footer_builder;
 
 /* Adds one row group of a layout. Its chunks have what the specification requires, and no statistics. */

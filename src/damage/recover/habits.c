@@ -1,5 +1,7 @@
 #include "damage/recover/habits.h"
 
+#include "file/writer.h"
+
 enum {
     ARROW_BATCH = 1024,           /* Arrow's writers look at the size of a page after this many entries */
     USUAL_PAGE_LIMIT = 900000,    /* a little under the 1 MiB at which most writers close a page */
@@ -40,24 +42,6 @@ void find_earliest_starts(const page_list *taken, uint32_t *earliest) {
         }
         earliest[i] = start;
     }
-}
-
-/* DuckDB has no setting for the size of a page up to 1.5. The file's own headers must look like its work too, since
- * `created_by` may be that of another file. */
-static bool is_by_duckdb(const page_list *taken, creak_bytes created_by) {
-    static const char *const releases[] = {"0.", "1.0.", "1.1.", "1.2.", "1.3.", "1.4.", "1.5."};
-    cursor in = cursor_over(created_by);
-    creak_bytes name, version;
-    if (!taken->has_bare_headers || !cursor_take(&in, strlen("DuckDB"), &name) ||
-        !bytes_equal(name, bytes_of_text("DuckDB")))
-        return false;
-    if (!cursor_take(&in, strlen(" version v"), &name))
-        return true;
-    for (size_t i = 0; i < COUNT_OF(releases); i++)
-        if (cursor_take(&(cursor){in.at, in.end}, strlen(releases[i]), &version) &&
-            bytes_equal(version, bytes_of_text(releases[i])))
-            return true;
-    return false;
 }
 
 /* The pages with the most rows, if there are several, show how many the writer lets a page have. */
@@ -113,7 +97,8 @@ static bool is_short(const page_list *taken, const found_page *found, const full
 }
 
 void raise_starts_by_full_pages(const page_list *taken, creak_bytes created_by, uint32_t *earliest) {
-    bool has_one_page_a_chunk = is_by_duckdb(taken, created_by);
+    /* The file's own headers must look like that writer's work too, since `created_by` may be that of another file. */
+    bool has_one_page_a_chunk = taken->has_bare_headers && writer_has_habit(created_by, HABIT_ONE_PAGE_A_CHUNK);
     full_pages full = find_full_pages(taken);
     for (uint32_t i = 0, start = 0; i + 1 < taken->pages.count; i++) {
         const found_page *found = &taken->pages.items[i];
@@ -122,7 +107,7 @@ void raise_starts_by_full_pages(const page_list *taken, creak_bytes created_by, 
         bool is_last = has_one_page_a_chunk
                            ? found->data_size < DUCKDB_PAGE_BYTES && found->entries < DUCKDB_PAGE_ENTRIES
                            : is_flat(taken, i) && is_short(taken, found, &full);
-        if (is_last && !found[1].needs_dictionary)
+        if (is_last && may_start_chunk(&found[1]))
             start = i + 1;
         earliest[i + 1] = MAX(earliest[i + 1], start);
     }

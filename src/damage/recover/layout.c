@@ -42,6 +42,7 @@ typedef struct search {
     uint32_t last_reached; /* but for the end */
     uint32_t progress;     /* the last page at which any chunk was to begin */
     file_layout out;
+    bool had_doubt;
     bool failed; /* for lack of memory */
 } search;
 
@@ -54,7 +55,7 @@ static int64_t rows_between(const search *with, int32_t column, uint32_t first, 
 static bool could_be_chunk(search *with, int32_t column, uint32_t first, uint32_t end) {
     uint8_t fit = page_list_fit(with->taken, first, column);
     if (!fit || fit & CONTINUES_ROW || with->earliest[end - 1] > first ||
-        with->taken->pages.items[first].needs_dictionary)
+        !may_start_chunk(&with->taken->pages.items[first]))
         return false;
     int32_t kind = with->taken->kinds.kind_of_leaf[column];
     fitting_range *known = &with->fitting[kind];
@@ -122,6 +123,8 @@ static bool complete_step(search *with, step *out) {
     out->end = at;
     with->progress = MAX(with->progress, at);
     bool is_last = at == with->pages.end;
+    if (!is_last && with->taken->pages.items[at].continues_chunk)
+        return false;
     if (with->group_rows && out->rows < with->group_rows &&
         (!is_last || (is_whole(with, out) && with->pages.ending == ENDS_BEFORE_PAGE)))
         return false;
@@ -277,11 +280,22 @@ static void add_group(search *with, const step *certain) {
     out->placed_pages += certain->end - certain->first;
 }
 
+/* For the latest step. Choices come in rising order, and those in the middle make way. */
+static void add_choice(const search *with, int64_t rows, ambiguity *doubt) {
+    layout_choice *middle = doubt->choices + MOST_CHOICES / 2;
+    if (doubt->choice_count >= MOST_CHOICES)
+        memmove(middle, middle + 1, (MOST_CHOICES / 2 - 1) * sizeof *middle);
+    layout_choice *choice = &doubt->choices[MIN(doubt->choice_count, MOST_CHOICES - 1)];
+    doubt->choice_count++;
+    choice->rows = rows;
+    memcpy(choice->starts, with->bounds, (size_t)MIN(with->leaves, COLUMNS_SHOWN) * sizeof *with->bounds);
+}
+
 static void add_ambiguity(search *with, uint32_t first) {
     ambiguity found = {first};
-    for (step each = before_steps_from(first); found.choice_count < MOST_CHOICES && next_step(with, &each);)
+    for (step each = before_steps_from(first); next_step(with, &each);)
         if (is_whole(with, &each) && leads_to_end(with, each.end))
-            found.choices[found.choice_count++] = each.rows;
+            add_choice(with, each.rows, &found);
     with->failed |= !LIST_PUSH(&with->out.ambiguities, found);
 }
 
@@ -290,9 +304,9 @@ static void add_ambiguity(search *with, uint32_t first) {
 static void add_unsearched(search *with) {
     ambiguity found = {with->pages.first};
     with->allowance = with->out.ambiguities.count == 0 && with->pages.starts_file ? ALLOWANCE_AT_FIRST : 0;
-    for (step each = before_steps_from(found.first); found.choice_count < MOST_CHOICES && next_step(with, &each);)
+    for (step each = before_steps_from(found.first); next_step(with, &each);)
         if (is_whole(with, &each))
-            found.choices[found.choice_count++] = each.rows;
+            add_choice(with, each.rows, &found);
     with->allowance = 0;
     with->failed |= !LIST_PUSH(&with->out.ambiguities, found);
 }
@@ -398,6 +412,7 @@ static void try_group_rows(search *with, int64_t group_rows, creak_bytes created
     try_rules(with, is_first, best);
     if (best->ambiguities.count == 0)
         return;
+    with->had_doubt = true;
     raise_starts_by_full_pages(with->taken, created_by, with->earliest);
     try_rules(with, false, best);
     if (best->ambiguities.count == 0 || best->whole_groups == 0 || with->leaves == 1)
@@ -422,6 +437,7 @@ bool layout_find(const page_list *taken, int64_t group_rows, creak_bytes created
     /* The pages outrank the caller's number where they leave no doubt. */
     if (!with.failed && group_rows && out->dead_ends)
         try_group_rows(&with, 0, created_by, false, out);
+    out->rests_on_assumptions = with.had_doubt || group_rows;
     free(with.earliest);
     free(with.junctions);
     free(with.fitting);

@@ -41,13 +41,19 @@ typedef struct placed_group {
     bool may_lack_end_of_row; /* its last chunk might go on in a page that is lost */
 } placed_group;
 
-enum { MOST_CHOICES = 3 };
+enum { MOST_CHOICES = 8, COLUMNS_SHOWN = 4 };
+
+/* A whole row group that could come next. */
+typedef struct layout_choice {
+    int64_t rows;
+    uint32_t starts[COLUMNS_SHOWN]; /* the pages at which its first chunks begin */
+} layout_choice;
 
 /* Pages from which several layouts go on. */
 typedef struct ambiguity {
     uint32_t first;
-    int32_t choice_count;          /* may be 0, and does not count those beyond MOST_CHOICES */
-    int64_t choices[MOST_CHOICES]; /* the rows that a whole row group could have there */
+    int32_t choice_count;                /* may be 0, or more than are kept */
+    layout_choice choices[MOST_CHOICES]; /* the smallest and the largest, in rising order */
 } ambiguity;
 
 /* A zeroed one is empty. */
@@ -56,8 +62,9 @@ typedef struct file_layout {
     LIST(uint32_t) bounds; /* for each group, the first page of each chunk and then the end; a missing chunk is empty */
     LIST(ambiguity) ambiguities; /* in the order of their pages */
     int64_t whole_groups, placed_pages;
-    int64_t dead_ends;      /* pages that seem sound, at which no layout goes on */
-    int64_t first_dead_end; /* its offset */
+    int64_t dead_ends;         /* pages that seem sound, at which no layout goes on */
+    int64_t first_dead_end;    /* its offset */
+    bool rests_on_assumptions; /* the pages alone left a doubt, or a size was given */
 } file_layout;
 
 /* Finds the row groups that are certain. `group_rows`, unless it is 0, chooses between layouts; `created_by` names the

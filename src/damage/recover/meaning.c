@@ -60,6 +60,12 @@ static bool is_bits_of_float(creak_bytes stored) {
     return stored.size == sizeof(double) || put_float(digits, stored) - digits <= SHORT_DECIMAL;
 }
 
+bool value_is_of_other_number(int32_t physical, creak_bytes stored) {
+    if (physical == PHYSICAL_FLOAT || physical == PHYSICAL_DOUBLE)
+        return is_far_fetched_float(stored);
+    return (physical == PHYSICAL_INT32 || physical == PHYSICAL_INT64) && is_bits_of_float(stored);
+}
+
 /* Writes little-endian bytes to `room`. Empty if the value is too wide. */
 static creak_bytes unscaled_of(const leaf *column, creak_bytes stored, uint8_t room[WIDEST_DECIMAL]) {
     if (column->physical < PHYSICAL_BYTE_ARRAY)
@@ -89,15 +95,15 @@ bool value_is_far_fetched(const leaf *column, creak_bytes stored) {
     const annotation *type = &column->node->annotation;
     switch (column->field->type) {
     case CREAK_TYPE_FLOAT:
-    case CREAK_TYPE_DOUBLE: return is_far_fetched_float(stored);
+    case CREAK_TYPE_DOUBLE:
+    case CREAK_TYPE_INT32:
+    case CREAK_TYPE_INT64:
+    case CREAK_TYPE_UINT32:
+    case CREAK_TYPE_UINT64: return value_is_of_other_number(column->physical, stored);
     case CREAK_TYPE_INT8:
     case CREAK_TYPE_INT16:
     case CREAK_TYPE_UINT8:
     case CREAK_TYPE_UINT16: return exceeds_bits(type, stored);
-    case CREAK_TYPE_INT32:
-    case CREAK_TYPE_INT64:
-    case CREAK_TYPE_UINT32:
-    case CREAK_TYPE_UINT64: return is_bits_of_float(stored);
     case CREAK_TYPE_DECIMAL: return exceeds_precision(column, stored);
     case CREAK_TYPE_DATE: return is_outside_calendar(signed_of(stored));
     case CREAK_TYPE_TIME: return signed_of(stored) < 0 || signed_of(stored) > units_in_a_day(type->unit);

@@ -8,6 +8,9 @@
 /* Whether the value can hardly be of the leaf's type. One such value proves nothing, and zero is never one. */
 bool value_is_far_fetched(const leaf *column, creak_bytes stored);
 
+/* Whether it is plainly a float where the physical type is an integer, or an integer where that is a float. */
+bool value_is_of_other_number(int32_t physical, creak_bytes stored);
+
 /* The stored number of an integer, float or time, without unit or scale. False for other types, and unless finite. */
 bool value_as_number(const leaf *column, creak_bytes stored, double *out);
 

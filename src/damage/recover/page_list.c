@@ -190,31 +190,44 @@ static creak_error *take_page(page_lister *pass, const page *found) {
     return NULL;
 }
 
-/* Gives the leaf to the pages of a chunk, if they begin and end where its ColumnMetaData says. */
-static void name_pages(page_list *out, int64_t start, int64_t size, int32_t column) {
-    found_page *pages = out->pages.items;
-    size_t first = 0, count = out->pages.count;
-    for (size_t high = count; first < high;) {
-        size_t middle = first + (high - first) / 2;
-        if (pages[middle].start < start)
-            first = middle + 1;
+void page_list_mark_chunk(page_list *taken, uint32_t first, uint32_t end) {
+    found_page *pages = taken->pages.items;
+    pages[first].starts_chunk = true;
+    for (uint32_t i = first + 1; i < end; i++)
+        pages[i].continues_chunk = true;
+    if (end < taken->pages.count)
+        pages[end].starts_chunk = true;
+}
+
+/* The first page that ends after `offset`. */
+static uint32_t page_at(const page_list *taken, int64_t offset) {
+    uint32_t low = 0;
+    for (uint32_t high = (uint32_t)taken->pages.count; low < high;) {
+        uint32_t middle = low + (high - low) / 2;
+        if (taken->pages.items[middle].end <= offset)
+            low = middle + 1;
         else
             high = middle;
     }
+    return low;
+}
+
+/* Gives the leaf to the pages of a chunk, if they begin and end where its ColumnMetaData says. */
+static void name_pages(page_list *out, int64_t start, int64_t size, int32_t column) {
+    found_page *pages = out->pages.items;
+    uint32_t first = page_at(out, start), count = (uint32_t)out->pages.count;
     if (first == count || pages[first].start != start || pages[first].is_described)
         return;
-    size_t last = first;
+    uint32_t last = first;
     while (last + 1 < count && pages[last].end - start < size && !pages[last + 1].is_described)
         last++;
     for (size_t i = first; i <= last; i++)
         pages[i].is_described = true;
     if (pages[last].end - start != size)
         return;
-    pages[first].starts_chunk = true;
+    page_list_mark_chunk(out, first, last + 1);
     for (size_t i = first; i <= last; i++)
         pages[i].leaf = column;
-    if (last + 1 < count)
-        pages[last + 1].starts_chunk = true;
 }
 
 static bool describes(const column_meta_data *meta, const leaf *column) {
@@ -348,6 +361,63 @@ static void take_foreign_footer(page_lister *pass, const scanned_item *footer) {
     pass->at_chunk_start = true;
 }
 
+/* An offset index is placed if each of its pages is there, with the size that it gives. */
+static void place_offset_index(page_lister *pass, thrift_list locations, side_part *part) {
+    page_list *out = pass->out;
+    for (uint32_t i = 0; locations.count > 0; i++) {
+        page_location stated;
+        thrift_fault unused;
+        if (!thrift_next_struct(&locations, &layout_page_location, &stated, &unused) ||
+            !checked_add(stated.offset, pass->file->start, &stated.offset))
+            return;
+        part->first = i ? part->first : page_at(out, stated.offset);
+        const found_page *found = part->first + i < out->pages.count ? &out->pages.items[part->first + i] : NULL;
+        if (!found || found->data_start != stated.offset || found->end - stated.offset != stated.compressed_page_size)
+            return;
+    }
+    part->is_placed = part->pages > 0;
+    if (part->is_placed)
+        page_list_mark_chunk(out, part->first, part->first + part->pages);
+}
+
+/* False without memory. */
+static bool take_side_part(page_lister *pass, const scanned_item *item) {
+    page_list *out = pass->out;
+    side_part part = {item->offset, item->size};
+    if (item->kind == ITEM_BLOOM_FILTER) {
+        int64_t bits = item->bloom_filter.num_bytes;
+        return item->is_cut || LIST_PUSH(&out->bloom_filters, (side_part){item->offset + item->size - bits, bits});
+    }
+    if (pass->in_stretch) /* every writer puts its page indexes after the last row group */
+        last_stretch(pass)->ending = ENDS_DATA;
+    if (item->kind == ITEM_COLUMN_INDEX) {
+        part.pages = (uint32_t)item->column_index.null_pages.count;
+        return LIST_PUSH(&out->column_indexes, part);
+    }
+    part.pages = (uint32_t)item->offset_index.page_locations.count;
+    if (!pass->in_foreign_file)
+        place_offset_index(pass, item->offset_index.page_locations, &part);
+    return LIST_PUSH(&out->offset_indexes, part);
+}
+
+/* A chunk may lack its column index, so they pair off with the offset indexes only if there are as many. */
+static void place_column_indexes(page_list *out) {
+    side_part *parts = out->column_indexes.items;
+    const side_part *twins = out->offset_indexes.items;
+    bool are_pairs = out->column_indexes.count == out->offset_indexes.count;
+    for (size_t i = 0; are_pairs && i < out->column_indexes.count; i++)
+        are_pairs = parts[i].pages == twins[i].pages && twins[i].is_placed &&
+                    twins[i].first == (i ? twins[i - 1].first + twins[i - 1].pages : 0);
+    /* Otherwise the offset indexes may be cut short, and be as many by chance. */
+    are_pairs =
+        are_pairs && parts &&
+        twins[out->column_indexes.count - 1].first + parts[out->column_indexes.count - 1].pages == out->pages.count;
+    for (size_t i = 0; are_pairs && i < out->column_indexes.count; i++) {
+        parts[i].first = twins[i].first;
+        parts[i].is_placed = true;
+    }
+}
+
 static creak_error *take_item(page_lister *pass, const scanned_item *item) {
     const subfile *file = pass->file;
     bool is_past_data = file->footer_start != CREAK_UNKNOWN && item->offset >= file->footer_start;
@@ -370,10 +440,9 @@ static creak_error *take_item(page_lister *pass, const scanned_item *item) {
         if (!take_chunk_copy(pass, item))
             return error_no_memory(pass->scan.input->name);
         break;
-    case ITEM_BLOOM_FILTER: break;
-    default: /* every writer puts its page indexes after the last row group */
-        if (pass->in_stretch)
-            last_stretch(pass)->ending = ENDS_DATA;
+    default:
+        if (!take_side_part(pass, item))
+            return error_no_memory(pass->scan.input->name);
     }
     pass->at_chunk_start |= pass->in_stretch;
     return NULL;
@@ -402,7 +471,7 @@ static creak_error *take_items(page_lister *pass, page_list_progress progress) {
 
 creak_error *page_list_make(const input *in, const subfile *file, const schema *columns, const options *limits,
                             page_list_progress progress, const page_observer *observer, page_list *out) {
-    *out = (page_list){.columns = columns, .has_bare_headers = true};
+    *out = (page_list){.columns = columns, .file_start = file->start, .has_bare_headers = true};
     creak_error *error = column_kinds_find(columns, in->name, &out->kinds);
     if (error || columns->leaf_count == 0)
         return error;
@@ -414,6 +483,7 @@ creak_error *page_list_make(const input *in, const subfile *file, const schema *
     error = pool ? take_items(&pass, progress) : error_no_memory(in->name);
     if (!error)
         take_footer_entries(&pass, &file->partial);
+    place_column_indexes(out);
     out->good_fit = pass.padded_pages && !pass.unpadded_pages ? FITS_PADDED : FITS_EXACTLY;
     scanner_clear(&pass.scan);
     page_fitter_clear(&pass.fitter);
@@ -429,5 +499,8 @@ void page_list_clear(page_list *taken) {
     free(taken->fits.items);
     free(taken->rows_before.items);
     free(taken->stretches.items);
+    free(taken->offset_indexes.items);
+    free(taken->column_indexes.items);
+    free(taken->bloom_filters.items);
     *taken = (page_list){0};
 }

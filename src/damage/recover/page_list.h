@@ -17,6 +17,7 @@ typedef struct found_page {
     int16_t codec, empty_codec; /* as in page_fit */
     int32_t leaf;               /* that a ColumnMetaData names for it; NO_LEAF if the schema has none of that name */
     uint32_t checksum;          /* of what is stored */
+    bool continues_chunk;       /* for certain */
     bool starts_chunk;          /* for certain */
     bool needs_dictionary;      /* and has none of its own, so it does not start a chunk */
     bool is_described; /* by some ColumnMetaData, rightly or not; a second is ignored, which keeps time linear */
@@ -36,14 +37,25 @@ typedef struct stretch {
     stretch_end ending;
 } stretch;
 
+/* A page index, or the bits of a Bloom filter. */
+typedef struct side_part {
+    int64_t offset, size;
+    uint32_t first, pages; /* that an index describes; `first` only if it is placed */
+    bool is_placed;
+} side_part;
+
+typedef LIST(side_part) side_part_list;
+
 /* A zeroed one is empty. */
 typedef struct page_list {
     const schema *columns;
+    int64_t file_start; /* of its subfile */
     column_kinds kinds;
     LIST(found_page) pages;
     LIST(uint8_t) fits;        /* for each page, a byte for each kind */
     LIST(int64_t) rows_before; /* for each page and for the end, a total for each repetition_width */
     LIST(stretch) stretches;
+    side_part_list offset_indexes, column_indexes, bloom_filters; /* in file order */
     uint8_t good_fit;       /* FITS_EXACTLY, or FITS_PADDED in a file whose writer pads its pages */
     bool splits_rows;       /* some page can only continue a row; otherwise none is taken to */
     bool has_bare_headers;  /* all are of version 1, with neither statistics nor a CRC */
@@ -57,6 +69,13 @@ typedef struct page_list {
 creak_error *page_list_make(const input *in, const subfile *file, const schema *columns, const options *limits,
                             page_list_progress progress, const page_observer *observer, page_list *out);
 void page_list_clear(page_list *taken);
+
+/* Notes that these pages, of which there is at least one, are a whole chunk. */
+void page_list_mark_chunk(page_list *taken, uint32_t first, uint32_t end);
+
+static inline bool may_start_chunk(const found_page *found) {
+    return !found->needs_dictionary && !found->continues_chunk;
+}
 
 static inline uint8_t page_list_fit_of_kind(const page_list *taken, uint32_t index, int32_t kind) {
     uint8_t fit = taken->fits.items[index * taken->kinds.examples.count + (size_t)kind];

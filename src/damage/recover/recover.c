@@ -67,11 +67,16 @@ static creak_error *add_footerless_subfile(recovery *run, const subfile *file) {
     return lose_subfile(run, file);
 }
 
-static creak_error *give_up(const recovery *run, const char *why) {
-    return error_with_more(creak_error_copy(run->cause),
-                           "; its pages cannot be read without its schema, %s%s; give a file of the same table with "
-                           "--schema-from",
-                           why, run->source.description.data);
+/* Consumes `refusal`. */
+static creak_error *name_other_sources(creak_error *refusal) {
+    return error_with_hint(refusal, "schema-from", "takes the schema from a file of the same table");
+}
+
+static creak_error *give_up(const recovery *run, const char *why, const creak_error *objection) {
+    creak_error *error =
+        error_with_more(creak_error_copy(run->cause), "; its pages cannot be read without its schema, and %s%s", why,
+                        run->source.description.data);
+    return name_other_sources(objection ? error_with_more(error, ". %s", error_detail(objection)) : error);
 }
 
 /* The first sound footer; among joined files of several tables, the first of the table that the caller names. */
@@ -104,17 +109,17 @@ static creak_error *choose_schema(recovery *run) {
         .losses = &run->found->losses,
     };
     if (error || !run->source.columns)
-        return error ? error : give_up(run, "and ");
+        return error ? error : give_up(run, "", NULL);
     return run->first_whole || run->source.columns->leaf_count ? NULL : creak_error_copy(run->cause);
 }
 
-/* Consumes `misfit`. A caller who named no file gets the error that the file itself gave. */
+/* Consumes `misfit`. A caller who named no schema gets the error that the file itself gave. */
 static creak_error *refuse_schema(const recovery *run, creak_error *misfit) {
-    const char *source = run->source.description.data;
-    if (run->hints->schema_file)
-        return error_with_more(misfit, " of %s: that is the schema of another table, or the page is damaged", source);
+    if (run->source.standing == STANDING_NAMED)
+        return name_other_sources(error_with_more(misfit, "; the schema came from %s", run->source.description.data));
+    creak_error *error = give_up(run, "they do not bear out that of ", misfit);
     creak_error_free(misfit);
-    return give_up(run, "and they do not fit that of ");
+    return error;
 }
 
 static creak_error *add_subfiles(recovery *run) {

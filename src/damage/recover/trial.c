@@ -1,6 +1,8 @@
 #include "damage/recover/trial.h"
 
+#include "damage/recover/landmarks.h"
 #include "damage/recover/repeats.h"
+#include "damage/recover/values_trial.h"
 
 /* A page that seems sound and has no place means damage or another table's schema. Such a schema fails about once in
  * each true row group, though it may fit parts of one, the more easily the fewer kinds of column it has. So damage is
@@ -24,6 +26,44 @@ static creak_error *check_pages_fit(const input *in, const page_list *taken, con
                     taken->columns->leaf_count == 1 ? "" : "s");
 }
 
+static creak_error *find_layout(const page_sampler *sampler, const schema_candidate *candidate, file_layout *out) {
+    int64_t given = sampler->fitter.limits->row_group_rows;
+    layout_clear(out);
+    return layout_find(sampler->taken, given ? given : candidate->group_rows, candidate->stored.created_by, out)
+               ? NULL
+               : error_no_memory(sampler->scan.input->name);
+}
+
+/* Values that rule out every layout speak against the schema, and the first layout is kept to show where. */
+static creak_error *narrow_by_values(page_sampler *sampler, const schema_candidate *candidate, schema_trial *trial) {
+    file_layout narrowed = {0};
+    creak_error *error = narrow_fits_by_values(sampler, &trial->taken);
+    if (!error && !(error = find_layout(sampler, candidate, &narrowed)) &&
+        narrowed.dead_ends <= trial->layout.dead_ends) {
+        layout_clear(&trial->layout);
+        trial->layout = narrowed;
+        return NULL;
+    }
+    layout_clear(&narrowed);
+    return error;
+}
+
+/* Evidence that costs another read of the pages is asked only where something was assumed. */
+static creak_error *settle_layout(page_sampler *sampler, const schema_candidate *candidate, schema_trial *trial) {
+    const options *limits = sampler->fitter.limits;
+    page_list *taken = &trial->taken;
+    creak_error *error = find_layout(sampler, candidate, &trial->layout);
+    if (error || !trial->layout.rests_on_assumptions)
+        return error;
+    if ((taken->column_indexes.count || taken->bloom_filters.count) &&
+        ((error = mark_chunks_by_column_indexes(sampler, taken)) ||
+         (error = mark_chunks_by_bloom_filters(sampler, taken)) ||
+         (error = find_layout(sampler, candidate, &trial->layout))))
+        return error;
+    bool is_in_doubt = trial->layout.ambiguities.count || limits->row_group_rows;
+    return is_in_doubt && !limits->trusts_values ? narrow_by_values(sampler, candidate, trial) : NULL;
+}
+
 creak_error *trial_run(const input *in, const subfile *file, const options *limits, const schema_candidate *candidate,
                        page_list_progress progress, schema_trial *out) {
     *out = (schema_trial){0};
@@ -32,11 +72,13 @@ creak_error *trial_run(const input *in, const subfile *file, const options *limi
         return error;
     for (size_t i = 0; candidate->is_renamed && i < out->taken.pages.count; i++)
         out->taken.pages.items[i].leaf = ANY_LEAF;
-    int64_t group_rows = limits->row_group_rows ? limits->row_group_rows : candidate->group_rows;
-    if (!skip_repeated_pages(&out->taken) ||
-        !layout_find(&out->taken, group_rows, candidate->stored.created_by, &out->layout))
-        return error_no_memory(in->name);
-    return candidate->standing == STANDING_OWN ? NULL : check_pages_fit(in, &out->taken, &out->layout);
+    page_sampler sampler;
+    sampler_start(&sampler, in, limits, &out->taken);
+    error = skip_repeated_pages(&out->taken) ? settle_layout(&sampler, candidate, out) : error_no_memory(in->name);
+    if (!error && candidate->standing != STANDING_OWN && !(error = check_pages_fit(in, &out->taken, &out->layout)))
+        error = check_values_fit(&sampler, &out->layout, candidate);
+    sampler_clear(&sampler);
+    return error;
 }
 
 void trial_clear(schema_trial *trial) {

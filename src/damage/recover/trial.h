@@ -1,5 +1,5 @@
 /* The one test of a schema that a file does not state, or may state wrongly: its pages must form row groups of those
- * columns. */
+ * columns, and their values must be of those types. */
 #ifndef CREAK_DAMAGE_RECOVER_TRIAL_H
 #define CREAK_DAMAGE_RECOVER_TRIAL_H
 

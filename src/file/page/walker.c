@@ -2,6 +2,8 @@
 
 #include "file/writer.h"
 
+#include <stdlib.h>
+
 void walker_start(walker *walk, const chunk *this_chunk, buffer_pool *pool) {
     *walk = (walker){.chunk = this_chunk, .pool = pool, .memory.limit = this_chunk->file->limits.max_memory_bytes};
     scanner_start(&walk->scan, &this_chunk->file->input, this_chunk->start, this_chunk->start + this_chunk->size, pool,
@@ -87,11 +89,43 @@ static creak_error *read_header(walker *walk, page *out) {
                : error;
 }
 
+/* As creak_scan_select takes it, and with no bare space or comma. */
+static void add_column_name(text *out, const char *name) {
+    bool is_quoted = !*name || strpbrk(name, " ,.\"");
+    text_add(out, is_quoted ? "\"" : "");
+    for (; *name; name++)
+        text_add_bytes(out, *name == '"' ? "\"\"" : name, *name == '"' ? 2 : 1);
+    text_add(out, is_quoted ? "\"" : "");
+}
+
+/* Chunks are written in order, so the columns before the first that is cut are complete. */
+static creak_error *explain_cut(const walker *walk) {
+    enum { LONGEST_LIST = 4096 };
+    const creak_metadata *metadata = walk->chunk->file->metadata;
+    const creak_field *root = metadata->schema.root;
+    const chunk_entry *chunks = metadata->groups[walk->chunk->row_group].chunks;
+    text names = {0};
+    for (const creak_field *each = root->children;
+         each < root->children + root->child_count && names.size < LONGEST_LIST && each->leaf_count > 0 &&
+         !chunks[each->first_leaf + each->leaf_count - 1].is_cut;
+         each++) {
+        text_add(&names, names.size ? "," : "");
+        add_column_name(&names, each->name);
+    }
+    creak_error *error =
+        names.failed ? error_no_memory(walk->chunk->file->input.name)
+                     : ERROR_AT(next_place(walk), FILE_TRUNCATED, "The chunk's pages from this one on are missing");
+    if (names.size && !names.failed)
+        error = error_with_hint(error, "columns", "%s saves its row group, in which those are complete", names.data);
+    free(names.data);
+    return error;
+}
+
 creak_error *walker_next(walker *walk, page *out, bool *done) {
     int64_t expected = walk->chunk->stored.meta_data.num_values;
     *done = walk->scan.offset >= walk->scan.end;
     if (walk->scan.offset == walk->scan.end && chunk_entry_of(walk->chunk)->is_cut)
-        return ERROR_AT(next_place(walk), FILE_TRUNCATED, "The chunk's pages from this one on are missing");
+        return explain_cut(walk);
     if (*done && walk->entries != CREAK_UNKNOWN && walk->entries != expected)
         return ERROR_AT(place_at(chunk_place(walk->chunk), walk->chunk->start), VALUE_COUNT_MISMATCH,
                         "The chunk's %" PRId64 " data pages hold %" PRId64 " values, and the footer gives it %" PRId64,

@@ -104,8 +104,9 @@ static void several_layouts_give_no_rows_until_one_is_named(void **state) {
     expect_outcome(&done, alike.rows, CUT "layout-ambiguous " NAMED);
     expect_borrowed_error(reading_error(&done, 1), LAYOUT_AMBIGUOUS,
                           "[cut] The pages in the 396 bytes at offset 4 fit several layouts of row groups, which give "
-                          "different rows, and are left out; if the writer's row groups had one size, give it with "
-                          "--row-group-rows (sizes that fit include 2, 4, 6)");
+                          "different rows, and are left out; the sizes that fit, each with its first row, are 2 (-1, "
+                          "-3), 4 (-1, -1001), 6 (-1, -1003), 8 (-1, -5), 10 (-1, -7), 12 (-1, -1005); "
+                          "CREAK_ROW_GROUP_ROWS chooses, if the writer's row groups had one size");
     reading_clear(&done);
     done = read_and_free(with_group_rows(salvaging(alike.bytes, alike.data_end, &alike), 4));
     expect_outcome(&done, alike.rows, "0-11 " CUT NAMED);
@@ -116,7 +117,7 @@ static void several_layouts_give_no_rows_until_one_is_named(void **state) {
     /* The two pages of the last `a` could be a short row group. */
     done = read_and_free(with_group_rows(salvaging(alike.bytes, chunk_offset(&alike, 2, 1), &alike), 4));
     expect_outcome(&done, alike.rows, "0-7 " CUT "layout-ambiguous " NAMED);
-    assert_non_null(strstr(creak_error_message(reading_error(&done, 1)), "even with --row-group-rows 4"));
+    assert_non_null(strstr(creak_error_message(reading_error(&done, 1)), "even with row groups of 4 rows"));
     reading_clear(&done);
     sample_clear(&alike);
 }
@@ -182,7 +183,8 @@ static void a_cut_row_group_gives_the_columns_and_rows_that_it_has(void **state)
     reading done = read_scan(scan);
     expect_outcome(&done, six.rows, "0-5 " CUT CUT NAMED);
     expect_borrowed_error(reading_error(&done, 1), FILE_TRUNCATED,
-                          "[cut: row group 1, column 'weight', page 0] The chunk's pages from this one on are missing");
+                          "[cut: row group 1, column 'weight', page 0] The chunk's pages from this one on are missing; "
+                          "creak_scan_select id,word saves its row group, in which those are complete");
     assert_int_equal(creak_report_count(done.report, CREAK_COUNT_ROWS_LOST), 6);
     reading_clear(&done);
     creak_scan_select(scan, "id");
@@ -204,9 +206,10 @@ static void the_schema_of_another_table_is_refused(void **state) {
     sample six = sample_load("testdata/recovery/six-groups.parquet"),
            pair = sample_load("testdata/recovery/alike.parquet"), trips = sample_load("testdata/sound/trips.parquet"),
            copies = sample_load("testdata/recovery/alike-with-copies.parquet");
-    expect_error(error_of_scan(salvaging(six.bytes, six.data_end, &pair)), SCHEMA_DOES_NOT_FIT,
-                 "[cut] The page at offset 86 fits none of the 2 columns of 'testdata/recovery/alike.parquet': that is "
-                 "the schema of another table, or the page is damaged");
+    expect_error(
+        error_of_scan(salvaging(six.bytes, six.data_end, &pair)), SCHEMA_DOES_NOT_FIT,
+        "[cut] The page at offset 86 fits none of the 2 columns; the schema came from "
+        "'testdata/recovery/alike.parquet'; creak_scan_set_schema_from takes the schema from a file of the same table");
     expect_salvage(salvaging(trips.bytes, trips.data_end, &six), "", "schema-does-not-fit ");
     /* The pages would fit, but the copies of their metadata name other columns. */
     expect_salvage(salvaging(copies.bytes, copies.data_end, &six), "", "schema-does-not-fit ");
@@ -304,7 +307,7 @@ static void the_search_gives_up_on_endless_layouts(void **state) {
         text_add_bytes(&many, alike.bytes + 4, alike.data_end - 4);
     reading done = read_and_free(salvaging(many.data, many.size, &alike));
     expect_outcome(&done, "", CUT "layout-ambiguous " NAMED);
-    assert_non_null(strstr(creak_error_message(reading_error(&done, 1)), "(sizes that fit include 2, 4, 6)"));
+    assert_non_null(strstr(creak_error_message(reading_error(&done, 1)), "are 2 (-1, -3), 4 (-1, -1001), "));
     reading_clear(&done);
     done = read_and_free(with_group_rows(salvaging(many.data, many.size, &alike), 4));
     assert_int_equal(creak_report_rows(done.report), 12000);

@@ -175,7 +175,7 @@ static void neighbours_give_what_they_agree_on(void **state) {
 #define NO_FOOTER                                                                                                   \
     "[cut] The file is truncated, or is still being written: it starts as Parquet, but its 1402 bytes end with no " \
     "footer or magic number; its pages cannot be read without its schema, and "
-#define GIVE_ONE "; give a file of the same table with --schema-from"
+#define GIVE_ONE "; creak_scan_set_schema_from takes the schema from a file of the same table"
 
 static void neighbours_must_be_there_agree_and_fit(void **state) {
     (void)state;
@@ -188,7 +188,8 @@ static void neighbours_must_be_there_agree_and_fit(void **state) {
                  NO_FOOTER "its folder has no intact file" GIVE_ONE);
     put_file("other", pair.bytes, pair.size);
     expect_error(error_of_scan(salvaging_path("cut")), FILE_TRUNCATED,
-                 NO_FOOTER "they do not fit that of the one intact file beside it, 'other'" GIVE_ONE);
+                 NO_FOOTER "they do not bear out that of the one intact file beside it, 'other'. The page at offset 86 "
+                           "fits none of the 2 columns" GIVE_ONE);
     put_file("same", six.bytes, six.size);
     expect_error(error_of_scan(salvaging_path("cut")), FILE_TRUNCATED,
                  NO_FOOTER "the files beside it disagree on theirs" GIVE_ONE);
