@@ -1,6 +1,7 @@
 #include "format/schema/annotation.h"
 
 #include "format/schema/types.h"
+#include "format/thrift/write.h"
 
 #include <stdio.h>
 
@@ -204,6 +205,46 @@ const char *annotate(node *this_node, const schema_element *element, char room[L
     snprintf(room, LOGICAL_NAME_SIZE, IGNORED_PREFIX "%s)",
              name_of(&said, element->converted_type, inner, sizeof inner));
     return room;
+}
+
+/* The specification gives a local time the converted type of UTC. */
+static void set_converted_type(schema_element *element, const annotation *said) {
+    for (int32_t i = 0; i < (int32_t)COUNT_OF(converted_types) && !HAS(element, ELEMENT_CONVERTED_TYPE); i++) {
+        const annotation *old = &converted_types[i];
+        if (old->kind == said->kind && old->unit == said->unit && old->bit_width == said->bit_width &&
+            old->is_signed == said->is_signed) {
+            element->converted_type = i;
+            MARK(element, ELEMENT_CONVERTED_TYPE);
+        }
+    }
+}
+
+schema_element element_of_node(const node *this_node) {
+    const annotation *said = &this_node->annotation;
+    schema_element element = {
+        .name = this_node->stored_name,
+        .type = this_node->physical,
+        .type_length = this_node->type_length,
+        .repetition_type = this_node->repetition,
+        .num_children = this_node->child_count,
+        .scale = said->scale,
+        .precision = said->precision,
+        .logical_type = {.kind = said->kind,
+                         .decimal = {.scale = said->scale, .precision = said->precision},
+                         .time = {.is_adjusted_to_utc = said->is_utc, .unit.kind = said->unit},
+                         .integer = {.bit_width = (int8_t)said->bit_width, .is_signed = said->is_signed}},
+    };
+    MARK(&element, node_is_group(this_node) ? ELEMENT_NUM_CHILDREN : ELEMENT_TYPE);
+    if (this_node->parent)
+        MARK(&element, ELEMENT_REPETITION_TYPE);
+    if (this_node->physical == PHYSICAL_FIXED_LEN_BYTE_ARRAY)
+        MARK(&element, ELEMENT_TYPE_LENGTH);
+    if (said->kind == LOGICAL_DECIMAL)
+        element.present |= 1U << ELEMENT_SCALE | 1U << ELEMENT_PRECISION;
+    if (said->kind != LOGICAL_NONE && said->kind != LOGICAL_INTERVAL)
+        MARK(&element, ELEMENT_LOGICAL_TYPE);
+    set_converted_type(&element, said);
+    return element;
 }
 
 int32_t stored_width(const node *primitive) {

@@ -26,6 +26,9 @@ void node_set_type(node *primitive, const creak_field *field);
 /* The name of a node's annotation, as `annotate` gives it. */
 const char *node_logical_name(const node *named, char room[LOGICAL_NAME_SIZE]);
 
+/* The reverse of `annotate`: the node as a footer stores it, with both of its annotations. It borrows the name. */
+schema_element element_of_node(const node *this_node);
+
 /* As in `leaf.width`. */
 int32_t stored_width(const node *primitive);
 
