@@ -244,7 +244,7 @@ static creak_error *prepare(reader *read) {
     bool has_memory = true;
     for (size_t i = 0; has_memory && i < scan->listing.warnings.count; i++)
         has_memory = ledger_warn(&read->ledger, creak_error_copy(scan->listing.warnings.items[i]));
-    return has_memory && ledger_warn(&read->ledger, filter_warning(scan->filter)) ? NULL : error_no_memory(NULL);
+    return has_memory ? NULL : error_no_memory(NULL);
 }
 
 /* Sets `*out` after a failure too, unless there is no memory for it. */

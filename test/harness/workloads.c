@@ -100,7 +100,7 @@ const workload workloads[] = {
     {.path = "sound/trips.parquet", .way = BY_BATCHES, .select = "stops", .skip = 25},
     {.path = "sound/trips.parquet", .way = BY_AUDIT},
     {.path = "sound/trips.parquet", .where = "id > 33 AND (category IN ('bus', 'tram') OR fare IS NULL)"},
-    {.path = "sound/trips.parquet", .where = "(category LIKE 'b_s%' OR fare = NULL) IS NOT TRUE"},
+    {.path = "sound/trips.parquet", .where = "(category LIKE 'b_s%' OR fare = -1) IS NOT TRUE"},
     {.path = "sound/trips.parquet", .where = "id IN (3, 9, 10)", .strings = CREAK_STRINGS_VIEW},
     {.path = "sound/trips.parquet", .where = "id < 15", .select = "stops", .strings = CREAK_STRINGS_VIEW},
     {.path = "sound/by-duckdb.parquet", .where = "category = 'oak'", .strings = CREAK_STRINGS_DICTIONARY},

@@ -116,7 +116,7 @@ static creak_error *bind_test(binder *job, const term *asked, bool is_negated, c
         return NULL;
     }
     /* A comparison with null is unknown, and so is its negation. */
-    if (asked->value.kind == LITERAL_NULL || job->latest_column.is_all_null)
+    if (job->latest_column.is_all_null)
         return NULL;
     if (asked->kind == TERM_LIKE)
         return bind_like(job, asked, is_negated, out);

@@ -13,9 +13,6 @@ typedef struct creak_filter creak_filter;
 creak_filter *filter_retain(const creak_filter *filter);
 void filter_release(creak_filter *filter);
 
-/* A warning if it compares a column with NULL, which is never true; otherwise NULL. Accepts NULL. */
-creak_error *filter_warning(const creak_filter *filter);
-
 /* A predicate whose columns and literals are resolved against a scan's schema, from which it borrows. */
 typedef struct bound_filter bound_filter;
 

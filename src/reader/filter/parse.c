@@ -144,6 +144,10 @@ static bool parse_literal(parser *in, literal *out) {
 }
 
 static bool compare(parser *in, creak_bytes column, int32_t comparison, literal value) {
+    if (value.kind == LITERAL_NULL)
+        return fail(
+            in, MISUSE(COMPARED_WITH_NULL,
+                       "The filter compares a column with NULL, which is never true; write IS NULL or IS NOT NULL"));
     return emit(in, (term){TERM_COMPARISON, comparison, column, value});
 }
 

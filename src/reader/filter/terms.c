@@ -31,19 +31,6 @@ bool filter_append(creak_filter **filter, term added) {
     return true;
 }
 
-creak_error *filter_warning(const creak_filter *filter) {
-    const term *first = NULL;
-    for (; filter; filter = filter->before) {
-        if (filter->last.kind == TERM_COMPARISON && filter->last.value.kind == LITERAL_NULL)
-            first = &filter->last;
-    }
-    if (!first)
-        return NULL;
-    const char *column = (const char *)first->column.data;
-    return MISUSE(COMPARED_WITH_NULL, "The filter compares %s with NULL, which is never true; write %s IS %sNULL",
-                  column, column, first->operation == CREAK_NE ? "NOT " : "");
-}
-
 creak_filter *filter_retain(const creak_filter *filter) {
     creak_filter *shared = (creak_filter *)filter;
     if (shared)

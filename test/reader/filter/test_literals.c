@@ -126,9 +126,7 @@ static void bytes_are_compared_unsigned(void **state) {
 static void null_is_unknown(void **state) {
     (void)state;
     expect_kept("s.x", "IS NULL", "NULL");
-    expect_kept("s.x", "= NULL OR NOT s.x = NULL", NULL);
-    expect_kept("s.x", "IN (1, NULL)", "1");
-    expect_kept("s.x", "NOT IN (1, NULL)", NULL);
+    expect_kept("s.x", "= 1 AND NOT s.x = 1", NULL);
     expect_kept("s.x", "NOT BETWEEN 1 AND 100", "0");
     expect_kept("s.x", "NOT BETWEEN 1 AND NULL", "0");
     expect_kept("s.x", "= 2 OR NOT \"s\".\"x\" IS NOT NULL", "2|NULL");

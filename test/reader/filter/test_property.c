@@ -55,7 +55,7 @@ static void read_order(creak_rows *rows, int column, int32_t type, cell *into) {
 }
 
 static void read_cell(creak_rows *rows, int column, cell *into) {
-    *into = (cell){.is_null = creak_rows_is_null(rows, column), .literal = "NULL"};
+    *into = (cell){.is_null = creak_rows_is_null(rows, column)};
     if (into->is_null)
         return;
     int32_t type = creak_field_type(creak_field_child(creak_rows_schema(rows), column));
@@ -114,6 +114,8 @@ static void make_test(table *this_table, int column, text *out, int *truths) {
         truths[row] = comparison == IS_NULL && cells[row].is_null ? YES : NO;
     for (int left = comparison == IN ? 1 + pick(this_table, 4) : comparison != IS_NULL; left-- > 0;) {
         const cell *value = &cells[pick(this_table, ROWS)];
+        while (value->is_null)
+            value = &cells[pick(this_table, ROWS)];
         text_format(out, " %s%s", value->literal, left ? "," : comparison == IN ? ")" : "");
         for (int row = 0; row < ROWS; row++)
             truths[row] = MAX(truths[row], truth_of(&cells[row], comparison == IN ? 0 : comparison, value));

@@ -85,17 +85,13 @@ static void common_slips_get_a_hint(void **state) {
                  "'2024-02-30'; it needs " INSTANT NO_SUCH_DAY "29 days");
 }
 
-static void a_comparison_with_null_is_warned_of(void **state) {
+static void a_comparison_with_null_is_refused(void **state) {
     (void)state;
-    creak_scan *scan = filter_scan("shapes", "id");
-    creak_scan_where(scan, "id = 1 OR price != NULL OR id IN (2, NULL)");
-    creak_report *report = creak_scan_count(scan);
-    assert_int_equal(creak_report_rows(report), 2);
-    expect_error(creak_error_copy(creak_report_warning(report, 0)), COMPARED_WITH_NULL,
-                 "The filter compares price with NULL, which is never true; write price IS NOT NULL");
-    assert_null(creak_report_warning(report, 1));
-    creak_report_free(report);
-    creak_scan_free(scan);
+    static const char *const mistakes[] = {"id = 1 OR price != NULL", "NULL = id", "id NOT IN (2, NULL)",
+                                           "id BETWEEN 1 AND NULL"};
+    for (size_t i = 0; i < COUNT_OF(mistakes); i++)
+        expect_error(read_where("shapes", "id", mistakes[i]).error, COMPARED_WITH_NULL,
+                     "The filter compares a column with NULL, which is never true; write IS NULL or IS NOT NULL");
 }
 
 static void typed_literals_are_checked(void **state) {
@@ -182,7 +178,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(errors_point_at_their_place),
         cmocka_unit_test(common_slips_get_a_hint),
-        cmocka_unit_test(a_comparison_with_null_is_warned_of),
+        cmocka_unit_test(a_comparison_with_null_is_refused),
         cmocka_unit_test(typed_literals_are_checked),
         cmocka_unit_test(nesting_is_bounded),
         cmocka_unit_test(the_grammar_is_that_of_sql),
