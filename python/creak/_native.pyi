@@ -22,6 +22,7 @@ def scan_interrupt_remote(scan: Handle, remote: Handle, /) -> None:
     """Lets Ctrl-C, in a call on the scan, also end the remote's waits."""
 
 def scan_new(context: Handle, /) -> Handle: ...
+def scan_set_cache(scan: Handle, cache: Handle, replaces_stale: bool, /) -> None: ...
 def schema_metadata(capsule: object, /) -> list[str]:
     """The keys and values of an ArrowSchema, in turn."""
 

@@ -9,6 +9,7 @@ from collections.abc import Mapping
 from typing import Any, Literal, TypeAlias
 
 from ._arguments import choice, integer, several, text
+from ._cache import FooterCache
 from ._errors import bad_argument, numbered
 from ._keys import set_keys
 from ._library import Handle, constants, native
@@ -132,6 +133,12 @@ class Scan:
             if not isinstance(value, tuple | list) or len(value) != 2:
                 raise bad_argument("split must be an offset and a length")
             native.scan_select_split(self.handle, *(integer("A part of split", part) for part in value))
+        elif name == "cache":
+            if not isinstance(value, FooterCache):
+                raise bad_argument(f"cache must be a creak.FooterCache, not {type(value).__name__}")
+            if not all(isinstance(source, str | os.PathLike) for source in self.sources):
+                raise bad_argument("A cache needs paths or URLs: nothing tells one buffer or file object from another")
+            value._give_to(self.handle)
         elif option := scan_option(name):
             number, choices = option
             native.scan_set(self.handle, number, choice(name, value, choices) if choices else integer(name, value))

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any, TypedDict
 
 from ._arguments import integer, milliseconds, text
+from ._cache import FooterCache
 from ._errors import new_error
 from ._keys import Keys
 from ._library import FOLDER, Handle, constants, native
@@ -26,6 +27,7 @@ class Settings(TypedDict, total=False):
     include: str | Iterable[str] | None  # patterns, written as in .gitignore
     exclude: str | Iterable[str] | None
     baseline: str | os.PathLike[str] | None
+    cache: FooterCache | None
     filesystem: Any  # one of fsspec, in which the paths lie
 
     # For a file without a footer, under salvage and in a repair.

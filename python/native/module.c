@@ -35,6 +35,19 @@ static PyObject *scan_interrupt_remote(PyObject *module, PyObject *arguments) {
     return Py_NewRef(Py_None);
 }
 
+static PyObject *scan_set_cache(PyObject *module, PyObject *arguments) {
+    (void)module;
+    PyObject *first, *second;
+    int replaces;
+    handle *scan = PyArg_ParseTuple(arguments, "OOp", &first, &second, &replaces) ? handle_of(first, &scan_type) : NULL;
+    handle *cache = scan ? handle_of(second, &cache_type) : NULL;
+    if (!cache || !handle_keep(scan, second))
+        return NULL;
+    creak_scan_set_metadata_source(scan->object, replaces ? creak_cache_supply_fresh : creak_cache_supply,
+                                   cache->object);
+    return Py_NewRef(Py_None);
+}
+
 static PyObject *scan_choose_files(PyObject *module, PyObject *arguments) {
     (void)module;
     PyObject *given, *folder, *tuple;
@@ -93,6 +106,7 @@ static PyMethodDef functions[] = {
     {"scan_choose_files", scan_choose_files, METH_VARARGS},
     {"scan_interrupt_remote", scan_interrupt_remote, METH_VARARGS},
     {"scan_new", scan_new, METH_O},
+    {"scan_set_cache", scan_set_cache, METH_VARARGS},
     {"schema_metadata", schema_metadata, METH_O},
     {"stream_open", stream_open, METH_VARARGS},
     {0},

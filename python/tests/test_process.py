@@ -22,6 +22,17 @@ def test_needs_no_other_package_and_no_libcurl(run_python):
     assert run_python(code) == "set() False"
 
 
+def test_a_program_loads_only_what_it_uses(run_python):
+    code = """
+        import sys
+        def loaded():
+            return {name.removeprefix("creak._") for name in sys.modules if name.startswith("creak.")}
+        print(sorted(loaded()), creak.count(TRIPS), loaded() & {"verify", "repair", "frames"})
+        print({getattr(creak, name).__module__ for name in creak.__all__}, hasattr(creak, "absent"))
+    """
+    assert run_python(code).splitlines() == ["['library', 'native'] 60 set()", "{'creak'} False"]
+
+
 def test_a_capsule_that_dies_during_an_exception(run_python):
     code = """
         try:

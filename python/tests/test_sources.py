@@ -10,6 +10,7 @@ from pathlib import Path
 import fsspec
 import numpy as np
 import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 
 import creak
@@ -87,3 +88,27 @@ def test_a_reader_has_a_schema_and_batches(trips, flipped):
     assert [len(batch) for batch in reader] == [20, 20, 20]
     with pytest.raises(creak.ReadInvalidError):
         list(creak.read(flipped))
+
+
+@pytest.mark.parametrize("cure", ["evict", "clear", "pickle", "replace_stale"])
+def test_a_cached_footer_that_has_gone_stale(tmp_path, cure):
+    path, cache = tmp_path / "a.parquet", creak.FooterCache(replace_stale=cure == "replace_stale")
+    pq.write_table(pa.table({"a": [1]}), path)
+    assert creak.count(path, cache=cache) == 1
+    pq.write_table(pa.table({"a": [1, 2]}), path)
+    if cure != "replace_stale":
+        with pytest.raises(creak.StaleMetadataError) as caught:
+            creak.read_table(path, cache=cache)
+        assert caught.value.retryable
+    if cure == "evict":
+        assert cache.evict(caught.value.file) and not cache.evict(path)
+    elif cure == "clear":
+        cache.clear()
+    elif cure == "pickle":
+        cache = pickle.loads(pickle.dumps(cache))
+    assert creak.read_table(path, cache=cache)["a"].to_pylist() == [1, 2]
+
+
+def test_a_cache_takes_no_source_without_a_name(trips):
+    with pytest.raises(creak.CallerMisuseError, match="paths or URLs"):
+        creak.read(Path(trips).read_bytes(), cache=creak.FooterCache())
