@@ -48,4 +48,3 @@ python-test: python
 python-files: python
 	for name in $(NATIVE_LIBRARIES); do $(OBJCOPY) --strip-debug $(NATIVE)/$$name "$(PYTHON_FILES)/$$name" || exit; done
 	$(LINK) -Wl,--strip-debug $(TOOL_OBJECTS) -ldl $(LIBCREAK_BESIDE) -o "$(PYTHON_FILES)/creak"
-	$(if $(filter 1,$(WITH_CRYPTO)),$(LINK) -shared -Xlinker --no-as-needed -lcrypto -o "$(PYTHON_FILES)/libcreak-crypto.so")
