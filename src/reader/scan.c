@@ -13,9 +13,13 @@ static const creak_scan unallocated = {.is_unallocated = true};
 
 creak_scan *creak_scan_new(creak_context *context) {
     creak_scan *scan = malloc(sizeof *scan);
-    if (!scan)
+    neighbourhood *neighbours = scan ? neighbourhood_new() : NULL;
+    if (!neighbours) {
+        free(scan);
         return (creak_scan *)&unallocated;
-    *scan = (creak_scan){.context = context_retain(context), .options = options_default()};
+    }
+    *scan =
+        (creak_scan){.context = context_retain(context), .options = options_default(), .hints.neighbours = neighbours};
     return scan;
 }
 
@@ -38,6 +42,7 @@ void creak_scan_free(creak_scan *scan) {
     creak_keys_free(scan->supplier.keys);
     baseline_release(scan->options.baseline);
     creak_file_free(scan->hints.schema_file);
+    neighbourhood_release(scan->hints.neighbours);
     creak_context_free(scan->context);
     creak_error_free(scan->error);
     free(scan);
@@ -267,6 +272,8 @@ static creak_scan *with_settings_of(const creak_scan *scan) {
         copy->supplier = scan->supplier;
         keys_share(copy->supplier.keys);
         copy->hints.schema_file = scan->hints.schema_file ? file_retain(scan->hints.schema_file) : NULL;
+        neighbourhood_release(copy->hints.neighbours);
+        copy->hints.neighbours = neighbourhood_retain(scan->hints.neighbours);
     }
     return copy;
 }

@@ -18,7 +18,8 @@ static void tell_listing_progress(void *self, int64_t offset, int64_t size) {
 
 static creak_error *open_or_recover(repair_job *job) {
     creak_report *report = job->report;
-    recovery_hints hints = {job->scan->hints.schema_file, {tell_listing_progress, job}};
+    recovery_hints hints = job->scan->hints;
+    hints.progress = (page_list_progress){tell_listing_progress, job};
     recovery_findings found;
     creak_error *error = file_open_despite_damage((scan_file){job->scan->files.items[0].origin}, &job->options,
                                                   (footer_supplier){0}, &hints, &job->file, &found);

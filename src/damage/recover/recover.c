@@ -21,6 +21,7 @@ typedef struct recovery {
     subfile_list files;
     const creak_metadata *first_whole; /* of the subfiles; it gives the schema if there is one */
     schema_candidate source;
+    size_t next_place; /* among the neighbours */
     footer_builder footer;
     rebuild_job job;
     bool has_unknown_end;
@@ -73,9 +74,9 @@ static creak_error *name_other_sources(creak_error *refusal) {
 }
 
 static creak_error *give_up(const recovery *run, const char *why, const creak_error *objection) {
-    creak_error *error =
-        error_with_more(creak_error_copy(run->cause), "; its pages cannot be read without its schema, and %s%s", why,
-                        run->source.description.data);
+    const char *source = run->source.description.size ? run->source.description.data : "no intact file is near it";
+    creak_error *error = error_with_more(creak_error_copy(run->cause),
+                                         "; its pages cannot be read without its schema, and %s%s", why, source);
     return name_other_sources(objection ? error_with_more(error, ". %s", error_detail(objection)) : error);
 }
 
@@ -98,7 +99,7 @@ static creak_error *choose_schema(recovery *run) {
         candidate_of_footer(run->first_whole, &run->source);
         run->source.standing = STANDING_NAMED;
     } else
-        error = schema_source_find(run->in, &run->files.items[0].partial, run->hints->schema_file, run->limits,
+        error = schema_source_find(run->in, &run->files.items[0].partial, run->hints, run->limits, &run->next_place,
                                    &run->source);
     run->job = (rebuild_job){
         .in = run->in,
@@ -127,6 +128,19 @@ static creak_error *add_subfiles(recovery *run) {
     for (const subfile *each = run->files.items; !error && each < run->files.items + run->files.count; each++)
         error = each->whole ? add_whole_subfile(run, each) : add_footerless_subfile(run, each);
     return creak_error_reason(error) == CREAK_REASON_SCHEMA_DOES_NOT_FIT ? refuse_schema(run, error) : error;
+}
+
+/* Where the nearest neighbours fail, the next are asked. It is the nearest whose failure is told. */
+static creak_error *add_with_some_schema(recovery *run) {
+    creak_error *refusal = NULL, *error;
+    while (((error = choose_schema(run)) || (error = add_subfiles(run))) && creak_error_is(error, CREAK_READ_INVALID)) {
+        error_keep_first(&refusal, error);
+        if (run->source.reason != CREAK_REASON_SCHEMA_FROM_NEIGHBOURS || run->job.groups || run->found->losses.count)
+            return refusal;
+        candidate_clear(&run->source);
+    }
+    creak_error_free(refusal);
+    return error;
 }
 
 static creak_error *note_schema_source(recovery *run) {
@@ -161,8 +175,7 @@ static creak_error *rebuild_footer(recovery *run, creak_metadata **out) {
     const subfile *first = run->files.items;
     if (run->files.count == 0 || (run->files.count == 1 && !first->whole && !first->has_pages))
         return creak_error_copy(run->cause);
-    if ((error = choose_schema(run)) || (error = add_subfiles(run)) || (error = note_schema_source(run)) ||
-        (error = add_cause(run)))
+    if ((error = add_with_some_schema(run)) || (error = note_schema_source(run)) || (error = add_cause(run)))
         return error;
     const creak_metadata *whole = run->first_whole;
     if (whole && run->files.count == 1 && first->start == 0) {

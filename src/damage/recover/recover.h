@@ -8,6 +8,7 @@
 #ifndef CREAK_DAMAGE_RECOVER_RECOVER_H
 #define CREAK_DAMAGE_RECOVER_RECOVER_H
 
+#include "damage/recover/neighbours.h"
 #include "errors/report.h"
 #include "file/file.h"
 
@@ -19,7 +20,8 @@ typedef struct page_list_progress {
 
 /* What a caller gives beside its options. */
 typedef struct recovery_hints {
-    creak_file *schema_file; /* holds a reference; may be NULL */
+    creak_file *schema_file;   /* holds a reference; may be NULL */
+    neighbourhood *neighbours; /* holds a reference */
     page_list_progress progress;
 } recovery_hints;
 

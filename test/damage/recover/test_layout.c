@@ -215,7 +215,7 @@ static void the_schema_of_another_table_is_refused(void **state) {
     expect_salvage(salvaging(copies.bytes, copies.data_end, &six), "", "schema-does-not-fit ");
     expect_error(error_of_scan(salvaging(six.bytes, six.size - 50, &pair)), SCHEMA_DOES_NOT_FIT,
                  "[cut] The schema of 'testdata/recovery/alike.parquet' is not the one in what is left of the file's "
-                 "own footer; leave out --schema-from to use that");
+                 "own footer; name none to use that");
     sample_clear(&six), sample_clear(&pair), sample_clear(&trips), sample_clear(&copies);
 }
 

@@ -184,8 +184,7 @@ static void neighbours_must_be_there_agree_and_fit(void **state) {
     put_file("cut", six.bytes, 1402);
     put_file("_hidden", six.bytes, six.size);
     put_text("notes.txt", "no Parquet");
-    expect_error(error_of_scan(salvaging_path("cut")), FILE_TRUNCATED,
-                 NO_FOOTER "its folder has no intact file" GIVE_ONE);
+    expect_error(error_of_scan(salvaging_path("cut")), FILE_TRUNCATED, NO_FOOTER "no intact file is near it" GIVE_ONE);
     put_file("other", pair.bytes, pair.size);
     expect_error(error_of_scan(salvaging_path("cut")), FILE_TRUNCATED,
                  NO_FOOTER "they do not bear out that of the one intact file beside it, 'other'. The page at offset 86 "
@@ -196,6 +195,61 @@ static void neighbours_must_be_there_agree_and_fit(void **state) {
     put_file("other", six.bytes, six.size);
     expect_salvage(salvaging_path("cut"), six.rows, "0-32 " CUT CUT "schema-from-neighbours ");
     sample_clear(&six), sample_clear(&pair);
+}
+
+static void expect_schema_from(const char *cut, const char *source) {
+    reading done = read_and_free(salvaging_path(cut));
+    assert_int_equal(creak_report_rows(done.report), 33);
+    const char *message = creak_error_message(creak_report_warning(done.report, 0));
+    if (!strstr(message, source))
+        fail_msg("Expected %s in: %s", source, message);
+    reading_clear(&done);
+}
+
+static void the_search_widens_from_the_nearest_place(void **state) {
+    (void)state;
+    sample six = sample_load("testdata/recovery/six-groups.parquet"),
+           pair = sample_load("testdata/recovery/alike.parquet");
+    const char *cut = "t/_temporary/0/_temporary/attempt_7/year=2/day=2/cut";
+    static const char *const sources[] = {"t/_temporary/0/task_3/year=9/day=9/a",
+                                          "t/year=1/day=5/a",
+                                          "t/year=2/day=1/a",
+                                          "t/_metadata",
+                                          "t/year=2/day=2/a",
+                                          "t/_temporary/0/_temporary/attempt_7/year=2/day=3/a",
+                                          "t/_temporary/0/_temporary/attempt_7/year=2/_common_metadata",
+                                          "t/_temporary/0/_temporary/attempt_7/year=2/day=2/a"};
+    put_file(cut, six.bytes, 1402);
+    put_file("t/elsewhere/a", six.bytes, six.size);
+    put_file("a", six.bytes, six.size);
+    expect_salvage(salvaging_path(cut), "", CUT);
+    for (size_t i = 0; i < COUNT_OF(sources); i++) {
+        put_file(sources[i], six.bytes, six.size);
+        expect_schema_from(cut, sources[i]);
+    }
+    /* A place whose schema does not fit is passed. */
+    put_file(sources[COUNT_OF(sources) - 1], pair.bytes, pair.size);
+    expect_schema_from(cut, "_common_metadata");
+    sample_clear(&six), sample_clear(&pair);
+}
+
+static void a_folder_is_searched_once_for_a_scan(void **state) {
+    (void)state;
+    sample six = sample_load("testdata/recovery/six-groups.parquet");
+    for (int i = 0; i < 250; i++) {
+        char path[32];
+        snprintf(path, sizeof path, "t/%03d", i);
+        put_file(path, six.bytes, i == 110 ? six.size : chunk_offset(&six, 1, 0));
+    }
+    creak_scan *scan = salvaging_path("t/?[45]9");
+    for (int i = 0; i < 2; i++) {
+        reading done = read_scan(scan);
+        assert_int_equal(creak_report_rows(done.report), 5 * 6);
+        reading_clear(&done);
+        put_text("t/110", "gone");
+    }
+    creak_scan_free(scan);
+    sample_clear(&six);
 }
 
 static void a_cut_footer_keeps_its_own_fields(void **state) {
@@ -225,6 +279,8 @@ int main(void) {
         cmocka_unit_test(a_damaged_header_before_a_damaged_footer_hides_no_later_page),
         cmocka_unit_test(neighbours_give_what_they_agree_on),
         scratch_test(neighbours_must_be_there_agree_and_fit),
+        scratch_test(the_search_widens_from_the_nearest_place),
+        scratch_test(a_folder_is_searched_once_for_a_scan),
         cmocka_unit_test(a_cut_footer_keeps_its_own_fields),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
