@@ -14,6 +14,22 @@ place chunk_place(const chunk *this_chunk) {
                    (int32_t)(this_chunk->leaf - this_chunk->file->metadata->schema.leaves)};
 }
 
+int64_t chunk_sort_key(const chunk *this_chunk, bool *descends) {
+    const creak_metadata *metadata = this_chunk->file->metadata;
+    thrift_list declared = metadata->groups[this_chunk->row_group].stored.sorting_columns;
+    for (int64_t i = 0; i < MOST_SORT_KEYS && declared.count > 0 && !this_chunk->leaf->field->repetition_level; i++) {
+        sorting_column key;
+        thrift_fault problem;
+        if (!thrift_next_struct(&declared, &layout_sorting_column, &key, &problem))
+            break;
+        if (descends)
+            *descends = key.descending;
+        if (key.column_idx == this_chunk->leaf - metadata->schema.leaves)
+            return i;
+    }
+    return CREAK_UNKNOWN;
+}
+
 const chunk_entry *chunk_entry_of(const chunk *this_chunk) {
     const creak_metadata *metadata = this_chunk->file->metadata;
     return &metadata->groups[this_chunk->row_group].chunks[this_chunk->leaf - metadata->schema.leaves];

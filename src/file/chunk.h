@@ -34,6 +34,11 @@ creak_error *chunk_open(chunk *parsed);
 /* Whether a path_in_schema has exactly the names that lead to the node. */
 bool path_names(thrift_list path, const node *column);
 
+/* Its place among the first MOST_SORT_KEYS columns by which its row group is declared to be sorted, or CREAK_UNKNOWN.
+ * A leaf under a list is no key. `descends` may be NULL. */
+enum { MOST_SORT_KEYS = 64 };
+int64_t chunk_sort_key(const chunk *this_chunk, bool *descends);
+
 const chunk_entry *chunk_entry_of(const chunk *this_chunk);
 /* The row group of one of `metadata->chunks`. */
 int64_t group_of_entry(const creak_metadata *metadata, const chunk_entry *entry);
