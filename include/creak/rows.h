@@ -88,9 +88,10 @@ CREAK_API creak_bytes creak_rows_json(creak_rows *rows, int32_t column);
 /* Flags for creak_rows_print. Without the first, each row is a line of JSON, as creak_rows_json gives it. */
 #define CREAK_PRINT_CSV 1             /* RFC 4180, with a header and CRLF */
 #define CREAK_PRINT_NO_HEADER 2       /* CSV */
-#define CREAK_PRINT_ESCAPE_FORMULAS 4 /* CSV: puts ' before text that a spreadsheet would run */
+#define CREAK_PRINT_ESCAPE_FORMULAS 4 /* CSV: puts ' before text that a spreadsheet would run, which is the default */
 #define CREAK_PRINT_FOR_TERMINAL 8    /* CSV: escapes control characters, as creak_escape does */
 #define CREAK_PRINT_FIXED_TIMES 16    /* times and timestamps have every digit of their unit, and so one width */
+#define CREAK_PRINT_NO_ESCAPE_FORMULAS 32 /* CSV: exact text, for a loader */
 
 /* Takes whole lines, in order, on the calling thread. Returns false to stop. */
 typedef bool creak_text_sink(void *self, creak_bytes lines);

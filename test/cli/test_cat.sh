@@ -60,8 +60,16 @@ csv() {
     printf '\033[2J\302\233,0\r\n%s=1+1,1\r\n%s @home,2\r\na;=b,3\r\n木材,4\r\ne\314\201,5\r\n' "$1" "$1"
 }
 run 0 cat --format csv tool/awkward.parquet
+csv "'" | holds out
+is err "note: Put ' before 3 fields that a spreadsheet would run as a formula; --no-escape-formulas gives exact text."
+run 0 cat --format csv --no-escape-formulas tool/awkward.parquet
 csv '' | holds out
-is err 'note: A spreadsheet would run 3 fields of this CSV as a formula; --escape-formulas prevents that.'
+is err
+run 2 cat --format csv --no-escape-formulas --escape-formulas tool/awkward.parquet
+for name in -5 +0.5 -.5 ' -1.E-3' -2e7 "'-" "'-." "'-1e" "'-1+1" "'+1e2x" "'=1" "'--1"; do
+    run 0 cat --format csv --limit 0 --columns id --row-column "${name#\'}" sound/trips.parquet
+    printf 'id,%s\r\n' "$name" | holds out
+done
 run 0 cat --format csv --escape-formulas tool/awkward.parquet
 csv "'" | holds out
 is err

@@ -61,12 +61,26 @@ static void the_schema_warns_of_the_columns_that_are_touched(void **state) {
     expect_warnings(scan_of_path(NULL, WRITERS "decimal-of-77-digits.parquet"), "annotation-ignored wide -1,");
     expect_warnings(selecting(WRITERS "decimal-of-77-digits.parquet", "plain"), "");
     expect_warnings(scan_of_path(NULL, WRITERS "twin-names.parquet"), "duplicate-name twin -1,");
-    expect_warnings(selecting(WRITERS "twin-names.parquet", "twin.y"), "duplicate-name twin -1,");
     expect_warnings(selecting(WRITERS "twin-names.parquet", "single"), "");
-    expect_warnings(filtered(selecting(WRITERS "twin-names.parquet", "single"), "twin.x = 1"),
-                    "duplicate-name twin -1,");
     expect_warnings(scan_of_path(NULL, WRITERS "polars-null-array.parquet"), "");
     expect_warnings(scan_of_path(NULL, "testdata/tolerated/no-repetition.parquet"), "writer-oddity value -1,");
+}
+
+static void a_name_of_two_columns_selects_neither(void **state) {
+    (void)state;
+    const char *path = WRITERS "twin-names.parquet";
+    const char *message = "[" WRITERS "twin-names.parquet] Several columns are named 'twin'";
+    expect_error(error_of_scan(selecting(path, "twin.y")), AMBIGUOUS_COLUMN, message);
+    expect_error(error_of_scan(filtered(selecting(path, "single"), "twin.x = 1")), AMBIGUOUS_COLUMN, message);
+    creak_scan *scan = scan_of_path(NULL, path);
+    creak_scan_set_row_column(scan, "twin_1");
+    creak_rows *rows = creak_rows_open(scan);
+    assert_true(creak_rows_next(rows));
+    assert_string_equal((const char *)creak_rows_json(rows, CREAK_WHOLE_ROW).data,
+                        "{\"twin\":{\"x\":1,\"y\":2},\"single\":3,\"twin_2\":{\"x\":1,\"y\":2},\"twin_1\":0}");
+    assert_int_equal(creak_rows_column(rows, "twin"), CREAK_UNKNOWN);
+    expect_error(creak_rows_close(rows), AMBIGUOUS_COLUMN, message);
+    creak_scan_free(scan);
 }
 
 static void pruning_does_without_known_false_bounds(void **state) {
@@ -121,6 +135,7 @@ int main(void) {
         cmocka_unit_test(old_dates_warn_only_where_spark_marks_them),
         cmocka_unit_test(a_decimal_warns_beyond_its_precision),
         cmocka_unit_test(the_schema_warns_of_the_columns_that_are_touched),
+        cmocka_unit_test(a_name_of_two_columns_selects_neither),
         cmocka_unit_test(pruning_does_without_known_false_bounds),
         cmocka_unit_test(an_audit_names_the_bug_and_sees_past_it),
         cmocka_unit_test(a_repair_leaves_out_repeated_null_lists),

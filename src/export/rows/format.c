@@ -1,15 +1,24 @@
 #include "export/rows/format.h"
 
+#include "format/schema/find.h"
 #include "format/schema/types.h"
 #include "reader/variant/rebuild.h"
+
+void format_key(text *out, const creak_field *member) {
+    text_add_json(out, bytes_of_text(member->name));
+    if (member->namesake_number && !out->failed) {
+        out->size--;
+        text_format(out, NAMESAKE_SUFFIX "\"", member->namesake_number);
+    }
+    text_put(out, ':');
+}
 
 void format_members(const printer *to, const creak_field *group, const array *columns, int64_t slot) {
     text_put(to->out, '{');
     for (int32_t i = 0; i < group->child_count; i++) {
         if (i)
             text_put(to->out, ',');
-        text_add_json(to->out, bytes_of_text(group->children[i].name));
-        text_put(to->out, ':');
+        format_key(to->out, &group->children[i]);
         format_json(to, &group->children[i], &columns[i], slot);
     }
     text_put(to->out, '}');

@@ -13,6 +13,8 @@ typedef struct printer {
 } printer;
 
 void format_json(const printer *to, const creak_field *field, const array *values, int64_t slot);
+/* A member's name as a JSON key, with its colon. */
+void format_key(text *out, const creak_field *member);
 /* The children of `group` as a JSON object. */
 void format_members(const printer *to, const creak_field *group, const array *columns, int64_t slot);
 /* A null is nothing, a flat value has no quotes, and a nested one is its JSON. */

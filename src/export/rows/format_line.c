@@ -15,8 +15,7 @@ bool line_format_prepare(line_format *format) {
     format->key_ends = malloc(((size_t)count + 1) * sizeof *format->key_ends);
     for (int32_t i = 0; i < count && format->key_ends; i++) {
         text_put(&format->keys, i ? ',' : '{');
-        text_add_json(&format->keys, bytes_of_text(format->schema->children[i].name));
-        text_put(&format->keys, ':');
+        format_key(&format->keys, &format->schema->children[i]);
         format->key_ends[i] = format->keys.size;
     }
     text_add_bytes(&format->keys, (char[KEY_SLACK]){0}, KEY_SLACK);
@@ -49,6 +48,26 @@ static void add_json_line(const printer *to, const line_format *format, const ar
     text_put(to->out, '\n');
 }
 
+static size_t after_digits(creak_bytes value, size_t at) {
+    while (at < value.size && value.data[at] >= '0' && value.data[at] <= '9')
+        at++;
+    return at;
+}
+
+static size_t after_any(creak_bytes value, size_t at, char one, char other) {
+    return at + (at < value.size && (value.data[at] == one || value.data[at] == other));
+}
+
+/* Whether the text from `start` on is like -5, +0.5 or -1e-3, which a spreadsheet reads as it is written. */
+static bool is_plain_number(creak_bytes value, size_t start) {
+    size_t digits = after_any(value, start, '+', '-'), point = after_digits(value, digits);
+    size_t fraction = after_any(value, point, '.', '.'), end = after_digits(value, fraction);
+    if (point == digits && end == fraction)
+        return false;
+    size_t sign = after_any(value, end, 'e', 'E'), exponent = after_any(value, sign, '+', '-');
+    return end == value.size || (sign > end && exponent < value.size && after_digits(value, exponent) == value.size);
+}
+
 /* A spreadsheet may trim leading spaces first. */
 static inline bool is_formula(creak_bytes value) {
     static const bool starts_formula[256] = {
@@ -56,7 +75,7 @@ static inline bool is_formula(creak_bytes value) {
     size_t start = 0;
     while (start < value.size && value.data[start] == ' ')
         start++;
-    return start < value.size && starts_formula[value.data[start]];
+    return start < value.size && starts_formula[value.data[start]] && !is_plain_number(value, start);
 }
 
 /* An empty text, and the one that stands for null, are quoted to tell them from a null. */
@@ -104,7 +123,7 @@ static inline bool add_string(text *out, const line_format *format, creak_bytes 
     if (at && copy_unless_any(at, value, csv_special_bytes, (uint8_t)format->delimiter))
         text_end_at(out, at + value.size);
     else
-        add_field(out, format, value, formula && (format->style & CREAK_PRINT_ESCAPE_FORMULAS));
+        add_field(out, format, value, formula && !(format->style & CREAK_PRINT_NO_ESCAPE_FORMULAS));
     return formula;
 }
 

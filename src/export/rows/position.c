@@ -11,6 +11,8 @@ void position_open(position *at, const creak_scan *scan) {
         at->store.file = reader_file_name(at->read);
         at->names.root = reader_schema(at->read);
         at->store.tree.limits = *reader_options(at->read);
+        if (!field_finder_number_namesakes(&at->names, at->names.root))
+            at->store.error = error_no_memory(at->store.file);
         return;
     }
     at->unopened_files = scan ? (int64_t)scan->files.count : 0;
@@ -135,8 +137,10 @@ int32_t position_find(position *at, const creak_field *group, const char *name, 
         return CREAK_UNKNOWN;
     }
     const creak_field *child = field_finder_child(&at->names, group, name);
-    if (child)
-        return (int32_t)(child - group->children);
+    if (child) {
+        at->store.error = field_finder_check_unique(&at->names, child, at->store.file);
+        return at->store.error ? CREAK_UNKNOWN : (int32_t)(child - group->children);
+    }
     if (group == reader_schema(at->read))
         return find_by_path(at, group, name);
     STORE_MISUSE(&at->store, UNKNOWN_COLUMN, "Column '%s' has no field named '%s'", shown_name(group), name);

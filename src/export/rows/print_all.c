@@ -241,7 +241,8 @@ static bool start(printing *job) {
 
 static const char *find_misuse(const creak_rows *rows, const line_format *format, creak_text_sink *sink) {
     const char special[] = {'"', '\r', '\n', format->delimiter, '\0'};
-    if (rows->is_entered || rows->state != STATE_BEFORE_FIRST || !sink || format->style >= 2 * CREAK_PRINT_FIXED_TIMES)
+    if (rows->is_entered || rows->state != STATE_BEFORE_FIRST || !sink ||
+        format->style >= 2 * CREAK_PRINT_NO_ESCAPE_FORMULAS)
         return "creak_rows_print needs a reader that has not moved, CREAK_PRINT_ flags and a sink";
     if (strchr("\"\r\n", format->delimiter) || (uint8_t)format->delimiter > 127)
         return "The delimiter must be an ASCII character other than a quote or a line break";

@@ -237,10 +237,26 @@ static creak_error *unknown_column(const creak_field *root, const char *path, co
     return error;
 }
 
+/* A column that is selected twice is still one column. */
+creak_error *field_finder_check_unique(const field_finder *finder, const creak_field *field, const char *file) {
+    for (; field != finder->root; field = field->parent) {
+        candidates left = candidates_of(finder, field->parent, hash_name(field->parent, field->name));
+        for (const creak_field *other; (other = next_candidate(&left));)
+            if (other->node != field->node && strcmp(other->name, field->name) == 0)
+                return ERROR_AT(place_of_file(file), AMBIGUOUS_COLUMN, "Several columns are named '%s'",
+                                field->node->path);
+    }
+    return NULL;
+}
+
 creak_error *field_finder_find(field_finder *finder, const char *path, const char *file, const creak_field **out) {
     count_lookup(finder);
     *out = find_member(finder, finder->root, path);
-    return *out ? NULL : unknown_column(finder->root, path, file);
+    creak_error *error =
+        *out ? field_finder_check_unique(finder, *out, file) : unknown_column(finder->root, path, file);
+    if (error)
+        *out = NULL;
+    return error;
 }
 
 const creak_field *field_finder_child(field_finder *finder, const creak_field *group, const char *name) {
@@ -260,6 +276,34 @@ int32_t field_finder_count_namesakes(field_finder *finder, const creak_field *fi
         count++;
     }
     return count;
+}
+
+static bool number_after(const field_finder *finder, const creak_field *first) {
+    const creak_field *group = first->parent;
+    candidates left = candidates_of(finder, group, hash_name(group, first->name));
+    text numbered = {0};
+    int32_t number = 0;
+    for (const creak_field *child; !numbered.failed && (child = next_candidate(&left));) {
+        if (child == first || strcmp(child->name, first->name) != 0)
+            continue;
+        do {
+            numbered.size = 0;
+            text_format(&numbered, "%s" NAMESAKE_SUFFIX, first->name, ++number);
+        } while (!numbered.failed && child_named(finder, group, numbered.data));
+        group->children[child - group->children].namesake_number = number;
+    }
+    free(numbered.data);
+    return !numbered.failed;
+}
+
+bool field_finder_number_namesakes(field_finder *finder, const creak_field *group) {
+    for (int32_t i = 0; i < group->child_count; i++) {
+        const creak_field *child = &group->children[i];
+        if ((field_finder_count_namesakes(finder, child) > 1 && !number_after(finder, child)) ||
+            !field_finder_number_namesakes(finder, child))
+            return false;
+    }
+    return true;
 }
 
 creak_error *field_find(const creak_field *root, const char *path, const char *file, const creak_field **out) {

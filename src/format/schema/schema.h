@@ -62,6 +62,7 @@ struct creak_field {
     int32_t child_count;
     int32_t first_leaf, leaf_count; /* the leaves beneath it, in the file's order; a primitive has its own */
     int32_t type, width, precision, scale;
+    int32_t namesake_number; /* 0 unless field_finder_number_namesakes has set it */
     bool nullable, is_utc;
     uint8_t slot_level, defined_level, repetition_level;
 };
@@ -94,7 +95,8 @@ bool field_check_readable(const creak_field *field, fault *problem);
 creak_error *field_check_alone(const creak_field *field, const char *file);
 
 /* Finds a field by the `path` of creak_scan_select: by its whole name first, then by parts, with or without the inner
- * names of lists and maps. Fails with `unknown-column`, which names `file` and suggests a near name. */
+ * names of lists and maps. Fails with `unknown-column`, which names `file` and suggests a near name, or
+ * `ambiguous-column`. */
 creak_error *field_find(const creak_field *root, const char *path, const char *file, const creak_field **out);
 
 /* For each of `first`'s leaves that `needed` marks, sets `map` to the index of the same leaf in `later`, and the rest

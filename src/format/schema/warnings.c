@@ -2,16 +2,16 @@
 
 #include "format/schema/annotation.h"
 
-/* A name finds the first of the fields that share it, so that is the one that gets the warning. */
+/* The first of the fields that share a name gets the warning. */
 static creak_error *duplicate_warning(schema_review *review, const creak_field *field) {
     int32_t count = field_finder_count_namesakes(&review->finder, field);
     if (count < 2)
         return NULL;
-    return ERROR_AT(node_place(field->node, review->file), DUPLICATE_NAME,
-                    "%" PRId32
-                    " columns have this name. A selection or filter by name takes the first, and JSON output "
-                    "repeats the key",
-                    count);
+    return ERROR_AT(
+        node_place(field->node, review->file), DUPLICATE_NAME,
+        "%" PRId32
+        " columns have this name, so it cannot select one. In JSON the later ones get a number, as in '%s_1'",
+        count, field->name);
 }
 
 static bool add_warning(creak_report *report, creak_error *warning) {

@@ -129,7 +129,7 @@ static void expect_refusal(uint32_t style, char delimiter, const char *null_text
 static void output_that_could_not_be_read_back_is_refused(void **state) {
     (void)state;
     assert_int_equal(creak_rows_print(NULL, 0, ',', NULL, collect, &got), 0);
-    expect_refusal(32, ',', NULL, "creak_rows_print needs a reader that has not moved, CREAK_PRINT_ flags and a sink");
+    expect_refusal(64, ',', NULL, "creak_rows_print needs a reader that has not moved, CREAK_PRINT_ flags and a sink");
     const char *delimiter = "The delimiter must be an ASCII character other than a quote or a line break";
     expect_refusal(CREAK_PRINT_CSV, '\0', NULL, delimiter);
     expect_refusal(CREAK_PRINT_CSV, '\xe9', NULL, delimiter);

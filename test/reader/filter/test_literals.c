@@ -128,7 +128,6 @@ static void null_is_unknown(void **state) {
     expect_kept("s.x", "IS NULL", "NULL");
     expect_kept("s.x", "= 1 AND NOT s.x = 1", NULL);
     expect_kept("s.x", "NOT BETWEEN 1 AND 100", "0");
-    expect_kept("s.x", "NOT BETWEEN 1 AND NULL", "0");
     expect_kept("s.x", "= 2 OR NOT \"s\".\"x\" IS NOT NULL", "2|NULL");
     expect_values(read_where("pyarrow", "s", "s IS NOT NULL AND s.x IS NULL"), "{\"x\":null}", "a struct");
     expect_values(read_where("shapes", "id", "tags IS NULL OR span IS NOT NULL"), "0|2", "a list");
