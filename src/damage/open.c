@@ -77,7 +77,7 @@ creak_error *file_open(origin *from, const options *limits, footer_supplier supp
         return error;
     file->keys = keys_share(supplier.keys);
     error = supplier.supply ? ask_supplier(file, supplier) : creak_file_read_metadata(file, &file->metadata);
-    if (!error && file->metadata->encryption.is_used)
+    if (!error && (file->keys || file->metadata->encryption.is_used))
         error = authenticate(file);
     return finish_opening(out, error);
 }
@@ -125,10 +125,12 @@ static creak_error *open_with_some_footer(origin *from, const options *limits, f
     }
     if (unframed) {
         error = findings_add(&found->mended, cause, from->name);
-        cause = error ? error : file_open(unframed, limits, (footer_supplier){0}, out);
+        cause = error ? error : file_open(unframed, limits, (footer_supplier){.keys = supplier.keys}, out);
     }
     /* A file that has lost both of its ends is searched only if the caller expects Parquet in it. */
-    if (concerns_envelope(cause) || (creak_error_reason(cause) == CREAK_REASON_NOT_PARQUET && hints->schema_file))
+    bool may_have_pages =
+        concerns_envelope(cause) || (creak_error_reason(cause) == CREAK_REASON_NOT_PARQUET && hints->schema_file);
+    if (may_have_pages && accepts_plaintext(supplier.keys, limits))
         cause = open_rebuilt(unframed ? unframed : from, limits, hints, cause, out, found);
     origin_release(unframed);
     return cause;

@@ -43,11 +43,13 @@ static creak_error *look_up_key(creak_keys *keys, const key_request *request, co
 }
 
 /* Sets all of `out` but its ordinals. Fails with `encrypted` if the key or the AAD prefix was not given. */
-static creak_error *find_cipher(const encryption_algorithm *algorithm, creak_keys *keys, const key_request *request,
+static creak_error *find_cipher(const footer_encryption *encryption, creak_keys *keys, const key_request *request,
                                 cipher *out) {
+    const encryption_algorithm *algorithm = &encryption->algorithm;
     const struct aes_parameters *stored = &algorithm->parameters;
     *out = (cipher){.aad_prefix = stored->supply_aad_prefix ? keys_aad_prefix(keys) : stored->aad_prefix,
                     .file_id = stored->aad_file_unique,
+                    .is_by_duckdb = encryption->is_by_duckdb,
                     .pages_use_ctr = algorithm->kind == ALGORITHM_AES_GCM_CTR_V1};
     bool is_known = algorithm->kind == ALGORITHM_AES_GCM_V1 || out->pages_use_ctr;
     if (keys_lack_library(keys) || !is_known)
@@ -64,10 +66,9 @@ static creak_error *find_cipher(const encryption_algorithm *algorithm, creak_key
         return with_key_name(ERROR_AT(request->where, ENCRYPTED, "%s, and no key was given for", request->subject),
                              request);
     if (stored->supply_aad_prefix && !out->aad_prefix.data)
-        return ERROR_AT(request->where, ENCRYPTED,
-                        "%s under an AAD prefix that the file does not store; give it with --aad-prefix "
-                        "(creak_keys_set_aad_prefix)",
-                        request->subject);
+        return error_with_hint(ERROR_AT(request->where, ENCRYPTED,
+                                        "%s under an AAD prefix that the file does not store", request->subject),
+                               "aad-prefix", "gives it");
     out->key = key;
     return NULL;
 }
@@ -95,8 +96,11 @@ static creak_error *blame(const encryption_algorithm *algorithm, const key_reque
 /* A prefix names the file that the reader expects, so another one means that files were swapped. */
 static creak_error *check_aad_prefix(const encryption_algorithm *algorithm, const creak_keys *keys, place where) {
     creak_bytes given = keys_aad_prefix(keys), stored = algorithm->parameters.aad_prefix;
-    if (!given.data || !stored.size || bytes_equal(given, stored))
+    if (!given.data || bytes_equal(given, stored) || (!stored.size && algorithm->parameters.supply_aad_prefix))
         return NULL;
+    if (!stored.size)
+        return ERROR_AT(where, AUTHENTICATION_FAILED,
+                        "The file has no AAD prefix, and '%.*s' was expected: it is a different file", SHOWN(given));
     return ERROR_AT(where, AUTHENTICATION_FAILED,
                     "The file's AAD prefix is '%.*s', and '%.*s' was expected: it is a different file", SHOWN(stored),
                     SHOWN(given));
@@ -156,8 +160,12 @@ creak_error *footer_decrypt(const input *in, creak_keys *keys, creak_metadata *m
         return error;
     key_request request = footer_request(in, metadata);
     cipher with;
-    if ((error = find_cipher(&encryption->algorithm, keys, &request, &with)))
+    if ((error = find_cipher(encryption, keys, &request, &with)))
         return error;
+    /* DuckDB names no file. The specification allows that too, so only the tag can tell. */
+    if (!with.file_id.size && !with.aad_prefix.size)
+        with.is_by_duckdb = encryption->is_by_duckdb =
+            module_try(&with, MODULE_FOOTER, 0, encryption->module) != AES_OK;
     uint8_t *plain = malloc(encryption->module.size + 1);
     if (!plain)
         return error_no_memory(in->name);
@@ -213,8 +221,10 @@ static creak_error *check_footer(creak_file *file) {
     const footer_encryption *encryption = &metadata->encryption;
     key_request request = footer_request(&file->input, metadata);
     cipher with;
-    creak_error *error = find_cipher(&encryption->algorithm, file->keys, &request, &with);
+    creak_error *error = find_cipher(encryption, file->keys, &request, &with);
     if (!encryption->module.data && creak_error_code(error) == CREAK_UNSUPPORTED) {
+        if (!accepts_plaintext(file->keys, &file->limits))
+            return error_with_hint(error, "allow-plaintext", "reads it without checking the signature");
         creak_error_free(error);
         file->has_unchecked_signature = true;
         return NULL;
@@ -233,6 +243,12 @@ static creak_error *check_footer(creak_file *file) {
 
 creak_error *file_authenticate(creak_file *file) {
     const creak_metadata *metadata = file->metadata;
+    if (!metadata->encryption.is_used)
+        return accepts_plaintext(file->keys, &file->limits)
+                   ? NULL
+                   : error_with_hint(ERROR_AT(place_of_file(file->input.name), NOT_ENCRYPTED,
+                                              "Keys were given, and the file is not encrypted"),
+                                     "allow-plaintext", "reads such files too");
     bool has_just_been_decrypted = metadata->encryption.module.data && !file->supplied;
     creak_error *error = has_just_been_decrypted ? NULL : check_footer(file);
     if (!error)
@@ -305,7 +321,7 @@ creak_error *chunk_decrypt(chunk *parsed) {
                            .column = has_own_key ? parsed->leaf->node : NULL,
                            .subject = "The column is encrypted"};
     cipher with;
-    creak_error *error = find_cipher(&encryption->algorithm, file->keys, &request, &with);
+    creak_error *error = find_cipher(encryption, file->keys, &request, &with);
     if (error)
         return error;
     with.row_group = parsed->row_group;

@@ -15,8 +15,13 @@ creak_error *footer_decrypt(const input *in, creak_keys *keys, creak_metadata *m
 /* Fills in `metadata->encryption` if a parsed footer is in plaintext and signed. */
 void footer_note_signature(creak_metadata *metadata);
 
-/* For an encrypted file that has just got its footer. Checks a plaintext footer's signature if there is a key for it,
- * and makes a reader that was supplied with a decrypted footer show that it has the key. */
+/* Whoever gives keys expects each file to prove itself by them. */
+static inline bool accepts_plaintext(const creak_keys *keys, const options *with) {
+    return !keys || with->allows_plaintext;
+}
+
+/* For a file that has just got its footer, and is encrypted or has keys. Checks a plaintext footer's signature, and
+ * makes a reader that was supplied with a decrypted footer show that it has the key. */
 creak_error *file_authenticate(creak_file *file);
 /* NULL unless the footer has a signature that could not be checked. */
 creak_error *unchecked_signature_warning(const creak_file *file);

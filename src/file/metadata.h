@@ -27,6 +27,7 @@ typedef struct group_entry {
 /* A zeroed one is that of a file that is not encrypted. */
 typedef struct footer_encryption {
     bool is_used;
+    bool is_by_duckdb; /* see `cipher` */
     encryption_algorithm algorithm;
     creak_bytes key_metadata; /* of the footer's key */
     creak_bytes stored;       /* all that lies before the trailer, if the footer is encrypted; owned */

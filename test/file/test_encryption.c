@@ -107,7 +107,6 @@ static void a_prefix_is_supplied_or_compared(void **state) {
     (void)state;
     expect_ok(error_with(footer_key(16, "lake/boards"), NULL, ENCRYPTED "prefix-withheld.parquet"));
     expect_ok(error_with(footer_key(16, "lake/boards"), NULL, ENCRYPTED "prefix-stored.parquet"));
-    expect_ok(error_with(footer_key(16, "lake/boards"), NULL, ENCRYPTED "uniform.parquet"));
     expect_error(error_with(footer_key(16, "lake/beams"), NULL, ENCRYPTED "prefix-withheld.parquet"), KEY_WRONG,
                  "[" ENCRYPTED
                  "prefix-withheld.parquet] Nothing authenticates under the key given for 'main'. The key or the "
@@ -169,6 +168,41 @@ static void coverage_says_which_pages_have_a_tag(void **state) {
     creak_scan *scan = scan_with(NULL, ENCRYPTED "signed.parquet");
     creak_scan_select(scan, "id");
     expect_counts(scan, 0, 0, 6, 0);
+}
+
+static void plaintext_needs_leave_where_keys_are_given(void **state) {
+    (void)state;
+    expect_ok(error_of_scan(scan_with_option(ENCRYPTED "not-encrypted.parquet", CREAK_ALLOW_PLAINTEXT, 1)));
+    expect_counts(scan_with_option(ENCRYPTED "signing-key-missing.parquet", CREAK_ALLOW_PLAINTEXT, 1), 6, 0, 38, 0);
+    creak_error *error =
+        error_of_scan(scan_with_option(ENCRYPTED "metadata-changed.parquet", CREAK_ALLOW_PLAINTEXT, 1));
+    assert_int_equal(creak_error_reason(error), CREAK_REASON_AUTHENTICATION_FAILED);
+    assert_int_equal(creak_error_row_group(error), 1);
+    creak_error_free(error);
+    expect_error(error_with(footer_key(16, "day2"), NULL, ENCRYPTED "uniform.parquet"), AUTHENTICATION_FAILED,
+                 "[" ENCRYPTED
+                 "uniform.parquet] The file has no AAD prefix, and 'day2' was expected: it is a different file");
+}
+
+/* Nor can a plain file get in by losing its end. */
+static void salvage_rebuilds_no_footer_where_keys_are_given(void **state) {
+    (void)state;
+    size_t size;
+    char *bytes = file_contents("testdata/sound/trips.parquet", &size);
+    creak_keys *keys = footer_key(16, NULL);
+    for (int is_allowed = 0; is_allowed <= 1; is_allowed++) {
+        creak_scan *scan = creak_scan_new(NULL);
+        creak_scan_set_keys(scan, keys);
+        creak_scan_set(scan, CREAK_SALVAGE, 1);
+        creak_scan_set(scan, CREAK_ALLOW_PLAINTEXT, is_allowed);
+        creak_scan_add_memory(scan, "cut", bytes, size - 2);
+        creak_report *report = creak_scan_count(scan);
+        assert_int_equal(creak_report_rows(report), 60 * is_allowed);
+        creak_report_free(report);
+        creak_scan_free(scan);
+    }
+    creak_keys_free(keys);
+    free(bytes);
 }
 
 static void expect_pruned(const char *path, const char *filter, const char *rows, int64_t pruned) {
@@ -292,6 +326,8 @@ int main(void) {
         cmocka_unit_test(a_column_s_key_without_metadata_is_named_by_its_path),
         cmocka_unit_test(a_cached_footer_opens_only_with_its_key),
         cmocka_unit_test(coverage_says_which_pages_have_a_tag),
+        cmocka_unit_test(plaintext_needs_leave_where_keys_are_given),
+        cmocka_unit_test(salvage_rebuilds_no_footer_where_keys_are_given),
         cmocka_unit_test(indexes_and_filters_prune_only_if_they_authenticate),
         cmocka_unit_test(bytes_that_an_upload_drops_or_repeats_cost_only_their_pages),
         cmocka_unit_test(a_long_header_is_held_against_the_memory_limit),

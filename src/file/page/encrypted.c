@@ -58,6 +58,8 @@ creak_error *encrypted_header(scanner *scan, place where, int64_t limit, page *o
     fault problem;
     if (!thrift_parse(&layout_page_header, &in, &out->header, &cause))
         return ERROR_AT(where, PAGE_HEADER_INVALID, "The decrypted page header does not parse: %s", cause.text);
+    if (scan->cipher->is_by_duckdb && out->header.compressed_page_size >= 0)
+        out->header.compressed_page_size += MIN(GCM_OVERHEAD, INT32_MAX - out->header.compressed_page_size);
     out->offset = scan->offset;
     out->header_size = (int32_t)stored.size;
     if (!header_check(out, &problem))

@@ -17,6 +17,8 @@ static const char *const module_names[] = {
 
 /* Encryption.md, 4.4.2: the type, and then as many 16-bit ordinals as it takes to place such a module. */
 static gcm_message message_for(const cipher *with, module_type type, int64_t page, uint8_t suffix[LONGEST_SUFFIX]) {
+    if (with->is_by_duckdb)
+        return (gcm_message){0};
     const int64_t ordinals[] = {with->row_group, with->column, page};
     size_t count = type == MODULE_FOOTER ? 0 : type == MODULE_DATA_PAGE || type == MODULE_DATA_PAGE_HEADER ? 3 : 2;
     suffix[0] = (uint8_t)type;

@@ -38,6 +38,9 @@ typedef struct cipher {
     creak_bytes aad_prefix, file_id;
     int64_t row_group, column;
     bool pages_use_ctr;
+    /* DuckDB encrypts every chunk without marking it so, gives no module an AAD, and leaves a module's framing out of
+     * its page's size (duckdb/duckdb#18524). */
+    bool is_by_duckdb;
     bool has_clear_levels; /* those of version 2 pages lie before the module, and no tag covers them */
 } cipher;
 

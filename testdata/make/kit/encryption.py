@@ -53,6 +53,7 @@ class Plan:
     aad_prefix: bytes = b""
     stores_prefix: bool = True
     clear_levels: bool = False  # of version 2 pages, as parquet-java leaves them
+    as_duckdb: bool = False  # no AAD, no mark on a chunk, and page sizes without the framing
     file_id: bytes = b"boards-1"
     garbled: Module | None = None  # the first such module holds bytes that do not parse, under a true tag
 
@@ -77,6 +78,7 @@ class Encrypted:
         self.modules.append(kind)
         nonce = self.plan.file_id + struct.pack("<I", len(self.modules))
         aad = self.plan.aad_prefix + self.plan.file_id + struct.pack(f"<B{len(ordinals)}H", kind, *ordinals)
+        aad = b"" if self.plan.as_duckdb else aad
         uses_ctr = self.plan.ctr and kind in (Module.PAGE, Module.DICTIONARY)
         body = nonce + aes(key.secret, nonce, text, None if uses_ctr else aad)
         return struct.pack("<I", len(body)) + body
@@ -94,6 +96,7 @@ class Encrypted:
         key, v2 = self.key_of(chunk), self.plan.clear_levels and page.header.data_page_header_v2
         clear = v2.repetition_levels_byte_length + v2.definition_levels_byte_length if v2 else 0
         page.store(page.body[:clear] + self.module(key, kinds[1], page.body[clear:], *ordinals))
+        page.header.compressed_page_size -= 32 * self.plan.as_duckdb
         page.start = self.append(self.module(key, kinds[0], encode(page.header), *ordinals))[0]
         page.body_start = self.append(page.body)[0]
 
@@ -128,7 +131,7 @@ class Encrypted:
 
     def sealed_entry(self, chunk: Chunk) -> Struct:
         entry, key = chunk.entry, self.key_of(chunk)
-        if key is None:
+        if key is None or self.plan.as_duckdb:
             return entry
         entry = decode("ColumnChunk", encode(entry))[0]
         entry.crypto_metadata = Struct("ColumnCryptoMetaData", ENCRYPTION_WITH_FOOTER_KEY=Struct())
@@ -152,6 +155,7 @@ class Encrypted:
             group.columns = [self.sealed_entry(chunk) for chunk in chunks]
         parameters = Struct("AesGcmV1", aad_file_unique=plan.file_id, supply_aad_prefix=not plan.stores_prefix)
         parameters.aad_prefix = plan.aad_prefix if plan.aad_prefix and plan.stores_prefix else None
+        parameters = Struct("AesGcmV1") if plan.as_duckdb else parameters
         algorithm = Struct("EncryptionAlgorithm", **{"AES_GCM_CTR_V1" if plan.ctr else "AES_GCM_V1": parameters})
         key_metadata = plan.footer_key.metadata or None
         if not plan.plaintext_footer:
