@@ -1,5 +1,6 @@
 #include "request.h"
 
+#include <errno.h>
 #include <stdio.h>
 #include <sys/random.h>
 
@@ -99,6 +100,13 @@ static const char *advice(const client *via, const exchange_result *result) {
     }
 }
 
+/* What a file system would have said. */
+static int errno_of_status(int status) {
+    if (status == HTTP_NOT_FOUND || status == HTTP_GONE)
+        return ENOENT;
+    return status == HTTP_UNAUTHORIZED || status == HTTP_FORBIDDEN ? EACCES : 0;
+}
+
 static creak_error *failure(const request *asked, exchange_result *result) {
     char range[64];
     if (asked->offset == FROM_END)
@@ -113,9 +121,11 @@ static creak_error *failure(const request *asked, exchange_result *result) {
                     asked->route.region);
     else if (remedy)
         add_problem(result, "; %s", remedy);
-    return REMOTE_ERROR(REMOTE_FAILED, NULL, "GET of %s failed after %" PRId64 " attempt%s: %s",
-                        asked->length ? range : asked->whole_name, asked->attempts, asked->attempts == 1 ? "" : "s",
-                        result->problem);
+    creak_error *error = REMOTE_ERROR(REMOTE_FAILED, NULL, "GET of %s failed after %" PRId64 " attempt%s: %s",
+                                      asked->length ? range : asked->whole_name, asked->attempts,
+                                      asked->attempts == 1 ? "" : "s", result->problem);
+    int number = errno_of_status(result->head.status);
+    return number ? creak_error_with_errno(error, number) : error;
 }
 
 /* S3 itself takes every form of range, so its 400 has another cause unless the code says so. */

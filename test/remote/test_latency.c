@@ -6,6 +6,7 @@
 #include "support/reading.h"
 #include "support/repairing.h"
 
+#include <errno.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -223,6 +224,7 @@ static void errors_come_in_the_order_of_the_files(void **state) {
     expect_borrowed_error(done.error, REMOTE_FAILED,
                           said("[%s/1] GET of the last 131072 bytes failed after 1 attempt: HTTP 410; check the URL",
                                server_url(test->server)));
+    assert_int_equal(creak_error_errno(done.error), ENOENT);
     reading_clear(&done);
     creak_scan_free(scan);
 }
