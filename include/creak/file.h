@@ -24,6 +24,9 @@ typedef struct creak_file creak_file;
 /* Opens one of a scan's files, under its limits and metadata source. It reads no page. Fails with the scan's error,
  * `index-out-of-range`, or anything that is wrong with the source or the footer. */
 CREAK_API CREAK_MUST_USE creak_error *creak_file_open(const creak_scan *scan, int64_t index, creak_file **out);
+/* Gives all the bytes of one of a scan's files, which need not be Parquet: it may be a table's log, say. The caller
+ * frees `out->data` with free(). Fails as creak_file_open does for a source, or above CREAK_MAX_MEMORY_BYTES. */
+CREAK_API CREAK_MUST_USE creak_error *creak_scan_load(const creak_scan *scan, int64_t index, creak_bytes *out);
 /* From now on, building a reader from the file is `file-closed`. Readers already built run to their end, and the
  * source is closed when the last of them is. The handle stays valid until it is freed. */
 CREAK_API void creak_file_close(creak_file *file);

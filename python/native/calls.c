@@ -14,7 +14,7 @@ typedef union value {
     int64_t i64, *out_i64;
     const char *text, *path, **out_text;
     char *own_text, **out_own_text;
-    creak_bytes bytes;
+    creak_bytes bytes, *out_own_bytes;
     creak_error *failure, *exception;
     const creak_error *finding;
 #define HANDLE(name, ...) creak_##name *(name), *closed_##name, **out_##name;
@@ -32,6 +32,7 @@ typedef enum form {
     FORM_PATH,
     FORM_OWN_TEXT,
     FORM_BYTES,
+    FORM_OWN_BYTES,
     FORM_HANDLE,
     FORM_FAILURE,
     FORM_EXCEPTION,
@@ -59,6 +60,7 @@ KIND(bytes, FORM_BYTES)
 KIND(failure, FORM_FAILURE)
 KIND(exception, FORM_EXCEPTION)
 KIND(finding, FORM_FINDING)
+KIND(out_own_bytes, FORM_OWN_BYTES, .is_out = true)
 KIND(out_i32, FORM_I32, .is_out = true)
 KIND(out_i64, FORM_I64, .is_out = true)
 KIND(out_text, FORM_TEXT, .is_out = true)
@@ -288,13 +290,19 @@ static PyObject *give_text(form given, value *result) {
     return text;
 }
 
+static PyObject *give_bytes(creak_bytes owned) {
+    PyObject *bytes = PyBytes_FromStringAndSize((const char *)owned.data, (Py_ssize_t)owned.size);
+    free((void *)owned.data);
+    return bytes;
+}
+
 static PyObject *give_value(const call *made, const kind *given, value *result) {
     switch (given->form) {
     case FORM_FLAG: return PyBool_FromLong(result->flag);
     case FORM_I32: return PyLong_FromLong(result->i32);
     case FORM_U32: return PyLong_FromUnsignedLong(result->u32);
     case FORM_I64: return PyLong_FromLongLong(result->i64);
-    case FORM_BYTES: return PyBytes_FromStringAndSize((const char *)result->bytes.data, (Py_ssize_t)result->bytes.size);
+    case FORM_OWN_BYTES: return give_bytes(result->bytes);
     case FORM_EXCEPTION: return exception_of(result->exception);
     case FORM_FINDING: return exception_of(result->finding ? creak_error_copy(result->finding) : NULL);
     case FORM_HANDLE: return result->pointer ? give_handle(made, given->type, result->pointer) : Py_NewRef(Py_None);

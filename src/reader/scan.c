@@ -2,6 +2,7 @@
 
 #include "file/baseline/baseline.h"
 #include "format/crypto/keys.h"
+#include "io/fetch.h"
 #include "io/folder.h"
 #include "reader/context.h"
 
@@ -120,15 +121,53 @@ const char *creak_scan_file_name(const creak_scan *scan, int64_t index) {
     return scan && index >= 0 && (size_t)index < scan->files.count ? scan->files.items[index].origin->name : NULL;
 }
 
+static creak_error *check_index(const creak_scan *scan, int64_t index) {
+    creak_error *error = scan_check(scan);
+    if (error || creak_scan_file_name(scan, index))
+        return error;
+    return MISUSE(INDEX_OUT_OF_RANGE, "There is no file %" PRId64 ": the scan has %zu", index, scan->files.count);
+}
+
+static creak_error *load_input(const input *in, int64_t limit, creak_bytes *out) {
+    if (in->size > limit) {
+        fault problem;
+        fault_set_limit(&problem, "The file's size", in->size, limit, CREAK_MAX_MEMORY_BYTES);
+        return error_from_fault(place_of_file(in->name), &problem);
+    }
+    uint8_t *bytes = malloc((size_t)in->size + 1);
+    creak_error *error = bytes ? fetch_part(in, PART_UNIDENTIFIED, place_of_file(in->name), 0, bytes, (size_t)in->size)
+                               : error_no_memory(in->name);
+    if (!error)
+        error = input_check_unchanged(in);
+    if (error)
+        free(bytes);
+    else
+        *out = (creak_bytes){bytes, (size_t)in->size};
+    return error;
+}
+
+creak_error *creak_scan_load(const creak_scan *scan, int64_t index, creak_bytes *out) {
+    if (!out)
+        return MISUSE(BAD_ARGUMENT, "The result of creak_scan_load is NULL");
+    *out = (creak_bytes){0};
+    input in;
+    creak_error *error = check_index(scan, index);
+    if (!error)
+        error = input_open(scan->files.items[index].origin, &in);
+    if (error)
+        return error;
+    error = load_input(&in, scan->options.max_memory_bytes, out);
+    input_close(&in);
+    return error;
+}
+
 creak_error *creak_file_open(const creak_scan *scan, int64_t index, creak_file **out) {
     if (!out)
         return MISUSE(BAD_ARGUMENT, "The result of creak_file_open is NULL");
     *out = NULL;
-    creak_error *error = scan_check(scan);
+    creak_error *error = check_index(scan, index);
     if (error)
         return error;
-    if (!creak_scan_file_name(scan, index))
-        return MISUSE(INDEX_OUT_OF_RANGE, "There is no file %" PRId64 ": the scan has %zu", index, scan->files.count);
     return file_open(scan->files.items[index].origin, &scan->options, scan->supplier, out);
 }
 
