@@ -1,16 +1,19 @@
 #include "base/buffer.h"
 
+#include "base/arena.h"
 #include "base/cursor.h"
 
 #include <pthread.h>
 #include <stdlib.h>
 #include <unistd.h>
 
-enum { ALIGNMENT = 64, SMALLEST_BITS = 6, LARGEST_BITS = 25, STEPS = 4 };
+enum { ALIGNMENT = 64, SMALLEST_BITS = 6, LARGEST_BITS = 25, STEPS = 8 };
 enum { CLASS_COUNT = (LARGEST_BITS - SMALLEST_BITS) * STEPS + 1 };
 /* malloc keeps blocks this small for each thread, and needs no lock for them. */
 enum { LARGEST_UNPOOLED = 768 };
 #define MAX_IDLE_BYTES ((size_t)64 << 20)
+/* A read that holds less is left to malloc, and so gets no larger. */
+#define LEAST_HELD_FOR_ARENAS ((size_t)8 << 20)
 
 /* AddressSanitizer sees an overrun or a use after release only in a buffer of the exact size that is really freed. */
 #ifdef __has_feature
@@ -27,13 +30,15 @@ enum { LARGEST_UNPOOLED = 768 };
 struct buffer_pool {
     pthread_mutex_t lock;
     size_t users; /* the owner, and each buffer that is out */
-    size_t idle_bytes;
+    size_t out_bytes, idle_bytes, limit;
+    creak_allocator allocator; /* zeroed for malloc and the arenas */
+    arenas arenas;
     bool closed;
     pid_t process; /* that made it */
     buffer *idle[CLASS_COUNT];
 };
 
-/* Classes lie four to a power of two, so at most a fifth of a buffer is waste. */
+/* Classes lie eight to a power of two, so at most a ninth of a buffer is waste. */
 static size_t class_of(size_t size, size_t *capacity) {
     if (size <= (size_t)1 << SMALLEST_BITS) {
         *capacity = (size_t)1 << SMALLEST_BITS;
@@ -47,9 +52,14 @@ static size_t class_of(size_t size, size_t *capacity) {
 }
 
 buffer_pool *buffer_pool_new(void) {
+    return buffer_pool_within(SIZE_MAX, (creak_allocator){0});
+}
+
+buffer_pool *buffer_pool_within(size_t limit, creak_allocator allocator) {
     buffer_pool *pool = malloc(sizeof *pool);
     if (pool)
-        *pool = (buffer_pool){.lock = PTHREAD_MUTEX_INITIALIZER, .users = 1, .process = getpid()};
+        *pool = (buffer_pool){
+            .lock = PTHREAD_MUTEX_INITIALIZER, .users = 1, .limit = limit, .allocator = allocator, .process = getpid()};
     return pool;
 }
 
@@ -62,52 +72,108 @@ static void leave_and_unlock(buffer_pool *pool) {
     }
 }
 
+/* The struct, room to align what follows it, and the bytes. */
+static size_t block_size(size_t capacity) {
+    return sizeof(buffer) + ALIGNMENT + capacity + BUFFER_SLACK;
+}
+
+/* Needs the lock. */
+static void free_block(buffer_pool *pool, buffer *gone) {
+    if (gone->home)
+        arena_give_back(gone->home, gone, block_size(gone->capacity));
+    else if (pool->allocator.release)
+        pool->allocator.release(pool->allocator.self, gone, block_size(gone->capacity));
+    else
+        free(gone);
+}
+
+/* Needs the lock. The largest go first. */
+static void free_idle(buffer_pool *pool, size_t kept_bytes) {
+    for (size_t i = CLASS_COUNT; pool->idle_bytes > kept_bytes && i-- > 0;)
+        while (pool->idle[i] && pool->idle_bytes > kept_bytes) {
+            buffer *idle = pool->idle[i];
+            pool->idle[i] = idle->next_idle;
+            pool->idle_bytes -= idle->capacity;
+            free_block(pool, idle);
+        }
+}
+
+static size_t room_for_idle(const buffer_pool *pool) {
+    return pool->closed || !RECYCLE ? 0 : MIN(MAX_IDLE_BYTES, pool->limit - MIN(pool->out_bytes, pool->limit));
+}
+
+void buffer_pool_free_idle(buffer_pool *pool) {
+    pthread_mutex_lock(&pool->lock);
+    free_idle(pool, 0);
+    pthread_mutex_unlock(&pool->lock);
+}
+
 void buffer_pool_close(buffer_pool *pool) {
     if (!pool)
         return;
     pthread_mutex_lock(&pool->lock);
     pool->closed = true;
-    for (size_t i = 0; i < CLASS_COUNT; i++)
-        while (pool->idle[i]) {
-            buffer *idle = pool->idle[i];
-            pool->idle[i] = idle->next_idle;
-            free(idle);
-        }
+    free_idle(pool, 0);
     leave_and_unlock(pool);
 }
 
-static buffer *allocate(size_t capacity) {
-    buffer *made = capacity < SIZE_MAX / 2 ? malloc(sizeof *made + ALIGNMENT + capacity + BUFFER_SLACK) : NULL;
+static buffer *buffer_in(void *block, size_t capacity, buffer_pool *pool, arena *home) {
+    buffer *made = block;
     if (!made)
         return NULL;
     uint8_t *after = (uint8_t *)(made + 1);
-    made->data = after + (ALIGNMENT - (uintptr_t)after % ALIGNMENT);
-    made->capacity = capacity;
-    made->pool = NULL;
+    *made =
+        (buffer){.data = after + (0 - (uintptr_t)after) % ALIGNMENT, .capacity = capacity, .pool = pool, .home = home};
     atomic_init(&made->references, 1);
     return made;
 }
 
+/* Needs the lock. One that is a little too large still saves its page faults. */
+static buffer *take_idle(buffer_pool *pool, size_t class) {
+    for (size_t i = class; i < MIN(class + STEPS / 2, CLASS_COUNT); i++) {
+        buffer *found = pool->idle[i];
+        if (found) {
+            pool->idle[i] = found->next_idle;
+            pool->idle_bytes -= found->capacity;
+            atomic_store_explicit(&found->references, 1, memory_order_relaxed);
+            return found;
+        }
+    }
+    return NULL;
+}
+
+static bool uses_arenas(const buffer_pool *pool) {
+    return RECYCLE && !pool->allocator.allocate && pool->out_bytes >= LEAST_HELD_FOR_ARENAS &&
+           pool->limit >= (size_t)ROOMY_LIMIT;
+}
+
 buffer *buffer_new(buffer_pool *pool, size_t size) {
-    if (!RECYCLE || !pool || size <= LARGEST_UNPOOLED || size > (size_t)1 << LARGEST_BITS)
-        return allocate(size);
-    size_t capacity;
-    size_t class = class_of(size, &capacity);
+    if (size >= SIZE_MAX / 2)
+        return NULL;
+    if (!pool || size <= LARGEST_UNPOOLED)
+        return buffer_in(malloc(block_size(size)), size, NULL, NULL);
+    size_t rounded, class = class_of(size, &rounded), capacity = RECYCLE && class < CLASS_COUNT ? rounded : size;
     pthread_mutex_lock(&pool->lock);
-    buffer *found = pool->idle[class];
-    if (found) {
-        pool->idle[class] = found->next_idle;
-        pool->idle_bytes -= capacity;
-        atomic_store_explicit(&found->references, 1, memory_order_relaxed);
-    } else {
-        found = allocate(capacity);
-    }
-    if (found) {
-        found->pool = pool;
-        pool->users++;
-    }
+    buffer *found = take_idle(pool, class);
+    pool->users++;
+    pool->out_bytes += found ? found->capacity : capacity;
+    free_idle(pool, room_for_idle(pool));
+    arena *home = NULL;
+    void *block = !found && uses_arenas(pool) ? arena_cut(&pool->arenas, block_size(capacity), &home) : NULL;
     pthread_mutex_unlock(&pool->lock);
-    return found;
+    if (found)
+        return found;
+
+    /* The first touch of a block is slow, and so is made without the lock. */
+    if (!block)
+        block = pool->allocator.allocate ? pool->allocator.allocate(pool->allocator.self, block_size(capacity))
+                                         : malloc(block_size(capacity));
+    if (!block) {
+        pthread_mutex_lock(&pool->lock);
+        pool->out_bytes -= capacity;
+        leave_and_unlock(pool);
+    }
+    return buffer_in(block, capacity, pool, home);
 }
 
 buffer *buffer_retain(buffer *shared) {
@@ -116,7 +182,8 @@ buffer *buffer_retain(buffer *shared) {
     return shared;
 }
 
-/* A child of fork() may free a batch that it inherited, though the thread that held the lock is gone. */
+/* A child of fork() may free a batch that it inherited, though the thread that held the lock is gone. Its memory
+ * then stays. */
 static bool lock_unless_forked(buffer_pool *pool) {
     return pthread_mutex_trylock(&pool->lock) == 0 ||
            (pool->process == getpid() && pthread_mutex_lock(&pool->lock) == 0);
@@ -126,21 +193,20 @@ void buffer_release(buffer *shared) {
     if (!shared || !count_release(&shared->references))
         return;
     buffer_pool *pool = shared->pool;
-    size_t capacity;
-    size_t class = class_of(shared->capacity, &capacity);
-    if (!pool || !lock_unless_forked(pool)) {
+    if (!pool)
         free(shared);
+    if (!pool || !lock_unless_forked(pool))
         return;
-    }
-    bool keep = !pool->closed && pool->idle_bytes + capacity <= MAX_IDLE_BYTES;
-    if (keep) {
+    size_t capacity, class = class_of(shared->capacity, &capacity);
+    pool->out_bytes -= shared->capacity;
+    if (class < CLASS_COUNT && pool->idle_bytes + capacity <= room_for_idle(pool)) {
         shared->next_idle = pool->idle[class];
         pool->idle[class] = shared;
         pool->idle_bytes += capacity;
+    } else {
+        free_block(pool, shared);
     }
     leave_and_unlock(pool);
-    if (!keep)
-        free(shared);
 }
 
 bool buffer_reserve(buffer_pool *pool, buffer **slot, size_t keep, size_t size) {

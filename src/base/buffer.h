@@ -4,7 +4,7 @@
 
 #include "base/count.h"
 
-#include <creak/base.h>
+#include <creak/memory.h>
 
 /* Past its capacity a buffer has this many more bytes, which kernels may read and write. */
 #define BUFFER_SLACK 64
@@ -17,11 +17,17 @@ typedef struct buffer {
     uint8_t *data;
     size_t capacity;
     buffer_pool *pool;
+    struct arena *home; /* may be NULL */
     struct buffer *next_idle;
 } buffer;
 
-/* NULL without memory. */
+/* Under a limit on memory that is lower than this, a few megabytes for each thread matter. */
+#define ROOMY_LIMIT ((int64_t)1 << 30)
+
+/* NULL without memory. The second keeps idle buffers only while those and the ones that are out stay within `limit`. */
 buffer_pool *buffer_pool_new(void);
+buffer_pool *buffer_pool_within(size_t limit, creak_allocator allocator);
+void buffer_pool_free_idle(buffer_pool *pool);
 /* Gives up the owner's reference. Buffers that come back later are freed. */
 void buffer_pool_close(buffer_pool *pool);
 

@@ -28,11 +28,42 @@ creak_error *creak_context_new(int32_t threads, creak_context **out) {
     }
     *context = (creak_context){.references = 1,
                                .threads = threads ? threads : usable_cores(),
+                               .memory_limit = INT64_MAX,
                                .pool = pool,
                                .lock = PTHREAD_MUTEX_INITIALIZER,
                                .has_work = PTHREAD_COND_INITIALIZER};
     *out = context;
     return NULL;
+}
+
+static creak_error *renew_pool(creak_context *context, int64_t limit, creak_allocator allocator) {
+    if (atomic_load(&context->references) > 1)
+        return MISUSE(BAD_ARGUMENT, "The memory of a context cannot be set while a scan uses it");
+    buffer_pool *pool = buffer_pool_within((size_t)limit, allocator);
+    if (!pool)
+        return error_no_memory(NULL);
+    buffer_pool_close(context->pool);
+    context->pool = pool;
+    context->memory_limit = limit;
+    context->allocator = allocator;
+    return NULL;
+}
+
+creak_error *creak_context_set_memory_limit(creak_context *context, int64_t bytes) {
+    if (!context || bytes < 1)
+        return MISUSE(BAD_ARGUMENT, "A limit on memory needs a context, and a number of bytes above 0");
+    return renew_pool(context, bytes, context->allocator);
+}
+
+creak_error *creak_context_set_allocator(creak_context *context, const creak_allocator *allocator) {
+    if (!context || !allocator || !allocator->allocate || !allocator->release)
+        return MISUSE(BAD_ARGUMENT, "An allocator needs a context, and both of its functions");
+    return renew_pool(context, context->memory_limit, *allocator);
+}
+
+void creak_context_free_idle(creak_context *context) {
+    if (context)
+        buffer_pool_free_idle(context->pool);
 }
 
 creak_context *context_retain(creak_context *context) {

@@ -19,10 +19,13 @@ typedef struct task_source {
 struct creak_context {
     reference_count references;
     int32_t threads;
+    int64_t memory_limit;
+    creak_allocator allocator;
     buffer_pool *pool;
     pthread_mutex_t lock; /* guards what follows, and what sources share with the workers */
     pthread_cond_t has_work;
     task_source *sources;
+    int64_t reserved; /* of the limit, by all schedules */
     LIST(pthread_t) workers;
     bool has_started, is_stopping;
 };

@@ -23,6 +23,26 @@ static void buffers_are_aligned_and_outlive_their_pool(void **state) {
     }
 }
 
+/* Enough is held for arenas to be cut, and the buffers go in an order that leaves holes beside those that stay. */
+static void a_buffer_keeps_its_bytes_while_its_neighbours_go(void **state) {
+    (void)state;
+    enum { COUNT = 400 };
+    buffer_pool *pool = buffer_pool_new();
+    buffer *held[COUNT];
+    for (size_t i = 0; i < COUNT; i++) {
+        held[i] = buffer_new(pool, i == COUNT / 2 ? 9 << 20 : 1000 + i * i * 7 % 300000);
+        memset(held[i]->data, (int)(i % 255 + 1), held[i]->capacity + BUFFER_SLACK);
+    }
+    buffer_pool_close(pool);
+    for (size_t step = 0; step < COUNT; step++) {
+        size_t i = step * 7 % COUNT;
+        for (size_t at = 0; at < held[i]->capacity; at += 1000)
+            assert_int_equal(held[i]->data[at], i % 255 + 1);
+        assert_int_equal(held[i]->data[held[i]->capacity + BUFFER_SLACK - 1], i % 255 + 1);
+        buffer_release(held[i]);
+    }
+}
+
 static void a_shared_buffer_is_never_reused(void **state) {
     (void)state;
     buffer *slot = buffer_new(NULL, 100);
@@ -49,6 +69,7 @@ static void sizes_that_overflow_are_refused(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(buffers_are_aligned_and_outlive_their_pool),
+        cmocka_unit_test(a_buffer_keeps_its_bytes_while_its_neighbours_go),
         cmocka_unit_test(a_shared_buffer_is_never_reused),
         cmocka_unit_test(sizes_that_overflow_are_refused),
     };

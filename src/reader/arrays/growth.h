@@ -21,7 +21,7 @@ static inline bool growth_reserve(growth *this_growth, buffer_pool *pool, size_t
 /* Hands over the first `size` bytes, for which there is room. */
 static inline region growth_take(growth *this_growth, size_t size) {
     region taken = {this_growth->buffer->data, size, this_growth->buffer};
-    *this_growth = (growth){.likely_size = MIN(size + size / 16, (size_t)16 << 20)};
+    *this_growth = (growth){.likely_size = MIN(size + size / 16, (size_t)18 << 20)};
     return taken;
 }
 
