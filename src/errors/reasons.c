@@ -6,10 +6,13 @@
 typedef struct reason_row {
     int32_t number, code;
     const char *name, *advice;
+    bool is_false_claim;
 } reason_row;
 
+enum { FALSE_CLAIM = true };
+
 static const reason_row rows[] = {
-#define REASON(number, constant, name, code, meaning, advice) {number, code, name, advice},
+#define REASON(number, constant, name, code, meaning, ...) {number, code, name, __VA_ARGS__},
 #include "errors/reasons.def"
 #undef REASON
 };
@@ -23,6 +26,10 @@ static reason_row row_of(int32_t reason) {
 
 int32_t reason_code(int32_t reason) {
     return reason ? row_of(reason).code : 0; /* asked of every success, so it must not search */
+}
+
+bool reason_is_false_claim(int32_t reason) {
+    return row_of(reason).is_false_claim;
 }
 
 const char *creak_reason_name(int32_t reason) {

@@ -6,4 +6,7 @@
 /* The code that a reason belongs to; 0 for an unknown reason. */
 int32_t reason_code(int32_t reason);
 
+/* Whether it says only that the metadata claims something false of pages that can be read. */
+bool reason_is_false_claim(int32_t reason);
+
 #endif
