@@ -396,6 +396,12 @@ const creak_error *reader_error(const reader *read) {
     return first_loss ? first_loss : read->ledger.failure;
 }
 
+row_ranges reader_take_lost_rows(reader *read) {
+    row_ranges lost = read->ledger.lost;
+    read->ledger.lost = (row_ranges){0};
+    return lost;
+}
+
 /* The error that stopped the read is listed however many came before it. */
 creak_report *reader_report(const reader *read) {
     creak_report *report = report_copy(read->ledger.report);

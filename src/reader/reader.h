@@ -42,6 +42,9 @@ const creak_error *reader_error(const reader *read);
  * damage, since every row that is delivered has been checked. */
 void reader_stop(reader *read, creak_error *error);
 
+/* Those of the latest file, once the read is over. The caller frees them. */
+row_ranges reader_take_lost_rows(reader *read);
+
 /* NULL without memory. */
 creak_report *reader_report(const reader *read);
 
