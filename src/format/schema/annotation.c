@@ -136,13 +136,27 @@ static bool fits(const annotation *said, const node *this_node) {
     }
 }
 
+static bool kind_is_unknown(int32_t kind) {
+    return kind < 0 || (size_t)kind >= COUNT_OF(kind_names);
+}
+
+/* A writer adds a ConvertedType for readers that do not know its LogicalType. */
+static annotation as_known(const node *this_node, const schema_element *element) {
+    annotation said = as_said(this_node, element);
+    if (!kind_is_unknown(said.kind) || !HAS(element, ELEMENT_CONVERTED_TYPE))
+        return said;
+    annotation old = from_converted_type(this_node, element);
+    old.unknown_kind = said.kind;
+    return old.kind != LOGICAL_NONE && fits(&old, this_node) ? old : said;
+}
+
 static const char *name_of(const annotation *said, int32_t converted_type, char *room, size_t size) {
     static const char *const units[] = {[UNIT_MILLIS] = "MILLIS", [UNIT_MICROS] = "MICROS", [UNIT_NANOS] = "NANOS"};
     int32_t kind = said->kind;
     const char *zone = said->is_utc ? "UTC" : "local";
     if (kind == LOGICAL_NONE)
         snprintf(room, size, "converted type %" PRId32, converted_type);
-    else if (kind < 0 || (size_t)kind >= COUNT_OF(kind_names))
+    else if (kind_is_unknown(kind))
         snprintf(room, size, "logical type %" PRId32, kind);
     else if (kind == LOGICAL_DECIMAL)
         snprintf(room, size, "DECIMAL(%" PRId32 ",%" PRId32 ")", said->precision, said->scale);
@@ -177,6 +191,10 @@ creak_error *type_conflict_warning(const node *column, const char *file) {
 }
 
 creak_error *annotation_warning(const node *column, const char *file) {
+    if (column->annotation.unknown_kind)
+        return ERROR_AT(node_place(column, file), ANNOTATION_IGNORED,
+                        "Logical type %" PRId32 " is unknown, so the column is read by its converted type, %s",
+                        column->annotation.unknown_kind, column->logical_name);
     if (column->conflicting.kind != LOGICAL_NONE || !column->annotation.ignored)
         return type_conflict_warning(column, file);
     const char *name = column->logical_name + strlen(IGNORED_PREFIX);
@@ -193,14 +211,16 @@ creak_error *repetition_warning(const node *column, const char *file) {
 }
 
 const char *annotate(node *this_node, const schema_element *element, char room[LOGICAL_NAME_SIZE]) {
-    annotation said = as_said(this_node, element);
+    annotation said = as_known(this_node, element);
     bool is_fit = fits(&said, this_node);
     this_node->conflicting = conflicting_type(this_node, element, &said, !is_fit);
     if (is_fit) {
         this_node->annotation = said;
         return said.kind == LOGICAL_NONE ? NULL : name_of(&said, element->converted_type, room, LOGICAL_NAME_SIZE);
     }
-    this_node->annotation = (annotation){.ignored = true};
+    bool is_integer = this_node->physical == PHYSICAL_INT32 || this_node->physical == PHYSICAL_INT64;
+    this_node->annotation =
+        (annotation){.ignored = true, .loses_scale = is_integer && said.kind == LOGICAL_DECIMAL && said.scale};
     char inner[LOGICAL_NAME_SIZE - sizeof IGNORED_PREFIX ")"];
     snprintf(room, LOGICAL_NAME_SIZE, IGNORED_PREFIX "%s)",
              name_of(&said, element->converted_type, inner, sizeof inner));

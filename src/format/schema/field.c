@@ -72,6 +72,9 @@ bool field_check_readable(const creak_field *field, fault *problem) {
     if (has_unit && !unit_is_known(this_node->annotation.unit))
         return FAIL(problem, TYPE_UNSUPPORTED, "Time unit %" PRId32 " is unknown; 1 to 3 are known",
                     this_node->annotation.unit);
+    if (this_node->annotation.loses_scale)
+        return FAIL(problem, TYPE_UNSUPPORTED, "The decimal's precision or scale is out of range: %s",
+                    this_node->logical_name);
     return true;
 }
 

@@ -11,9 +11,11 @@
 
 /* The logical type of a node, whether it came from a LogicalType or a legacy ConvertedType. */
 typedef struct annotation {
-    int32_t kind; /* a logical_kind; LOGICAL_NONE also when it is `ignored` */
-    bool ignored; /* the file gives one that is unknown, or does not fit the physical type; bounds mean nothing */
+    int32_t kind;     /* a logical_kind; LOGICAL_NONE also when it is `ignored` */
+    bool ignored;     /* the file gives one that is unknown, or does not fit the physical type; bounds mean nothing */
+    bool loses_scale; /* the ignored one is a DECIMAL on an integer, which would read as another number */
     bool is_signed, is_utc;
+    int32_t unknown_kind; /* of a LogicalType for which the ConvertedType stands in, or 0; bounds mean nothing */
     int32_t bit_width, precision, scale;
     int32_t unit;    /* a time_unit, or an unknown one's field id */
     int32_t version; /* of a Variant; 0 if it has none */
@@ -89,7 +91,8 @@ creak_error *schema_build(const file_meta_data *footer, const options *limits, c
 void schema_clear(schema *built);
 
 /* What stops a field from being read, though not its file from opening: a fixed width that is not positive, an unknown
- * time unit, or a name that is not UTF-8 or holds a NUL. Looks at `field` alone, not beneath it. */
+ * time unit, a decimal whose scale is lost, or a name that is not UTF-8 or holds a NUL. Looks at `field` alone, not
+ * beneath it. */
 bool field_check_readable(const creak_field *field, fault *problem);
 /* The same as an error in `file`, or NULL. */
 creak_error *field_check_alone(const creak_field *field, const char *file);

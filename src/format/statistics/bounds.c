@@ -80,6 +80,7 @@ bounds_rules bounds_rules_of(const leaf *column) {
     case ORDER_INT96_TIMESTAMP: is_defined = order == SORT_INT96; break;
     default: is_defined = false;
     }
+    is_defined &= !column->node->annotation.unknown_kind;
     bool is_signed = order == SORT_INT32 || order == SORT_INT64 || order == SORT_FLOAT || order == SORT_DOUBLE ||
                      column->physical == PHYSICAL_BOOLEAN;
     /* Writers shorten the bounds of fixed-length binaries as they do those of strings. */

@@ -1,3 +1,5 @@
+#include "format/schema/annotation.h"
+#include "format/statistics/bounds.h"
 #include "reader/decode/scalar.h"
 #include "support/elements.h"
 #include "support/expect.h"
@@ -96,7 +98,7 @@ static void what_is_unknown_or_unfit_gives_the_physical_type(void **state) {
     (void)state;
     static mapping cases[] = {
         {"binary 2555", "BINARY 0 0 0 IGNORED(logical type 2555)"},
-        {"binary c:UTF8 2555", "BINARY 0 0 0 IGNORED(logical type 2555)"},
+        {"int32 c:UTF8 2555", "INT32 4 0 0 IGNORED(logical type 2555)"},
         {"int32 c:22", "INT32 4 0 0 IGNORED(converted type 22)"},
         {"int32 c:-1", "INT32 4 0 0 IGNORED(converted type -1)"},
         {"fixed(3) STRING", "FIXED_BINARY 3 0 0 IGNORED(STRING)"},
@@ -116,6 +118,29 @@ static void what_is_unknown_or_unfit_gives_the_physical_type(void **state) {
     expect_mappings(cases, COUNT_OF(cases));
     built_schema built = schema_of("required int32 cannot_be_null UNKNOWN ;");
     assert_int_equal(built.schema.leaves[0].field->type, CREAK_TYPE_INT32);
+    built_schema_clear(&built);
+}
+
+static void a_converted_type_stands_in_for_an_unknown_one(void **state) {
+    (void)state;
+    static mapping cases[] = {{"binary c:UTF8 2555", "STRING 0 0 0 STRING"},
+                              {"int64 c:DECIMAL(12,3) 40", "DECIMAL 16 12 3 DECIMAL(12,3)"}};
+    expect_mappings(cases, COUNT_OF(cases));
+    built_schema built =
+        schema_of("optional group v c:LIST 40 { repeated group list { required int32 element c:DATE 41 ; } }");
+    assert_int_equal(built.schema.root->children->type, CREAK_TYPE_LIST);
+    assert_false(bounds_rules_of(built.schema.leaves).deprecated);
+    expect_error(annotation_warning(built.schema.root->children->node, "f"), ANNOTATION_IGNORED,
+                 "[f: column 'v'] Logical type 40 is unknown, so the column is read by its converted type, LIST");
+    built_schema_clear(&built);
+}
+
+static void an_integer_is_not_read_without_its_scale(void **state) {
+    (void)state;
+    built_schema built = schema_of("required int32 a DECIMAL(4,5) ; required int32 b DECIMAL(0,0) ;");
+    expect_error(field_check_alone(built.schema.leaves[0].field, "f"), TYPE_UNSUPPORTED,
+                 "[f: column 'a'] The decimal's precision or scale is out of range: IGNORED(DECIMAL(4,5))");
+    expect_ok(field_check_alone(built.schema.leaves[1].field, "f"));
     built_schema_clear(&built);
 }
 
@@ -176,6 +201,8 @@ int main(void) {
         cmocka_unit_test(logical_types),
         cmocka_unit_test(converted_types),
         cmocka_unit_test(what_is_unknown_or_unfit_gives_the_physical_type),
+        cmocka_unit_test(a_converted_type_stands_in_for_an_unknown_one),
+        cmocka_unit_test(an_integer_is_not_read_without_its_scale),
         cmocka_unit_test(leaves_have_stored_widths_and_orders),
         cmocka_unit_test(some_fields_open_and_cannot_be_read),
         cmocka_unit_test(no_field_has_nothing),
