@@ -73,10 +73,12 @@ rm lake/README.md
 
 cp $trips 'a, "b".parquet'
 cp $trips ' odd;'
-printf '\357\273\277%s;a note\r\n\r\n"a, ""b"".parquet",,\r  %s\t\n odd;\0%s' $trips $trips $trips >list
+printf '\357\273\277%s\r\n\r\na, "b".parquet\r%s\n odd;\0%s' $trips $trips $trips >list
 run 0 count --files-from list $trips
 is out 360
 echo $trips | run 0 verify --files-from -
+echo $trips,$trips | run 3 verify --files-from -
+echo "$trips " | run 3 verify --files-from -
 printf '\377\376a\0' >list
 run 2 cat --files-from list
 has err 'is in UTF-16'
