@@ -14,19 +14,25 @@ CREAK_BEGIN_DECLS
 CREAK_API void creak_scan_set_baseline(creak_scan *scan, const char *path);
 
 /* Saves a baseline when the audit is closed, if it has given all its reports. A file that has changed, is gone, is
- * damaged or was not audited keeps the entry that it had. If the scan has no baseline and there is one at `path`, the
- * files are compared with that. The audit fails as above, or with `output-refused` or `write-failed`. */
+ * damaged or was not audited keeps the entry that it had, and so does one that has moved. If the scan has no baseline
+ * and there is one at `path`, the files are compared with that. What another audit has saved there meanwhile is kept.
+ * The audit fails as above, or with `output-refused` or `write-failed`. */
 CREAK_API void creak_audit_save_baseline(creak_audit *audit, const char *path);
-/* Ignores the entries whose names match `pattern`, which is written as for creak_scan_exclude_files. Such files count
- * as new, and are not reported as missing. Use it to accept a deliberate change or removal. */
+/* Accepts a deliberate change or removal. A pattern, written as for creak_scan_exclude_files, forgets the entries of
+ * files that are gone or rewritten. Any other entry is forgotten only by its full name, as the baseline or the scan has
+ * it. Such files count as new, and are not reported as missing. */
 CREAK_API void creak_audit_forget(creak_audit *audit, const char *pattern);
+/* Forgets every entry whose file is not in the scan: for a scan of the files that a table lists as live. So that names
+ * start at the table's folder, give that to creak_scan_choose_files, with no names, before the baseline is set. */
+CREAK_API void creak_audit_forget_others(creak_audit *audit);
 
 /* The next two functions spread an audit over several machines; call them before any creak_audit_next. An entry is one
  * file's line in the baseline, or "" if it has none. The caller sends entries between machines, and frees them with
  * free(). */
 
 /* Skips the next file, and returns its entry in the baseline. `new_entry` is saved for the file; if it is empty, the
- * old entry is kept. NULL after the last file, or when the audit has failed. */
+ * old entry is kept. If `new_entry` shows that the file has moved, the result is the entry of its former name, and
+ * the file is to be compared with that. NULL after the last file, or when the audit has failed. */
 CREAK_API CREAK_MUST_USE char *creak_audit_skip(creak_audit *audit, const char *new_entry);
 /* As creak_audit_next, but compares the file with `entry`, and sets `*new_entry` unless the result is NULL. */
 CREAK_API CREAK_MUST_USE creak_report *creak_audit_next_with(creak_audit *audit, const char *entry, char **new_entry);

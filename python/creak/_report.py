@@ -40,6 +40,8 @@ class Coverage:
     files_pruned: int = 0
     pages_authenticated: int = 0
     footers_authenticated: int = 0
+    file_bytes: int = 0
+    files_moved: int = 0
 
 
 COUNTERS = {counter.name: getattr(native, f"COUNT_{counter.name.upper()}") for counter in fields(Coverage)}

@@ -42,6 +42,7 @@ void start_note(output *out) {
 static const char *flag_for(int32_t reason) {
     switch (reason) {
     case CREAK_REASON_UTF8_INVALID: return "cat --strings-as-binary";
+    case CREAK_REASON_FILE_REWRITTEN:
     case CREAK_REASON_FILE_MISSING: return "verify --forget";
     case CREAK_REASON_PAGE_INDEX_INVALID:
     case CREAK_REASON_STATISTICS_MISMATCH:

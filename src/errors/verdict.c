@@ -6,6 +6,7 @@ enum {
     FALSE_CLAIM = 1 << 1, /* the values and a claim about them disagree */
     WRITER_BUG = 1 << 2,  /* a known bug of the writer explains the error, and it cost no row */
     UNREAD = 1 << 3,
+    REWRITE = 1 << 4, /* the file is sound, and is not the one in the baseline */
 };
 
 uint32_t error_evidence(const creak_error *error) {
@@ -13,6 +14,8 @@ uint32_t error_evidence(const creak_error *error) {
     creak_error_lost_rows(error, NULL, &lost_rows);
     if (!creak_error_is(error, CREAK_READ_INVALID))
         return UNREAD;
+    if (creak_error_reason(error) == CREAK_REASON_FILE_REWRITTEN)
+        return REWRITE;
     if (creak_error_writer_bug(error) && lost_rows == 0)
         return WRITER_BUG;
     switch (creak_error_reason(error)) {
@@ -32,7 +35,7 @@ static int32_t verdict_from(const creak_report *report, uint32_t evidence) {
     bool crcs_vouch = !counts[CREAK_COUNT_PAGES_WITHOUT_CRC] && !counts[CREAK_COUNT_PAGES_UNCHECKED];
     if (evidence & DAMAGE || (evidence & WRITER_BUG && counts[CREAK_COUNT_FILES_NOT_READ]))
         return CREAK_VERDICT_DAMAGED;
-    if (evidence & FALSE_CLAIM && !crcs_vouch)
+    if (evidence & REWRITE || (evidence & FALSE_CLAIM && !crcs_vouch))
         return CREAK_VERDICT_SUSPECT;
     return evidence & UNREAD ? CREAK_VERDICT_NOT_VERIFIED : evidence ? CREAK_VERDICT_MISLEADING : CREAK_VERDICT_OK;
 }

@@ -29,7 +29,8 @@ static bool add_chunks(fingerprint *print, const creak_metadata *metadata) {
 }
 
 creak_error *fingerprint_begin(const input *in, const creak_metadata *metadata, fingerprint *out) {
-    *out = (fingerprint){.size = in->size,
+    *out = (fingerprint){.rows = metadata ? metadata->rows : CREAK_UNKNOWN,
+                         .size = in->size,
                          .modified = modification_of(in),
                          .footer_size = metadata ? in->size - metadata->footer_start : 0,
                          .schema_hash = hash_of_schema(metadata)};
@@ -93,10 +94,12 @@ creak_error *chunk_changed(const fingerprint *expected, const hashed_chunk *part
                     part->size, part->start);
 }
 
-creak_error *file_rewritten(const input *in) {
-    return ERROR_AT(place_of_file(in->name), FILE_REWRITTEN,
-                    "The file was written again since the baseline was saved: its footer and modification time are "
-                    "new, so the old hashes do not apply");
+creak_error *file_rewritten(const fingerprint *expected, const input *in, int64_t rows) {
+    creak_error *error = ERROR_AT(place_of_file(in->name), FILE_REWRITTEN,
+                                  "The file was written again since the baseline was saved, so the old hashes do not "
+                                  "apply: it has %" PRId64 " row%s",
+                                  rows, rows == 1 ? "" : "s");
+    return expected->rows == CREAK_UNKNOWN ? error : error_with_more(error, ", and had %" PRId64, expected->rows);
 }
 
 static creak_error *find_fingerprint(creak_file *file, const baseline *stored) {
@@ -145,7 +148,7 @@ creak_error *file_compare_with_baseline(creak_file *file) {
     /* A read cannot learn beforehand that the file is sound. One of the same size has more likely been damaged. */
     if (change.may_be_rewrite && in->size != expected->size) {
         creak_error_free(change.mismatch);
-        return set_warning(file, file_rewritten(in));
+        return set_warning(file, file_rewritten(expected, in, file->metadata->rows));
     }
     if (change.mismatch && !has_same_schema(expected, file->metadata, change.has_own_footer))
         return error_with_more(change.mismatch, "; its schema is not as it was, so none of its rows can be trusted");

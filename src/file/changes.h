@@ -23,7 +23,7 @@ creak_error *compare_outside_chunks(const fingerprint *expected, const input *in
 
 /* Errors and warnings, worded. */
 creak_error *chunk_changed(const fingerprint *expected, const hashed_chunk *part, const input *in);
-creak_error *file_rewritten(const input *in);
+creak_error *file_rewritten(const fingerprint *expected, const input *in, int64_t rows);
 
 /* For a read: compares a file that was just opened with the baseline of its `limits`, if any, and sets its `expected`,
  * `change` and `baseline_warning`. Fails if the schema has changed, since no value could then be trusted. */

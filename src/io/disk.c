@@ -80,6 +80,20 @@ static creak_error *not_regular(mode_t mode) {
                     S_ISFIFO(mode) ? "pipe" : "terminal or device");
 }
 
+static void identify(const struct stat *facts, char identity[CREAK_IDENTITY_SIZE]) {
+    snprintf(identity, CREAK_IDENTITY_SIZE, "device %ju, inode %ju, size %jd, mtime %jd.%09ld",
+             (uintmax_t)facts->st_dev, (uintmax_t)facts->st_ino, (intmax_t)facts->st_size,
+             (intmax_t)facts->st_mtim.tv_sec, facts->st_mtim.tv_nsec);
+}
+
+bool identify_contents(const char *path, char identity[CREAK_IDENTITY_SIZE]) {
+    struct stat facts;
+    *identity = '\0';
+    if (stat(path, &facts) == 0 && S_ISREG(facts.st_mode) && facts.st_size > 0)
+        identify(&facts, identity);
+    return *identity;
+}
+
 static creak_error *stat_disk_file(void *handle, int64_t *file_size, char identity[CREAK_IDENTITY_SIZE]) {
     struct stat facts;
     if (fstat(((disk_file *)handle)->descriptor, &facts) != 0)
@@ -87,8 +101,7 @@ static creak_error *stat_disk_file(void *handle, int64_t *file_size, char identi
     if (!S_ISREG(facts.st_mode))
         return not_regular(facts.st_mode);
     *file_size = facts.st_size;
-    snprintf(identity, CREAK_IDENTITY_SIZE, "device %ju, inode %ju, size %jd, mtime %jd.%09ld", (uintmax_t)facts.st_dev,
-             (uintmax_t)facts.st_ino, (intmax_t)facts.st_size, (intmax_t)facts.st_mtim.tv_sec, facts.st_mtim.tv_nsec);
+    identify(&facts, identity);
     return NULL;
 }
 

@@ -7,6 +7,8 @@
 /* The file is not looked at until it is opened. */
 creak_error *origin_of_disk_file(const char *path, origin **out);
 
+/* Whether a file that is not empty is at the path. Gives its identity, as an input has it, or else "". */
+bool identify_contents(const char *path, char identity[CREAK_IDENTITY_SIZE]);
 /* Whether there is certainly nothing at the path. */
 bool path_is_absent(const char *path);
 /* Whether it is a path at which there is no file. */

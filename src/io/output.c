@@ -1,9 +1,10 @@
 /* The bytes go to a file without a name (O_TMPFILE), so a process that is killed leaves nothing behind. On a file
  * system that has no such files, NFS for one, they go to a hidden file, which is renamed. */
+#include "io/output.h"
+
 #include "io/disk.h"
 #include "io/output_target.h"
 
-#include <creak/output.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
@@ -11,15 +12,16 @@
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/file.h>
 #include <time.h>
 #include <unistd.h>
 
-enum { WRITE_BACK_SIZE = 8 << 20 };
+enum { WRITE_BACK_SIZE = 8 << 20, MOST_LOCK_ATTEMPTS = 1000 };
 
 struct creak_output {
     output_target target;
     int32_t replace;
-    int descriptor;
+    int descriptor, lock;
     int folder;           /* of the target; -1 for a stream, which is written in place */
     const char *name;     /* in that folder */
     char hidden_name[64]; /* of the file that is being written; empty while it has none */
@@ -106,7 +108,7 @@ creak_error *creak_output_open(const char *path, int32_t replace, creak_output *
         return error_no_memory(path);
     memcpy(output->path, path, size);
     output->replace = replace;
-    output->descriptor = output->folder = -1;
+    output->descriptor = output->lock = output->folder = -1;
     creak_error *error = start(output);
     if (error)
         creak_output_free(output);
@@ -166,6 +168,23 @@ creak_error *creak_output_write(creak_output *output, const void *bytes, size_t 
     return creak_error_copy(output->failure);
 }
 
+/* Whoever held the lock has replaced the file, so it is taken again until it is on the file that has the name. Some
+ * file systems have no locks, or no stable inodes; the output is written there all the same. */
+creak_error *output_lock(creak_output *output, bool *is_file) {
+    *is_file = output->folder >= 0;
+    for (int attempt = 0; *is_file && attempt < MOST_LOCK_ATTEMPTS; attempt++) {
+        if (output->lock >= 0)
+            close(output->lock);
+        if ((output->lock = openat(output->folder, output->name, O_RDWR | O_CREAT | O_CLOEXEC, 0666)) < 0)
+            return system_error(output->path, CREAK_REASON_WRITE_FAILED, "lock the file", errno);
+        struct stat locked, named;
+        if (flock(output->lock, LOCK_EX) == 0 && fstat(output->lock, &locked) == 0 &&
+            fstatat(output->folder, output->name, &named, 0) == 0 && locked.st_ino == named.st_ino)
+            break;
+    }
+    return NULL;
+}
+
 static int link_as(const creak_output *output, const char *name) {
     char open_file[32];
     snprintf(open_file, sizeof open_file, "/proc/self/fd/%d", output->descriptor);
@@ -204,6 +223,8 @@ void creak_output_free(creak_output *output) {
         close(output->descriptor);
     if (*output->hidden_name)
         unlinkat(output->folder, output->hidden_name, 0);
+    if (output->lock >= 0)
+        close(output->lock);
     if (output->folder >= 0)
         close(output->folder);
     creak_error_free(output->failure);

@@ -14,8 +14,7 @@ struct creak_audit {
     const char *reference_name;
     creak_error *error;
     inventory known;
-    bool has_sought_missing;
-    size_t next_missing;
+    size_t next_gone;
     audit_queue queue;
 };
 
@@ -84,6 +83,11 @@ void creak_audit_forget(creak_audit *audit, const char *pattern) {
         audit->error = pattern ? error_no_memory(NULL) : MISUSE(BAD_ARGUMENT, "The pattern is NULL");
 }
 
+void creak_audit_forget_others(creak_audit *audit) {
+    if (takes_settings(audit))
+        audit->known.forgets_others = true;
+}
+
 /* A file that does not open says why in its own report. */
 static void find_reference(creak_audit *audit) {
     for (int64_t i = 0; !audit->reference && !audit->error && creak_scan_file_name(audit->scan, i); i++) {
@@ -104,7 +108,7 @@ static bool begin(creak_audit *audit) {
     if (!is_allocated(audit) || audit->error)
         return false;
     if (!audit->has_begun)
-        audit->error = inventory_start(&audit->known);
+        audit->error = inventory_start(&audit->known, audit->scan);
     audit->has_begun = true;
     return !audit->error;
 }
@@ -132,14 +136,23 @@ static creak_report *hand_over(creak_audit *audit, creak_report *report, const c
 }
 
 static creak_report *next_missing(creak_audit *audit) {
-    const name_list *missing = &audit->known.missing;
-    if (!audit->has_sought_missing)
-        audit->error = inventory_find_missing(&audit->known, audit->scan);
-    audit->has_sought_missing = true;
-    if (audit->next_missing == missing->count)
+    const inventory *known = &audit->known;
+    while (audit->next_gone < known->gone.count && !inventory_misses(known, audit->next_gone))
+        audit->next_gone++;
+    if (audit->next_gone == known->gone.count)
         return NULL;
-    const char *name = missing->items[audit->next_missing++];
-    return hand_over(audit, report_missing_file(name), name);
+    const char *name = known->gone.items[audit->next_gone++].path;
+    return hand_over(audit, report_missing_file(name, false), name);
+}
+
+/* A file was audited as new, and turns out to have moved. */
+static void follow_move(creak_audit *audit, creak_report *report, former_entry former) {
+    if (!former.is_intact) {
+        audit_queue_repeat(&audit->queue, former.entry);
+    } else if (report) {
+        report->counts[CREAK_COUNT_FILES_NEW_TO_BASELINE] = 0;
+        report->counts[CREAK_COUNT_FILES_MATCHING_BASELINE] = report->counts[CREAK_COUNT_FILES_MOVED] = 1;
+    }
 }
 
 creak_report *creak_audit_next(creak_audit *audit) {
@@ -147,18 +160,20 @@ creak_report *creak_audit_next(creak_audit *audit) {
         return NULL;
     for (char *entry; has_more_files(audit) && audit_queue_length(&audit->queue) < FILES_AHEAD;)
         if (!(audit->error =
-                  inventory_take(&audit->known, audit->scan->files.items[audit->next_file].origin->name, &entry)))
+                  inventory_entry(&audit->known, audit->scan->files.items[audit->next_file].origin->name, &entry)))
             enqueue_next(audit, entry);
     if (audit->error)
         return NULL;
     if (audit_queue_length(&audit->queue) == 0)
         return next_missing(audit);
-    const char *name;
-    char *new_entry;
-    creak_report *report = audit_queue_take(&audit->queue, &name, &new_entry);
-    audit->error = inventory_save(&audit->known, name, new_entry);
-    free(new_entry);
-    return hand_over(audit, report, name);
+    const queued_audit *first = audit_queue_first(&audit->queue);
+    const char *name = first->job.file.origin->name;
+    former_entry former;
+    audit->error = inventory_update(&audit->known, name, first->new_entry, &former);
+    if (former.entry && !audit->error)
+        follow_move(audit, first->report, former);
+    free(former.entry);
+    return hand_over(audit, audit_queue_take(&audit->queue), name);
 }
 
 /* Whether there is a next file, and it has not been handed to the queue. */
@@ -172,12 +187,15 @@ char *creak_audit_skip(creak_audit *audit, const char *new_entry) {
     if (!takes_entry(audit, new_entry, audit))
         return NULL;
     const char *name = audit->scan->files.items[audit->next_file++].origin->name;
-    char *entry = NULL;
     fingerprint parsed = {0};
     audit->error = *new_entry ? fingerprint_parse(new_entry, name, &parsed) : NULL;
     fingerprint_clear(&parsed);
-    if (!audit->error && !(audit->error = inventory_take(&audit->known, name, &entry)))
-        audit->error = inventory_save(&audit->known, name, new_entry);
+    former_entry former = {0};
+    if (!audit->error)
+        audit->error = inventory_update(&audit->known, name, new_entry, &former);
+    char *entry = former.entry;
+    if (!audit->error && !entry)
+        audit->error = inventory_entry(&audit->known, name, &entry);
     if (!audit->error && (entry || (entry = strdup(""))))
         return entry;
     free(entry);
@@ -188,25 +206,29 @@ char *creak_audit_skip(creak_audit *audit, const char *new_entry) {
 creak_report *creak_audit_next_with(creak_audit *audit, const char *entry, char **new_entry) {
     if (!takes_entry(audit, entry, new_entry))
         return NULL;
-    const char *name;
-    char *copy = strdup(entry), *fresh;
+    char *copy = strdup(entry);
     enqueue_next(audit, copy);
-    creak_report *report = audit_queue_take(&audit->queue, &name, &fresh);
-    if (!copy || (!fresh && !(fresh = strdup(""))))
+    const queued_audit *first = audit_queue_first(&audit->queue);
+    const char *name = first->job.file.origin->name;
+    char *fresh = strdup(first->new_entry ? first->new_entry : "");
+    if (!copy || !fresh)
         error_keep_first(&audit->error, error_no_memory(name));
-    report = hand_over(audit, report, name);
+    creak_report *report = hand_over(audit, audit_queue_take(&audit->queue), name);
     *new_entry = report ? fresh : NULL;
     if (!report)
         free(fresh);
     return report;
 }
 
-/* An empty folder is no success, unless the baseline says what it should hold. */
+/* An empty folder is no success, unless the baseline says what it should hold, or its files are too new. */
 static creak_error *finish(creak_audit *audit) {
-    if (audit->scan->files.count == 0 && audit->known.missing.count == 0)
+    bool is_explained = audit->scan->files.count || audit->known.forgets_others;
+    for (size_t i = 0; i < audit->known.gone.count; i++)
+        is_explained |= inventory_misses(&audit->known, i);
+    if (!is_explained)
         return no_files();
     bool is_complete = audit->has_begun && !has_more_files(audit) && audit_queue_length(&audit->queue) == 0;
-    return is_complete ? inventory_commit(&audit->known) : NULL;
+    return is_complete ? inventory_commit(&audit->known, audit->scan) : NULL;
 }
 
 creak_error *creak_audit_close(creak_audit *audit) {

@@ -17,13 +17,18 @@ typedef struct comparison {
     outer_change outer;
     creak_report *report;
     LIST(const hashed_chunk *) changed;
+    bool accepts_rewrite;
     bool has_read_since; /* since the audit made sure that nothing is writing to the file */
     bool out_of_memory;
 } comparison;
 
-creak_report *report_missing_file(const char *name) {
-    return audit_failure(name, 1,
-                         ERROR_AT(place_of_file(name), FILE_MISSING, "The file is in the baseline, and is gone"));
+creak_report *report_missing_file(const char *name, bool is_in_table) {
+    creak_error *error = ERROR_AT(place_of_file(name), FILE_MISSING, "The file is in the baseline, and is gone");
+    if (is_in_table)
+        error = error_with_cause(error, NULL,
+                                 "The folder holds a table, which removes old files by itself. Audit it with "
+                                 "creak.verify_table in Python, which tells those from lost ones.");
+    return audit_failure(name, 1, error);
 }
 
 static bool has_io_error(const creak_report *report) {
@@ -120,6 +125,20 @@ static creak_error *report_changes(comparison *state) {
     return NULL;
 }
 
+/* Whether a file that has a new footer and time was written again, and not copied with a fault. A writer that changes
+ * a file's data will hardly keep its size and most of its chunks. */
+static bool is_rewritten(const comparison *state) {
+    const fingerprint *before = &state->expected, *now = &state->fresh;
+    size_t kept = 0;
+    for (size_t i = 0; i < before->chunks.count; i++) {
+        const hashed_chunk *part = &before->chunks.items[i];
+        const hashed_chunk *same = fingerprint_chunk(now, part->row_group, part->column);
+        kept += same && same->hash == part->hash;
+    }
+    return creak_report_verdict(state->report) < CREAK_VERDICT_SUSPECT &&
+           (now->size != before->size || (before->chunks.count && kept <= before->chunks.count / 2));
+}
+
 /* `*saved` is set to the fingerprint that the baseline may take, if there is one. */
 static creak_error *compare(comparison *state, fingerprint **saved) {
     const creak_metadata *metadata = creak_file_metadata(state->file);
@@ -129,14 +148,15 @@ static creak_error *compare(comparison *state, fingerprint **saved) {
         error = fingerprint_begin(state->in, metadata, &state->fresh);
         if (error || (error = audit_and_hash(state, &state->fresh)) || has_io_error(state->report))
             return error;
-        int32_t verdict = creak_report_verdict(state->report);
-        state->report->counts[CREAK_COUNT_FILES_NEW_TO_BASELINE] = is_new;
-        if (is_new || verdict < CREAK_VERDICT_SUSPECT) {
-            *saved = verdict < (is_new ? CREAK_VERDICT_DAMAGED : CREAK_VERDICT_NOT_VERIFIED) ? &state->fresh : NULL;
-            creak_error *warning = is_new ? NULL : file_rewritten(state->in);
-            state->out_of_memory |= creak_error_is(warning, CREAK_IO);
-            state->out_of_memory |= warning && !report_add(state->report, &state->report->warnings, warning);
+        if (is_new || (state->accepts_rewrite && is_rewritten(state))) {
+            state->report->counts[CREAK_COUNT_FILES_NEW_TO_BASELINE] = 1;
+            *saved = creak_report_verdict(state->report) < CREAK_VERDICT_DAMAGED ? &state->fresh : NULL;
             return NULL;
+        }
+        if (is_rewritten(state)) {
+            creak_error_free(state->outer.mismatch);
+            state->outer.mismatch = file_rewritten(&state->expected, state->in, state->fresh.rows);
+            return report_changes(state);
         }
     }
     if (error || (error = audit_and_hash(state, &state->expected)) || has_io_error(state->report))
@@ -144,7 +164,9 @@ static creak_error *compare(comparison *state, fingerprint **saved) {
     if (state->outer.mismatch || state->changed.count)
         return report_changes(state);
     state->report->counts[CREAK_COUNT_FILES_MATCHING_BASELINE] = 1;
-    if (strcmp(state->expected.modified, modification_of(state->in)) != 0) {
+    bool learns_rows = metadata && state->expected.rows == CREAK_UNKNOWN;
+    if (learns_rows || strcmp(state->expected.modified, modification_of(state->in)) != 0) {
+        state->expected.rows = learns_rows ? metadata->rows : state->expected.rows;
         state->expected.modified = modification_of(state->in);
         *saved = &state->expected;
     }
@@ -163,7 +185,7 @@ static creak_error *open_bytes(comparison *state) {
     }
     if (state->expected.modified && creak_error_reason(error) == CREAK_REASON_OPEN_FAILED && is_gone_from_disk(from)) {
         creak_error_free(error);
-        state->report = report_missing_file(from->name);
+        state->report = report_missing_file(from->name, false);
         return NULL;
     }
     if (creak_error_is(error, CREAK_READ_INVALID)) {
@@ -185,7 +207,8 @@ creak_report *audit_and_compare(const file_audit *job, const char *entry, char *
     *new_entry = NULL;
     if (!entry)
         return audit_one_file(job);
-    comparison state = {.job = *job};
+    comparison state = {.job = *job, .accepts_rewrite = *entry == ACCEPTS_REWRITE};
+    entry += state.accepts_rewrite;
     const char *name = job->file.origin->name;
     fingerprint *saved = NULL;
     creak_error *error = *entry ? fingerprint_parse(entry, name, &state.expected) : NULL;

@@ -3,52 +3,80 @@
 #include "file/baseline/root.h"
 #include "io/disk.h"
 #include "io/glob.h"
+#include "verify/comparison.h"
 
 #include <stdlib.h>
-#include <sys/stat.h>
 
-enum { LINE_UNSEEN, LINE_ACCOUNTED_FOR, LINE_SAVED, LINE_FORGOTTEN };
+/* The state of a line is a set of these. */
+enum {
+    ACCOUNTED_FOR = 1 << 0, /* the scan has its file, could not look for it, or has found it gone */
+    MATCHES_PATTERN = 1 << 1,
+    DROPPED = 1 << 2,
+};
 
 void inventory_clear(inventory *known) {
     baseline_release(known->stored);
     baseline_writer_free(known->writer);
     names_clear(&known->forgotten);
-    names_clear(&known->missing);
+    names_clear(&known->saved);
+    for (size_t i = 0; i < known->gone.count; i++)
+        free(known->gone.items[i].path);
+    free(known->gone.items);
+    moves_clear(&known->moves);
     free(known->states);
-}
-
-/* An empty file is what mktemp leaves. */
-static bool holds_something(const char *path) {
-    struct stat facts;
-    return stat(path, &facts) == 0 && S_ISREG(facts.st_mode) && facts.st_size > 0;
+    free(known->path);
 }
 
 creak_error *inventory_save_to(inventory *known, creak_scan *scan, const char *path) {
     baseline_writer_free(known->writer);
+    free(known->path);
+    known->path = NULL;
     creak_error *error = baseline_writer_open(path, &known->writer);
-    if (!error && !known->stored)
-        error = scan_open_baseline(scan, holds_something(path) ? path : NULL, &known->stored);
-    bool is_baseline = !error && known->stored->file.origin && strcmp(known->stored->file.name, path) == 0;
-    return error || is_baseline ? error : scan_check_output(scan, path);
-}
-
-creak_error *inventory_start(inventory *known) {
-    if (!known->stored)
-        return known->forgotten.count ? MISUSE(BAD_ARGUMENT, "There is no baseline in which to forget files") : NULL;
-    if (!(known->states = calloc(known->stored->lines.count + 1, 1)))
-        return error_no_memory(NULL);
-    for (size_t i = 0; i < known->stored->lines.count; i++)
-        for (size_t j = 0; j < known->forgotten.count; j++)
-            if (glob_matches(known->forgotten.items[j], known->stored->lines.items[i].name, true))
-                known->states[i] = LINE_FORGOTTEN;
+    if (error || !(known->path = strdup(path)))
+        return error ? error : error_no_memory(path);
+    /* An empty file is what mktemp leaves. */
+    bool is_there = identify_contents(path, known->replaced);
+    if (!known->stored && (error = scan_open_baseline(scan, is_there ? path : NULL, &known->stored)))
+        return error;
+    if (!known->stored->file.origin || strcmp(known->stored->file.name, path) != 0)
+        return scan_check_output(scan, path);
+    memcpy(known->replaced, known->stored->file.identity, sizeof known->replaced);
     return NULL;
 }
 
-/* NULL if the name has no line, or it is forgotten. */
+/* NULL if the name has no line. */
 static uint8_t *state_of(const inventory *known, const char *name) {
     const baseline_line *line = baseline_line_named(known->stored, name);
-    uint8_t *state = line ? &known->states[line - known->stored->lines.items] : NULL;
-    return state && *state != LINE_FORGOTTEN ? state : NULL;
+    return line ? &known->states[line - known->stored->lines.items] : NULL;
+}
+
+static creak_error *read_fingerprint(const baseline *stored, const baseline_line *line, fingerprint *out) {
+    char *entry;
+    creak_error *error = baseline_read_entry(stored, line, &entry);
+    error = error ? error : fingerprint_parse(entry, stored->file.name, out);
+    free(entry);
+    return error;
+}
+
+/* A pattern starts at the baseline's root, or is written as the scan names its files. False without memory. */
+static bool forget(inventory *known, const char *pattern) {
+    const baseline *stored = known->stored;
+    char *as_in_scan = baseline_name_for(stored, pattern);
+    uint8_t *named = state_of(known, pattern + (*pattern == '/'));
+    if (!named && as_in_scan)
+        named = state_of(known, as_in_scan);
+    if (named)
+        *named |= DROPPED;
+    text anchored = {0};
+    text_format(&anchored, "/%s", as_in_scan ? as_in_scan : "");
+    for (size_t i = 0; !anchored.failed && i < stored->lines.count; i++)
+        if (glob_matches(pattern, stored->lines.items[i].name, true) ||
+            glob_matches(anchored.data, stored->lines.items[i].name, true))
+            known->states[i] |= MATCHES_PATTERN;
+    bool has_memory = as_in_scan && !anchored.failed;
+    free(as_in_scan);
+    free(anchored.data);
+    return has_memory;
 }
 
 /* The lines under `folder`, which is empty or ends in '/'. */
@@ -59,43 +87,27 @@ static size_t lines_under(const baseline *stored, const char *folder, size_t *en
     return first;
 }
 
-/* A folder that could not be listed stands as a file, and what it held is not known to be gone. */
-static bool account_for_folder(inventory *known, const char *name) {
-    text folder = {0};
-    text_format(&folder, "%s%s", name, *name && name[strlen(name) - 1] != '/' ? "/" : "");
-    char *path = text_finish(&folder);
-    size_t end = 0;
-    for (size_t i = path ? lines_under(known->stored, path, &end) : 0; i < end; i++)
-        known->states[i] = MAX(known->states[i], LINE_ACCOUNTED_FOR);
-    free(path);
-    return path != NULL;
-}
-
-creak_error *inventory_take(inventory *known, const char *file, char **entry) {
-    *entry = NULL;
-    if (!known->stored)
-        return NULL;
+/* False without memory. */
+static bool account_for_file(inventory *known, const char *file) {
     char *name = baseline_name_for(known->stored, file);
     uint8_t *state = name ? state_of(known, name) : NULL;
+    if (state)
+        *state |= ACCOUNTED_FOR;
     free(name);
-    if (!state)
-        return name && (*entry = strdup("")) ? NULL : error_no_memory(file);
-    *state = MAX(*state, LINE_ACCOUNTED_FOR);
-    return baseline_read_entry(known->stored, &known->stored->lines.items[state - known->states], entry);
+    return name != NULL;
 }
 
-creak_error *inventory_save(inventory *known, const char *file, const char *entry) {
-    if (!known->writer || !entry || !*entry)
-        return NULL;
-    char *name = baseline_name_for(known->stored, file);
-    if (!name)
-        return error_no_memory(file);
-    uint8_t *state = state_of(known, name);
-    if (state)
-        *state = LINE_SAVED;
-    creak_error *error = baseline_writer_add(known->writer, name, entry);
+/* A folder that could not be listed stands as a file, and what it held is not known to be gone. */
+static bool account_for_folder(inventory *known, const char *folder) {
+    text path = {0};
+    text_format(&path, "%s/", folder);
+    char *name = path.failed ? NULL : baseline_name_for(known->stored, path.data);
+    size_t end = 0;
+    for (size_t i = name ? lines_under(known->stored, name, &end) : 0; i < end; i++)
+        known->states[i] |= ACCOUNTED_FOR;
+    free(path.data);
     free(name);
-    return error;
+    return name != NULL;
 }
 
 /* A listing on disk may also lack a file that is there: behind a folder that may not be entered, or that it took by
@@ -104,50 +116,183 @@ static bool is_gone(const char *unlisted) {
     return strstr(unlisted, "://") || path_is_absent(unlisted);
 }
 
-/* False without memory. */
-static bool find_missing_under(inventory *known, const listing *rules, size_t index) {
+/* Consumes `path`. */
+static creak_error *add_gone(inventory *known, char *path, size_t line) {
+    if (!path || !LIST_PUSH(&known->gone, (gone_file){path, line})) {
+        free(path);
+        return error_no_memory(NULL);
+    }
+    fingerprint print = {0};
+    creak_error *error = read_fingerprint(known->stored, &known->stored->lines.items[line], &print);
+    if (!error && !moves_add(&known->moves, &print))
+        error = error_no_memory(NULL);
+    fingerprint_clear(&print);
+    return error;
+}
+
+static creak_error *find_gone_under(inventory *known, const listing *rules, size_t index) {
     const char *folder = rules->folders.items[index];
     char *prefix = baseline_name_for(known->stored, folder);
-    bool has_memory = prefix;
+    creak_error *error = prefix ? NULL : error_no_memory(folder);
     size_t end = 0;
-    for (size_t i = prefix ? lines_under(known->stored, prefix, &end) : 0; has_memory && i < end; i++) {
+    for (size_t i = prefix ? lines_under(known->stored, prefix, &end) : 0; !error && i < end; i++) {
         const char *relative = known->stored->lines.items[i].name + strlen(prefix);
-        if (known->states[i] != LINE_UNSEEN || !listing_would_take(rules, index, relative))
+        if (known->states[i] & (ACCOUNTED_FOR | DROPPED) || !listing_would_take(rules, index, relative))
             continue;
-        known->states[i] = LINE_ACCOUNTED_FOR;
+        known->states[i] |= ACCOUNTED_FOR;
         text name = {0};
         text_format(&name, "%s%s", folder, relative);
         char *path = text_finish(&name);
         if (path && !is_gone(path))
             free(path);
         else
-            has_memory = names_take(&known->missing, path);
+            error = add_gone(known, path, i);
     }
     free(prefix);
-    return has_memory;
+    return error;
 }
 
-creak_error *inventory_find_missing(inventory *known, const creak_scan *scan) {
+static creak_error *find_gone(inventory *known, const creak_scan *scan) {
     const listing *rules = &scan->listing;
     bool has_memory = true;
-    for (size_t i = 0; known->stored && has_memory && i < rules->unlisted.count; i++) {
-        char *name = baseline_name_for(known->stored, rules->unlisted.items[i]);
-        has_memory = name && account_for_folder(known, name);
-        free(name);
-    }
-    for (size_t i = 0; known->stored && has_memory && i < rules->folders.count; i++)
-        has_memory = find_missing_under(known, rules, i);
-    return has_memory ? NULL : error_no_memory(NULL);
+    for (size_t i = 0; has_memory && i < scan->files.count; i++)
+        has_memory = account_for_file(known, scan->files.items[i].origin->name);
+    for (size_t i = 0; has_memory && i < rules->unlisted.count; i++)
+        has_memory = account_for_folder(known, rules->unlisted.items[i]);
+    for (size_t i = 0; known->forgets_others && i < known->stored->lines.count; i++)
+        known->states[i] |= known->states[i] & ACCOUNTED_FOR ? 0 : DROPPED;
+    creak_error *error = has_memory ? NULL : error_no_memory(NULL);
+    for (size_t i = 0; !error && i < rules->folders.count; i++)
+        error = find_gone_under(known, rules, i);
+    if (!error && known->gone.count && !scan->files.count && baseline_root_is_another(known->stored))
+        return ERROR_AT(place_of_file(rules->folders.items[0]), OPEN_FAILED,
+                        "The folder has no file, and is not the one for which the baseline was saved: its file system "
+                        "may not be mounted");
+    return error;
 }
 
-creak_error *inventory_commit(inventory *known) {
+creak_error *inventory_start(inventory *known, const creak_scan *scan) {
+    if (!known->stored)
+        return known->forgotten.count ? MISUSE(BAD_ARGUMENT, "There is no baseline in which to forget files") : NULL;
+    bool has_memory = (known->states = calloc(known->stored->lines.count + 1, 1));
+    for (size_t i = 0; has_memory && i < known->forgotten.count; i++)
+        has_memory = forget(known, known->forgotten.items[i]);
+    if (known->writer)
+        baseline_writer_start(known->writer, known->stored->root);
+    return has_memory ? find_gone(known, scan) : error_no_memory(NULL);
+}
+
+creak_error *inventory_entry(const inventory *known, const char *file, char **entry) {
+    *entry = NULL;
+    if (!known->stored)
+        return NULL;
+    char *name = baseline_name_for(known->stored, file), *stored = NULL;
+    if (!name)
+        return error_no_memory(file);
+    const uint8_t *state = state_of(known, name);
+    free(name);
     creak_error *error = NULL;
-    for (size_t i = 0; known->writer && !error && i < known->stored->lines.count; i++) {
-        const baseline_line *line = &known->stored->lines.items[i];
-        char *entry = NULL;
-        if (known->states[i] < LINE_SAVED && !(error = baseline_read_entry(known->stored, line, &entry)))
-            error = baseline_writer_add(known->writer, line->name, entry);
-        free(entry);
+    if (state && !(*state & DROPPED))
+        error = baseline_read_entry(known->stored, &known->stored->lines.items[state - known->states], &stored);
+    if (error)
+        return error;
+    text out = {0};
+    if (stored && *state & MATCHES_PATTERN)
+        text_put(&out, ACCEPTS_REWRITE);
+    text_add(&out, stored ? stored : "");
+    free(stored);
+    *entry = text_finish(&out);
+    return *entry ? NULL : error_no_memory(file);
+}
+
+static creak_error *find_former(inventory *known, const char *file, const char *entry, former_entry *former) {
+    fingerprint print = {0};
+    creak_error *error = fingerprint_parse(entry, file, &print);
+    int64_t index = error ? CREAK_UNKNOWN : moves_find(&known->moves, &print, &former->is_intact);
+    fingerprint_clear(&print);
+    if (index == CREAK_UNKNOWN)
+        return error;
+    size_t line = known->gone.items[index].line;
+    known->states[line] |= DROPPED;
+    return baseline_read_entry(known->stored, &known->stored->lines.items[line], &former->entry);
+}
+
+creak_error *inventory_update(inventory *known, const char *file, const char *entry, former_entry *former) {
+    *former = (former_entry){0};
+    if (!known->stored || !entry || !*entry)
+        return NULL;
+    char *name = baseline_name_for(known->stored, file);
+    if (!name)
+        return error_no_memory(file);
+    creak_error *error = known->gone.count && !state_of(known, name) ? find_former(known, file, entry, former) : NULL;
+    if (error || !known->writer) {
+        free(name);
+        return error;
     }
-    return error || !known->writer ? error : baseline_writer_commit(known->writer);
+    if (!names_take(&known->saved, name))
+        return error_no_memory(file);
+    return baseline_writer_add(known->writer, name, former->entry && !former->is_intact ? former->entry : entry);
+}
+
+bool inventory_misses(const inventory *known, size_t index) {
+    return !(known->states[known->gone.items[index].line] & (DROPPED | MATCHES_PATTERN));
+}
+
+/* A line that this run has dropped stays if another has since saved other bytes under its name. */
+static creak_error *is_dropped(const inventory *known, const char *name, const baseline *from,
+                               const baseline_line *line, bool *out) {
+    const uint8_t *state = state_of(known, name);
+    *out = state && *state & DROPPED;
+    if (!*out || from == known->stored)
+        return NULL;
+    fingerprint dropped = {0}, latest = {0};
+    creak_error *error = read_fingerprint(known->stored, &known->stored->lines.items[state - known->states], &dropped);
+    error = error ? error : read_fingerprint(from, line, &latest);
+    *out = !error && have_same_bytes(&dropped, &latest);
+    fingerprint_clear(&dropped);
+    fingerprint_clear(&latest);
+    return error;
+}
+
+static creak_error *carry_over(inventory *known, const baseline *from, const baseline_line *line) {
+    char *name = baseline_rename(from, line->name, known->stored->root), *entry = NULL;
+    if (!name)
+        return error_no_memory(NULL);
+    bool is_needless =
+        known->saved.count && bsearch(&name, known->saved.items, known->saved.count, sizeof name, names_compare);
+    creak_error *error = is_needless ? NULL : is_dropped(known, name, from, line, &is_needless);
+    if (!error && !is_needless && !(error = baseline_read_entry(from, line, &entry)))
+        error = baseline_writer_add(known->writer, name, entry);
+    free(entry);
+    free(name);
+    return error;
+}
+
+/* The baseline that another run has saved since this one began, or else the one that it began with. */
+static creak_error *lock_latest(inventory *known, creak_scan *scan, baseline **out) {
+    *out = NULL;
+    bool is_file;
+    char identity[CREAK_IDENTITY_SIZE];
+    creak_error *error = baseline_writer_lock(known->writer, &is_file);
+    if (error || !is_file || !identify_contents(known->path, identity) || strcmp(identity, known->replaced) == 0) {
+        *out = baseline_retain(known->stored);
+        return error;
+    }
+    /* Two first runs have no names in common by which to find a root, and any that seem so are of other files. */
+    return known->stored->lines.count ? scan_open_baseline(scan, known->path, out) : baseline_open(known->path, out);
+}
+
+creak_error *inventory_commit(inventory *known, creak_scan *scan) {
+    if (!known->writer)
+        return NULL;
+    for (size_t i = 0; i < known->gone.count; i++)
+        known->states[known->gone.items[i].line] |= inventory_misses(known, i) ? 0 : DROPPED;
+    if (known->saved.count)
+        qsort(known->saved.items, known->saved.count, sizeof(char *), names_compare);
+    baseline *latest;
+    creak_error *error = lock_latest(known, scan, &latest);
+    for (size_t i = 0; !error && i < latest->lines.count; i++)
+        error = carry_over(known, latest, &latest->lines.items[i]);
+    baseline_release(latest);
+    return error ? error : baseline_writer_commit(known->writer);
 }

@@ -130,7 +130,7 @@ static void wait_a_moment(audit_queue *queue) {
     pthread_mutex_lock(&queue->context->lock);
 }
 
-creak_report *audit_queue_take(audit_queue *queue, const char **name, char **new_entry) {
+queued_audit *audit_queue_first(audit_queue *queue) {
     queued_audit *first = file_at(queue, queue->first);
     pthread_mutex_lock(&queue->context->lock);
     hint_coming_files(queue);
@@ -143,9 +143,20 @@ creak_report *audit_queue_take(audit_queue *queue, const char **name, char **new
     pthread_mutex_unlock(&queue->context->lock);
     if (!first->runs_on_caller)
         tell_progress(queue);
-    queue->first++;
+    return first;
+}
+
+void audit_queue_repeat(audit_queue *queue, const char *entry) {
+    queued_audit *first = file_at(queue, queue->first);
+    creak_report_free(first->report);
+    free(first->new_entry);
+    first->runs_on_caller = true;
+    first->report = audit_and_compare(&first->job, entry, &first->new_entry);
+}
+
+creak_report *audit_queue_take(audit_queue *queue) {
+    queued_audit *first = file_at(queue, queue->first++);
     free(first->entry);
-    *name = first->job.file.origin->name;
-    *new_entry = first->new_entry;
+    free(first->new_entry);
     return first->report;
 }

@@ -47,7 +47,11 @@ static inline size_t audit_queue_length(const audit_queue *queue) {
 
 /* The length is under FILES_AHEAD. The job's `progress` and `self` are the queue's to set. Takes over `entry`. */
 void audit_queue_add(audit_queue *queue, file_audit job, char *entry);
-/* The report of the first file, or NULL without memory. The calling thread works while it waits. */
-creak_report *audit_queue_take(audit_queue *queue, const char **name, char **new_entry);
+/* The first file, once it is done. Its `report` is NULL without memory. The calling thread works while it waits. */
+queued_audit *audit_queue_first(audit_queue *queue);
+/* Audits the first file once more, with `entry`, which it borrows. */
+void audit_queue_repeat(audit_queue *queue, const char *entry);
+/* Removes the first file, and hands over its report. */
+creak_report *audit_queue_take(audit_queue *queue);
 
 #endif

@@ -58,6 +58,8 @@ creak_error *audit_lake(lake_audit how, char *out, size_t size) {
         creak_audit_save_baseline(audit, how.save_to);
     if (how.forget)
         creak_audit_forget(audit, how.forget);
+    if (how.forgets_others)
+        creak_audit_forget_others(audit);
     for (creak_report *report; (report = creak_audit_next(audit)); creak_report_free(report)) {
         append(out, size, *out ? " " : "", creak_report_file(report));
         append(out, size, ":", creak_verdict_name(creak_report_verdict(report)));

@@ -13,6 +13,7 @@ void flip_bit(const char *path, int64_t offset, int bit);
 typedef struct lake_audit {
     const char *source, *baseline, *save_to, *forget, *exclude;
     int32_t threads;
+    bool forgets_others;
 } lake_audit;
 
 /* Writes "NAME:VERDICT" for each file, with ",REASON" for each error and warning and a space between files, and gives

@@ -40,6 +40,12 @@ static bool take_line(loader *load, char *line, size_t size, int64_t start) {
     load->is_malformed |= !space || !field_decode(line);
     if (!space)
         return true;
+    if (load->stored->version > 1 && !load->stored->root) {
+        line[size] = '\0';
+        load->stored->root_identity = strtoull(space + 1, NULL, 16);
+        load->is_malformed |= *line && line[strlen(line) - 1] != '/';
+        return (load->stored->root = strdup(line));
+    }
     size_t name_size = (size_t)(space - line) + 1;
     creak_bytes entry = {(const uint8_t *)space + 1, size - name_size};
     baseline_line taken = {strdup(line), start + (int64_t)name_size, entry.size, hash_continue(0, entry)};
@@ -95,7 +101,7 @@ static int compare_lines(const void *left, const void *right) {
 }
 
 /* A file that was given twice was saved twice. */
-static void sort_lines(baseline *stored) {
+void baseline_sort(baseline *stored) {
     baseline_line *lines = stored->lines.items;
     if (stored->lines.count == 0)
         return;
@@ -118,14 +124,15 @@ static creak_error *load_lines(baseline *stored) {
     if (version == 0)
         return ERROR_AT(where, BASELINE_INVALID, "The file is not a baseline: its first line is not '%sVERSION'",
                         BASELINE_START);
-    loader load = {.stored = stored, .wants_lines = version == BASELINE_VERSION};
+    stored->version = version;
+    loader load = {.stored = stored, .wants_lines = version <= BASELINE_VERSION};
     bool is_intact = false;
     error = read_body(&load, &is_intact);
     free(load.pending.items);
-    sort_lines(stored);
+    baseline_sort(stored);
     if (!error && version > BASELINE_VERSION)
         return error_at(where, is_intact ? CREAK_REASON_VERSION_UNSUPPORTED : CREAK_REASON_BASELINE_INVALID,
-                        "The baseline has format version %ld, and this release reads only version %d%s", version,
+                        "The baseline has format version %ld, and this release reads only up to version %d%s", version,
                         BASELINE_VERSION, is_intact ? "" : "; it was also cut short or altered");
     if (!error && (!is_intact || load.is_malformed || load.pending.count))
         return ERROR_AT(where, BASELINE_INVALID, "The baseline was cut short or altered: %s",
@@ -201,10 +208,12 @@ const baseline_line *baseline_line_named(const baseline *stored, const char *nam
 
 /* A baseline that is renamed over is still read whole, but one may be overwritten in place. */
 creak_error *baseline_read_entry(const baseline *stored, const baseline_line *line, char **out) {
-    char *entry = calloc(line->entry_size + 1, 1);
-    creak_error *error =
-        entry ? read_bytes(stored, line->entry_start, entry, line->entry_size) : error_no_memory(stored->file.name);
-    if (!error && hash_continue(0, (creak_bytes){(const uint8_t *)entry, line->entry_size}) != line->entry_hash)
+    const char *unknown_rows = stored->version == 1 ? "- " : "";
+    char *entry = calloc(strlen(unknown_rows) + line->entry_size + 1, 1);
+    char *stored_part = entry ? stpcpy(entry, unknown_rows) : NULL;
+    creak_error *error = entry ? read_bytes(stored, line->entry_start, stored_part, line->entry_size)
+                               : error_no_memory(stored->file.name);
+    if (!error && hash_continue(0, (creak_bytes){(const uint8_t *)stored_part, line->entry_size}) != line->entry_hash)
         error = ERROR_AT(place_of_file(stored->file.name), BASELINE_INVALID, "The baseline was altered while in use");
     *out = error ? NULL : entry;
     if (error)

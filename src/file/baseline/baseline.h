@@ -8,10 +8,10 @@
 
 #define BASELINE_START "creak baseline "
 #define BASELINE_END "end "
-enum { BASELINE_VERSION = 1 };
+enum { BASELINE_VERSION = 2 };
 
 typedef struct baseline_line {
-    char *name; /* relative to the root */
+    char *name; /* from the root, or a full path */
     int64_t entry_start;
     size_t entry_size;
     uint64_t entry_hash;
@@ -23,7 +23,11 @@ typedef struct baseline {
     input file;                /* its origin is NULL in an empty baseline that is stored nowhere */
     LIST(baseline_line) lines; /* by name, without repeats */
     char *working_folder;      /* as it was at the start */
-    char *root;                /* a full path that is empty or ends in '/'; see file/baseline/root.h */
+    /* A full path that is empty or ends in '/'; see file/baseline/root.h. At first it is the one that was saved, or
+     * NULL in version 1. */
+    char *root;
+    uint64_t root_identity; /* as it was saved; 0 if it is not known */
+    long version;
 } baseline;
 
 /* Reads the whole file once, to check it. With NULL for `path`, gives an empty baseline. */
@@ -32,11 +36,13 @@ creak_error *baseline_open(const char *path, baseline **out);
 baseline *baseline_retain(baseline *stored);
 void baseline_release(baseline *stored);
 
+/* After names were changed. */
+void baseline_sort(baseline *stored);
 /* The first line whose name is not before `name`, which may be the end of the lines. */
 size_t baseline_lower_bound(const baseline *stored, const char *name);
 /* NULL if there is none. */
 const baseline_line *baseline_line_named(const baseline *stored, const char *name);
-/* The text for fingerprint_parse, which the caller frees. */
+/* The text for fingerprint_parse, in the form of the latest version. The caller frees it. */
 creak_error *baseline_read_entry(const baseline *stored, const baseline_line *line, char **out);
 
 #endif

@@ -4,6 +4,7 @@
 
 static const char hex_digits[] = "0123456789abcdef";
 enum { HASH_DIGITS = 16, MOST_DIGITS = 18 };
+#define MOST_NUMBER INT64_C(999999999999999999)
 
 void fingerprint_clear(fingerprint *print) {
     free(print->columns.items);
@@ -94,6 +95,10 @@ static bool may_follow(const fingerprint *print, const hashed_chunk *next) {
 creak_error *fingerprint_parse(const char *entry, const char *baseline_name, fingerprint *out) {
     fields in = {.at = out->strings = strdup(entry)};
     bool has_memory = in.at;
+    bool knows_rows = strncmp(entry, "- ", 2) != 0;
+    if (!knows_rows)
+        next_string(&in);
+    out->rows = knows_rows ? next_number(&in) : CREAK_UNKNOWN;
     out->size = next_number(&in);
     out->modified = next_string(&in);
     out->footer_size = next_number(&in);
@@ -138,7 +143,11 @@ static void add_hash(text *out, uint64_t hash) {
 
 char *fingerprint_format(const fingerprint *print) {
     text out = {0};
-    text_format(&out, "%" PRId64 " ", print->size);
+    if (print->rows >= 0 && print->rows <= MOST_NUMBER)
+        text_format(&out, "%" PRId64, print->rows);
+    else
+        text_add(&out, "-");
+    text_format(&out, " %" PRId64 " ", print->size);
     field_encode(&out, print->modified);
     add_number(&out, print->footer_size);
     add_hash(&out, print->footer_hash);

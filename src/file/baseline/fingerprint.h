@@ -14,6 +14,7 @@ typedef struct hashed_chunk {
 
 /* The chunks, the footer and the rest cover each byte of the file once. A zeroed one is empty. */
 typedef struct fingerprint {
+    int64_t rows; /* may be CREAK_UNKNOWN */
     int64_t size;
     const char *modified; /* the modification time of a file on disk, or else the source's identity */
     int64_t footer_size;  /* with the eight bytes after it; 0 if the footer could not be read */

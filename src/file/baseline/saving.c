@@ -1,7 +1,8 @@
 #include "file/baseline/saving.h"
 
-#include "file/baseline/baseline.h"
 #include "file/baseline/hashing.h"
+#include "file/baseline/root.h"
+#include "io/output.h"
 
 #include <stdlib.h>
 
@@ -17,7 +18,6 @@ creak_error *baseline_writer_open(const char *path, baseline_writer **out) {
     baseline_writer *writer = *out = calloc(1, sizeof *writer);
     if (!writer)
         return error_no_memory(path);
-    text_format(&writer->unwritten, BASELINE_START "%d\n", BASELINE_VERSION);
     return creak_output_open(path, CREAK_REPLACE_TEXT, &writer->output);
 }
 
@@ -27,6 +27,16 @@ void baseline_writer_free(baseline_writer *writer) {
     creak_output_free(writer->output);
     free(writer->unwritten.data);
     free(writer);
+}
+
+void baseline_writer_start(baseline_writer *writer, const char *root) {
+    text_format(&writer->unwritten, BASELINE_START "%d\n", BASELINE_VERSION);
+    field_encode(&writer->unwritten, root);
+    text_format(&writer->unwritten, " %016" PRIx64 "\n", folder_identity(root));
+}
+
+creak_error *baseline_writer_lock(baseline_writer *writer, bool *is_file) {
+    return output_lock(writer->output, is_file);
 }
 
 static creak_error *flush(baseline_writer *writer) {

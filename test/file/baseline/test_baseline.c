@@ -57,6 +57,35 @@ static void the_baseline_of_release_1_1_opens(void **state) {
                  "t/_day=1/plain:damaged,file-missing");
 }
 
+/* Likewise. */
+static void the_baseline_of_release_2_0_opens(void **state) {
+    (void)state;
+    const char *kept = "testdata/baseline/version-2/baseline";
+    expect_audit((lake_audit){KEPT "/lake", kept}, KEPT "/lake/_day=1/plain:ok " KEPT "/lake/a b%/indexed:ok " KEPT
+                                                        "/lake/locked:not-verified,encrypted");
+    put_fixture("t/a b%/indexed", "baseline/version-1/lake/a b%/indexed");
+    put_fixture("t/_day=1/plain", TRIPS);
+    flip_bit("t/a b%/indexed", IN_FARES, 0);
+    expect_audit((lake_audit){"t", kept}, "t/_day=1/plain:suspect,file-rewritten "
+                                          "t/a b%/indexed:damaged,baseline-mismatch t/locked:damaged,file-missing");
+}
+
+/* The entries that a run does not cover are carried into the new version, and the others learn their rows. */
+static void version_1_keeps_its_meaning_when_it_is_saved_again(void **state) {
+    (void)state;
+    put_fixture("b", "baseline/version-1/baseline");
+    put_fixture("t/a b%/indexed", "baseline/version-1/lake/a b%/indexed");
+    save("t/a b%");
+    char *saved = file_contents("b", NULL);
+    assert_non_null(strstr(saved, "\na%20b%25/indexed 60 "));
+    assert_non_null(strstr(saved, "\n_day=1/plain - "));
+    free(saved);
+    put_fixture("t/_day=1/plain", "baseline/version-1/lake/_day=1/plain");
+    flip_bit("t/_day=1/plain", IN_WRITER_S_NAME, 0);
+    expect_audit((lake_audit){"t", "b"},
+                 "t/_day=1/plain:damaged,baseline-mismatch t/a b%/indexed:ok t/locked:damaged,file-missing");
+}
+
 static void the_hash_is_crc_64_xz(void **state) {
     (void)state;
     assert_true(hash_continue(hash_continue(0, bytes_of_text("1234")), bytes_of_text("56789")) == 0x995dc9bbdf1939fa);
@@ -83,24 +112,6 @@ static void every_changed_byte_is_found_and_placed(void **state) {
         flip_bit("t/a", at, (int)(at % 8));
     }
     creak_scan_free(scan);
-}
-
-static void saving_never_blesses_a_change(void **state) {
-    (void)state;
-    put_fixture("t/a", TRIPS), put_fixture("t/b", PLAIN), put_fixture("t/c", PLAIN), put_text("t/d", "");
-    save("t");
-    flip_bit("t/a", IN_WRITER_S_NAME, 0);
-    put_fixture("t/b", TRIPS), put_fixture("t/d", PLAIN);
-    assert_int_equal(unlink("t/c"), 0);
-    expect_audit((lake_audit){"t", .save_to = "b", .threads = 3},
-                 "t/a:damaged,baseline-mismatch t/b:ok,file-rewritten t/d:ok t/c:damaged,file-missing");
-    expect_audit((lake_audit){"t", .save_to = "b", .exclude = "[ac]"}, "t/b:ok t/d:ok");
-    put_fixture("t/b", "corrupt/flipped-bit.parquet"), put_fixture("t/d", "corrupt/flipped-bit.parquet");
-    expect_audit((lake_audit){"t", "b", "b", .forget = "[ac]"},
-                 "t/a:ok t/b:damaged,baseline-mismatch t/d:damaged,baseline-mismatch,crc-mismatch");
-    put_fixture("t/b", TRIPS), put_fixture("t/d", PLAIN);
-    expect_audit((lake_audit){"t", "b"}, "t/a:ok t/b:ok t/d:ok");
-    note_provoked(CREAK_REASON_FILE_MISSING);
 }
 
 static void any_part_of_a_moved_lake_is_known(void **state) {
@@ -183,8 +194,8 @@ static void a_read_warns_where_the_baseline_says_nothing(void **state) {
     reading done = read_and_free(scan_under_baseline("t", false), read_scan);
     assert_null(done.error);
     expect_borrowed_error(creak_report_warning(done.report, 0), FILE_REWRITTEN,
-                          "[t/a] The file was written again since the baseline was saved: its footer and modification "
-                          "time are new, so the old hashes do not apply");
+                          "[t/a] The file was written again since the baseline was saved, so the old hashes do not "
+                          "apply: it has 2 rows, and had 60");
     expect_borrowed_error(creak_report_warning(done.report, 1), NOT_IN_BASELINE,
                           "[t/b] The baseline does not list the file, so no change to it can be seen");
     reading_clear(&done);
@@ -216,13 +227,13 @@ static void a_baseline_that_was_cut_or_altered_is_refused(void **state) {
                  "[cut] The baseline was cut short or altered: its last line is not the hash of the others");
     put_file("b", bytes, size);
     creak_scan *scan = scan_under_baseline("t", false);
-    flip_bit("b", 30, 0);
+    flip_bit("b", -30, 0);
     expect_error(error_of_scan(scan), BASELINE_INVALID, "[b] The baseline was altered while in use");
     free(bytes);
 
-    put_sealed("creak baseline 2\nanything\n");
+    put_sealed("creak baseline 3\nanything\n");
     expect_error(failure_of((lake_audit){"t", "b"}), VERSION_UNSUPPORTED,
-                 "[b] The baseline has format version 2, and this release reads only version 1");
+                 "[b] The baseline has format version 3, and this release reads only up to version 2");
     put_sealed("creak baseline 1\na%zz 1\n");
     expect_error(failure_of((lake_audit){"t", "b"}), BASELINE_INVALID,
                  "[b] The baseline was cut short or altered: a line is malformed");
@@ -321,9 +332,10 @@ static void misuse_is_kept(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         scratch_test(the_baseline_of_release_1_1_opens),
+        scratch_test(the_baseline_of_release_2_0_opens),
+        scratch_test(version_1_keeps_its_meaning_when_it_is_saved_again),
         scratch_test(the_hash_is_crc_64_xz),
         scratch_test(every_changed_byte_is_found_and_placed),
-        scratch_test(saving_never_blesses_a_change),
         scratch_test(any_part_of_a_moved_lake_is_known),
         scratch_test(a_folder_that_cannot_be_listed_has_lost_nothing),
         scratch_test(a_read_loses_the_chunks_that_changed),

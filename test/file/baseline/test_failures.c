@@ -39,15 +39,18 @@ static void sweep(workload *run) {
     free(saved);
 }
 
-/* A file that has changed, one that was rewritten, a new one and one that is gone, in a table's folder. */
+/* A file that has changed, one that was rewritten, one that moved, a new one and one that is gone, in a table's folder.
+ */
 static void put_lake(void) {
     char outcome[OUTCOME_SIZE];
-    put_fixture("t/changed", TINY), put_fixture("t/gone", TINY), put_fixture("t/rewritten", "tool/annotated.parquet");
+    put_fixture("t/changed", TINY), put_fixture("t/gone", "sound/by-duckdb.parquet"), put_fixture("t/moves", TINY),
+        put_fixture("t/rewritten", "tool/annotated.parquet");
     put_text("t/_delta_log/0.json", "");
     expect_ok(audit_lake((lake_audit){"t", .save_to = "b"}, outcome, sizeof outcome));
     flip_bit("t/changed", 30, 0), flip_bit("t/changed", 0, 0);
     put_fixture("t/rewritten", TINY), put_fixture("t/sub/new", TINY);
-    assert_int_equal(unlink("t/gone"), 0);
+    assert_int_equal(unlink("t/gone") | rename("t/moves", "t/moved"), 0);
+    flip_bit("t/moved", -40, 0);
 }
 
 static creak_error *audit_and_save(char *outcome) {
@@ -82,7 +85,7 @@ static creak_error *spread(char *outcome) {
     char *entry = creak_audit_skip(planner, ""), *new_entry = NULL;
     creak_report *report = entry ? creak_audit_next_with(worker, entry, &new_entry) : NULL;
     if (report) {
-        snprintf(outcome, OUTCOME_SIZE, "%s", creak_reason_name(creak_error_reason(creak_report_warning(report, 0))));
+        snprintf(outcome, OUTCOME_SIZE, "%s", creak_reason_name(creak_error_reason(creak_report_error(report, 0))));
         free(creak_audit_skip(saver, new_entry));
     }
     creak_report_free(report);
