@@ -1,10 +1,11 @@
+/* A stretch is a piece of the file that lies at one shift. The first is at 0, and the file's length gives the last.
+ * Each is followed for as long as the footer's parts fit. Between them lie runs, pages that each start where the one
+ * before ends, and a run is a stretch too if one shift alone explains all of it. What is in no stretch is missing. */
 #include "damage/realign.h"
 
+#include "damage/parts.h"
 #include "damage/spliced.h"
-#include "file/chunk.h"
-#include "file/locate.h"
 #include "file/page/doubt.h"
-#include "format/crypto/module.h"
 
 #include <stdlib.h>
 
@@ -13,221 +14,178 @@ enum {
     MOST_BITSET = 1 << 27, /* or the rest of a Bloom filter whose length the footer does not give */
     WIDEST_GAP = 4 << 10,  /* before the last part, if its offset is right */
     NEARBY = 64 << 10,     /* how far one chunk is sought that is not where the footer says */
-    MOST_SPLICES = 16,
-    MOST_GUESSES = 8,   /* at a part between two splices */
+    MOST_SPLICES = 64,
+    MOST_GUESSES = 8,   /* at a part that bears the last shift out */
     LEAST_REPEAT = 512, /* bytes that are not alike by chance */
     REPEAT_SLACK = 64,  /* and those around them that may be */
     LEAST_PADDING = 32,
     COMPARE_BLOCK = 32 << 10,
 };
 
-/* A chunk, index or Bloom filter, where the footer puts it. All offsets here are the footer's, unless they are called
- * stored: stored = offset + shift. */
-typedef struct part {
-    int64_t start, size; /* the size of a Bloom filter may be 0, for unknown */
-    int64_t values;      /* of a chunk; CREAK_UNKNOWN where pages are encrypted, and so do not show theirs */
-    int64_t row_group;
-    int32_t leaf;
-    item_kind kind;     /* ITEM_PAGE for a chunk, and for an encrypted Bloom filter, which is framed as a page is */
-    bool is_one_module; /* an encrypted index */
-} part;
+/* Its offsets are stored ones. */
+typedef struct stored_page {
+    int64_t offset, end;
+    int64_t run_start;
+} stored_page;
+
+typedef struct stretch {
+    int64_t shift, start;
+    item_chain end;     /* its last item, which is not proven until another starts where it ends */
+    int64_t passed;     /* the end, or that of the part which contradicts the shift */
+    size_t first, next; /* the parts between these fit */
+} stretch;
 
 typedef struct aligner {
-    const creak_file *file;
-    LIST(part) parts; /* by offset, and then the footer */
+    part_finder *finder;
+    LIST(stored_page) pages;
     splice_list splices;
-    budget memory;
-    scanner scan;
-    int64_t looks_left; /* bounds the time, whatever the footer claims */
-    creak_error *error; /* of I/O or memory; nothing is read after it */
 } aligner;
 
-static void start_aligner(aligner *state, const creak_file *file) {
-    *state = (aligner){.file = file, .memory.limit = file->limits.max_memory_bytes, .looks_left = file->input.size};
-    scanner_start(&state->scan, &file->input, 0, file->metadata->footer_start, NULL, &state->memory);
-    state->scan.headers_only = true;
-    state->scan.finds_frames = file->metadata->encryption.is_used;
-}
-
-static void clear_aligner(aligner *state) {
-    scanner_clear(&state->scan);
-    free(state->parts.items);
-    splices_clear(&state->splices);
-}
-
-static void run_out_of_memory(aligner *state) {
-    error_keep_first(&state->error, error_no_memory(state->file->input.name));
-}
-
-static int compare_parts(const void *a, const void *b) {
-    const part *left = a, *right = b;
-    return left->start != right->start ? COMPARE(left->start, right->start) : COMPARE(left->size, right->size);
-}
-
-static void add_part(aligner *state, part added, bool is_encrypted) {
-    if (!range_within(added.start, added.size, MAGIC_SIZE, INT64_MAX / 8) ||
-        (added.size == 0 && added.kind != ITEM_BLOOM_FILTER))
-        return;
-    added.is_one_module = is_encrypted && (added.kind == ITEM_COLUMN_INDEX || added.kind == ITEM_OFFSET_INDEX);
-    if (is_encrypted && !added.is_one_module) {
-        added.kind = ITEM_PAGE;
-        added.values = CREAK_UNKNOWN;
-    }
-    if (!LIST_PUSH(&state->parts, added))
-        run_out_of_memory(state);
-}
-
-static void add_parts(aligner *state, const chunk *parsed, int32_t column) {
-    const column_chunk *stored = &parsed->stored;
-    const column_meta_data *meta = &stored->meta_data;
-    const part owned[] = {
-        {chunk_start(meta->dictionary_page_offset, meta->data_page_offset), meta->total_compressed_size,
-         meta->num_values, parsed->row_group, column, ITEM_PAGE},
-        {stored->column_index_offset, stored->column_index_length, 0, parsed->row_group, column, ITEM_COLUMN_INDEX},
-        {stored->offset_index_offset, stored->offset_index_length, 0, parsed->row_group, column, ITEM_OFFSET_INDEX},
-        {meta->bloom_filter_offset, meta->bloom_filter_length, 0, parsed->row_group, column, ITEM_BLOOM_FILTER},
-    };
-    for (size_t i = 0; i < COUNT_OF(owned) && stored->file_path.size == 0; i++)
-        add_part(state, owned[i], HAS(stored, CHUNK_CRYPTO_METADATA));
-}
-
-/* Only its key shows where a chunk with hidden metadata lies, so its whole row group is treated as one part. */
-static void merge_chunks(aligner *state, size_t first, int64_t group) {
-    size_t kept = first;
-    for (size_t i = first; i < state->parts.count; i++)
-        if (state->parts.items[i].kind != ITEM_PAGE)
-            state->parts.items[kept++] = state->parts.items[i];
-    state->parts.count = kept;
-    const row_group *stored = &state->file->metadata->groups[group].stored;
-    add_part(state, (part){stored->file_offset, stored->total_compressed_size, 0, group, CREAK_UNKNOWN, ITEM_PAGE},
-             true);
-}
-
-/* False if there are none. */
-static bool list_parts(aligner *state) {
-    const creak_metadata *metadata = state->file->metadata;
-    if (state->file->splices.count)
-        return false;
-    for (int64_t group = 0; group < metadata->group_count && !state->error; group++) {
-        int64_t count = MIN(metadata->groups[group].stored.columns.count, metadata->schema.leaf_count);
-        size_t first = state->parts.count;
-        bool has_hidden_chunk = false;
-        for (int32_t column = 0; column < count; column++) {
-            chunk parsed;
-            creak_error *error = chunk_parse(state->file, group, column, &parsed);
-            if (!error)
-                add_parts(state, &parsed, column);
-            has_hidden_chunk |=
-                !error && HAS(&parsed.stored, CHUNK_CRYPTO_METADATA) && !HAS(&parsed.stored, CHUNK_META_DATA);
-            error_keep_first(&state->error, error_only_io(error));
-        }
-        if (has_hidden_chunk)
-            merge_chunks(state, first, group);
-    }
-    if (state->parts.count > 1)
-        qsort(state->parts.items, state->parts.count, sizeof(part), compare_parts);
-    return state->parts.count > 0 && !state->error;
-}
-
-static int64_t end_of(const part *listed) {
-    return listed->start + listed->size;
-}
-
-/* The kind of what is stored at that offset: ITEM_END at the footer, and ITEM_GAP for anything incomplete. */
-static item_kind look_at(aligner *state, int64_t stored, scanned_item *item) {
-    *item = (scanned_item){.kind = ITEM_GAP};
-    if (state->error || stored < MAGIC_SIZE || stored > state->scan.end || --state->looks_left < 0)
-        return ITEM_GAP;
-    state->scan.offset = stored;
-    state->error = scanner_identify(&state->scan, item);
-    return state->error || item->is_cut ? ITEM_GAP : item->kind;
-}
-
-/* How far a part's items lead on from `from`, at some shift. */
-typedef struct chain {
-    int64_t last, end; /* of the last item that lies within the part; both `from` if there is none */
-    int64_t values, dictionary_header_size;
-    bool last_has_crc;
-} chain;
-
-static bool has_module_at(aligner *state, int64_t stored, int64_t size) {
-    creak_bytes length = {0};
-    if (!state->error && size >= GCM_OVERHEAD && range_within(stored, size, MAGIC_SIZE, state->scan.end))
-        state->error =
-            scanner_peek(&state->scan, place_of_file(state->file->input.name), stored, MODULE_LENGTH_SIZE, &length);
-    return length.size && module_size_at(length.data) == size;
-}
-
-static bool has_its_values(const part *listed, chain found) {
-    return listed->values == CREAK_UNKNOWN || found.values == listed->values;
-}
-
-static chain follow(aligner *state, const part *listed, int64_t from, int64_t shift) {
-    chain found = {.last = from, .end = from};
-    if (listed->is_one_module && has_module_at(state, from + shift, listed->size))
-        found.end = end_of(listed);
+/* Where a run breaks, the next may start inside its last page, which has then lost bytes. */
+static void list_pages(aligner *state) {
+    part_finder *finder = state->finder;
+    size_t most = (size_t)finder->memory.limit / sizeof(stored_page) / 2;
+    int64_t run_start = MAGIC_SIZE, searched = MAGIC_SIZE;
     scanned_item item;
-    while ((found.end < end_of(listed) || found.end == listed->start) &&
-           look_at(state, found.end + shift, &item) == listed->kind) {
-        bool is_page = listed->kind == ITEM_PAGE;
-        if (is_page && !page_is_data(&item.page) && found.end != listed->start && listed->values != CREAK_UNKNOWN)
-            break;
-        if (listed->size && item.size > end_of(listed) + found.dictionary_header_size - found.end)
-            break;
-        if (is_page && page_is_data(&item.page))
-            found.values += item.page.entries;
-        else if (is_page)
-            found.dictionary_header_size = item.page.header_size; /* which parquet-mr once left out of the size */
-        found.last_has_crc = is_page && page_has_crc(&item.page);
-        found.last = found.end;
-        found.end += item.size;
+    for (int64_t at = run_start; at < finder->scan.end && state->pages.count < most && !finder->error;) {
+        item_kind kind = look_at(finder, at, &item);
+        if (kind == ITEM_GAP) {
+            at = run_start = next_known(finder, searched);
+            searched = at + 1;
+            continue;
+        }
+        if (kind == ITEM_PAGE && !LIST_PUSH(&state->pages, (stored_page){at, at + item.size, run_start}))
+            part_finder_no_memory(finder);
+        searched = at + 1;
+        at += item.size;
     }
+}
+
+/* The index of the first page that is stored at or after an offset. */
+static size_t page_from(const aligner *state, int64_t stored) {
+    size_t low = 0;
+    for (size_t high = state->pages.count; low < high;) {
+        size_t middle = (low + high) / 2;
+        if (state->pages.items[middle].offset < stored)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+/* The page that ends at the offset, or NULL. */
+static const stored_page *page_ending_at(const aligner *state, int64_t stored) {
+    size_t next = page_from(state, stored);
+    return next > 0 && state->pages.items[next - 1].end == stored ? &state->pages.items[next - 1] : NULL;
+}
+
+static void extend_forward(part_finder *finder, stretch *found) {
+    for (; found->next < finder->parts.count; found->next++) {
+        const part *next = &finder->parts.items[found->next];
+        item_chain more = part_follow(finder, next, next->start, found->shift);
+        if (more.is_contradicted) {
+            found->end.is_contradicted = true;
+            found->passed = end_of(next);
+            return;
+        }
+        if (more.end > next->start)
+            found->end = more;
+        found->passed = found->end.end;
+        if (!more.is_complete)
+            return;
+    }
+}
+
+/* The last pages of a chunk that does not fit are its own only if their run starts inside it. */
+static void extend_backward(aligner *state, stretch *found) {
+    const part *parts = state->finder->parts.items;
+    while (found->first > 0 && part_fits(state->finder, &parts[found->first - 1], found->shift))
+        found->start = parts[--found->first].start;
+    const part *cut = found->first > 0 ? &parts[found->first - 1] : NULL;
+    const stored_page *last = cut ? page_ending_at(state, end_of(cut) + found->shift) : NULL;
+    int64_t start = last ? last->run_start - found->shift : 0;
+    if (last && start > cut->start && part_follow(state->finder, cut, start, found->shift).is_complete)
+        found->start = start;
+}
+
+/* The stretch around the start of a part, or of the footer for an index past the last. */
+static stretch stretch_at(aligner *state, size_t index, int64_t shift) {
+    part_finder *finder = state->finder;
+    int64_t start = index < finder->parts.count ? finder->parts.items[index].start : finder->scan.end - shift;
+    stretch found = {shift, start, {start, start}, start, index, index};
+    extend_forward(finder, &found);
+    extend_backward(state, &found);
     return found;
 }
 
-static bool fits(aligner *state, const part *listed, int64_t shift) {
-    chain found = follow(state, listed, listed->start, shift);
-    int64_t excess = listed->size ? found.end - end_of(listed) : 0;
-    return found.end > listed->start && (excess == 0 || excess == found.dictionary_header_size) &&
-           has_its_values(listed, found);
-}
+/* Pages that follow each other, by their indices, and the stretches that they lie between. */
+typedef struct run {
+    size_t first, next;
+    const stretch *before, *last;
+} run;
 
-/* The last shift at which the part fits, with its start between two stored offsets. */
-static bool find_shift(aligner *state, const part *listed, int64_t from, int64_t to, int64_t *shift) {
-    bool is_found = false;
-    for (int64_t stored = MAX(from, MAGIC_SIZE); stored <= to && !state->error; stored++) {
-        state->scan.offset = stored;
-        state->error = scanner_skip_gap(&state->scan);
-        stored = state->scan.offset;
-        if (stored <= to && fits(state, listed, stored - listed->start)) {
-            *shift = stored - listed->start;
-            is_found = true;
+/* Counts the placings of the run in which this part is the first that it holds whole; `*out` is the latest. Only that
+ * part's place in the run is open, so all parts together take as many tries as there are pages. */
+static int count_placings(aligner *state, run pages, size_t index, const int64_t *only_shift, stretch *out) {
+    part_finder *finder = state->finder;
+    const part *whole = &finder->parts.items[index];
+    const stored_page *first = &state->pages.items[pages.first], *last = &state->pages.items[pages.next - 1];
+    int64_t lead = index > 0 ? whole->start - whole[-1].start : 1;
+    int count = 0;
+    for (const stored_page *at = first; at <= last && at->offset - first->offset < lead && count < 2; at++) {
+        int64_t shift = at->offset - whole->start;
+        if (--finder->looks_left < 0 || (only_shift && shift != *only_shift) || end_of(whole) + shift > last->end ||
+            !page_ending_at(state, end_of(whole) + shift) || !part_fits(finder, whole, shift))
+            continue;
+        stretch found = stretch_at(state, index, shift);
+        bool is_new = found.end.end > pages.before->end.end && found.start < pages.last->start;
+        if (is_new && found.start + shift <= first->offset && found.end.end + shift >= last->offset) {
+            *out = found;
+            count++;
         }
     }
-    return is_found;
+    return count;
+}
+
+static int count_all_placings(aligner *state, run pages, const int64_t *only_shift, stretch *out) {
+    int count = 0;
+    for (size_t i = 0; i < state->finder->parts.count && count < 2 && state->finder->looks_left > 0; i++)
+        if (state->finder->parts.items[i].kind == ITEM_PAGE)
+            count += count_placings(state, pages, i, only_shift, out);
+    return count;
+}
+
+/* A run that the shift of a neighbour explains needs no further splice: bytes were only overwritten. */
+static bool place_run(aligner *state, run pages, stretch *out) {
+    int count = count_all_placings(state, pages, &pages.before->shift, out);
+    if (pages.last->shift != pages.before->shift)
+        count += count_all_placings(state, pages, &pages.last->shift, out);
+    count = count ? count : count_all_placings(state, pages, NULL, out);
+    return count == 1 && state->finder->looks_left > 0;
 }
 
 /* Looks for D bytes that stand twice in a row, with their first copy starting between two offsets. Any byte of that
  * copy is a place to change from one shift to the other. Bytes that repeat for much longer are just a regular column.
  */
-static bool find_repeat(aligner *state, int64_t from, int64_t to, int64_t distance, int64_t *stored) {
-    const input *in = &state->file->input;
+static bool find_repeat(part_finder *finder, int64_t from, int64_t to, int64_t distance, int64_t *stored) {
+    const input *in = &finder->file->input;
     uint8_t *block = distance >= LEAST_REPEAT ? malloc(2 * (size_t)COMPARE_BLOCK) : NULL;
     if (!block && distance >= LEAST_REPEAT)
-        run_out_of_memory(state);
-    int64_t end = MIN(to + distance + REPEAT_SLACK, in->size - distance), run = 0;
+        part_finder_no_memory(finder);
+    int64_t end = MIN(to + distance + REPEAT_SLACK, in->size - distance), alike = 0;
     bool is_found = false;
-    for (int64_t at = MAX(from - REPEAT_SLACK, 0); block && at < end && !is_found && !state->error;
+    for (int64_t at = MAX(from - REPEAT_SLACK, 0); block && at < end && !is_found && !finder->error;
          at += COMPARE_BLOCK) {
         size_t size = (size_t)MIN(end - at, COMPARE_BLOCK);
         place where = place_of_file(in->name);
-        if (!(state->error = fetch_part(in, PART_UNIDENTIFIED, where, at, block, size)))
-            state->error = fetch_part(in, PART_UNIDENTIFIED, where, at + distance, block + COMPARE_BLOCK, size);
-        for (size_t i = 0; i < size && !is_found && !state->error; i++) {
+        if (!(finder->error = fetch_part(in, PART_UNIDENTIFIED, where, at, block, size)))
+            finder->error = fetch_part(in, PART_UNIDENTIFIED, where, at + distance, block + COMPARE_BLOCK, size);
+        for (size_t i = 0; i < size && !is_found && !finder->error; i++) {
             bool is_alike = block[i] == block[COMPARE_BLOCK + i];
-            is_found = !is_alike && run >= distance && run <= distance + distance / 4 + REPEAT_SLACK;
+            is_found = !is_alike && alike >= distance && alike <= distance + distance / 4 + REPEAT_SLACK;
             *stored = at + (int64_t)i;
-            run = is_alike ? run + 1 : 0;
+            alike = is_alike ? alike + 1 : 0;
         }
     }
     free(block);
@@ -235,91 +193,71 @@ static bool find_repeat(aligner *state, int64_t from, int64_t to, int64_t distan
 }
 
 /* Whether stored bytes are padding: a long run of one byte, which does not continue the end of the page before it. */
-static bool is_padding(aligner *state, int64_t stored, int64_t size) {
+static bool is_padding(part_finder *finder, int64_t stored, int64_t size) {
     uint8_t filler = 0;
-    int64_t run = 0;
-    for (int64_t at = MAX(stored - LEAST_PADDING, 0); at < stored + size && !state->error;) {
-        creak_bytes bytes;
-        state->error = scanner_peek(&state->scan, place_of_file(state->file->input.name), at,
-                                    (size_t)MIN(stored + size - at, COMPARE_BLOCK), &bytes);
+    int64_t alike = 0;
+    creak_bytes bytes = {.size = 1};
+    for (int64_t at = MAX(stored - LEAST_PADDING, 0); at < stored + size && bytes.size;) {
+        bytes = stored_bytes(finder, at, (size_t)MIN(stored + size - at, COMPARE_BLOCK));
         for (size_t i = 0; i < bytes.size; i++, at++) {
-            run = bytes.data[i] == filler ? run + 1 : 1;
+            alike = bytes.data[i] == filler ? alike + 1 : 1;
             filler = bytes.data[i];
         }
     }
-    return size >= LEAST_PADDING && run >= size && run < size + LEAST_PADDING / 4;
+    return size >= LEAST_PADDING && alike >= size && alike < size + LEAST_PADDING / 4;
 }
 
-/* Two places whose shifts differ: parts up to `before` lie at the first, and those from `after` on at the second. */
-typedef struct shift_change {
-    ptrdiff_t before, after; /* indices of parts; -1 stands for the file's start, and the count for its footer */
-    int64_t shift_before, shift_after;
-} shift_change;
-
-static int64_t start_of_part(const aligner *state, ptrdiff_t index, int64_t shift) {
-    return (size_t)index < state->parts.count ? state->parts.items[index].start : state->scan.end - shift;
-}
-
-static bool starts_like_header(aligner *state, int64_t stored) {
-    creak_bytes start = {0};
-    if (!state->error && range_within(stored, 3, 0, state->scan.end))
-        state->error = scanner_peek(&state->scan, place_of_file(state->file->input.name), stored, 3, &start);
-    return start.size && header_starts_intact(start.data);
-}
-
-/* Follows the first shift for as long as it leads from item to item, which among pages of one size may be far past the
- * splice. An item is proven by another that starts where it ends; so the last is not. */
-static chain follow_to_splice(aligner *state, shift_change span) {
-    const part *parts = state->parts.items;
-    chain found = {MAGIC_SIZE, MAGIC_SIZE, 0, 0, false};
-    if (span.before >= 0)
-        found = follow(state, &parts[span.before], parts[span.before].start, span.shift_before);
+/* The end of what is known to lie before the splice. A page with a CRC is checked by that. A page is also intact if
+ * another item follows it, or padding, or the start of a header. */
+static int64_t proven_end(part_finder *finder, const stretch *before, const stretch *after) {
+    item_chain end = before->end;
+    int64_t change = after->shift - before->shift, stored = end.end + before->shift;
+    bool has_room = end.end + MAX(-change, 0) <= after->start;
+    if (end.is_contradicted || end.last_has_crc)
+        return has_room && end.last_has_crc ? end.end : end.last;
     scanned_item item;
-    for (ptrdiff_t i = span.before + 1;; i++) {
-        int64_t next = start_of_part(state, i, span.shift_after);
-        while (found.end < next && look_at(state, found.end + span.shift_before, &item) == ITEM_CHUNK_METADATA)
-            found = (chain){.last = found.end, .end = found.end + item.size};
-        if ((size_t)i == state->parts.count || found.end != next)
-            break;
-        chain more = follow(state, &parts[i], next, span.shift_before);
-        if (more.end == next)
-            break;
-        found = more;
-    }
-    if (look_at(state, found.end + span.shift_before, &item) != ITEM_GAP && item.kind != ITEM_END)
-        found.last = found.end;
-    return found;
+    if (look_at(finder, stored, &item) != ITEM_GAP && item.kind != ITEM_END)
+        return end.end;
+    if (end.end == after->start && change > 0 && is_padding(finder, stored, change))
+        return end.end;
+    creak_bytes next = stored_bytes(finder, stored, HEADER_START_SIZE);
+    return has_room && next.size && header_starts_intact(next.data) ? end.end : end.last;
 }
 
-/* Likewise backwards, at the second shift: the first offset from which items lead on to the parts after the splice. */
-static int64_t first_after_splice(aligner *state, shift_change span) {
-    ptrdiff_t first = span.after;
-    while (first > 0 && fits(state, &state->parts.items[first - 1], span.shift_after))
-        first--;
-    int64_t next = start_of_part(state, first, span.shift_after);
-    const part *cut = first > 0 ? &state->parts.items[first - 1] : NULL;
-    if (!cut || cut->kind != ITEM_PAGE)
-        return next;
-    for (int64_t offset = MAX(cut->start, MAGIC_SIZE - span.shift_after); offset < end_of(cut) && !state->error;) {
-        state->scan.offset = offset + span.shift_after;
-        state->error = scanner_skip_gap(&state->scan);
-        offset = state->scan.offset - span.shift_after;
-        chain found = follow(state, cut, offset, span.shift_after);
-        if (found.end == end_of(cut) && found.end > offset)
-            return offset;
-        offset = found.last + 1;
+/* Whether the pages around a stored offset are of one size, and the change is a whole number of them. Such a splice
+ * breaks no run, so it need not be where a run breaks. */
+static bool leaves_no_seam(const aligner *state, int64_t stored, int64_t change) {
+    size_t middle = page_from(state, stored);
+    for (size_t i = MAX(middle, 3) - 2; i < MIN(middle + 2, state->pages.count); i++) {
+        const stored_page *each = &state->pages.items[i];
+        int64_t size = each->end - each->offset;
+        if (each[-1].end == each->offset && each->offset - each[-1].offset == size && change % size == 0)
+            return true;
     }
-    return next;
+    return false;
 }
 
-static creak_error *splice_error(const aligner *state, shift_change span, splice found, bool is_repeat) {
-    const part *parts = state->parts.items, *hit = &parts[MAX(span.before, 0)];
-    while (hit + 1 < parts + state->parts.count && end_of(hit) <= found.start)
+/* Widens the splice to the nearest part on each side that the other side's shift does not explain too. */
+static void widen(part_finder *finder, const stretch *before, const stretch *after, splice *found) {
+    const part *parts = finder->parts.items;
+    int64_t dropped = MAX(before->shift - after->shift, 0);
+    size_t low = MIN(before->next, after->first), high = MAX(before->next, after->first);
+    while (low > 0 && part_fits(finder, &parts[low - 1], after->shift))
+        low--;
+    while (high < finder->parts.count && part_fits(finder, &parts[high], before->shift))
+        high++;
+    found->start = MIN(found->start, (low > 0 ? parts[low - 1].start : 0) - dropped);
+    found->end = MAX(found->end, end_of(&parts[MIN(high, finder->parts.count - 1)]) + dropped);
+}
+
+static creak_error *splice_error(const part_finder *finder, splice found, int64_t change, bool is_repeat) {
+    const part *hit = finder->parts.items;
+    while (hit + 1 < finder->parts.items + finder->parts.count && end_of(hit) <= found.start)
         hit++;
-    const creak_file *file = state->file;
+    const creak_file *file = finder->file;
     const char *column = hit->leaf == CREAK_UNKNOWN ? NULL : file->metadata->schema.leaves[hit->leaf].node->path;
     place where = {file->input.name, hit->row_group, column, CREAK_UNKNOWN, found.start, hit->leaf};
-    int64_t change = span.shift_after - span.shift_before, size = change < 0 ? -change : change;
+    int64_t size = change < 0 ? -change : change;
     creak_error *error = ERROR_AT(where, OFFSETS_SHIFTED, "%" PRId64 " byte%s %s", size, size == 1 ? " is" : "s are",
                                   change < 0  ? "missing"
                                   : is_repeat ? "repeated"
@@ -331,150 +269,185 @@ static creak_error *splice_error(const aligner *state, shift_change span, splice
                            change < 0 ? "earlier" : "later");
 }
 
-/* Narrows the splice down to pages. Where both shifts explain the same bytes, as they may among pages of one size,
- * those bytes are given up. */
-static void add_splice(aligner *state, shift_change span) {
-    int64_t change = span.shift_after - span.shift_before, stored;
-    int64_t least = state->splices.count ? state->splices.items[state->splices.count - 1].end : MAGIC_SIZE;
-    chain before = follow_to_splice(state, span);
-    int64_t after = first_after_splice(state, span), dropped = MAX(-change, 0);
-    /* A page with a CRC is checked by that. A page is also intact if padding follows it, or the start of a header. */
-    bool is_next = before.end + dropped <= after;
-    bool is_padded = before.end == after && change > 0 && is_padding(state, before.end + span.shift_before, change);
-    int64_t proven =
-        is_next && (before.last_has_crc || is_padded || starts_like_header(state, before.end + span.shift_before))
-            ? before.end
-            : before.last;
-    splice found = {MIN(proven, after - dropped), MAX(after, proven + dropped), span.shift_after, NULL};
-    bool is_repeat = find_repeat(state, MIN(found.start, before.last) + span.shift_before - change,
-                                 MAX(found.end, before.end) + span.shift_before, change, &stored);
+/* Where both shifts explain the same bytes, as they may among pages of one size, those bytes are given up. */
+static void add_splice(aligner *state, const stretch *before, const stretch *after) {
+    part_finder *finder = state->finder;
+    int64_t change = after->shift - before->shift, dropped = MAX(-change, 0), stored;
+    if (change == 0)
+        return;
+    int64_t proven = proven_end(finder, before, after);
+    splice found = {MIN(proven, after->start - dropped), MAX(after->start, proven + dropped), after->shift, NULL};
+    scanned_item item;
+    bool is_seam = proven == after->start && change > 0 && look_at(finder, proven + before->shift, &item) == ITEM_GAP;
+    if (!is_seam && (leaves_no_seam(state, before->end.end + before->shift, change) ||
+                     leaves_no_seam(state, after->start + after->shift, change)))
+        widen(finder, before, after, &found);
+    bool is_repeat = find_repeat(finder, MIN(found.start, before->end.last) + before->shift - change,
+                                 MAX(found.end, before->passed) + before->shift, change, &stored);
     if (is_repeat)
-        found.start = found.end = stored - span.shift_before;
-    found.start = MAX(found.start, least);
+        found.start = found.end = stored - before->shift;
+    found.start =
+        MAX(found.start, state->splices.count ? state->splices.items[state->splices.count - 1].end : MAGIC_SIZE);
     found.end = MAX(found.end, found.start);
-    found.error = splice_error(state, span, found, is_repeat);
+    found.error = splice_error(finder, found, change, is_repeat);
     if (!error_is_loss(found.error) || !LIST_PUSH(&state->splices, found)) {
         creak_error_free(found.error);
-        run_out_of_memory(state);
+        part_finder_no_memory(finder);
     }
 }
 
-/* Finds the last part that fits only at the first shift, and the first that fits only at the second. One that fits at
- * both says nothing: it has been repeated, or there is another of its size. */
-static shift_change narrow(aligner *state, shift_change span) {
-    shift_change inner = span;
-    const part *parts = state->parts.items;
-    for (ptrdiff_t i = span.after - 1; i > span.before && inner.before == span.before; i--)
-        if (fits(state, &parts[i], span.shift_before) && !fits(state, &parts[i], span.shift_after))
-            inner.before = i;
-    for (ptrdiff_t i = span.before + 1; i < span.after && inner.after == span.after; i++)
-        if (fits(state, &parts[i], span.shift_after) && !fits(state, &parts[i], span.shift_before))
-            inner.after = i;
-    return inner;
-}
-
-/* Only a chunk whose size no other has can be told from the others wherever it lies. */
-static bool is_distinct(const aligner *state, const part *listed) {
-    size_t alike = 0;
-    for (size_t i = 0; i < state->parts.count; i++)
-        alike += state->parts.items[i].size == listed->size && state->parts.items[i].values == listed->values;
-    return listed->kind == ITEM_PAGE && alike == 1;
-}
-
-/* Two neighbours between the ends that lie at a third shift show that there is more than one splice. */
-static void find_splices(aligner *state, shift_change span, int splits_left) {
-    if (span.shift_before == span.shift_after)
-        return;
-    span = narrow(state, span);
-    int64_t from = span.before < 0 ? 0 : end_of(&state->parts.items[span.before]) + span.shift_before;
-    int64_t to = start_of_part(state, span.after, span.shift_after) + span.shift_after, shift;
-    ptrdiff_t between = span.after - span.before - 1;
-    for (ptrdiff_t guess = 0; splits_left > 1 && guess < MIN(between, MOST_GUESSES); guess++) {
-        ptrdiff_t middle = span.before + 1 + (2 * guess + 1) * between / (2 * MIN(between, MOST_GUESSES));
-        const part *listed = &state->parts.items[middle];
-        if ((size_t)middle + 1 < state->parts.count && is_distinct(state, listed) &&
-            find_shift(state, listed, from, to - listed->size, &shift) &&
-            (fits(state, listed + 1, shift) || (middle > 0 && fits(state, listed - 1, shift)))) {
-            find_splices(state, (shift_change){span.before, middle, span.shift_before, shift}, splits_left / 2);
-            find_splices(state, (shift_change){middle, span.after, shift, span.shift_after}, splits_left / 2);
-            return;
+static void find_splices(aligner *state, int64_t last_shift) {
+    list_pages(state);
+    stretch before = stretch_at(state, 0, 0), last = stretch_at(state, state->finder->parts.count, last_shift), found;
+    size_t end = page_from(state, last.start + last.shift);
+    for (run pages = {.before = &before, .last = &last}; state->splices.count + 1 < MOST_SPLICES;) {
+        pages.first = MAX(pages.next, page_from(state, before.passed + before.shift));
+        if (pages.first >= end)
+            break;
+        const stored_page *all = state->pages.items;
+        for (pages.next = pages.first; pages.next < end && all[pages.next].run_start == all[pages.first].run_start;)
+            pages.next++;
+        if (place_run(state, pages, &found)) {
+            add_splice(state, &before, &found);
+            before = found;
         }
     }
-    add_splice(state, span);
+    add_splice(state, &before, &last);
 }
 
-/* Whether the last part is whole at the footer's offset, whatever size the footer gives it. */
-static bool is_whole_in_place(aligner *state, const part *last) {
-    if (last->is_one_module)
-        return fits(state, last, 0);
-    part unbounded = *last;
-    unbounded.size = last->kind == ITEM_PAGE ? MAX(state->scan.end - last->start, 1) : 0;
-    chain found = follow(state, &unbounded, last->start, 0);
-    return found.end > last->start && has_its_values(last, found);
-}
-
-/* Whether nothing but what writers put there lies between a stored offset and the footer. */
-static bool is_only_metadata(aligner *state, int64_t stored) {
+/* Follows what writers put between the last part and the footer, and says whether it leads to the footer. Moves
+ * `*reach` to the end of each item that the footer would mention, or to its start for an open Bloom filter. */
+static bool leads_to_footer(part_finder *finder, int64_t stored, int64_t *reach) {
+    bool is_open = finder->parts.items[finder->parts.count - 1].size == 0;
     scanned_item item;
     item_kind kind;
-    while ((kind = look_at(state, stored, &item)) != ITEM_END && kind != ITEM_GAP && kind != ITEM_PAGE)
-        stored += item.size;
-    return kind == ITEM_END;
+    for (*reach = stored; (kind = look_at(finder, stored, &item)) != ITEM_END; stored += item.size) {
+        if (kind == ITEM_GAP || kind == ITEM_PAGE)
+            return false;
+        if (kind != ITEM_CHUNK_METADATA)
+            *reach = is_open ? stored : stored + item.size;
+    }
+    return true;
 }
 
-/* The shift of the file's last parts, or 0. The footer is stored just after the last of them, give or take what it does
- * not mention, so the file's length suggests the shift, and the parts must bear it out. */
-static int64_t final_shift(aligner *state) {
-    const part *last = &state->parts.items[state->parts.count - 1];
-    int64_t suggested = state->scan.end - end_of(last), shift;
-    int64_t end_before = last > state->parts.items ? end_of(last - 1) : MAGIC_SIZE, gap = last->start - end_before;
-    bool is_stray = suggested < 0 && gap > WIDEST_GAP && gap >= -suggested - TAIL_SLACK; /* its offset is wrong */
-    if (suggested == 0 || is_stray || (suggested > 0 && is_only_metadata(state, end_of(last)) && fits(state, last, 0)))
+/* The shift that the file's length suggests for its last part. */
+static int64_t suggested_shift(part_finder *finder, const part *last) {
+    int64_t reach, stored = finder->scan.end - TAIL_SLACK - (last->size ? 0 : MOST_BITSET);
+    while (!leads_to_footer(finder, stored = next_known(finder, stored), &reach) && stored < finder->scan.end)
+        stored++;
+    return reach - end_of(last);
+}
+
+/* Whether the last chunk, and all that follows it, is where the footer says. */
+static bool ends_in_place(part_finder *finder) {
+    for (size_t i = finder->parts.count; i-- > 0 && part_fits(finder, &finder->parts.items[i], 0);)
+        if (finder->parts.items[i].kind == ITEM_PAGE)
+            return true;
+    return false;
+}
+
+/* The last part may be whole at the footer's offset, whatever size the footer gives it. */
+static item_chain follow_in_place(part_finder *finder, const part *last) {
+    item_chain found = part_follow(finder, last, last->start, 0);
+    if (found.is_complete || last->is_one_module)
+        return found;
+    part unbounded = *last;
+    unbounded.size = last->kind == ITEM_PAGE ? MAX(finder->scan.end - last->start, 1) : 0;
+    found = part_follow(finder, &unbounded, last->start, 0);
+    found.is_complete = found.end > last->start && (last->values == CREAK_UNKNOWN || found.values == last->values);
+    return found;
+}
+
+/* The shift of the file's last parts, or 0. The parts must bear out what the file's length suggests. */
+static int64_t final_shift(part_finder *finder) {
+    const part *first = finder->parts.items, *last = first + finder->parts.count - 1;
+    int64_t room = finder->scan.end - end_of(last), unused;
+    int64_t end_before = last > first ? end_of(last - 1) : MAGIC_SIZE, gap = last->start - end_before;
+    bool is_stray = room < 0 && gap > WIDEST_GAP && gap >= -room - TAIL_SLACK; /* its offset is wrong */
+    bool is_spare = room > 0 && (leads_to_footer(finder, end_of(last), &unused) ||
+                                 is_padding(finder, end_of(last), MIN(room, WIDEST_GAP)));
+    if (room == 0 || is_stray || (is_spare && ends_in_place(finder)))
         return 0;
-    if (last->size && fits(state, last, suggested))
-        return suggested;
-    bool is_in_place = is_whole_in_place(state, last);
-    int64_t latest = last->start + suggested;
-    if (!is_in_place &&
-        find_shift(state, last, latest - (last->size ? TAIL_SLACK : MOST_BITSET + TAIL_SLACK), latest, &shift))
+    int64_t shift = suggested_shift(finder, last);
+    if (shift == 0 || part_fits(finder, last, shift))
         return shift;
-    for (const part *earlier = last; !is_in_place && earlier > state->parts.items && last - earlier < MOST_GUESSES;)
-        if (fits(state, --earlier, suggested) && !fits(state, earlier, 0))
-            return suggested;
+    item_chain here = follow_in_place(finder, last);
+    if (here.is_complete)
+        return find_repeat(finder, here.last - shift, here.end, shift, &unused) ? shift : 0;
+    for (const part *earlier = last; earlier > first && last - earlier < MOST_GUESSES;)
+        if (part_fits(finder, --earlier, shift) && !part_fits(finder, earlier, 0))
+            return shift;
     /* What is left is a splice inside the last part, unless the footer has a wrong number. */
-    if (suggested > 0)
-        return (!is_in_place && !is_only_metadata(state, end_of(last))) ||
-                       find_repeat(state, last->start - suggested, end_of(last), suggested, &shift)
-                   ? suggested
-                   : 0;
-    return !is_in_place && gap <= WIDEST_GAP && end_before != state->scan.end ? suggested : 0;
+    return shift > 0 || (gap <= WIDEST_GAP && end_before != finder->scan.end) ? shift : 0;
 }
 
 /* Where no chunk shows its frames, as none of parquet-java's with version 2 pages may, a splice would take them all. */
-static bool can_see_chunks(aligner *state, int64_t shift) {
-    bool can_see = !state->scan.finds_frames;
-    for (const part *each = state->parts.items; !can_see && each < state->parts.items + state->parts.count; each++)
-        can_see = each->values == CREAK_UNKNOWN && (fits(state, each, 0) || fits(state, each, shift));
+static bool can_see_chunks(part_finder *finder, int64_t shift) {
+    bool can_see = !finder->scan.finds_frames;
+    for (const part *each = finder->parts.items; !can_see && each < finder->parts.items + finder->parts.count; each++)
+        can_see = each->values == CREAK_UNKNOWN && (part_fits(finder, each, 0) || part_fits(finder, each, shift));
     return can_see;
 }
 
-creak_error *file_realign(creak_file **file) {
-    if (metadata_is_rebuilt((*file)->metadata))
+creak_error *claim_tail(const input *in, const options *limits, creak_metadata *footer) {
+    if (footer->unclaimed_tail <= 0)
         return NULL;
-    aligner state;
-    start_aligner(&state, *file);
-    int64_t shift = (*file)->metadata->unclaimed_tail && list_parts(&state) ? final_shift(&state) : 0;
-    if (shift && can_see_chunks(&state, shift))
-        find_splices(&state, (shift_change){-1, (ptrdiff_t)state.parts.count, 0, shift}, MOST_SPLICES);
-    creak_error *error = state.error;
-    if (!error && state.splices.count)
-        error = error_only_io(file_reopen_spliced(file, &state.splices));
-    clear_aligner(&state);
+    budget memory = {.limit = limits->max_memory_bytes};
+    scanner scan;
+    scanner_start(&scan, in, footer->reach.end, footer->footer_start, NULL, &memory);
+    scan.headers_only = true;
+    scanned_item item;
+    creak_error *error;
+    while (!(error = scanner_identify(&scan, &item)) && !item.is_cut &&
+           item.kind == (scan.offset == footer->reach.open_bloom ? ITEM_BLOOM_FILTER : ITEM_CHUNK_METADATA))
+        scan.offset += item.size;
+    if (scan.offset == scan.end) {
+        footer->reach.end = scan.end;
+        footer->unclaimed_tail = 0;
+    }
+    scanner_clear(&scan);
     return error;
 }
 
-static const part *chunk_named(const aligner *state, place where) {
-    for (const part *each = state->parts.items; each < state->parts.items + state->parts.count; each++)
+static bool lies_as_stored(const creak_file *file) {
+    return !file->splices.count && !metadata_is_rebuilt(file->metadata);
+}
+
+/* `out` is to be cleared anyway. */
+static creak_error *list_splices(const creak_file *file, splice_list *out) {
+    *out = (splice_list){0};
+    if (!lies_as_stored(file) || file->metadata->unclaimed_tail == 0)
+        return NULL;
+    part_finder finder;
+    aligner state = {&finder};
+    int64_t shift = part_finder_start(&finder, file) ? final_shift(&finder) : 0;
+    if (shift && can_see_chunks(&finder, shift))
+        find_splices(&state, shift);
+    free(state.pages.items);
+    *out = state.splices;
+    return part_finder_finish(&finder);
+}
+
+creak_error *file_realign(creak_file **file) {
+    splice_list splices;
+    creak_error *error = list_splices(*file, &splices);
+    if (!error && splices.count)
+        error = error_only_io(file_reopen_spliced(file, &splices));
+    splices_clear(&splices);
+    return error;
+}
+
+creak_error *file_check_alignment(const creak_file *file) {
+    splice_list splices;
+    creak_error *error = list_splices(file, &splices);
+    if (!error && splices.count)
+        error = creak_error_copy(splices.items[0].error);
+    splices_clear(&splices);
+    return error;
+}
+
+static const part *chunk_named(const part_finder *finder, place where) {
+    for (const part *each = finder->parts.items; each < finder->parts.items + finder->parts.count; each++)
         if (each->kind == ITEM_PAGE && each->row_group == where.row_group && each->leaf == where.leaf)
             return each;
     return NULL;
@@ -482,16 +455,19 @@ static const part *chunk_named(const aligner *state, place where) {
 
 /* The shift of a chunk that has moved by itself, or 0. It is sought only between the nearest parts that are in place.
  */
-static int64_t own_shift(aligner *state, const part *moved) {
+static int64_t own_shift(part_finder *finder, const part *moved) {
     int64_t from = moved->start - NEARBY, to = moved->start + NEARBY, shift = 0;
-    const part *end = state->parts.items + state->parts.count;
-    for (const part *before = moved; before > state->parts.items && end_of(--before) > from;)
-        if (fits(state, before, 0))
+    const part *end = finder->parts.items + finder->parts.count;
+    for (const part *before = moved; before > finder->parts.items && end_of(--before) > from;)
+        if (part_fits(finder, before, 0))
             from = end_of(before);
     for (const part *after = moved + 1; after < end && after->start - moved->size < to; after++)
-        if (fits(state, after, 0))
+        if (part_fits(finder, after, 0))
             to = after->start - moved->size;
-    find_shift(state, moved, from, MIN(to, state->scan.end - moved->size), &shift);
+    to = MIN(to, finder->scan.end - moved->size);
+    for (int64_t stored = from; stored <= to && (stored = next_known(finder, stored)) <= to; stored++)
+        if (part_fits(finder, moved, stored - moved->start))
+            shift = stored - moved->start;
     return shift;
 }
 
@@ -499,33 +475,21 @@ creak_error *explain_by_shift(const creak_file *file, creak_error *error) {
     place where = error_place(error);
     int32_t reason = creak_error_reason(error);
     bool is_header = reason == CREAK_REASON_PAGE_HEADER_INVALID || reason == CREAK_REASON_PAGE_OUT_OF_BOUNDS;
-    bool has_tail = file->metadata->unclaimed_tail != 0;
-    if (!creak_error_is(error, CREAK_READ_INVALID) || where.leaf == CREAK_UNKNOWN || !(is_header || has_tail) ||
-        metadata_is_rebuilt(file->metadata))
+    if (!is_header || where.leaf == CREAK_UNKNOWN || !lies_as_stored(file))
         return error;
-    aligner state;
-    start_aligner(&state, file);
-    const part *failed = list_parts(&state) ? chunk_named(&state, where) : NULL;
-    int64_t shift = failed && has_tail ? final_shift(&state) : 0;
-    if (failed && !shift && is_header && where.offset == failed->start)
-        shift = own_shift(&state, failed);
-    int64_t size = shift < 0 ? -shift : shift;
-    const char *unit = size == 1 ? "byte" : "bytes", *side = shift < 0 ? "earlier" : "later";
-    if (shift && fits(&state, failed, shift)) {
+    part_finder finder;
+    const part *failed = part_finder_start(&finder, file) ? chunk_named(&finder, where) : NULL;
+    int64_t shift = failed && where.offset == failed->start ? own_shift(&finder, failed) : 0;
+    if (shift) {
+        int64_t size = shift < 0 ? -shift : shift;
         where.page = CREAK_UNKNOWN;
-        creak_error *moved =
-            ERROR_AT(place_at(where, failed->start), OFFSETS_SHIFTED,
-                     "The footer puts the chunk at byte %" PRId64 ", but its pages start %" PRId64
-                     " %s %s, at byte %" PRId64 ": bytes were %s before it, or its writer lost its position",
-                     failed->start, size, unit, side, failed->start + shift, shift < 0 ? "lost" : "added");
         creak_error_free(error);
-        error = moved;
-    } else if (shift) {
-        error = error_with_more(error,
-                                "; the end of the data lies %" PRId64 " %s %s than the footer says, so bytes were %s",
-                                size, unit, side, shift < 0 ? "lost" : "added");
+        error = ERROR_AT(where, OFFSETS_SHIFTED,
+                         "The footer puts the chunk at byte %" PRId64 ", but its pages start %" PRId64
+                         " byte%s %s, at byte %" PRId64 ": bytes were %s before it, or its writer lost its position",
+                         failed->start, size, size == 1 ? "" : "s", shift < 0 ? "earlier" : "later",
+                         failed->start + shift, shift < 0 ? "lost" : "added");
     }
-    error_keep_first(&state.error, error);
-    clear_aligner(&state);
-    return state.error;
+    error_keep_first(&finder.error, error);
+    return part_finder_finish(&finder);
 }

@@ -12,13 +12,19 @@
 
 #include "file/file.h"
 
+/* Older writers put a copy of a chunk's metadata after it, or give no length for a Bloom filter. If that is all that a
+ * new footer leaves unclaimed before itself, notes that nothing is. Fails only with CREAK_IO. */
+creak_error *claim_tail(const input *in, const options *limits, creak_metadata *footer);
+
 /* If the file has splices, replaces `*file`, whose reference it takes over, by a realigned one. That keeps the first
- * open for as long as it lives. Costs no read where the footer's last part ends at the footer. Fails only with
+ * open for as long as it lives. Costs no read where the footer leaves nothing unclaimed. Fails only with
  * CREAK_IO, and then leaves `*file` alone. */
 creak_error *file_realign(creak_file **file);
 
-/* Consumes the first error of a file. If the file has not been realigned, adds the distance by which its last parts, or
- * the error's chunk alone, lie from where the footer says. */
+/* For a plain read, which could take a moved page for the one that it wants: fails with the first splice. */
+creak_error *file_check_alignment(const creak_file *file);
+
+/* Consumes the first error of a file. If its chunk alone lies elsewhere than the footer says, gives that instead. */
 creak_error *explain_by_shift(const creak_file *file, creak_error *error);
 
 #endif

@@ -1,5 +1,7 @@
 #include "reader/file_queue.h"
 
+#include "damage/realign.h"
+
 #include <stdlib.h>
 
 /* Of the files that a read has open at once. */
@@ -51,6 +53,8 @@ static void open_slot(file_queue *queue, size_t position) {
         slot->file = file_retain(entry->open);
     else
         slot->error = file_open(entry->origin, &scan->options, scan->supplier, &slot->file);
+    if (!slot->error && !scan->options.salvage)
+        slot->error = file_check_alignment(slot->file);
     if (!slot->error && queue->projection)
         bind_slot(queue, slot);
     pthread_mutex_lock(lock_of(queue));

@@ -233,9 +233,7 @@ static void a_plain_read_holds_back_a_page_in_doubt(void **state) {
     static const struct {
         const char *path, *select;
         int64_t rows;
-    } cases[] = {{"corrupt/doubt-on-page.parquet", "id", 0},
-                 {"corrupt/doubt-on-row-group.parquet", "tags", 11},
-                 {"corrupt/two-parts-dropped.parquet", "id", 6}};
+    } cases[] = {{"corrupt/doubt-on-page.parquet", "id", 0}, {"corrupt/doubt-on-row-group.parquet", "tags", 11}};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         creak_scan *scan = scan_with_option(cases[i].path, CREAK_BATCH_ROWS, 1);
         creak_scan_select(scan, cases[i].select);
