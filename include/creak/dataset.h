@@ -8,9 +8,13 @@
 
 CREAK_BEGIN_DECLS
 
-/* Under CREAK_HIVE, a file whose name starts with `folder` takes keys only from the folders below it. Without this
- * call, every folder in the name counts. */
+/* Unless CREAK_HIVE is CREAK_HIVE_NONE, a file whose name starts with `folder` takes its keys from the folders below
+ * that, whatever its source was. */
 CREAK_API void creak_scan_set_hive_base(creak_scan *scan, const char *folder);
+/* States the type of a partition key, in any case: STRING, BINARY, BOOLEAN, INT8 to INT64, UINT8 to UINT64, FLOAT,
+ * DOUBLE, DATE or TIMESTAMP. Building a reader fails with `unknown-column` if there is no such key, and with
+ * `wrong-type` if a folder's value or the files' own column is of another type. */
+CREAK_API void creak_scan_set_hive_type(creak_scan *scan, const char *key, const char *type);
 
 /* These add a column with the name of each row's file, or with its row number in that file, from 0. The column comes
  * last, unless creak_scan_select puts it elsewhere. A filter may name them. A name that another column has is

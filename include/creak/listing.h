@@ -12,13 +12,21 @@ CREAK_API void creak_scan_include_files(creak_scan *scan, const char *pattern);
 CREAK_API void creak_scan_exclude_files(creak_scan *scan, const char *pattern);
 
 /* For code that lists a store of its own. Given all the names under `folder`, relative to it, sets `chosen` for those
- * that creak_scan_add_path would take; the caller then adds them, each named as the folder, a '/' and the name. With
- * NULL for `folder`, each name is a separate source, and only the include and exclude patterns apply. */
+ * that creak_scan_add_path would take; the caller then adds them, each named as the folder, a '/' and the name, and
+ * the keys in their names below the folder become columns. With NULL for `folder`, each name is a separate source, and
+ * only the include and exclude patterns apply. */
 CREAK_API void creak_scan_choose_files(creak_scan *scan, const char *folder, const char *const *names, size_t count,
                                        bool *chosen);
 /* The same, for a source with wildcards. `pattern` is the part of that source below `folder`. */
 CREAK_API void creak_scan_choose_matches(creak_scan *scan, const char *folder, const char *pattern,
                                          const char *const *names, size_t count, bool *chosen);
+
+/* A folder may lie inside a Delta, Iceberg or Hudi table, which a read refuses. Code that lists a store looks in each
+ * folder above the source for every mark, such as "_delta_log/", and notes the first names that it finds under it. Each
+ * is relative to `folder`, and so starts with the mark. The marks end with NULL, at once under CREAK_IGNORE_TABLE_LOG.
+ */
+CREAK_API const char *creak_scan_table_mark(const creak_scan *scan, int32_t index);
+CREAK_API void creak_scan_note_table(creak_scan *scan, const char *folder, const char *name);
 
 /* Why a listing left something out. */
 #define CREAK_SKIPPED_HIDDEN 0         /* its name starts with '.' or '_' */

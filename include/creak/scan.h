@@ -64,16 +64,17 @@ CREAK_API void creak_scan_select_split(creak_scan *scan, int64_t offset, int64_t
 #define CREAK_MAX_DEPTH 212         /* 200 names in a column's path, up to 255; also bounds the nesting of a Variant */
 #define CREAK_MAX_MEMORY_BYTES 213  /* 8 GiB for the pages, dictionaries and batch of one row group */
 #define CREAK_MAX_FINDINGS 214      /* 1000 errors, and as many warnings, in a report */
-#define CREAK_HIVE 215              /* 0; makes a column of each key in folders named key=value */
+#define CREAK_HIVE 215              /* CREAK_HIVE_BELOW_SOURCE; which folders named key=value give columns */
 #define CREAK_UNION 216             /* 0; gives the columns of all files, whose footers are read at the start */
 #define CREAK_BINARY_AS_STRINGS 217 /* 0; reads a BYTE_ARRAY without an annotation as text, which must be UTF-8 */
 #define CREAK_TAIL 218 /* INT64_MAX; keeps the last N rows, after the skip and filter and before the limit */
 #define CREAK_KEY_VALUE_METADATA 219 /* 0; puts the first file's key-value metadata, as stored, on the Arrow schema */
 #define CREAK_ROW_GROUP_ROWS 220     /* 0 (unknown); the rows in a full row group, for a file without a footer */
-#define CREAK_TRUST_VALUES 221    /* 0; keeps values that decode, although the rest of the file speaks against them */
-#define CREAK_INT96_MICROS 222    /* 0; always gives INT96 in microseconds, and drops the digits below them */
-#define CREAK_CALENDAR 223        /* CREAK_CALENDAR_AUTO; how dates before 1582 and timestamps before 1900 are read */
-#define CREAK_ALLOW_PLAINTEXT 224 /* 0; with keys, also reads a file that is not encrypted */
+#define CREAK_TRUST_VALUES 221     /* 0; keeps values that decode, although the rest of the file speaks against them */
+#define CREAK_INT96_MICROS 222     /* 0; always gives INT96 in microseconds, and drops the digits below them */
+#define CREAK_CALENDAR 223         /* CREAK_CALENDAR_AUTO; how dates before 1582 and timestamps before 1900 are read */
+#define CREAK_ALLOW_PLAINTEXT 224  /* 0; with keys, also reads a file that is not encrypted */
+#define CREAK_IGNORE_TABLE_LOG 225 /* 0; reads every file in the folder of a Delta, Iceberg or Hudi table */
 
 #define CREAK_CHECKSUMS_VERIFY 0  /* check each CRC that exists */
 #define CREAK_CHECKSUMS_REQUIRE 1 /* also refuse a page without one */
@@ -82,6 +83,10 @@ CREAK_API void creak_scan_select_split(creak_scan *scan, int64_t offset, int64_t
 #define CREAK_CALENDAR_AUTO 0   /* as the file's writer meant them, or `julian-calendar` if that cannot be told */
 #define CREAK_CALENDAR_STORED 1 /* the stored numbers */
 #define CREAK_CALENDAR_JULIAN 2 /* as Julian dates in UTC, unless the file says that they are Gregorian */
+
+#define CREAK_HIVE_NONE 0
+#define CREAK_HIVE_ALL 1          /* every folder in a file's name */
+#define CREAK_HIVE_BELOW_SOURCE 2 /* those that the listing of a folder or a pattern found */
 
 #define CREAK_STRINGS_OFFSETS 0
 #define CREAK_STRINGS_VIEW 1

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from types import TracebackType
 from typing import TYPE_CHECKING, Any, Self, Unpack
 
@@ -131,8 +131,10 @@ def read(
     int96_nanos: bool = False,
     int96_micros: bool = False,
     calendar: Calendar = "auto",
-    hive: bool = False,
+    hive: bool | None = None,
+    hive_type: Mapping[str, str] | None = None,
     hive_base: str | None = None,
+    ignore_table_log: bool = False,
     union: bool = False,
     file_column: str | None = None,
     row_column: str | None = None,
@@ -159,7 +161,10 @@ def read(
     int96_nanos        always gives INT96 in nanoseconds, and fails on overflow
     int96_micros       always gives INT96 in microseconds, and drops the digits below them
     calendar           how dates before 1582 and timestamps before 1900 are read: "auto", "stored" or "julian"
-    hive               makes a column of each key in folders named key=value; with `hive_base`, only those below it
+    hive               which folders named key=value give columns: None for those below the source, True for all
+    hive_type          the types of some keys, such as {"zip": "STRING"}
+    hive_base          the folder below which keys are taken, in place of the source
+    ignore_table_log   reads every file in the folder of a Delta, Iceberg or Hudi table, with any deleted rows
     union              gives the columns of all files, widened where no value can change
     file_column        adds a column of that name, with each row's file
     row_column         likewise, with each row's number in its file

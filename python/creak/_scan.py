@@ -139,6 +139,13 @@ class Scan:
             if not all(isinstance(source, str | os.PathLike) for source in self.sources):
                 raise bad_argument("A cache needs paths or URLs: nothing tells one buffer or file object from another")
             value._give_to(self.handle)
+        elif name == "hive":
+            native.scan_set(self.handle, native.HIVE, native.HIVE_ALL if integer(name, value) else native.HIVE_NONE)
+        elif name == "hive_type":
+            if not isinstance(value, Mapping):
+                raise bad_argument('hive_type must give a type for each key, such as {"zip": "STRING"}')
+            for key, kind in value.items():
+                native.scan_set_hive_type(self.handle, text("A key", key), text("The type of a key", kind))
         elif option := scan_option(name):
             number, choices = option
             native.scan_set(self.handle, number, choice(name, value, choices) if choices else integer(name, value))

@@ -21,7 +21,7 @@ static const option_rule rules[] = {
     RULE(CREAK_MAX_DEPTH, max_depth, "max-depth", 1, 255, 200),
     RULE(CREAK_MAX_MEMORY_BYTES, max_memory_bytes, "max-memory-bytes", 1, INT64_MAX, 8192 * MIB),
     RULE(CREAK_MAX_FINDINGS, max_findings, "max-findings", 1, INT64_MAX, 1000),
-    RULE(CREAK_HIVE, hive, NULL, 0, 1, 0),
+    RULE(CREAK_HIVE, hive, NULL, CREAK_HIVE_NONE, CREAK_HIVE_BELOW_SOURCE, CREAK_HIVE_BELOW_SOURCE),
     RULE(CREAK_UNION, unites, NULL, 0, 1, 0),
     RULE(CREAK_BINARY_AS_STRINGS, binary_as_strings, NULL, 0, 1, 0),
     RULE(CREAK_TAIL, tail, NULL, 0, INT64_MAX, INT64_MAX),
@@ -31,6 +31,7 @@ static const option_rule rules[] = {
     RULE(CREAK_INT96_MICROS, int96_micros, NULL, 0, 1, 0),
     RULE(CREAK_CALENDAR, calendar, NULL, CREAK_CALENDAR_AUTO, CREAK_CALENDAR_JULIAN, CREAK_CALENDAR_AUTO),
     RULE(CREAK_ALLOW_PLAINTEXT, allows_plaintext, NULL, 0, 1, 0),
+    RULE(CREAK_IGNORE_TABLE_LOG, ignores_table_log, NULL, 0, 1, 0),
 };
 
 const option_rule *option_rule_of(int32_t option) {

@@ -68,11 +68,25 @@ static creak_error *blame_flag(flag_id id, const creak_error *error) {
     return usage_error("Flag --%s: %s", flags[id].name, creak_error_message(error));
 }
 
+static creak_error *set_hive_type(creak_scan *scan, const char *pair) {
+    const char *equals = strrchr(pair, '=');
+    if (!equals)
+        return usage_error("Flag --hive-type needs KEY=TYPE, such as zip=STRING, not '%s'", pair);
+    char *key = strndup(pair, (size_t)(equals - pair));
+    if (!key)
+        return no_memory();
+    creak_scan_set_hive_type(scan, key, equals + 1);
+    free(key);
+    return creak_scan_error(scan) ? blame_flag(FLAG_HIVE_TYPE, creak_scan_error(scan)) : NULL;
+}
+
 static creak_error *apply(creak_scan *scan, const setting *given) {
     if (given->id == FLAG_COLUMNS || given->id == FLAG_EXCLUDE_COLUMNS || given->id == FLAG_ROW_GROUPS)
         return select_list(scan, given);
     if (given->id == FLAG_SPLIT)
         return select_split(scan, given->text);
+    if (given->id == FLAG_HIVE_TYPE)
+        return set_hive_type(scan, given->text);
     if (given->id == FLAG_WHERE)
         creak_scan_where(scan, given->text);
     else if (given->id == FLAG_FILE_COLUMN)
@@ -244,6 +258,7 @@ static creak_error *refuse_scheme(const char *source) {
 creak_error *session_scan_each(session *run, creak_scan **out) {
     creak_scan *scan = *out = creak_scan_new(run->context);
     creak_scan_set(scan, CREAK_SALVAGE, 1);
+    creak_scan_set(scan, CREAK_IGNORE_TABLE_LOG, 1); /* which spares a store the search for one */
     creak_error *error = apply_all(run, scan);
     error = error ? error : choose_files(run, scan);
     /* Under a baseline, an empty folder is told by the files that it lacks. */

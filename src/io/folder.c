@@ -62,6 +62,50 @@ static creak_error *add_file(walk *state, const char *path) {
     return error;
 }
 
+/* `path` ends in a folder with the name of one of `table_mark`, which starts at `mark`. Adds to it a name that proves
+ * the folder to be a table's log, and is false if there is none. */
+static bool find_proof_of_table(text *path, size_t mark) {
+    size_t size = path->size;
+    DIR *entries = path->failed ? NULL : opendir(path->data);
+    if (!entries)
+        return !path->failed && errno == EACCES && access(path->data, F_OK) == 0 &&
+               name_proves_table(path->data + mark);
+    bool is_proved = name_proves_table(path->data + mark);
+    for (const struct dirent *entry; !is_proved && !path->failed && (entry = readdir(entries));) {
+        text_add(path, entry->d_name);
+        if (!(is_proved = name_proves_table(path->data + mark)))
+            text_end_at(path, path->data + size);
+    }
+    closedir(entries);
+    return is_proved;
+}
+
+static bool is_table_mark(const char *name) {
+    size_t index = 0;
+    while (table_mark(index) && strcmp(name, table_mark(index)) != 0)
+        index++;
+    return table_mark(index) != NULL;
+}
+
+/* The folders of a table that lie above the source are not listed. */
+static creak_error *look_for_table_above(const walk *state) {
+    char full[PATH_MAX + 1];
+    if (!realpath(state->root, full))
+        return system_error(state->root, CREAK_REASON_OPEN_FAILED, "find the folders above", errno);
+    text path = {0};
+    for (char *slash; !path.failed && (slash = strrchr(full, '/')); *slash = '\0') {
+        slash[1] = '\0';
+        for (size_t i = 0; table_mark(i); i++) {
+            path.size = 0;
+            text_format(&path, "%s%s", full, table_mark(i));
+            if (find_proof_of_table(&path, strlen(full)))
+                listing_note_table(state->rules, full, path.data + strlen(full));
+        }
+    }
+    free(path.data);
+    return path.failed ? error_no_memory(state->root) : NULL;
+}
+
 /* Whatever is not a folder counts as a file, so that a broken link fails the read and is not passed over. */
 static creak_error *add_entry(walk *state, const char *parent, const struct dirent *entry) {
     text path = {0};
@@ -75,6 +119,9 @@ static creak_error *add_entry(walk *state, const char *parent, const struct dire
             free(path.data);
             return error;
         }
+        size_t mark = path.size - strlen(entry->d_name) - 1;
+        if (!path.failed && is_table_mark(path.data + mark)) /* a table is one even if its log is left out */
+            find_proof_of_table(&path, mark);
     }
     return names_take(&state->paths, text_finish(&path)) ? NULL : error_no_memory(parent);
 }
@@ -140,7 +187,7 @@ static creak_error *add_chosen(walk *state) {
         error = chosen[i] ? add_file(state, state->paths.items[i] + state->unspoken_size) : NULL;
     free(names);
     free(chosen);
-    return error;
+    return error || !state->root ? error : look_for_table_above(state);
 }
 
 static creak_error *walk_from(walk *state, const char *path) {

@@ -7,10 +7,7 @@
 
 bool listing_copy(listing *to, const listing *from) {
     memcpy(to->skipped, from->skipped, sizeof to->skipped);
-    if (!LIST_RESERVE(&to->warnings, from->warnings.count))
-        return false;
-    for (; to->warnings.count < from->warnings.count; to->warnings.count++)
-        to->warnings.items[to->warnings.count] = creak_error_copy(from->warnings.items[to->warnings.count]);
+    to->table = creak_error_copy(from->table);
     return names_add_all(&to->includes, &from->includes) && names_add_all(&to->excludes, &from->excludes) &&
            names_add_all(&to->folders, &from->folders) && names_add_all(&to->folder_patterns, &from->folder_patterns) &&
            names_add_all(&to->unlisted, &from->unlisted);
@@ -22,7 +19,7 @@ void listing_clear(listing *rules) {
     names_clear(&rules->folders);
     names_clear(&rules->folder_patterns);
     names_clear(&rules->unlisted);
-    error_list_clear(&rules->warnings);
+    creak_error_free(rules->table);
 }
 
 static bool ends_with(const char *name, const char *end) {
@@ -77,16 +74,21 @@ bool listing_would_take(const listing *rules, size_t index, const char *name) {
 
 typedef struct table_format {
     const char *name;
-    const char *metadata; /* the folder, which is in the table's own */
-    const char *proof;    /* part of a name in it; "" where the folder's own name is enough */
-    const char *deletes;  /* the files among the data that mark rows as deleted, and are not Parquet */
+    const char *metadata;  /* the folder, which is in the table's own */
+    const char *proofs[3]; /* patterns for a name in it; none where the folder's own name is enough */
+    const char *deletes;   /* the files among the data that mark rows as deleted, and are not Parquet */
 } table_format;
 
+/* Iceberg's manifests count too, since they may fill the first page of a store's listing. */
 static const table_format formats[] = {
-    {"a Delta", "_delta_log/", "", "deletion_vector_*.bin"},
-    {"a Hudi", ".hoodie/", "", ""},
-    {"an Iceberg", "metadata/", ".metadata.json", "*.puffin"},
+    {"a Delta", "_delta_log/", {NULL}, "deletion_vector_*.bin"},
+    {"a Hudi", ".hoodie/", {NULL}, ""},
+    {"an Iceberg", "metadata/", {"*.metadata.json*", "snap-*.avro", "*-m[0-9]*.avro"}, "*.puffin"},
 };
+
+const char *table_mark(size_t index) {
+    return index < COUNT_OF(formats) ? formats[index].metadata : NULL;
+}
 
 typedef struct table {
     creak_bytes root; /* relative, and empty or with a '/' at its end */
@@ -107,16 +109,29 @@ static bool starts_with(const char *name, const char *start) {
     return strncmp(name, start, strlen(start)) == 0;
 }
 
+static const table_format *format_proved_by(const char *name) {
+    for (const table_format *format = formats; format < formats + COUNT_OF(formats); format++) {
+        if (!starts_with(name, format->metadata))
+            continue;
+        bool is_proof = !format->proofs[0];
+        for (size_t i = 0; !is_proof && i < COUNT_OF(format->proofs); i++)
+            is_proof = glob_matches(format->proofs[i], name, false);
+        return is_proof ? format : NULL;
+    }
+    return NULL;
+}
+
+bool name_proves_table(const char *name) {
+    return format_proved_by(name) != NULL;
+}
+
 /* Adds the table that the name is proof of, if any. */
-static bool note_table(table_list *tables, const char *name) {
+static bool add_table(table_list *tables, const char *name) {
     for (const char *part = name, *slash; (slash = strchr(part, '/')); part = slash + 1) {
-        for (const table_format *format = formats; format < formats + COUNT_OF(formats); format++) {
-            table found = {{(const uint8_t *)name, (size_t)(part - name)}, format};
-            if (!starts_with(part, format->metadata) || !strstr(slash, format->proof))
-                continue;
+        table found = {{(const uint8_t *)name, (size_t)(part - name)}, format_proved_by(part)};
+        if (found.format)
             return (tables->count && compare_tables(&found, &tables->items[tables->count - 1]) == 0) ||
                    LIST_PUSH(tables, found);
-        }
     }
     return true;
 }
@@ -137,26 +152,28 @@ static const table *table_around(const table_list *tables, const char *name, boo
     return first;
 }
 
-static bool warn_of_table(listing *rules, const char *folder, const table *found) {
+static void refuse_table(listing *rules, const char *folder, const table *found) {
     text path = {0};
     text_add(&path, folder);
     text_add_bytes(&path, found->root.data, found->root.size);
-    char *name = text_finish(&path);
-    creak_error *warning = name ? ERROR_AT(place_of_file(name), TABLE_FOLDER,
-                                           "The folder holds %s table, and creak reads every data file in it: the rows "
-                                           "include any that the table has deleted or replaced",
-                                           found->format->name)
-                                : error_static_no_memory();
-    free(name);
-    if (creak_error_reason(warning) == CREAK_REASON_TABLE_FOLDER && LIST_PUSH(&rules->warnings, warning))
-        return true;
-    creak_error_free(warning);
-    return false;
+    creak_error *error = path.failed ? error_no_memory(folder)
+                                     : ERROR_AT(place_of_file(path.data), TABLE_FOLDER,
+                                                "The folder holds %s table, whose log creak does not read. Its files "
+                                                "may hold rows that the table has deleted or replaced",
+                                                found->format->name);
+    error_keep_first(&rules->table, error_with_hint(error, "ignore-table-log", "reads them all the same"));
+    free(path.data);
+}
+
+void listing_note_table(listing *rules, const char *folder, const char *name) {
+    table found = {bytes_of_text(""), format_proved_by(name)};
+    if (found.format && !rules->table)
+        refuse_table(rules, folder, &found);
 }
 
 static bool add_folder(listing *rules, const char *folder) {
     text path = {0};
-    text_format(&path, "%s%s", folder, ends_with(folder, "/") ? "" : "/");
+    text_format(&path, "%s%s", *folder ? folder : ".", ends_with(folder, "/") ? "" : "/");
     return names_take(&rules->folders, text_finish(&path)) &&
            names_add(&rules->folder_patterns, rules->pattern ? rules->pattern : "");
 }
@@ -174,10 +191,9 @@ bool listing_choose(listing *rules, const char *folder, const char *const *names
     table_list tables = {0};
     bool has_memory = !folder || add_folder(rules, folder);
     for (size_t i = 0; folder && has_memory && i < count; i++)
-        has_memory = note_table(&tables, names[i]);
+        has_memory = add_table(&tables, names[i]);
     if (tables.count)
         qsort(tables.items, tables.count, sizeof *tables.items, compare_tables);
-    const table *last_warned = NULL;
     for (size_t i = 0; has_memory && i < count; i++) {
         chosen[i] = false;
         if (!is_asked_for(rules, names[i]))
@@ -190,8 +206,8 @@ bool listing_choose(listing *rules, const char *folder, const char *const *names
         chosen[i] = cause == CREAK_UNKNOWN && !is_marker;
         if (cause != CREAK_UNKNOWN)
             rules->skipped[cause]++;
-        if (chosen[i] && around && around != last_warned)
-            has_memory = warn_of_table(rules, rules->folders.items[rules->folders.count - 1], last_warned = around);
+        if (chosen[i] && around && !rules->table)
+            refuse_table(rules, rules->folders.items[rules->folders.count - 1], around);
     }
     free(tables.items);
     return has_memory;

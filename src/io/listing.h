@@ -17,7 +17,7 @@ typedef struct listing {
     name_list unlisted;        /* the folders that could not be */
     const char *pattern;       /* while a source that is one is listed, its part below the folder; see pattern.h */
     int64_t skipped[SKIP_CAUSES];
-    error_list warnings; /* for a read: one for each table's folder */
+    creak_error *table; /* `table-folder`, for the first table that a listing took files of */
 } listing;
 
 /* False without memory. `to` is zeroed, and is to be cleared in any case. */
@@ -34,5 +34,12 @@ bool listing_would_take(const listing *rules, size_t index, const char *name);
 /* Given all the names under a folder, marks the files that belong to the scan, and counts the others. It needs them
  * all, because some show that others are a table's metadata. False without memory. */
 bool listing_choose(listing *rules, const char *folder, const char *const *names, size_t count, bool *chosen);
+
+/* The folder in which a kind of table keeps its log, such as "_delta_log/"; NULL past the last. */
+const char *table_mark(size_t index);
+/* Whether a name is one of a table's log, where it is relative to the table's folder. */
+bool name_proves_table(const char *name);
+/* Given such a name, notes that `folder` is a table's. */
+void listing_note_table(listing *rules, const char *folder, const char *name);
 
 #endif

@@ -89,7 +89,8 @@ static creak_error *widen(const assembly *parts, const creak_field *field, array
     if (done == count)
         return NULL;
     return ERROR_AT(place_of(parts, field), COLUMN_DIFFERS,
-                    "A value does not fit %s, to which the column widens for %s", field->node->logical_name,
+                    "A value does not fit %s, to which the column widens for %s",
+                    field->type == CREAK_TYPE_DOUBLE ? "DOUBLE" : field->node->logical_name,
                     schema_union_history(&parts->projection->schema->all, field).file);
 }
 
@@ -133,6 +134,8 @@ static creak_error *assemble_field(const assembly *parts, const creak_field *fie
     if (link_of(parts, field) >= bound->links)
         return make_values(parts, field, length, out) ? NULL : error_no_memory(parts->where.file);
     const array *link = chain_of(parts, field);
+    if (link->layout == LAYOUT_NULL && field->child_count) /* an audit had no use for the values */
+        return array_share(link, out) ? NULL : error_no_memory(parts->where.file);
     for (int32_t i = link_of(parts, field); i > 0; i--)
         link = link->children;
     if (!(field->child_count ? array_share_top : array_share)(link, out))

@@ -3,6 +3,7 @@
 #include "format/schema/types.h"
 #include "reader/dataset/match.h"
 #include "reader/decode/constant.h"
+#include "reader/decode/scalar.h"
 
 #include <stdlib.h>
 
@@ -17,26 +18,35 @@ typedef struct binder {
     file_binding *out;
 } binder;
 
-/* A file outside the folders of a partition key may store that column itself. */
-static bool bind_added_columns(binder *job) {
-    file_binding *out = job->out;
-    for (size_t i = 0; i < job->columns->added.count; i++) {
-        if (!LIST_PUSH(&out->constants, (text){0}))
-            return false;
-        int32_t index = job->columns->added.items[i].leaf;
-        if (job->rules[index] == MATCH_NOTHING)
-            continue;
-        partition_presence presence =
-            scan_schema_value(job->columns, i, job->file->input.name, &out->constants.items[i]);
-        if (out->constants.items[i].failed)
-            return false;
-        bool is_row_column = scan_schema_is_row_column(job->columns, i);
-        job->rules[index] = presence == PARTITION_ABSENT && !is_row_column ? MATCH_VALUES : MATCH_NOTHING;
-        if (is_row_column || presence == PARTITION_PRESENT)
-            out->leaves[index] =
-                (leaf_binding){.kind = is_row_column ? BOUND_TO_ROW_NUMBER : BOUND_TO_CONSTANT, .added = (int32_t)i};
-    }
-    return true;
+/* A key has the value that the file stores, or else that of its folder, or else none. */
+static creak_error *bind_added_column(binder *job, size_t added) {
+    const added_column *column = &job->columns->added.items[added];
+    const creak_field *stored = column_named(&job->file->metadata->schema, column->name);
+    bool is_key = added < job->columns->keys.count;
+    if (stored && !is_key && scan_reads_all_columns(job->columns->scan))
+        job->out->left_out = stored;
+    if (column->leaf < 0 || job->rules[column->leaf] == MATCH_NOTHING)
+        return NULL;
+    uint8_t *rule = &job->rules[column->leaf];
+    *rule = column->is_stored ? *rule : MATCH_VALUES;
+    if (stored && is_key)
+        return NULL;
+    creak_field field = field_as_delivered(job->columns->all.schema.leaves[column->leaf].field, job->with);
+    text *value = &job->out->constants.items[added];
+    partition_presence presence = scan_schema_value(job->columns, added, job->file->input.name, &field, value);
+    if (value->failed)
+        return error_no_memory(job->file->input.name);
+    if (presence == PARTITION_MISFIT)
+        return ERROR_AT(node_place(field.node, job->file->input.name), COLUMN_DIFFERS,
+                        "The file lacks the column, and '%s' in its folder's name is not of the type %s, as in %s",
+                        value->data, type_name(field.type), schema_union_history(&job->columns->all, &field).file);
+    bool is_row_column = scan_schema_is_row_column(job->columns, added);
+    if (is_row_column || presence == PARTITION_PRESENT)
+        job->out->leaves[column->leaf] =
+            (leaf_binding){.kind = is_row_column ? BOUND_TO_ROW_NUMBER : BOUND_TO_CONSTANT, .added = (int32_t)added};
+    if (is_row_column || presence == PARTITION_PRESENT || (presence == PARTITION_NULL && field.nullable))
+        *rule = MATCH_NOTHING;
+    return NULL;
 }
 
 static creak_error *bind_leaf(binder *job, int32_t index) {
@@ -58,7 +68,8 @@ static creak_error *bind_leaf(binder *job, int32_t index) {
     /* An INT96 goes straight to nanoseconds, so that it loses none on the way. */
     if (stored->node->physical == PHYSICAL_INT96)
         decoded->scale = delivered.scale;
-    bool is_same = decoded->width == delivered.width && decoded->scale == delivered.scale;
+    bool is_same = decoded->width == delivered.width && decoded->scale == delivered.scale &&
+                   type_is_float(decoded->type) == type_is_float(delivered.type);
     bound->kind = is_same ? BOUND_TO_CHUNK : BOUND_TO_NARROWER_CHUNK;
     return NULL;
 }
@@ -114,15 +125,18 @@ static creak_error *bind_leaves(binder *job) {
     const char *name = job->file->input.name;
     for (size_t i = 0; i < wanted->leaves.count; i++)
         job->rules[wanted->leaves.items[i]] = job->with->unites ? MATCH_VALUES : MATCH_STORAGE;
-    if (!bind_added_columns(job))
-        return error_no_memory(name);
+    creak_error *error = NULL;
+    for (size_t i = 0; !error && i < job->columns->added.count; i++)
+        error = LIST_PUSH(&job->out->constants, (text){0}) ? bind_added_column(job, i) : error_no_memory(name);
     schema_matcher matcher = {.scan = &job->columns->all,
                               .rules = job->rules,
                               .with = job->with,
-                              .reads_all_columns = scan_reads_all_columns(job->columns->scan),
+                              .is_delivered = wanted->is_delivered,
                               .file = name,
-                              .matches = job->matches};
-    creak_error *error = schema_match_file(&matcher, &job->file->metadata->schema);
+                              .matches = job->matches,
+                              .left_out = job->out->left_out};
+    if (!error)
+        error = schema_match_file(&matcher, &job->file->metadata->schema);
     for (size_t i = 0; !error && i < wanted->leaves.count; i++)
         error = bind_leaf(job, wanted->leaves.items[i]);
     if (error)

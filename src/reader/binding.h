@@ -32,7 +32,7 @@ typedef struct file_binding {
     LIST(text) constants;        /* for each added column */
     filter_sources filter;       /* empty without a filter */
     int64_t max_batch_rows;      /* bounds the memory of the values that no chunk stores */
-    const creak_field *left_out; /* a field of the file that the scan's schema lacks, and a full read would expect */
+    const creak_field *left_out; /* a field that only the file has, in a group that is delivered whole */
 } file_binding;
 
 /* Borrows from both arguments. `out` is to be cleared after a failure too. */

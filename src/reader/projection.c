@@ -123,7 +123,7 @@ static creak_error *select_paths(const projection *wanted, field_finder *finder,
         if (!(error = field_finder_find(finder, path, first_file(wanted), &target)))
             error = add_selection(wanted, out, (selection){target, target->parent->parent ? path : target->name, true});
     }
-    for (size_t i = columns->key_columns; !error && i < columns->added.count; i++) {
+    for (size_t i = columns->keys.count; !error && i < columns->added.count; i++) {
         const creak_field *target = schema_of(wanted)->leaves[columns->added.items[i].leaf].field;
         if (!is_selected(out, target))
             error = add_selection(wanted, out, (selection){target, target->name, true});
@@ -175,6 +175,7 @@ static void copy_subtree(projection *wanted, bool is_output, const creak_field *
     copy_field(wanted, from, parent, to);
     if (from->child_count == 0 && from->leaf_count)
         wanted->is_needed[from->first_leaf] = true;
+    wanted->is_delivered[from->node - schema_of(wanted)->root->node] |= is_output;
     if (is_output && from->leaf_count)
         to->first_leaf = first_kept_leaf(wanted, from);
     add_children(wanted, to, from->child_count);
@@ -233,8 +234,11 @@ static bool build_fields(projection *wanted, const selection_list *columns, cons
     wanted->fields = malloc(fields * sizeof *wanted->fields);
     wanted->links = malloc(fields * sizeof *wanted->links);
     wanted->is_needed = calloc((size_t)leaves + 1, sizeof *wanted->is_needed);
-    if (!wanted->fields || !wanted->links || !wanted->is_needed || !LIST_RESERVE(&wanted->leaves, (size_t)leaves))
+    wanted->is_delivered = calloc((size_t)schema_of(wanted)->root->node->descendants + 1, sizeof(bool));
+    if (!wanted->fields || !wanted->links || !wanted->is_needed || !wanted->is_delivered ||
+        !LIST_RESERVE(&wanted->leaves, (size_t)leaves))
         return false;
+    wanted->is_delivered[0] = scan_reads_all_columns(wanted->schema->scan);
     build_root(wanted, columns, &wanted->columns);
     build_root(wanted, filtered, &wanted->filter_columns);
     for (int32_t i = 0; i < leaves; i++)
@@ -266,6 +270,7 @@ void projection_clear(projection *wanted) {
     free(wanted->fields);
     free(wanted->links);
     free(wanted->is_excluded);
+    free(wanted->is_delivered);
     free(wanted->is_needed);
     free(wanted->leaves.items);
 }

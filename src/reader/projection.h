@@ -13,6 +13,7 @@ typedef struct projection {
     int32_t *links;                      /* for each of them, its place in the chains of its leaves */
     size_t field_count;
     bool *is_excluded;    /* for each node of the scan's schema; NULL if none is */
+    bool *is_delivered;   /* for each node: the output has it, with all its members but those that are excluded */
     bool *is_needed;      /* for each leaf */
     LIST(int32_t) leaves; /* those that are needed, in order */
 } projection;

@@ -28,7 +28,7 @@ struct reader {
     schedule schedule;
     delivery delivery;
     int64_t rows_before_tail; /* that are still to be dropped, where the planner cannot skip them */
-    bool has_schedule, warned_of_left_out;
+    bool has_schedule;
 };
 
 static void report_recovery(ledger *record, const recovery_findings *found) {
@@ -75,14 +75,17 @@ static void close_files(reader *read) {
     read->current = NULL;
 }
 
-static creak_error *left_out_warning(reader *read) {
+/* Salvage keeps the rows, which are right in the columns that they have. */
+static creak_error *report_left_out(reader *read) {
     const creak_field *field = read->current->binding.left_out;
-    if (!field || read->warned_of_left_out)
+    if (!field)
         return NULL;
-    read->warned_of_left_out = true;
-    return ERROR_AT(node_place(field->node, read->current->file->input.name), COLUMN_LEFT_OUT,
-                    "The column is left out, because %s lacks it; --union (CREAK_UNION) reads the columns of all files",
-                    reader_file_name(read));
+    creak_error *error = ERROR_AT(node_place(field->node, read->current->file->input.name), COLUMN_LEFT_OUT,
+                                  "The column would be left out, because %s lacks it", reader_file_name(read));
+    error = error_with_hint(error, "union", "reads the columns of all files");
+    if (!read->ledger.salvages)
+        return error;
+    return ledger_add_loss(&read->ledger, error, 0, CREAK_UNKNOWN) ? NULL : creak_error_copy(read->ledger.failure);
 }
 
 /* A change outside the chunks costs salvage no row, as each chunk is compared on its own. Whoever taps the read reports
@@ -108,11 +111,14 @@ static bool note_footer_tag(reader *read) {
 }
 
 static creak_error *begin_file(reader *read) {
+    creak_error *error = report_left_out(read);
+    if (error)
+        return error;
     delivery_enter_file(&read->delivery);
     const file_binding *binding = &read->current->binding;
     const schema *stored = &read->current->file->metadata->schema;
     schema_review review = {.finder.root = stored->root, .file = read->current->file->input.name};
-    bool has_memory = ledger_warn(&read->ledger, left_out_warning(read)) && note_footer_tag(read);
+    bool has_memory = note_footer_tag(read);
     for (size_t i = 0; has_memory && i < binding->track_count; i++)
         has_memory = schema_warn(&review, &stored->leaves[binding->tracks[i].leaf], read->ledger.report);
     field_finder_clear(&review.finder);
@@ -174,11 +180,11 @@ static creak_error *open_first_file(reader *read) {
     return error || !read->scan->options.unites ? error : unite_later_files(read);
 }
 
-static creak_error *find_schema(reader *read, bool may_drop_files) {
+static creak_error *find_schema(reader *read, added_set unknown) {
     const creak_scan *scan = read->scan;
     file_indices *chosen = &read->chosen_files;
     creak_error *error = scan_schema_start(scan, &read->schema);
-    if (error || (error = scan_schema_choose_files(&read->schema, may_drop_files, chosen)))
+    if (error || (error = scan_schema_choose_files(&read->schema, unknown, chosen)))
         return error;
     ledger_count(&read->ledger, CREAK_COUNT_FILES_NOT_READ, (int64_t)scan->files.count);
     ledger_count(&read->ledger, CREAK_COUNT_FILES_PRUNED, (int64_t)(scan->files.count - chosen->count));
@@ -202,9 +208,7 @@ static creak_error *resolve(reader *read, const chunk_tap *tap) {
     read->planner.tap = tap;
     read->delivery = (delivery){
         .projection = &read->projection, .filter = read->filter, .schedule = &read->schedule, .ledger = &read->ledger};
-    bool expects_keys = !tap && scan_reads_all_columns(scan);
-    if (!delivery_start(&read->delivery) ||
-        !ledger_warn(&read->ledger, expects_keys ? scan_schema_warning(&read->schema) : NULL))
+    if (!delivery_start(&read->delivery))
         return error_no_memory(name);
     if (!read->current)
         return NULL;
@@ -218,6 +222,8 @@ static creak_error *prepare(reader *read) {
     creak_error *error = scan_check(scan);
     if (!error && scan->files.count == 0)
         error = MISUSE(NO_FILES, "There is no file to read: none was given, or the folder has none");
+    if (!error && scan->listing.table && !scan->options.ignores_table_log)
+        error = creak_error_copy(scan->listing.table);
     if (!error && scan->options.strings_as_binary && scan->options.binary_as_strings)
         error = MISUSE(BAD_ARGUMENT, "Strings are to be read as binary, and binary as strings; choose one");
     if (!error && !scan->context)
@@ -241,42 +247,41 @@ static creak_error *prepare(reader *read) {
                               .pool = scan->context->pool,
                               .rows_to_skip = scan->options.skip,
                               .rows_to_plan = scan->options.limit};
-    bool has_memory = true;
-    for (size_t i = 0; has_memory && i < scan->listing.warnings.count; i++)
-        has_memory = ledger_warn(&read->ledger, creak_error_copy(scan->listing.warnings.items[i]));
-    return has_memory ? NULL : error_no_memory(NULL);
+    return NULL;
 }
 
 /* Sets `*out` after a failure too, unless there is no memory for it. */
-static creak_error *try_to_open(const creak_scan *scan, const chunk_tap *tap, bool may_drop_files, reader **out) {
+static creak_error *try_to_open(const creak_scan *scan, const chunk_tap *tap, added_set unknown, reader **out) {
     reader *read = *out = calloc(1, sizeof *read);
     if (!read)
         return error_no_memory(NULL);
     read->scan = scan_copy(scan);
     creak_error *error = prepare(read);
     if (!error)
-        error = find_schema(read, may_drop_files);
+        error = find_schema(read, unknown);
     if (!error && (error = resolve(read, tap)) && read->current)
         error = file_final_error(read->current->file, error);
     return error;
 }
 
-/* Of those that the filter dropped by their names. A union may have a column only there. */
-static bool needs_dropped_files(const reader *read, const creak_error *error) {
+/* The columns by which the filter should not have dropped files by their names: the keys that the files turned out to
+ * store, or all if a union lacks a column that the dropped files may have. */
+static added_set wrongly_trusted(const reader *read, const creak_error *error) {
+    if (creak_report_count(read->ledger.report, CREAK_COUNT_FILES_PRUNED) <= 0)
+        return 0;
     bool lacks_column = creak_error_reason(error) == CREAK_REASON_UNKNOWN_COLUMN && read->scan->options.unites;
-    return (lacks_column || read->schema.chose_files_wrongly) &&
-           creak_report_count(read->ledger.report, CREAK_COUNT_FILES_PRUNED) > 0;
+    return lacks_column ? ALL_ADDED : read->schema.filtered & read->schema.stored;
 }
 
 creak_error *reader_open(const creak_scan *scan, const chunk_tap *tap, reader **out) {
     reader *read = NULL;
     creak_error *error = scan_check(scan);
     if (!error)
-        error = try_to_open(scan, tap, true, &read);
-    if (read && needs_dropped_files(read, error)) {
+        error = try_to_open(scan, tap, 0, &read);
+    for (added_set unknown = 0, more; read && (more = wrongly_trusted(read, error));) {
         creak_error_free(error);
         reader_close(read);
-        error = try_to_open(scan, tap, false, &read);
+        error = try_to_open(scan, tap, unknown |= more, &read);
     }
     if (error)
         reader_close(read);

@@ -5,6 +5,7 @@
 #include "io/fetch.h"
 #include "io/folder.h"
 #include "reader/context.h"
+#include "reader/dataset/partitions.h"
 
 #include <creak/output.h>
 #include <stdlib.h>
@@ -36,6 +37,9 @@ void creak_scan_free(creak_scan *scan) {
     names_clear(&scan->columns);
     names_clear(&scan->excluded);
     free(scan->hive_base);
+    for (size_t i = 0; i < scan->key_types.count; i++)
+        free(scan->key_types.items[i].key);
+    free(scan->key_types.items);
     free(scan->file_column);
     free(scan->row_column);
     free(scan->row_groups.items);
@@ -220,6 +224,25 @@ void creak_scan_set_hive_base(creak_scan *scan, const char *folder) {
         keep_name(scan, "base folder", folder, &scan->hive_base);
 }
 
+static void add_key_type(creak_scan *scan, const char *key, int32_t type) {
+    key_type stated = {.type = type};
+    if (keep_name(scan, "partition key", key, &stated.key) && !LIST_PUSH(&scan->key_types, stated)) {
+        free(stated.key);
+        scan->error = error_no_memory(NULL);
+    }
+}
+
+void creak_scan_set_hive_type(creak_scan *scan, const char *key, const char *type) {
+    if (!scan_is_usable(scan))
+        return;
+    int32_t named = type ? partition_type_named(type) : 0;
+    if (named)
+        add_key_type(scan, key, named);
+    else
+        scan->error = MISUSE(BAD_ARGUMENT, "The type of a partition key is '%s', and must be " PARTITION_TYPES,
+                             type ? type : "NULL");
+}
+
 void creak_scan_set_file_column(creak_scan *scan, const char *name) {
     if (scan_is_usable(scan))
         keep_name(scan, "name of the file column", name, &scan->file_column);
@@ -338,6 +361,8 @@ creak_scan *scan_copy(const creak_scan *scan) {
         creak_scan_exclude_column(copy, scan->excluded.items[i]);
     if (scan->hive_base)
         creak_scan_set_hive_base(copy, scan->hive_base);
+    for (size_t i = 0; scan_is_usable(copy) && i < scan->key_types.count; i++)
+        add_key_type(copy, scan->key_types.items[i].key, scan->key_types.items[i].type);
     if (scan->file_column)
         creak_scan_set_file_column(copy, scan->file_column);
     if (scan->row_column)
@@ -352,7 +377,7 @@ creak_scan *scan_of_file(const creak_scan *scan, creak_file *file) {
     creak_scan_set(whole, CREAK_SKIP, 0);
     creak_scan_set(whole, CREAK_LIMIT, INT64_MAX);
     creak_scan_set(whole, CREAK_TAIL, INT64_MAX);
-    creak_scan_set(whole, CREAK_HIVE, 0);
+    creak_scan_set(whole, CREAK_HIVE, CREAK_HIVE_NONE);
     creak_scan_add_file(whole, file);
     return whole;
 }

@@ -8,6 +8,11 @@
 
 #include <creak/dataset.h>
 
+typedef struct key_type {
+    char *key;
+    int32_t type;
+} key_type;
+
 struct creak_scan {
     bool is_unallocated; /* the stand-in for a scan that there was no memory for */
     creak_error *error;
@@ -18,7 +23,8 @@ struct creak_scan {
     name_list columns, excluded;
     bool selects_nothing;                       /* where rows are only counted */
     char *hive_base, *file_column, *row_column; /* each may be NULL */
-    LIST(int64_t) row_groups;                   /* ascending, without repeats */
+    LIST(key_type) key_types;
+    LIST(int64_t) row_groups; /* ascending, without repeats */
     bool has_split;
     int64_t split_start, split_end;
     creak_filter *filter; /* may be NULL */

@@ -42,6 +42,17 @@ void creak_scan_choose_matches(creak_scan *scan, const char *folder, const char 
         memset(chosen, 0, count);
 }
 
+const char *creak_scan_table_mark(const creak_scan *scan, int32_t index) {
+    return scan_is_usable(scan) && !scan->options.ignores_table_log && index >= 0 ? table_mark((size_t)index) : NULL;
+}
+
+void creak_scan_note_table(creak_scan *scan, const char *folder, const char *name) {
+    if (scan_is_usable(scan) && (!folder || !name))
+        scan->error = MISUSE(BAD_ARGUMENT, "The folder or the name of creak_scan_note_table is NULL");
+    if (scan_is_usable(scan))
+        listing_note_table(&scan->listing, folder, name);
+}
+
 int64_t creak_scan_skipped(const creak_scan *scan, int32_t cause) {
     return scan && cause >= 0 && cause < SKIP_CAUSES ? scan->listing.skipped[cause] : CREAK_UNKNOWN;
 }

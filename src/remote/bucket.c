@@ -108,16 +108,21 @@ static creak_error *add_many(const location *found, creak_scan *scan, bool *is_a
     char *prefix = folder ? strndup(folder, literal_size(folder)) : NULL;
     key_list keys = {0};
     int status = 0;
-    creak_error *error = prefix ? list_keys(found->via, prefix, found->url.name, &keys, &status) : NULL;
-    bool is_folder = prefix && has_key_in(&keys, folder);
-    if (prefix && !is_folder && key[literal_size(key)]) {
+    table_search above = {0};
+    bool ok = prefix && table_search_start(&above, found->via, scan, prefix);
+    creak_error *error = ok ? list_keys(found->via, prefix, found->url.name, &keys, &status) : NULL;
+    bool is_folder = ok && has_key_in(&keys, folder);
+    if (ok && !is_folder && key[literal_size(key)]) {
         const char *slash = strrchr(prefix, '/');
         pattern = key + (slash ? slash + 1 - prefix : 0);
         folder[pattern - key] = 0;
     }
     size_t added = 0;
-    bool ok = prefix && (error || add_chosen(found, scan, &keys, folder, pattern, &added));
+    ok = ok && (error || add_chosen(found, scan, &keys, folder, pattern, &added));
     *is_absent = error ? status == HTTP_FORBIDDEN || status == HTTP_NOT_FOUND : ok && !is_folder && !added;
+    if (ok && added)
+        error = table_search_finish(&above, &found->url, scan);
+    table_search_clear(&above);
     key_list_clear(&keys);
     free(folder);
     free(prefix);

@@ -35,16 +35,29 @@ has err '[lake/*.absent] No file has this name, or matches it as a pattern'
 run 0 count 'lake/**/*.parquet'
 is out 7
 is err
-run 0 count --hive --where 'y = 2 AND id > 1' lake
+run 0 count --where 'y = 2 AND id > 1' lake
 is out 2
 run 5 count lake
 is out
 has err notes.txt
 
-run 0 cat --hive --tail 1 --exclude-columns place,name --row-column r 'lake/y=*/**/*.parquet'
+run 0 cat --tail 1 --exclude-columns place,name --row-column r 'lake/y=*/**/*.parquet'
 is out '{"id":3,"y":2,"r":2}'
-run 0 cat --limit 1 lake/y=2
+run 2 cat --columns y lake/y=2
 has err '--hive'
+run 0 cat --hive --hive-type y=string --columns y --limit 1 lake/y=2
+is out '{"y":"2"}'
+run 2 cat --no-hive --columns y 'lake/y=*/**/*.parquet'
+run 2 cat --hive-type y lake
+has err 'KEY=TYPE'
+run 2 cat --hive-type y=LIST lake
+has err 'Flag --hive-type'
+mkdir lake/_delta_log
+run 7 count lake/y=2
+has err '--ignore-table-log'
+run 0 count --ignore-table-log lake/y=2
+is out 3
+run 0 verify lake/y=2
 run 0 cat --union --columns id,added --where 'id > 1' datasets/old.parquet datasets/new.parquet
 is out '{"id":2,"added":null}' '{"id":1099511627776,"added":true}'
 run 0 cat --binary-as-strings --columns name --limit 1 sources/binary-name.parquet

@@ -41,6 +41,7 @@ static void unite_partitions(creak_scan *scan) {
     creak_scan_add_memory(scan, "base/day=2024-01-31/city=a%20b/new", bytes, size);
     creak_scan_add_path(scan, "testdata/datasets/ol?.parquet");
     creak_scan_set_hive_base(scan, "base");
+    creak_scan_set_hive_type(scan, "day", "TIMESTAMP");
     creak_scan_set_file_column(scan, "file");
     creak_scan_set_row_column(scan, "row");
     creak_scan_exclude_column(scan, "place.x");

@@ -1,13 +1,16 @@
 /* Which files of a folder belong to a scan. */
 #include "io/glob.h"
 #include "support/expect.h"
+#include "support/reading.h"
 #include "support/scratch.h"
+#include "support/tables.h"
 
 #include "base/text.h"
 
 #include <creak/creak.h>
 #include <stdlib.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 static void put_all(const char *const *paths) {
@@ -129,19 +132,61 @@ static void under_salvage_a_folder_that_cannot_be_listed_stands_as_a_file(void *
     expect_files(scan, "t t/a", 0, 0, 0);
 }
 
-static void a_read_of_a_table_s_folder_warns(void **state) {
+static void a_table_s_folder_is_refused_however_it_is_reached(void **state) {
     (void)state;
-    PUT("t/_delta_log/0.json");
-    assert_int_equal(symlink("../testdata/sound/trips.parquet", "t/a"), 0);
-    creak_scan *scan = scan_with(NULL, NULL, "t");
-    creak_rows *rows = creak_rows_open(scan);
-    creak_report *report = creak_rows_report(rows);
-    expect_borrowed_error(creak_report_warning(report, 0), TABLE_FOLDER,
-                          "[t/] The folder holds a Delta table, and creak reads every data file in it: the rows "
-                          "include any that the table has deleted or replaced");
-    creak_report_free(report);
-    expect_ok(creak_rows_close(rows));
-    creak_scan_free(scan);
+    static const char *const logs[] = {"w/t/_delta_log/0.json", "w/t/.hoodie/hoodie.properties",
+                                       "w/t/metadata/v1.metadata.json", "w/t/metadata/snap-1-a.avro"};
+    static const char *const sources[] = {"w",   "w/t",        "w/t/data", "w/t/data/k=1/",  "w/t/data/*/a",
+                                          "w/*", "w/*/data/*", "link",     "w/t/data/k=1/.."};
+    for (size_t log = 0; log < COUNT_OF(logs); log++) {
+        const char folder[] = {(char)('0' + log), 0};
+        assert_int_equal(mkdir(folder, 0700), 0);
+        assert_int_equal(chdir(folder), 0);
+        assert_int_equal(symlink("../testdata", "testdata") | symlink("w/t/data", "link"), 0);
+        PUT(logs[log]);
+        put_table("w/t/data/k=1/a", "first");
+        for (size_t i = 0; i < COUNT_OF(sources); i++) {
+            creak_scan *scan = scan_with(NULL, NULL, sources[i]);
+            creak_report *report = creak_scan_count(scan);
+            assert_int_equal(creak_error_reason(creak_report_error(report, 0)), CREAK_REASON_TABLE_FOLDER);
+            creak_report_free(report);
+            reading done = audit_scan(scan);
+            assert_null(done.error);
+            reading_clear(&done);
+            creak_scan_set(scan, CREAK_IGNORE_TABLE_LOG, 1);
+            expect_ok(error_of_scan(scan));
+        }
+        expect_ok(error_of_scan(scan_with(NULL, NULL, "w/t/data/k=1/a")));
+        assert_int_equal(chdir(".."), 0);
+    }
+    expect_error(error_of_scan(scan_with(NULL, "metadata/", "2/w")), TABLE_FOLDER,
+                 "[2/w/t/] The folder holds an Iceberg table, whose log creak does not read. Its files may hold rows "
+                 "that the table has deleted or replaced; CREAK_IGNORE_TABLE_LOG reads them all the same");
+}
+
+static void a_folder_beside_a_table_or_named_metadata_is_read(void **state) {
+    (void)state;
+    PUT("w/t/_delta_log/0.json", "w/metadata/notes.json");
+    put_table("w/t/a", "first");
+    put_table("w/plain/a", "first");
+    expect_ok(error_of_scan(scan_with(NULL, NULL, "w/plain")));
+    expect_ok(error_of_scan(scan_with(NULL, NULL, "w/p*")));
+}
+
+static void a_store_s_listing_tells_of_a_table_above_it(void **state) {
+    (void)state;
+    creak_scan *scan = scan_with(NULL, NULL, "testdata/sources/first.parquet");
+    assert_string_equal(creak_scan_table_mark(scan, 2), "metadata/");
+    assert_null(creak_scan_table_mark(scan, 3));
+    creak_scan_note_table(scan, "store://", "metadata/notes.json");
+    creak_scan_note_table(scan, "store://t/", ".hoodie/");
+    creak_error *error = read_expecting(scan, "");
+    assert_string_equal(creak_error_file(error), "store://t/");
+    creak_error_free(error);
+    creak_scan_set(scan, CREAK_IGNORE_TABLE_LOG, 1);
+    assert_null(creak_scan_table_mark(scan, 0));
+    creak_scan_note_table(scan, "store://", NULL);
+    expect_error(error_of_scan(scan), BAD_ARGUMENT, "The folder or the name of creak_scan_note_table is NULL");
 }
 
 int main(void) {
@@ -152,7 +197,9 @@ int main(void) {
         scratch_test(a_table_s_own_files_are_skipped_at_any_depth),
         scratch_test(a_store_s_listing_follows_the_same_rules),
         scratch_test(under_salvage_a_folder_that_cannot_be_listed_stands_as_a_file),
-        scratch_test(a_read_of_a_table_s_folder_warns),
+        scratch_test(a_table_s_folder_is_refused_however_it_is_reached),
+        scratch_test(a_folder_beside_a_table_or_named_metadata_is_read),
+        scratch_test(a_store_s_listing_tells_of_a_table_above_it),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

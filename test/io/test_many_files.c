@@ -12,7 +12,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define UNION_ADVICE "; --union (CREAK_UNION) reads both"
+#define UNION_ADVICE "; CREAK_UNION reads both"
 
 static creak_context *context;
 
@@ -81,10 +81,12 @@ static creak_scan *first_then(const char *later) {
 static void columns_are_matched_by_path_in_any_order(void **state) {
     (void)state;
     creak_scan *scan = first_then("reordered");
+    creak_scan_select(scan, "id");
+    creak_scan_select(scan, "name");
+    creak_scan_select(scan, "place");
     expect_ok(read_expecting(scan, FIRST_ROWS RENUMBERED_ROWS));
     creak_scan_where(scan, "id = 4");
-    creak_scan_select(scan, "name");
-    expect_ok(read_expecting(scan, "{\"mahogany\"}\n"));
+    expect_ok(read_expecting(scan, "{4,\"mahogany\",{7}}\n"));
     creak_scan_free(scan);
 }
 

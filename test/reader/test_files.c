@@ -18,7 +18,7 @@ static creak_scan *scan_of_paths(const char *const *paths) {
     return scan;
 }
 
-#define UNION_ADVICE "; --union (CREAK_UNION) reads both"
+#define UNION_ADVICE "; CREAK_UNION reads both"
 
 static void files_need_agree_only_on_what_is_read(void **state) {
     (void)state;

@@ -2,6 +2,7 @@
 #include "remote/support/rig.h"
 
 #include "base/text.h"
+#include "reader/scan.h"
 
 #include <creak/file.h>
 #include <creak/listing.h>
@@ -22,7 +23,7 @@ static step page(const char *body) {
 }
 
 static void expect_files(rig *test, const char *url, const char *expected) {
-    creak_scan *scan = creak_scan_new(NULL);
+    creak_scan *scan = scan_for_a_script();
     expect_ok(creak_remote_add(test->remote, scan, url));
     text names = {0};
     for (int64_t i = 0; creak_scan_file_name(scan, i); i++)
@@ -221,6 +222,43 @@ static void keys_that_are_hinted_are_asked_for_side_by_side_and_once(void **stat
     assert_int_equal(server_requests(test->server), 4);
 }
 
+static step bucket_with_a_table(const char *head) {
+    if (strstr(head, "prefix=w%2Ft%2Fmetadata%2F "))
+        return page(PAGE_BEFORE("more", KEY("w/t/metadata/0a-m0.avro")));
+    if (strstr(head, "prefix=w%2Fmetadata%2F "))
+        return page(LAST_PAGE(KEY("w/metadata/notes")));
+    if (strstr(head, "prefix=down%2F_delta_log%2F "))
+        return (step){ANSWER, .status = 500};
+    if (strstr(head, "prefix=w%2Ft%2Fd"))
+        return page(LAST_PAGE(KEY("w/t/data/a")));
+    if (strstr(head, "prefix=w%2Fplain%2F "))
+        return page(LAST_PAGE(KEY("w/plain/a")));
+    if (strstr(head, "prefix=down%2Fplain%2F "))
+        return page(LAST_PAGE(KEY("down/plain/a")));
+    return strstr(head, "prefix=w") ? page(LAST_PAGE("")) : (step){ANSWER, .status = 403};
+}
+
+static void a_table_is_found_above_a_prefix(void **state) {
+    rig *test = *state;
+    server_decide(test->server, bucket_with_a_table);
+    static const char *const cases[][2] = {
+        {"s3://b/w/t/data/", "s3://b/w/t/"}, {"s3://b/w/t/d*/", "s3://b/w/t/"}, {"s3://b/w/plain/", NULL}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        creak_scan *scan = creak_scan_new(NULL);
+        expect_ok(creak_remote_add(test->remote, scan, cases[i][0]));
+        assert_non_null(creak_scan_file_name(scan, 0));
+        if (cases[i][1])
+            assert_string_equal(creak_error_file(scan->listing.table), cases[i][1]);
+        else
+            assert_null(scan->listing.table);
+        creak_scan_free(scan);
+    }
+    creak_scan *scan = creak_scan_new(NULL);
+    expect_error(creak_remote_add(test->remote, scan, "s3://b/down/plain/"), REMOTE_FAILED,
+                 "[s3://b/down/plain/] GET of the listing failed after 4 attempts: HTTP 500; retry later");
+    creak_scan_free(scan);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         rig_test(pages_are_followed_and_their_keys_sorted),
@@ -232,6 +270,7 @@ int main(void) {
         rig_test(a_refusal_says_what_the_request_lacked),
         rig_test(keys_are_unescaped_only_if_the_store_says_that_they_are_escaped),
         rig_test(an_empty_object_with_keys_below_it_is_no_file),
+        rig_test(a_table_is_found_above_a_prefix),
         rig_test(patterns_match_keys_and_folders),
         rig_test(the_patterns_of_a_scan_choose_among_keys_and_urls),
         rig_test(keys_that_are_hinted_are_asked_for_side_by_side_and_once),

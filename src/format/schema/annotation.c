@@ -330,6 +330,7 @@ void node_set_type(node *primitive, const creak_field *field) {
     case CREAK_TYPE_INT32:
     case CREAK_TYPE_INT64: break;
     case CREAK_TYPE_DATE: said.kind = LOGICAL_DATE; break;
+    case CREAK_TYPE_BOOLEAN: physical = PHYSICAL_BOOLEAN; break;
     case CREAK_TYPE_FLOAT: physical = PHYSICAL_FLOAT; break;
     case CREAK_TYPE_DOUBLE: physical = PHYSICAL_DOUBLE; break;
     case CREAK_TYPE_STRING:

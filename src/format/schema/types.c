@@ -18,6 +18,17 @@ const uint8_t type_traits[] = {
     [CREAK_TYPE_VARIANT] = TRAIT_NESTED,
 };
 
+creak_field field_of_type(int32_t type) {
+    creak_field field = {.type = type, .scale = type == CREAK_TYPE_TIMESTAMP ? 6 : 0};
+    if (type_is_integer(type))
+        field.width = 1 << (type - CREAK_TYPE_INT8) % 4;
+    else if (type == CREAK_TYPE_FLOAT || type == CREAK_TYPE_DATE)
+        field.width = 4;
+    else if (type == CREAK_TYPE_DOUBLE || type == CREAK_TYPE_TIMESTAMP)
+        field.width = 8;
+    return field;
+}
+
 /* The parts of a Variant have no annotation either, and are never text. */
 static bool may_be_text(const creak_field *field) {
     const annotation *said = &field->node->annotation;
@@ -77,10 +88,19 @@ static bool widen_decimal(creak_field *wide, const creak_field *other) {
     return true;
 }
 
+static bool is_plain_number(int32_t type) {
+    return type_is_integer(type) || type_is_float(type);
+}
+
 bool field_widen(creak_field *wide, const creak_field *other) {
-    if (type_traits[wide->type] & (TRAIT_SIGNED | TRAIT_UNSIGNED) &&
-        type_traits[other->type] & (TRAIT_SIGNED | TRAIT_UNSIGNED))
+    if (type_is_integer(wide->type) && type_is_integer(other->type))
         return widen_integer(wide, other);
+    if (is_plain_number(wide->type) && is_plain_number(other->type) &&
+        type_is_float(wide->type) != type_is_float(other->type)) {
+        wide->type = CREAK_TYPE_DOUBLE;
+        wide->width = sizeof(double);
+        return true;
+    }
     if (wide->type == CREAK_TYPE_DECIMAL && other->type == CREAK_TYPE_DECIMAL)
         return widen_decimal(wide, other);
     /* An INT96 does not say whether it is UTC. Spark wrote it for what it now writes as a UTC timestamp. */

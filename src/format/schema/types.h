@@ -25,9 +25,16 @@ static inline bool type_is_signed_integer(int32_t type) {
     return type_traits[type] & TRAIT_SIGNED;
 }
 
+static inline bool type_is_integer(int32_t type) {
+    return type_traits[type] & (TRAIT_SIGNED | TRAIT_UNSIGNED);
+}
+
 static inline bool type_is_float(int32_t type) {
     return type_traits[type] & TRAIT_FLOATING;
 }
+
+/* A field without a node, of a type that needs no parameter. A timestamp is in local microseconds. */
+creak_field field_of_type(int32_t type);
 
 /* A copy of the field, with the type that the options give it. */
 creak_field field_as_delivered(const creak_field *stored, const options *with);
@@ -37,7 +44,7 @@ bool fields_have_same_type(const creak_field *a, const creak_field *b);
 bool fields_have_same_storage(const creak_field *a, const creak_field *b);
 
 /* Gives `wide` the narrowest type that holds its own values and those of `other`. False, and no change, if there is
- * none. Both are primitives as they are delivered. */
+ * none. Both are primitives as they are delivered. A double stands for integers too, and holds those up to 2^53. */
 bool field_widen(creak_field *wide, const creak_field *other);
 
 #endif

@@ -40,6 +40,20 @@ static size_t widen_integers(const creak_field *from, const creak_field *to, con
     return count;
 }
 
+static size_t doubles_of_integers(const creak_field *from, const uint8_t *values, size_t count, uint8_t *out) {
+    size_t width = (size_t)from->width;
+    bool is_signed = type_is_signed_integer(from->type);
+    for (size_t i = 0; i < count; i++) {
+        int64_t value = load_integer(values + i * width, width, is_signed);
+        double nearest = is_signed ? (double)value : (double)(uint64_t)value;
+        memcpy(out + i * sizeof nearest, &nearest, sizeof nearest);
+        if (is_signed ? nearest >= 0x1p63 || (int64_t)nearest != value
+                      : nearest >= 0x1p64 || (uint64_t)nearest != (uint64_t)value)
+            return i;
+    }
+    return count;
+}
+
 static float float_of_half(uint16_t bits) {
     uint32_t exponent = bits >> 10 & 0x1f, fraction = bits & 0x3ff;
     uint32_t wide = (exponent == 0x1f ? 0xff : exponent + 127 - 15) << 23 | fraction << 13;
@@ -88,6 +102,8 @@ static bool rescale(const uint8_t *value, size_t width, int32_t digits, uint8_t 
 }
 
 size_t widen_values(const creak_field *from, const creak_field *to, const uint8_t *values, size_t count, uint8_t *out) {
+    if (to->type == CREAK_TYPE_DOUBLE && type_is_integer(from->type))
+        return doubles_of_integers(from, values, count, out);
     if (to->type != CREAK_TYPE_DECIMAL)
         return (type_is_float(to->type) ? widen_floats : widen_integers)(from, to, values, count, out);
     size_t from_width = (size_t)from->width, to_width = (size_t)to->width, done = 0;

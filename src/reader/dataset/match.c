@@ -13,15 +13,11 @@ static int32_t first_leaf_where(const schema_matcher *job, const creak_field *fi
     return -1;
 }
 
-static bool is_read_whole(const schema_matcher *job, const creak_field *group) {
-    return group->parent ? first_leaf_where(job, group, false) < 0 : job->reads_all_columns;
-}
-
 /* A Variant that is read whole must have no further shredded parts, whose values would go missing. */
 static bool has_same_storage(const schema_matcher *job, const creak_field *wanted, const creak_field *stored) {
     if (!type_is_nested(wanted->type) || wanted->type != stored->type)
         return fields_have_same_storage(wanted, stored);
-    return wanted->type != CREAK_TYPE_VARIANT || !is_read_whole(job, wanted) ||
+    return wanted->type != CREAK_TYPE_VARIANT || first_leaf_where(job, wanted, false) >= 0 ||
            (wanted->leaf_count == stored->leaf_count &&
             MAX(wanted->node->annotation.version, 1) == MAX(stored->node->annotation.version, 1));
 }
@@ -49,7 +45,7 @@ static creak_error *check_field(const schema_matcher *job, const creak_field *wa
     creak_error *error = fields_differ(wanted, schema_union_history(job->scan, wanted).file, stored, job->file,
                                        job->scan->schema.leaves[leaf_read].node->path);
     if (is_strict && (!stored || fields_can_unite(wanted, stored, job->with)))
-        return error_with_more(error, "; --union (CREAK_UNION) reads both");
+        return error_with_hint(error, "union", "reads both");
     return error;
 }
 
@@ -74,7 +70,7 @@ static creak_error *match_members(schema_matcher *job, const creak_field *wanted
     creak_error *error = NULL;
     for (int32_t i = 0; !error && i < wanted->child_count; i++)
         error = match_field(job, &wanted->children[i], partner_in_later(&pairs, i), link);
-    bool is_whole = is_read_whole(job, wanted);
+    bool is_whole = job->is_delivered && job->is_delivered[wanted->node - job->scan->schema.root->node];
     for (int32_t i = 0; is_whole && !job->left_out && i < stored->child_count; i++)
         if (!partner_in_first(&pairs, i))
             job->left_out = &stored->children[i];

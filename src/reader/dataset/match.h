@@ -23,11 +23,12 @@ typedef struct schema_matcher {
     const schema_union *scan;
     const uint8_t *rules; /* a match_rule for each of the scan's leaves */
     const options *with;
-    bool reads_all_columns;
+    const bool
+        *is_delivered; /* for each of the scan's nodes, whether all that a file has in it is asked for; or NULL */
     const char *file;
 
     leaf_match *matches;         /* one for each of the scan's leaves, which is set unless its rule is MATCH_NOTHING */
-    const creak_field *left_out; /* set to the first field that only the file has, in a group that is read whole */
+    const creak_field *left_out; /* set to the first field that only the file has, in such a group */
 } schema_matcher;
 
 /* The inner names of lists and maps do not matter. Fails with `column-missing` or `column-differs`. */

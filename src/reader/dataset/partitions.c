@@ -1,12 +1,16 @@
 #include "reader/dataset/partitions.h"
 
 #include "base/utf8.h"
+#include "format/schema/types.h"
+#include "reader/decode/scalar.h"
 #include "reader/filter/spelling.h"
 
-#include <creak/field.h>
+#include <locale.h>
+#include <math.h>
 #include <stdlib.h>
 
-#define NULL_VALUE "__HIVE_DEFAULT_PARTITION__"
+#define HIVE_NULL "__HIVE_DEFAULT_PARTITION__"
+#define DUCKDB_NULL "NULL" /* which may also be text */
 
 typedef struct folder {
     creak_bytes key, value; /* still encoded */
@@ -43,46 +47,96 @@ static creak_bytes decode(creak_bytes encoded, text *out) {
     return (creak_bytes){(const uint8_t *)out->data, out->failed ? 0 : out->size};
 }
 
-static bool names_key(creak_bytes encoded, const partition_key *key) {
+static bool names_key(creak_bytes encoded, creak_bytes key) {
     size_t same = 0;
-    while (encoded.size && same < key->name_size)
-        if (decode_byte(&encoded) != (uint8_t)key->name[same++])
+    while (encoded.size && same < key.size)
+        if (decode_byte(&encoded) != key.data[same++])
             return false;
-    return encoded.size == 0 && same == key->name_size;
+    return encoded.size == 0 && same == key.size;
 }
 
-/* Zeros may lead, as in month=01. */
-static bool parse_integer(creak_bytes value, int64_t *out) {
+/* Zeros may lead. Fails far beyond 64 bits. */
+static bool parse_integer(creak_bytes value, int128 *out) {
     bool is_negative = value.size && value.data[0] == '-';
     *out = 0;
     for (size_t i = is_negative; i < value.size; i++) {
         int digit = value.data[i] - '0';
-        if (digit < 0 || digit > 9 || __builtin_mul_overflow(*out, 10, out) ||
-            __builtin_add_overflow(*out, is_negative ? -digit : digit, out))
+        if (digit < 0 || digit > 9 || *out > UINT64_MAX)
             return false;
+        *out = *out * 10 + digit;
     }
+    *out = is_negative ? -*out : *out;
     return value.size > is_negative;
 }
 
-static bool parse_date(creak_bytes value, int32_t *days) {
-    int128 nanos;
-    if (value.size != strlen("2024-01-31") || value.data[4] != '-' || !spelt_instant(value, &nanos))
+static bool parse_date(creak_bytes value, int128 *days) {
+    if (value.size != strlen("2024-01-31") || !spelt_instant(value, days))
         return false;
-    *days = (int32_t)(nanos / NANOS_A_DAY);
+    *days /= NANOS_A_DAY;
     return true;
 }
 
-static bool is_null(const folder *found) {
-    return bytes_equal(found->value, bytes_of_text(NULL_VALUE));
+/* Spark names a folder in its session's zone, which nothing records, so it gives no UTC timestamp. */
+static bool parse_timestamp(creak_bytes value, const creak_field *field, int128 *units) {
+    int64_t nanos_a_unit = field->scale == 3 ? 1000000 : field->scale == 6 ? 1000 : 1;
+    if (field->is_utc || !spelt_instant(value, units) || *units % nanos_a_unit)
+        return false;
+    *units /= nanos_a_unit;
+    return true;
+}
+
+/* A value of any type that Arrow holds as an integer. */
+static bool parse_whole(creak_bytes value, const creak_field *field, int128 *out) {
+    bool is_unsigned = type_traits[field->type] & TRAIT_UNSIGNED;
+    if (field->type == CREAK_TYPE_BOOLEAN)
+        return (*out = spelt_word(value, "TRUE")) || spelt_word(value, "FALSE");
+    bool is_parsed = field->type == CREAK_TYPE_DATE        ? parse_date(value, out)
+                     : field->type == CREAK_TYPE_TIMESTAMP ? parse_timestamp(value, field, out)
+                                                           : type_is_integer(field->type) && parse_integer(value, out);
+    if (!is_parsed)
+        return false;
+    int128 end = (int128)1 << (8 * field->width - !is_unsigned);
+    return *out >= (is_unsigned ? 0 : -end) && *out < end;
+}
+
+static void replace_text(text *out, const void *bytes, size_t size) {
+    out->size = 0;
+    text_add_bytes(out, bytes, size);
+}
+
+/* Replaces the text by its value. */
+static bool convert_float(text *spelt, int32_t type) {
+    creak_bytes value = {(const uint8_t *)spelt->data, spelt->size};
+    bool is_finite = !spelt_non_finite(value);
+    if (!value.size || (is_finite && strspn(spelt->data, "0123456789+-.eE") != value.size))
+        return false;
+    locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
+    if (!plain)
+        return spelt->failed = true;
+    locale_t own = uselocale(plain);
+    char *end;
+    double wide = type == CREAK_TYPE_FLOAT ? strtof(spelt->data, &end) : strtod(spelt->data, &end);
+    uselocale(own);
+    freelocale(plain);
+    if (*end || (is_finite && isinf(wide)))
+        return false;
+    if (type == CREAK_TYPE_FLOAT)
+        replace_text(spelt, &(float){(float)wide}, sizeof(float));
+    else
+        replace_text(spelt, &wide, sizeof wide);
+    return true;
 }
 
 static partition_key *find_or_add_key(partition_keys *keys, creak_bytes encoded) {
     for (size_t i = 0; i < keys->count; i++)
-        if (names_key(encoded, &keys->items[i]))
+        if (names_key(encoded, partition_key_name(&keys->items[i])))
             return &keys->items[i];
     text name = {0};
-    partition_key key = {
-        .name_size = decode(encoded, &name).size, .all_integers = true, .all_dates = true, .all_text = true};
+    partition_key key = {.name_size = decode(encoded, &name).size,
+                         .all_plain_integers = true,
+                         .all_two_digits = true,
+                         .all_dates = true,
+                         .all_text = true};
     key.name = text_finish(&name);
     if (key.name && LIST_PUSH(keys, key))
         return &keys->items[keys->count - 1];
@@ -91,22 +145,32 @@ static partition_key *find_or_add_key(partition_keys *keys, creak_bytes encoded)
 }
 
 static bool add_value(partition_key *key, creak_bytes encoded) {
+    if (bytes_equal(encoded, bytes_of_text(HIVE_NULL)) || bytes_equal(encoded, bytes_of_text(DUCKDB_NULL)))
+        return true;
     text decoded = {0};
     creak_bytes value = decode(encoded, &decoded);
+    int128 number;
+    bool is_integer = parse_integer(value, &number) && number == (int64_t)number;
+    bool has_sign = is_integer && value.data[0] == '-';
     key->has_value = true;
-    key->all_integers &= parse_integer(value, &(int64_t){0});
-    key->has_leading_zero |= value.size > 1 && value.data[0] == '0';
-    key->all_dates &= parse_date(value, &(int32_t){0});
+    key->all_plain_integers &= is_integer && (value.size == 1 || value.data[has_sign] != '0');
+    key->all_two_digits &= is_integer && !has_sign && value.size == 2;
+    key->all_dates &= parse_date(value, &number);
     key->all_text &= utf8_valid_prefix(value) == value.size;
     free(decoded.data);
     return !decoded.failed;
 }
 
-bool partition_keys_add(partition_keys *keys, const char *path) {
-    for (folder found; next_folder(&path, &found);) {
+bool partition_keys_add(partition_keys *keys, const char *path, const char **repeated) {
+    const char *rest = path;
+    for (folder found; next_folder(&rest, &found);) {
         partition_key *key = find_or_add_key(keys, found.key);
-        if (!key || (!is_null(&found) && !add_value(key, found.value)))
+        if (!key || !add_value(key, found.value))
             return false;
+        if (key->latest_path == path && !bytes_equal(key->latest_value, found.value))
+            *repeated = key->name;
+        key->latest_path = path;
+        key->latest_value = found.value;
     }
     return true;
 }
@@ -119,28 +183,44 @@ void partition_keys_clear(partition_keys *keys) {
 }
 
 int32_t partition_key_type(const partition_key *key) {
-    bool is_integer = key->all_integers && !(key->has_leading_zero && key->keeps_zeros);
-    if (key->has_value && (is_integer || key->all_dates))
-        return is_integer ? CREAK_TYPE_INT64 : CREAK_TYPE_DATE;
+    if (key->has_value && (key->all_plain_integers || key->all_two_digits))
+        return CREAK_TYPE_INT64;
+    if (key->has_value && key->all_dates)
+        return CREAK_TYPE_DATE;
     return key->all_text ? CREAK_TYPE_STRING : CREAK_TYPE_BINARY;
 }
 
-partition_presence partition_value(const partition_key *key, const char *path, text *out) {
+int32_t partition_type_named(const char *word) {
+    static const int32_t others[] = {CREAK_TYPE_STRING, CREAK_TYPE_BINARY, CREAK_TYPE_BOOLEAN,  CREAK_TYPE_FLOAT,
+                                     CREAK_TYPE_DOUBLE, CREAK_TYPE_DATE,   CREAK_TYPE_TIMESTAMP};
+    for (int32_t type = CREAK_TYPE_INT8; type <= CREAK_TYPE_UINT64; type++)
+        if (spelt_word(bytes_of_text(word), type_name(type)))
+            return type;
+    for (size_t i = 0; i < COUNT_OF(others); i++)
+        if (spelt_word(bytes_of_text(word), type_name(others[i])))
+            return others[i];
+    return 0;
+}
+
+partition_presence partition_value(creak_bytes key, const char *path, const creak_field *field, text *out) {
     folder innermost = {0};
     for (folder found; next_folder(&path, &found);)
         if (names_key(found.key, key))
             innermost = found;
-    if (!innermost.key.data || is_null(&innermost))
-        return innermost.key.data ? PARTITION_NULL : PARTITION_ABSENT;
+    if (!innermost.key.data)
+        return PARTITION_ABSENT;
+    bool is_bytes = field->type == CREAK_TYPE_STRING || field->type == CREAK_TYPE_BINARY;
+    if (bytes_equal(innermost.value, bytes_of_text(HIVE_NULL)) ||
+        (!is_bytes && bytes_equal(innermost.value, bytes_of_text(DUCKDB_NULL))))
+        return PARTITION_NULL;
     creak_bytes value = decode(innermost.value, out);
-    int32_t type = partition_key_type(key), days;
-    int64_t integer;
-    if (type == CREAK_TYPE_INT64 && parse_integer(value, &integer)) {
-        out->size = 0;
-        text_add_bytes(out, &integer, sizeof integer);
-    } else if (type == CREAK_TYPE_DATE && parse_date(value, &days)) {
-        out->size = 0;
-        text_add_bytes(out, &days, sizeof days);
-    }
-    return PARTITION_PRESENT;
+    int128 whole;
+    bool fits;
+    if (is_bytes)
+        fits = field->type == CREAK_TYPE_BINARY || utf8_valid_prefix(value) == value.size;
+    else if (field->type == CREAK_TYPE_FLOAT || field->type == CREAK_TYPE_DOUBLE)
+        fits = !out->failed && convert_float(out, field->type);
+    else if ((fits = parse_whole(value, field, &whole)))
+        replace_text(out, &whole, (size_t)MAX(field->width, 1));
+    return fits ? PARTITION_PRESENT : PARTITION_MISFIT;
 }

@@ -173,42 +173,25 @@ bool schema_union_add_file(schema_union *all, const schema *later, const char *f
 static bool add_column(builder *job, const added_column *column) {
     node added = {.stored_name = column->name,
                   .repetition = column->nullable ? REPETITION_OPTIONAL : REPETITION_REQUIRED};
-    node_set_type(&added, &(creak_field){.type = column->type, .width = column->type == CREAK_TYPE_DATE ? 4 : 8});
+    creak_field type = field_of_type(column->type);
+    node_set_type(&added, &type);
     return add_node(job, added, (field_history){"the names of the folders", NULL});
 }
 
-static added_column *column_named(added_column *columns, size_t count, creak_bytes name) {
-    for (size_t i = 0; i < count; i++)
-        if (columns[i].leaf < 0 && bytes_equal(columns[i].name, name))
-            return &columns[i];
-    return NULL;
-}
-
-/* Until the schema is built, `leaf` holds the column's index among the root's members. */
 bool schema_union_add_columns(schema_union *all, added_column *columns, size_t count) {
     const creak_field *root = all->schema.root;
     builder job = {.before = all, .has_changed = true};
-    for (size_t i = 0; i < count; i++)
-        columns[i].leaf = -1;
     bool ok = add_node(&job, root ? *root->node : (node){.physical = -1}, (field_history){all->first_file, NULL});
-    int32_t members = 0;
-    for (; ok && members < creak_field_child_count(root); members++) {
-        const creak_field *stored = creak_field_child(root, members);
-        added_column *replacement = column_named(columns, count, stored->node->stored_name);
-        if (replacement)
-            replacement->leaf = members;
-        ok = replacement ? add_column(&job, replacement) : add_field(&job, stored, NULL, false);
-    }
-    for (size_t i = 0; ok && i < count; i++)
-        if (columns[i].leaf < 0) {
-            columns[i].leaf = members++;
-            ok = add_column(&job, &columns[i]);
+    int32_t members = 0, leaves = all->schema.leaf_count;
+    for (; ok && members < creak_field_child_count(root); members++)
+        ok = add_field(&job, creak_field_child(root, members), NULL, false);
+    for (added_column *column = columns; ok && column < columns + count; column++)
+        if (!column->is_stored) {
+            column->leaf = leaves++;
+            members++;
+            ok = add_column(&job, column);
         }
     if (ok)
         job.nodes.items[0].child_count = members;
-    if (!finish(&job, ok, all))
-        return false;
-    for (size_t i = 0; i < count; i++)
-        columns[i].leaf = all->schema.root->children[columns[i].leaf].first_leaf;
-    return true;
+    return finish(&job, ok, all);
 }

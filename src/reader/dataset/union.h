@@ -23,15 +23,16 @@ void schema_union_clear(schema_union *all);
  * its history, since it matters only if it is read. False without memory. */
 bool schema_union_add_file(schema_union *all, const schema *later, const char *file, const options *with);
 
-/* A column whose values no file stores. */
+/* A column whose values come from where a row lies. */
 typedef struct added_column {
     creak_bytes name;
-    int32_t type; /* CREAK_TYPE_INT64, DATE, STRING or BINARY */
+    int32_t type; /* for field_of_type */
     bool nullable;
-    int32_t leaf; /* set by schema_union_add_columns */
+    bool is_stored; /* the schema has it already */
+    int32_t leaf;   /* set by schema_union_add_columns, unless it is stored */
 } added_column;
 
-/* Each takes the place of the column of its name, or else comes last. `all` may be zeroed. False without memory. */
+/* They come last. `all` may be zeroed. False without memory. */
 bool schema_union_add_columns(schema_union *all, added_column *columns, size_t count);
 
 field_history schema_union_history(const schema_union *all, const creak_field *field);

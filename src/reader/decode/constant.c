@@ -101,6 +101,10 @@ bool array_of_nulls(const creak_field *field, const options *with, int64_t lengt
 bool array_of_value(const creak_field *field, const options *with, creak_bytes value, int64_t length, buffer_pool *pool,
                     array *out) {
     *out = empty_array(field, with, length);
+    if (out->layout == LAYOUT_BITS) {
+        creak_bytes eight = {&(uint8_t){value.data[0] ? UINT8_MAX : 0}, 1};
+        return keep_if(fill_with_copies(&out->values, pool, eight, bitmap_size((size_t)length)), out);
+    }
     return keep_if(out->layout == LAYOUT_FIXED ? fill_with_copies(&out->values, pool, value, (size_t)length)
                                                : fill_strings(out, pool, value),
                    out);

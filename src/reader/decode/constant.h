@@ -6,7 +6,7 @@
 
 /* `field` is of any type, as it is delivered. */
 bool array_of_nulls(const creak_field *field, const options *with, int64_t length, buffer_pool *pool, array *out);
-/* `value` is a string, or has the field's width. All its copies together are under 2 GiB. */
+/* `value` is a string, a byte for a boolean, or has the field's width. All its copies together are under 2 GiB. */
 bool array_of_value(const creak_field *field, const options *with, creak_bytes value, int64_t length, buffer_pool *pool,
                     array *out);
 /* 64-bit integers that count up from `first`. */

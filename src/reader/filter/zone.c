@@ -168,7 +168,11 @@ static bool key_of_bound(const filter_column *column, creak_bytes stored, number
         break;
     default: value = rank_as_delivered(column, order, stored);
     }
-    *room = key_of_integer(value);
+    /* Rounding keeps the order of integers. */
+    bool is_rounded = column->field->type == CREAK_TYPE_DOUBLE && !sort_is_floating(order);
+    double nearest = (double)value;
+    *room = key_of_integer(
+        is_rounded ? stored_float_rank(SORT_DOUBLE, (creak_bytes){(const uint8_t *)&nearest, sizeof nearest}) : value);
     /* A narrow unsigned value that was stored sign-extended is out of its place in the order. */
     if (order == SORT_UINT32)
         return value >> (8 * column->leaf->field->width) == 0;

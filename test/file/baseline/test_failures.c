@@ -59,6 +59,7 @@ static creak_error *audit_and_save(char *outcome) {
 
 static creak_error *salvage(char *outcome) {
     creak_scan *scan = scan_with_option("t", CREAK_SALVAGE, 1);
+    creak_scan_set(scan, CREAK_IGNORE_TABLE_LOG, 1);
     creak_scan_set_baseline(scan, "b");
     creak_batches *batches = creak_batches_open(scan);
     creak_scan_free(scan);

@@ -4,7 +4,7 @@
 
 #include <stdlib.h>
 
-#define UNION_ADVICE "; --union (CREAK_UNION) reads both"
+#define UNION_ADVICE "; CREAK_UNION reads both"
 
 enum { WIDE = 20000 };
 

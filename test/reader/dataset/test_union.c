@@ -1,12 +1,15 @@
 #include "base/cursor.h"
 #include "support/expect.h"
 #include "support/reading.h"
+#include "support/tables.h"
 
 #include <stdlib.h>
 
 #define OLD "testdata/datasets/old.parquet"
 #define NEW "testdata/datasets/new.parquet"
 #define CLASH "testdata/datasets/clash.parquet"
+#define INTEGERS "testdata/datasets/integers.parquet"
+#define FRACTIONS "testdata/datasets/fractions.parquet"
 #define NOT_PARQUET "testdata/corrupt/is-xml-error.parquet"
 
 static creak_context *context;
@@ -111,29 +114,63 @@ static void salvage_loses_only_the_files_that_do_not_fit_or_open(void **state) {
     creak_scan_free(scan);
 }
 
-static void without_a_union_a_later_column_is_named_once(void **state) {
+static void without_a_union_a_later_column_is_an_error(void **state) {
     (void)state;
+    static const char message[] =
+        "[testdata/sources/first.parquet: column 'name'] The column would be left out, because "
+        "testdata/sources/no-name.parquet lacks it; CREAK_UNION reads the columns of all files";
     creak_scan *scan = scan_of_path(context, "testdata/sources/no-name.parquet");
     creak_scan_add_path(scan, "testdata/sources/first.parquet");
-    creak_scan_add_path(scan, "testdata/sources/reordered.parquet");
-    reading done = read_scan(scan);
-    expect_ok(creak_error_copy(done.error));
-    expect_borrowed_error(
-        creak_report_warning(done.report, 0), COLUMN_LEFT_OUT,
-        "[testdata/sources/first.parquet: column 'name'] The column is left out, because "
-        "testdata/sources/no-name.parquet lacks it; --union (CREAK_UNION) reads the columns of all files");
-    assert_null(creak_report_warning(done.report, 1));
-    reading_clear(&done);
+    expect_error(read_expecting(scan, "{1,{7}}\n{2,{7}}\n"), COLUMN_LEFT_OUT, message);
+
+    creak_scan_set(scan, CREAK_SALVAGE, 1);
+    expect_error(read_expecting(scan, "{1,{7}}\n{2,{7}}\n{1,{7}}\n{2,{7}}\n"), COLUMN_LEFT_OUT, message);
+    creak_scan_set(scan, CREAK_SALVAGE, 0);
 
     creak_scan_select(scan, "id");
-    done = read_scan(scan);
-    assert_null(creak_report_warning(done.report, 0));
-    reading_clear(&done);
+    expect_ok(read_expecting(scan, "{1}\n{2}\n{1}\n{2}\n"));
 
     creak_scan_select(scan, "name");
     expect_error(error_of_scan(scan), UNKNOWN_COLUMN,
-                 "[testdata/sources/no-name.parquet] No column is named 'name'; the file has 'id', 'place'; --union "
-                 "(CREAK_UNION) also looks in the other files");
+                 "[testdata/sources/no-name.parquet] No column is named 'name'; the file has 'id', 'place'; "
+                 "CREAK_UNION also looks in the other files");
+}
+
+static void a_member_that_a_struct_gained_is_missed_only_if_the_struct_is_delivered(void **state) {
+    (void)state;
+    creak_scan *scan = scan_of_path(context, OLD);
+    creak_scan_add_path(scan, INTEGERS);
+    creak_scan_select(scan, "place.x");
+    creak_scan_where(scan, "place IS NOT NULL");
+    expect_ok(read_expecting(scan, "{7}\n{1}\n{2}\n{3}\n"));
+    creak_scan_select(scan, "place");
+    creak_error *error = error_of_scan(scan);
+    assert_int_equal(creak_error_reason(error), CREAK_REASON_COLUMN_LEFT_OUT);
+    assert_string_equal(creak_error_column(error), "place.z");
+    creak_error_free(error);
+}
+
+static void integers_join_doubles_unless_a_value_would_change(void **state) {
+    (void)state;
+    expect_rows(union_of(NEW, INTEGERS, "ratio"), "{0.10000000000000001}\n{-3}\n{null}\n{9007199254740994}\n");
+    static const char *const filters[][2] = {
+        {"ratio < 0", "{-3}\n"}, {"ratio > 1e15", "{9007199254740994}\n"}, {"ratio = -3.5", ""}};
+    for (size_t i = 0; i < COUNT_OF(filters); i++) {
+        creak_scan *scan = union_of(INTEGERS, OLD, "ratio");
+        creak_scan_where(scan, filters[i][0]);
+        reading done = read_scan(scan);
+        assert_string_equal(done.rows, filters[i][1]);
+        assert_int_equal(creak_report_count(done.report, CREAK_COUNT_ROW_GROUPS_PRUNED), 5 - (*filters[i][1] != 0));
+        reading_clear(&done);
+        creak_scan_free(scan);
+    }
+    expect_error(error_of_scan(union_of(INTEGERS, FRACTIONS, "big")), COLUMN_DIFFERS,
+                 "[" INTEGERS
+                 ": row group 2, column 'big'] A value does not fit DOUBLE, to which the column widens for " FRACTIONS);
+    expect_error(
+        error_of_scan(union_of(FRACTIONS, INTEGERS, "unsigned")), COLUMN_DIFFERS,
+        "[" INTEGERS
+        ": row group 1, column 'unsigned'] A value does not fit DOUBLE, to which the column widens for " FRACTIONS);
 }
 
 /* Salvage reads a file that lost bytes through a view of it, which is freed with the file. */
@@ -194,7 +231,9 @@ int main(void) {
         cmocka_unit_test(a_conflict_comes_before_any_row_and_only_in_a_column_that_is_read),
         cmocka_unit_test(a_time_that_the_finer_unit_cannot_hold_is_an_error),
         cmocka_unit_test(salvage_loses_only_the_files_that_do_not_fit_or_open),
-        cmocka_unit_test(without_a_union_a_later_column_is_named_once),
+        cmocka_unit_test(without_a_union_a_later_column_is_an_error),
+        cmocka_unit_test(a_member_that_a_struct_gained_is_missed_only_if_the_struct_is_delivered),
+        cmocka_unit_test(integers_join_doubles_unless_a_value_would_change),
         cmocka_unit_test(the_name_of_a_realigned_file_outlives_it),
         cmocka_unit_test(a_required_group_may_follow_an_optional_one),
         cmocka_unit_test(a_union_of_a_file_with_itself_changes_nothing),

@@ -62,8 +62,14 @@ int rig_stop(void **state) {
     return scratch_leave(state);
 }
 
-creak_error *rig_open(rig *test, const char *url, input *out) {
+creak_scan *scan_for_a_script(void) {
     creak_scan *scan = creak_scan_new(NULL);
+    creak_scan_set(scan, CREAK_IGNORE_TABLE_LOG, 1);
+    return scan;
+}
+
+creak_error *rig_open(rig *test, const char *url, input *out) {
+    creak_scan *scan = scan_for_a_script();
     creak_error *error = creak_remote_add(test->remote, scan, url);
     if (!error)
         error = scan_check(scan);

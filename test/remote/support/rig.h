@@ -27,6 +27,9 @@ void rig_read_ahead(rig *test, int64_t budget);
 /* A string that lasts until the test ends. */
 PRINTF_LIKE(1) const char *said(const char *format, ...);
 
+/* It does not look for a table above a prefix, since those requests come in no fixed order. */
+creak_scan *scan_for_a_script(void);
+
 /* Adds the URL to a scan of its own, and opens its first file. */
 creak_error *rig_open(rig *test, const char *url, input *out);
 /* The same, and closes it again. */
