@@ -76,7 +76,7 @@ void arena_give_back(arena *home, void *block, size_t size) {
     if (home->live == 0) {
         if (home->place)
             *home->place = NULL;
-        system_unmap(home->start, home->size);
+        munmap(home->start, home->size);
         free(home);
         return;
     }

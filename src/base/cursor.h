@@ -111,4 +111,18 @@ static inline bool cursor_varint(cursor *in, uint64_t *out) {
     return false;
 }
 
+/* The last such byte, or NULL. */
+static inline const uint8_t *bytes_last(creak_bytes bytes, uint8_t wanted) {
+    while (bytes.size > 0)
+        if (bytes.data[--bytes.size] == wanted)
+            return bytes.data + bytes.size;
+    return NULL;
+}
+
+/* Zeroes a secret, which memset may leave in memory that is not read again. */
+static inline void wipe(void *secret, size_t size) {
+    for (volatile uint8_t *at = secret; size > 0; size--)
+        *at++ = 0;
+}
+
 #endif

@@ -1,12 +1,14 @@
 #include "remote.h"
 
+#include "../base/system.h"
+
 #include <dlfcn.h>
 #include <limits.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
-#define LIBRARY "libcreak-remote.so.1"
+#define LIBRARY SHARED_LIBRARY("libcreak-remote", "1")
 
 /* Set by `load`. The library stays loaded, and takes the core's functions from this program. */
 static __typeof__(creak_remote_new) *call_new;
@@ -25,7 +27,7 @@ bool is_url(const char *source) {
 static void *open_library(void) {
     static const char *const folders[] = {"", "../lib/", "../lib64/"};
     char program[PATH_MAX] = "", path[2 * PATH_MAX];
-    const char *slash = readlink("/proc/self/exe", program, sizeof program - 1) > 0 ? strrchr(program, '/') : NULL;
+    const char *slash = system_program_path(folders, program) ? strrchr(program, '/') : NULL;
     for (size_t i = 0; slash && i < sizeof folders / sizeof *folders; i++) {
         snprintf(path, sizeof path, "%.*s/%s" LIBRARY, (int)(slash - program), program, folders[i]);
         if (access(path, F_OK) == 0)

@@ -43,7 +43,7 @@ static const char *decode_key(creak_bytes hex, aes_key *out) {
 static const char *parse_line(creak_bytes line, creak_bytes *name, aes_key *key) {
     if (memchr(line.data, '\0', line.size))
         return "has a NUL byte: save the file as UTF-8";
-    const uint8_t *equals = memrchr(line.data, '=', line.size);
+    const uint8_t *equals = bytes_last(line, '=');
     if (!equals || equals == line.data)
         return "is not of the form NAME = HEX";
     *name = trimmed(line.data, equals);
@@ -57,7 +57,7 @@ static creak_error *add_line(creak_keys *keys, creak_bytes line, const char *pat
     creak_error *error =
         problem ? ERROR_AT(place_of_file(path), KEY_FILE_INVALID, "Line %d of the key file %s", number, problem)
                 : creak_keys_add(keys, name, (creak_bytes){key.bytes, key.size});
-    explicit_bzero(&key, sizeof key);
+    wipe(&key, sizeof key);
     if (creak_error_reason(error) != CREAK_REASON_BAD_ARGUMENT || !keys_named(keys, name))
         return error;
     creak_error_free(error);
@@ -91,9 +91,13 @@ static creak_error *add_lines(creak_keys *keys, creak_bytes text, const char *pa
 static creak_error *read_key_file(const char *path, uint8_t *room, size_t *size) {
     int descriptor = open(path, O_RDONLY | O_CLOEXEC);
     ssize_t received = descriptor;
-    while (descriptor >= 0 && *size <= LARGEST_KEY_FILE &&
-           (received = TEMP_FAILURE_RETRY(read(descriptor, room + *size, LARGEST_KEY_FILE + 1 - *size))) > 0)
-        *size += (size_t)received;
+    while (descriptor >= 0 && *size <= LARGEST_KEY_FILE) {
+        received = read(descriptor, room + *size, LARGEST_KEY_FILE + 1 - *size);
+        if (received > 0)
+            *size += (size_t)received;
+        else if (received == 0 || errno != EINTR)
+            break;
+    }
     creak_error *error = NULL;
     if (received < 0)
         error = system_error(path, descriptor < 0 ? CREAK_REASON_OPEN_FAILED : CREAK_REASON_READ_FAILED,
@@ -118,7 +122,7 @@ creak_error *creak_keys_add_file(creak_keys *keys, const char *path) {
         error = add_lines(keys, (creak_bytes){room, size}, path);
     if (!error && !keys_note_file(keys, path))
         error = error_no_memory(path);
-    explicit_bzero(room, size);
+    wipe(room, size);
     free(room);
     return error;
 }

@@ -1,5 +1,7 @@
 #include "io/disk.h"
 
+#include "base/system.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
@@ -45,9 +47,8 @@ static disk_path *disk_path_new(const char *path) {
 creak_error *system_error(const char *path, int32_t reason, const char *action, int number) {
     if (number == ENOMEM)
         return error_no_memory(path);
-    const char *cause = strerrordesc_np(number); /* unlike strerror, the same in every locale */
-    return creak_error_with_errno(
-        error_at(place_of_file(path), reason, "Cannot %s: %s", action, cause ? cause : "Unknown error"), number);
+    return creak_error_with_errno(error_at(place_of_file(path), reason, "Cannot %s: %s", action, ERRNO_TEXT(number)),
+                                  number);
 }
 
 static void close_disk_file(void *handle) {

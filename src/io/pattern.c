@@ -23,7 +23,9 @@ bool path_is_pattern(const char *path, size_t *folder_size) {
 /* Both end at their first '/'. */
 static bool part_matches(const char *pattern, const char *name) {
     char part[PATH_MAX];
-    *(char *)mempcpy(part, pattern, strcspn(pattern, "/")) = '\0';
+    size_t size = strcspn(pattern, "/");
+    memcpy(part, pattern, size);
+    part[size] = '\0';
     return fnmatch(part, name, FNM_PATHNAME | FNM_LEADING_DIR) == 0;
 }
 

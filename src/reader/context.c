@@ -1,17 +1,12 @@
 #include "reader/context.h"
 
+#include "base/system.h"
 #include "errors/error.h"
 
-#include <sched.h>
 #include <signal.h>
 #include <stdlib.h>
 
 enum { MAX_THREADS = 1024 };
-
-static int32_t usable_cores(void) {
-    cpu_set_t cores;
-    return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
-}
 
 creak_error *creak_context_new(int32_t threads, creak_context **out) {
     if (!out)
@@ -27,7 +22,7 @@ creak_error *creak_context_new(int32_t threads, creak_context **out) {
         return error_no_memory(NULL);
     }
     *context = (creak_context){.references = 1,
-                               .threads = threads ? threads : usable_cores(),
+                               .threads = threads ? threads : system_cores(),
                                .memory_limit = INT64_MAX,
                                .pool = pool,
                                .lock = PTHREAD_MUTEX_INITIALIZER,

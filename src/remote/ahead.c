@@ -19,13 +19,13 @@ typedef struct range {
 
 struct ahead_group {
     atomic_long references;
-    pthread_mutex_t lock;             /* of the group and all of its members */
-    TAILQ_HEAD(, read_ahead) members; /* in the order in which they were opened */
+    pthread_mutex_t lock; /* of the group and all of its members */
+    ring members;         /* in the order in which they were opened */
 };
 
 struct read_ahead {
     ahead_group *group;
-    TAILQ_ENTRY(read_ahead) link;
+    ring link;
     int64_t budget, block_size, end;
     block_set blocks;
     struct {
@@ -41,7 +41,7 @@ ahead_group *ahead_group_new(void) {
     ahead_group *group = malloc(sizeof *group);
     if (group) {
         *group = (ahead_group){.references = 1, .lock = PTHREAD_MUTEX_INITIALIZER};
-        TAILQ_INIT(&group->members);
+        ring_start(&group->members);
     }
     return group;
 }
@@ -60,7 +60,8 @@ void ahead_group_release(ahead_group *group) {
 
 static int64_t held_by_all(const ahead_group *group) {
     int64_t held = 0;
-    for (const read_ahead *each = TAILQ_FIRST(&group->members); each; each = TAILQ_NEXT(each, link))
+    for (const read_ahead *each = RING_FIRST(read_ahead, &group->members); each;
+         each = RING_NEXT(read_ahead, &group->members, each))
         held += each->blocks.in_memory;
     return held;
 }
@@ -77,7 +78,7 @@ read_ahead *read_ahead_new(ahead_group *group, resource *target, const version *
                           .blocks = {.target = target, .version = opened},
                           .frontier = end};
     pthread_mutex_lock(&group->lock);
-    TAILQ_INSERT_TAIL(&group->members, ahead, link);
+    ring_append(&group->members, &ahead->link);
     pthread_mutex_unlock(&group->lock);
     return ahead;
 }
@@ -86,7 +87,7 @@ void read_ahead_free(read_ahead *ahead) {
     if (!ahead)
         return;
     pthread_mutex_lock(&ahead->group->lock);
-    TAILQ_REMOVE(&ahead->group->members, ahead, link);
+    ring_remove(&ahead->link);
     pthread_mutex_unlock(&ahead->group->lock);
     blocks_clear(&ahead->blocks);
     free(ahead->ranges.items);
@@ -264,7 +265,8 @@ static void request_announced(read_ahead *ahead, int64_t budget, eviction most) 
 /* Objects that nobody is reading get what is left of the budget, in the order in which they were opened. */
 static void request_for_others(ahead_group *group, const read_ahead *current) {
     int64_t held = CREAK_UNKNOWN;
-    for (read_ahead *each = TAILQ_FIRST(&group->members); each; each = TAILQ_NEXT(each, link)) {
+    for (read_ahead *each = RING_FIRST(read_ahead, &group->members); each;
+         each = RING_NEXT(read_ahead, &group->members, each)) {
         if (each == current || each->frontier >= each->end)
             continue;
         int64_t of_others = (held == CREAK_UNKNOWN ? held_by_all(group) : held) - each->blocks.in_memory;
@@ -333,7 +335,8 @@ static int64_t guessed_reach(const read_ahead *ahead, int64_t offset) {
  * each range gets only its share. */
 static int64_t announced_reach(const read_ahead *ahead) {
     const block_set *set = &ahead->blocks;
-    bool has_disk = !set->cannot_write && set->on_disk < set->target->via->settings.max_spool_bytes - MAX_BLOCK;
+    bool has_disk =
+        !set->cannot_write && set->on_disk + set->left_on_disk < set->target->via->settings.max_spool_bytes - MAX_BLOCK;
     return ahead->budget / (has_disk ? 4 : 2 * (int64_t)MAX(ahead->live_count, 2));
 }
 

@@ -69,15 +69,16 @@ block *blocks_add(block_set *set, int64_t start, int64_t end) {
 
 void blocks_remove(block_set *set, size_t index) {
     block *old = set->items[index];
-    if (!old->bytes)
-        fallocate(set->file, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, old->start, old->end - old->start);
+    if (!old->bytes && !system_punch_hole(set->file, old->start, old->end - old->start))
+        set->left_on_disk += old->end - old->start;
     block_free(set, old);
     memmove(set->items + index, set->items + index + 1, (--set->count - index) * sizeof *set->items);
 }
 
 static bool write_to_disk(block_set *set, const block *full) {
     int64_t size = full->end - full->start;
-    if (full->request.error || set->cannot_write || size > set->target->via->settings.max_spool_bytes - set->on_disk)
+    if (full->request.error || set->cannot_write ||
+        size > set->target->via->settings.max_spool_bytes - set->on_disk - set->left_on_disk)
         return false;
     if (!set->has_file)
         set->has_file = (set->file = temporary_file_open()) >= 0;

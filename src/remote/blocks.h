@@ -19,6 +19,7 @@ typedef struct block_set {
     block **items; /* ascending, without overlaps */
     size_t count, capacity;
     int64_t in_memory, on_disk, clock;
+    int64_t left_on_disk; /* by blocks that are gone, where the file cannot have holes */
     bool has_file, cannot_write;
     int file; /* holds each block at its offset in the object, with holes between */
 } block_set;

@@ -2,6 +2,8 @@
 #ifndef CREAK_REMOTE_COMMON_H
 #define CREAK_REMOTE_COMMON_H
 
+#include "../base/system.h"
+
 #include <creak/remote.h>
 
 #include <inttypes.h>
@@ -24,9 +26,6 @@ __attribute__((returns_nonnull)) creak_error *remote_no_memory(const char *name)
 creak_error *error_named(creak_error *error, const char *name);
 
 #define REMOTE_ERROR(reason, name, ...) remote_error(CREAK_REASON_##reason, name, __VA_ARGS__)
-
-/* What an errno value means, until the end of the enclosing block. */
-#define ERRNO_TEXT(number) strerror_r(number, (char[64]){0}, 64)
 
 /* Letters and digits of ASCII, whatever the locale. */
 #define ALPHANUMERICS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789"

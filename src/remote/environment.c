@@ -16,7 +16,7 @@ typedef struct completion {
 } completion;
 
 static const char *variable(const char *name) {
-    const char *value = secure_getenv(name);
+    const char *value = system_variable(name);
     return value && *value ? value : NULL;
 }
 

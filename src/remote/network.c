@@ -3,7 +3,6 @@
 #include <errno.h>
 #include <pthread.h>
 #include <signal.h>
-#include <sys/eventfd.h>
 #include <unistd.h>
 
 enum {
@@ -16,16 +15,15 @@ enum {
     LONGEST_POLL_MS = 60000,
 };
 
-typedef TAILQ_HEAD(request_list, request) request_list;
-
 struct network {
     atomic_long references;
     atomic_bool is_interrupted;
-    atomic_int alarm; /* an eventfd that wakes the thread; -1 before there is one */
+    atomic_int alarm; /* the end of a pipe that wakes the thread; -1 before there is one */
+    int alarm_heard;  /* its other end */
 
     pthread_mutex_t lock;
     pthread_cond_t changed;
-    request_list queued, running; /* one that waits for a retry is running */
+    ring queued, running; /* one that waits for a retry is running */
     int64_t running_count;
     bool is_stopping;
     pid_t process; /* that has the thread, or 0 */
@@ -47,19 +45,20 @@ static network *network_of(const request *asked) {
 
 static void wake(network *shared) {
     int saved = errno;
-    eventfd_write(shared->alarm, 1);
+    ssize_t written = write(shared->alarm, "", 1); /* if the pipe is full, the thread is awake already */
+    (void)written;
     errno = saved;
 }
 
 static void start_running(network *shared, request *asked) {
-    TAILQ_REMOVE(&shared->queued, asked, link);
-    TAILQ_INSERT_TAIL(&shared->running, asked, link);
+    ring_remove(&asked->link);
+    ring_append(&shared->running, &asked->link);
     asked->state = REQUEST_RUNNING;
     shared->running_count++;
 }
 
 static void stop_running(network *shared, request *asked) {
-    TAILQ_REMOVE(&shared->running, asked, link);
+    ring_remove(&asked->link);
     asked->state = REQUEST_IDLE;
     shared->running_count--;
     pthread_cond_broadcast(&shared->changed);
@@ -107,21 +106,21 @@ static bool is_shut_out(const network *shared, const request *asked) {
 }
 
 /* One that a thread waits for does not queue. */
-static void restart(network *shared, request *asked, request_list *again) {
+static void restart(network *shared, request *asked, ring *again) {
     abandon(shared, asked);
     asked->restarts++;
     asked->target->requests--; /* the server never saw it */
     shared->window = MAX(MIN(shared->window, shared->running_count - 1), LEAST_WINDOW);
     if (asked->awaited)
         return;
-    TAILQ_REMOVE(&shared->running, asked, link);
-    TAILQ_INSERT_TAIL(again, asked, link);
+    ring_remove(&asked->link);
+    ring_append(again, &asked->link);
     asked->state = REQUEST_QUEUED;
     shared->running_count--;
 }
 
 /* Returns when to look at the request again. */
-static int64_t service_request(network *shared, request *asked, int64_t now, request_list *again) {
+static int64_t service_request(network *shared, request *asked, int64_t now, ring *again) {
     if (asked->is_cancelled) {
         abandon(shared, asked);
         stop_running(shared, asked);
@@ -148,20 +147,21 @@ static int64_t service_request(network *shared, request *asked, int64_t now, req
 /* Returns how long to wait. */
 static int service_request_all(network *shared) {
     collect_ended(shared);
-    for (request *next; (next = TAILQ_FIRST(&shared->queued));) {
+    for (request *next; (next = RING_FIRST(request, &shared->queued));) {
         if (shared->running_count >= MIN(next->target->via->settings.max_requests, shared->window))
             break;
         start_running(shared, next);
     }
-    request_list again = TAILQ_HEAD_INITIALIZER(again);
+    ring again;
+    ring_start(&again);
     int64_t now = now_ms(), soonest = now + LONGEST_POLL_MS;
-    for (request *each = TAILQ_FIRST(&shared->running), *next; each; each = next) {
-        next = TAILQ_NEXT(each, link);
+    for (request *each = RING_FIRST(request, &shared->running), *next; each; each = next) {
+        next = RING_NEXT(request, &shared->running, each);
         int64_t due = service_request(shared, each, now, &again);
         soonest = MIN(soonest, due);
     }
-    TAILQ_CONCAT(&again, &shared->queued, link);
-    TAILQ_CONCAT(&shared->queued, &again, link);
+    ring_append_all(&again, &shared->queued);
+    ring_append_all(&shared->queued, &again);
     if (shared->is_interrupted)
         pthread_cond_broadcast(&shared->changed);
     return (int)(soonest - now);
@@ -173,10 +173,11 @@ static void *run(void *self) {
     while (!shared->is_stopping) {
         int wait_ms = service_request_all(shared), transfers;
         pthread_mutex_unlock(&shared->lock);
-        struct curl_waitfd alarm = {.fd = shared->alarm, .events = CURL_WAIT_POLLIN};
+        struct curl_waitfd alarm = {.fd = shared->alarm_heard, .events = CURL_WAIT_POLLIN};
         curl_multi_poll(shared->multi, &alarm, 1, wait_ms, NULL);
-        if (alarm.revents)
-            eventfd_read(alarm.fd, &(eventfd_t){0});
+        char rung[256];
+        while (alarm.revents && read(alarm.fd, rung, sizeof rung) == sizeof rung)
+            continue;
         curl_multi_perform(shared->multi, &transfers);
         pthread_mutex_lock(&shared->lock);
     }
@@ -187,15 +188,31 @@ static void *run(void *self) {
 static void clear_thread_state(network *shared) {
     curl_multi_cleanup(shared->multi);
     session_clear(&shared->known);
-    if (shared->alarm >= 0)
+    if (shared->alarm >= 0) {
         close(atomic_exchange(&shared->alarm, -1));
+        close(shared->alarm_heard);
+    }
+}
+
+/* Returns 0 or an errno value. */
+static int open_alarm(network *shared) {
+    int ends[2];
+    shared->alarm = -1;
+    if (pipe(ends) != 0)
+        return errno;
+    for (int i = 0; i < 2; i++) {
+        fcntl(ends[i], F_SETFD, FD_CLOEXEC);
+        fcntl(ends[i], F_SETFL, O_NONBLOCK);
+    }
+    shared->alarm_heard = ends[0];
+    shared->alarm = ends[1];
+    return 0;
 }
 
 /* Returns 0 or an errno value. After fork(), the parent's connections are left to it, and the child makes its own. The
  * thread takes no signals, so it neither runs the host's handlers nor dies of a closed socket. */
 static int start_thread(network *shared) {
-    shared->alarm = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
-    int problem = shared->alarm < 0 ? errno : 0;
+    int problem = open_alarm(shared);
     shared->window = INT32_MAX;
     shared->connect_ms = CREAK_UNKNOWN;
     shared->multi = curl_multi_init();
@@ -216,12 +233,13 @@ static int start_thread(network *shared) {
 
 /* What was under way in the parent at a fork() fails in the child, which has no thread to finish it. */
 static void forget_parent(network *shared) {
-    TAILQ_CONCAT(&shared->running, &shared->queued, link);
-    for (request *each = TAILQ_FIRST(&shared->running); each; each = TAILQ_NEXT(each, link)) {
+    ring_append_all(&shared->running, &shared->queued);
+    for (request *each = RING_FIRST(request, &shared->running); each;
+         each = RING_NEXT(request, &shared->running, each)) {
         each->state = REQUEST_IDLE;
         each->error = REMOTE_ERROR(REMOTE_FAILED, NULL, "The request was begun before fork(); start the read again");
     }
-    TAILQ_INIT(&shared->running);
+    ring_start(&shared->running);
     shared->running_count = 0;
     shared->process = 0;
     shared->alarm = -1;
@@ -243,8 +261,8 @@ network *network_new(void) {
     }
     *fresh =
         (network){.references = 1, .alarm = -1, .lock = PTHREAD_MUTEX_INITIALIZER, .changed = PTHREAD_COND_INITIALIZER};
-    TAILQ_INIT(&fresh->queued);
-    TAILQ_INIT(&fresh->running);
+    ring_start(&fresh->queued);
+    ring_start(&fresh->running);
     return fresh;
 }
 
@@ -281,9 +299,9 @@ void network_submit(request *asked) {
         asked->error =
             REMOTE_ERROR(OUT_OF_MEMORY, NULL, "The thread for requests cannot start: %s", ERRNO_TEXT(problem));
     } else {
-        if (TAILQ_EMPTY(&shared->queued))
+        if (ring_is_empty(&shared->queued))
             wake(shared);
-        TAILQ_INSERT_TAIL(&shared->queued, asked, link);
+        ring_append(&shared->queued, &asked->link);
         asked->state = REQUEST_QUEUED;
     }
     pthread_mutex_unlock(&shared->lock);
@@ -292,7 +310,7 @@ void network_submit(request *asked) {
 void network_cancel(request *asked) {
     network *shared = lock_for(asked);
     if (asked->state == REQUEST_QUEUED) {
-        TAILQ_REMOVE(&shared->queued, asked, link);
+        ring_remove(&asked->link);
         asked->state = REQUEST_IDLE;
     } else if (asked->state == REQUEST_RUNNING && !asked->is_cancelled) {
         asked->is_cancelled = true;

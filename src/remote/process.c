@@ -1,5 +1,6 @@
 #include "process.h"
 
+#include "spool.h"
 #include "words.h"
 
 #include <errno.h>
@@ -116,6 +117,8 @@ static void end_run(credential_process *process) {
     process->renew_at = process->expires_at - MIN(RENEW_EARLY_MS, (process->expires_at - wall_clock_ms()) / 2);
 }
 
+extern char **environ; // NOLINT(readability-redundant-declaration): only some systems declare it
+
 /* Returns 0 or an errno value. The child must not inherit the network thread's blocked signals. */
 static int spawn(credential_process *process, char *const *words) {
     posix_spawn_file_actions_t files;
@@ -136,6 +139,11 @@ static int spawn(credential_process *process, char *const *words) {
     return problem;
 }
 
+static int private_file(void) {
+    int in_memory = system_memory_file();
+    return in_memory >= 0 ? in_memory : temporary_file_open();
+}
+
 /* False without memory. Arguments are never quoted, since they may hold secrets. */
 static bool start_run(credential_process *process) {
     char **words = split_words(process->command);
@@ -143,8 +151,8 @@ static bool start_run(credential_process *process) {
         return false;
     *process->problem = 0;
     process->started_ms = now_ms();
-    process->output = memfd_create("credentials", MFD_CLOEXEC);
-    process->errors = memfd_create("errors", MFD_CLOEXEC);
+    process->output = private_file();
+    process->errors = private_file();
     int problem = process->output < 0 || process->errors < 0 ? errno : words[0] ? spawn(process, words) : 0;
     if (!words[0])
         fail(process, "ends inside quotes or after a backslash");
@@ -158,7 +166,8 @@ static bool start_run(credential_process *process) {
 
 static void kill_child(const credential_process *process) {
     kill(process->child, SIGKILL);
-    TEMP_FAILURE_RETRY(waitpid(process->child, NULL, 0));
+    while (waitpid(process->child, NULL, 0) < 0 && errno == EINTR)
+        continue;
 }
 
 /* False without memory. Where the host program reaps children itself, the status is lost and the output decides. */

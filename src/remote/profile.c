@@ -8,7 +8,7 @@ static char *expand_next_variable(char *path, size_t *position) {
     bool has_braces = *dollar && dollar[1] == '{';
     char *start = dollar + (*dollar != 0) + has_braces, *end = start + strspn(start, ALPHANUMERICS "_"), after = *end;
     *end = 0;
-    const char *value = *start && (!has_braces || after == '}') ? secure_getenv(start) : NULL;
+    const char *value = *start && (!has_braces || after == '}') ? system_variable(start) : NULL;
     *end = after;
     *position = value ? (size_t)(dollar - path) + strlen(value) : (size_t)(end - path);
     if (!value)
@@ -19,7 +19,7 @@ static char *expand_next_variable(char *path, size_t *position) {
 }
 
 static creak_error *read_file(const char *variable, const char *usual_path, const char *url, ini_file *out) {
-    const char *chosen = secure_getenv(variable), *given = chosen ? chosen : usual_path;
+    const char *chosen = system_variable(variable), *given = chosen ? chosen : usual_path;
     bool in_home = starts_with(given, "~/");
     char *path = formatted("%s%s", in_home ? "${HOME}" : "", given + in_home);
     for (size_t position = 0; path && path[position];)

@@ -5,7 +5,7 @@
 
 /* An s3:// URL that is about to be added. Its location is empty until it is among the first few. */
 typedef struct coming_url {
-    TAILQ_ENTRY(coming_url) link;
+    ring link;
     location location;
     char text[];
 } coming_url;
@@ -15,24 +15,24 @@ struct creak_remote {
     ahead_group *group;
     pthread_mutex_t lock; /* of the rest */
     settings settings;
-    TAILQ_HEAD(, coming_url) coming;
+    ring coming;
     coming_url *first_unstarted;
     int started;
 };
 
 static void drop_first_coming(creak_remote *remote) {
-    coming_url *first = TAILQ_FIRST(&remote->coming);
+    coming_url *first = RING_FIRST(coming_url, &remote->coming);
     if (first == remote->first_unstarted)
-        remote->first_unstarted = TAILQ_NEXT(first, link);
+        remote->first_unstarted = RING_NEXT(coming_url, &remote->coming, first);
     else
         remote->started--;
-    TAILQ_REMOVE(&remote->coming, first, link);
+    ring_remove(&first->link);
     location_clear(&first->location);
     free(first);
 }
 
 static void drop_all_coming(creak_remote *remote) {
-    while (!TAILQ_EMPTY(&remote->coming))
+    while (!ring_is_empty(&remote->coming))
         drop_first_coming(remote);
 }
 
@@ -45,7 +45,7 @@ creak_error *creak_remote_new(creak_remote **out) {
                                  .group = ahead_group_new(),
                                  .lock = PTHREAD_MUTEX_INITIALIZER,
                                  .settings = settings_default()};
-        TAILQ_INIT(&remote->coming);
+        ring_start(&remote->coming);
     }
     if (remote && remote->network && remote->group)
         return NULL;
@@ -102,7 +102,7 @@ static void start_coming(creak_remote *remote) {
         if (error)
             location_clear(&next->location);
         creak_error_free(error);
-        remote->first_unstarted = TAILQ_NEXT(next, link);
+        remote->first_unstarted = RING_NEXT(coming_url, &remote->coming, next);
     }
 }
 
@@ -112,7 +112,7 @@ void creak_remote_will_add(creak_remote *remote, const char *url) {
         return;
     memcpy(added->text, url, strlen(url) + 1);
     pthread_mutex_lock(&remote->lock);
-    TAILQ_INSERT_TAIL(&remote->coming, added, link);
+    ring_append(&remote->coming, &added->link);
     if (!remote->first_unstarted)
         remote->first_unstarted = added;
     start_coming(remote);
@@ -121,15 +121,15 @@ void creak_remote_will_add(creak_remote *remote, const char *url) {
 
 /* URLs that were announced before this one are taken to have been passed over. */
 static location take_coming(creak_remote *remote, const char *url) {
-    coming_url *match = TAILQ_FIRST(&remote->coming);
+    coming_url *match = RING_FIRST(coming_url, &remote->coming);
     while (match != remote->first_unstarted && strcmp(match->text, url) != 0)
-        match = TAILQ_NEXT(match, link);
+        match = RING_NEXT(coming_url, &remote->coming, match);
     if (match == remote->first_unstarted)
         return (location){0};
     location taken = match->location;
     match->location = (location){0};
     for (bool was_last = false; !was_last; drop_first_coming(remote))
-        was_last = TAILQ_FIRST(&remote->coming) == match;
+        was_last = RING_FIRST(coming_url, &remote->coming) == match;
     start_coming(remote);
     return taken;
 }

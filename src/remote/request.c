@@ -65,7 +65,7 @@ int64_t backoff_ms(int64_t first_ceiling_ms, int64_t attempts, uint32_t random) 
 
 static int64_t wait_before_retry(const settings *all, int64_t attempts, int64_t retry_after_ms) {
     uint32_t random;
-    if (getrandom(&random, sizeof random, GRND_NONBLOCK) != sizeof random)
+    if (getentropy(&random, sizeof random) != 0)
         random = 0;
     return MAX(backoff_ms(all->retry_delay_ms, attempts, random), MIN(retry_after_ms, MAX_WAIT_MS));
 }

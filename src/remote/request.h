@@ -2,9 +2,8 @@
 #ifndef CREAK_REMOTE_REQUEST_H
 #define CREAK_REMOTE_REQUEST_H
 
+#include "ring.h"
 #include "route.h"
-
-#include <sys/queue.h>
 
 typedef struct request request;
 
@@ -43,7 +42,7 @@ struct request {
     bool is_declined;
 
     /* The network's, under its lock. */
-    TAILQ_ENTRY(request) link;
+    ring link;
     request_state state;
     int64_t arrived, awaited; /* bytes that readers may use, and the fewest that one of them waits for, or 0 */
     int restarts;             /* after it was shut out */

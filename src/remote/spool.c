@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 static const char *temporary_folder(void) {
-    const char *chosen = secure_getenv("TMPDIR");
+    const char *chosen = system_variable("TMPDIR");
     return chosen && *chosen ? chosen : "/tmp";
 }
 
@@ -27,21 +27,22 @@ int temporary_file_open(void) {
 
 bool temporary_file_write(int descriptor, int64_t offset, const uint8_t *bytes, size_t size) {
     for (size_t done = 0; done < size;) {
-        ssize_t count = TEMP_FAILURE_RETRY(pwrite(descriptor, bytes + done, size - done, offset + (off_t)done));
-        if (count < 0)
+        ssize_t count = pwrite(descriptor, bytes + done, size - done, offset + (off_t)done);
+        if (count < 0 && errno != EINTR)
             return false;
-        done += (size_t)count;
+        done += (size_t)MAX(count, 0);
     }
     return true;
 }
 
 creak_error *temporary_file_read(int descriptor, int64_t offset, uint8_t *bytes, size_t size) {
-    size_t done = 0;
-    ssize_t count = 1;
-    while (done < size &&
-           (count = TEMP_FAILURE_RETRY(pread(descriptor, bytes + done, size - done, offset + (off_t)done))) > 0)
-        done += (size_t)count;
-    return done == size ? NULL : disk_error("Bytes that were fetched", count ? errno : EIO);
+    for (size_t done = 0; done < size;) {
+        ssize_t count = pread(descriptor, bytes + done, size - done, offset + (off_t)done);
+        if (count == 0 || (count < 0 && errno != EINTR))
+            return disk_error("Bytes that were fetched", count ? errno : EIO);
+        done += (size_t)MAX(count, 0);
+    }
+    return NULL;
 }
 
 static bool move_to_disk(spool *full) {

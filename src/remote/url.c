@@ -105,7 +105,9 @@ creak_error *web_url_parse(const char *url, web_url *out) {
         return code == CURLUE_OUT_OF_MEMORY ? remote_no_memory(NULL)
                                             : unusable(url, "its host, port or credentials are malformed");
 
-    const char *sign = memrchr(authority, '@', (size_t)(path - authority)), *host = sign ? sign + 1 : authority;
+    const char *host = path;
+    while (host > authority && host[-1] != '@')
+        host--;
     out->name = formatted("%.*s%.*s", (int)scheme, url, (int)strcspn(host, "?#"), host);
     char *rest = escaped(path, strcspn(path, "#"), UNRESERVED RESERVED);
     out->target = rest ? formatted("%.*s%.*s%s", (int)scheme, url, (int)(path - host), host, rest) : NULL;

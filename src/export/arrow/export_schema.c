@@ -86,7 +86,7 @@ static creak_bytes metadata_of(const creak_field *field, int64_t strings, char *
     }
     char *at = put_int32(room, count / 2);
     for (size_t i = 0; i < count; i++)
-        at = mempcpy(put_int32(at, strlen(words[i])), words[i], strlen(words[i]));
+        at = (char *)memcpy(put_int32(at, strlen(words[i])), words[i], strlen(words[i])) + strlen(words[i]);
     return (creak_bytes){(const uint8_t *)room, count ? (size_t)(at - room) : 0};
 }
 

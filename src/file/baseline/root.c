@@ -9,8 +9,9 @@ enum { MOST_SAMPLED = 1000 };
 
 /* The size of the folder that holds what the first `size` bytes name, with its '/'; 0 if there is none. */
 static size_t parent_size(const char *path, size_t size) {
-    const char *slash = size > 1 ? memrchr(path, '/', size - 1) : NULL;
-    return slash ? (size_t)(slash - path) + 1 : 0;
+    for (size -= size > 0; size > 0 && path[size - 1] != '/';)
+        size--;
+    return size;
 }
 
 static bool is_url(const char *name) {

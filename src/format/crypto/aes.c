@@ -1,6 +1,7 @@
 #include "format/crypto/aes.h"
 
 #include "base/cursor.h"
+#include "base/system.h"
 
 #if CREAK_WITH_CRYPTO
 
@@ -34,9 +35,9 @@ bool aes_library_load(aes_library **out) {
     static const char *const gcm_names[] = {"EVP_aes_128_gcm", "EVP_aes_192_gcm", "EVP_aes_256_gcm"};
     static const char *const ctr_names[] = {"EVP_aes_128_ctr", "EVP_aes_192_ctr", "EVP_aes_256_ctr"};
     *out = NULL;
-    /* The first is the libcrypto of a wheel: see packaging/make-wheel. */
-    static const char *const files[] = {"$ORIGIN/../creak.libs/libcrypto-creak.so", "libcrypto.so.3",
-                                        "libcrypto.so.1.1"};
+    /* The first is the libcrypto of a wheel: see packaging/make-wheel. FreeBSD numbers OpenSSL 3 as 30. */
+    static const char *const files[] = {"$ORIGIN/../creak.libs/libcrypto-creak.so", SHARED_LIBRARY("libcrypto", "3"),
+                                        SHARED_LIBRARY("libcrypto", "30"), SHARED_LIBRARY("libcrypto", "1.1")};
     void *handle = NULL;
     for (size_t i = 0; i < COUNT_OF(files) && !handle; i++)
         handle = dlopen(files[i], RTLD_LAZY);

@@ -1,9 +1,9 @@
 #include "format/crypto/keys.h"
 
 #include "base/count.h"
+#include "base/search_tree.h"
 
 #include <pthread.h>
-#include <search.h>
 #include <stdlib.h>
 
 /* One allocation: the name's bytes follow the struct. */
@@ -41,7 +41,7 @@ static key_entry *find_entry(void *const *tree, creak_bytes name) {
 
 static void free_entry(void *self) {
     key_entry *entry = self;
-    explicit_bzero(&entry->key, sizeof entry->key);
+    wipe(&entry->key, sizeof entry->key);
     creak_error_free(entry->refusal);
     free(entry);
 }
@@ -74,8 +74,8 @@ creak_error *creak_keys_new(creak_keys **out) {
 void creak_keys_free(creak_keys *keys) {
     if (!keys || !count_release(&keys->references))
         return;
-    tdestroy(keys->added, free_entry);
-    tdestroy(keys->answers, free_entry);
+    search_tree_clear(&keys->added, compare_names, free_entry);
+    search_tree_clear(&keys->answers, compare_names, free_entry);
     if (keys->release)
         keys->release(keys->self);
     pthread_mutex_destroy(&keys->lock);

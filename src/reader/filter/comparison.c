@@ -95,12 +95,12 @@ static int64_t nearest_float16_rank(double magnitude) {
     return ((exponent - LEAST_EXPONENT) << FRACTION_BITS) + lrint(ldexp(magnitude, FRACTION_BITS - exponent));
 }
 
-static int64_t nearest_rank(int32_t type, const char *unsigned_number, locale_t plain) {
+static int64_t nearest_rank(int32_t type, const char *unsigned_number) {
     if (type == CREAK_TYPE_FLOAT) {
-        float nearest = strtof_l(unsigned_number, NULL, plain);
+        float nearest = strtof(unsigned_number, NULL);
         return rank_of_float(load_u32(&nearest));
     }
-    double nearest = strtod_l(unsigned_number, NULL, plain);
+    double nearest = strtod(unsigned_number, NULL);
     return type == CREAK_TYPE_FLOAT16 ? nearest_float16_rank(nearest) : rank_of_double(load_u64(&nearest));
 }
 
@@ -112,8 +112,10 @@ static creak_error *place_ordered_float(placing *job) {
     locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
     if (!plain)
         return error_no_memory(job->file);
-    int64_t rank = nearest_rank(job->column->field->type, number, plain);
-    int64_t infinite = nearest_rank(job->column->field->type, "inf", plain);
+    locale_t callers = uselocale(plain);
+    int64_t rank = nearest_rank(job->column->field->type, number);
+    int64_t infinite = nearest_rank(job->column->field->type, "inf");
+    uselocale(callers);
     freelocale(plain);
     bool overflowed = rank == infinite && !spelt_non_finite(job->value->bytes);
     bool underflowed = rank == 0 && strcspn(number, "123456789") < strcspn(number, "eE");

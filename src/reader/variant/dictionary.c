@@ -60,8 +60,13 @@ static bool check_keys(const key_dictionary *dictionary, fault *problem) {
     return true;
 }
 
-static int compare_ids(const void *a, const void *b, void *dictionary) {
-    return keys_compare(dictionary_key(dictionary, load_u32(a)), dictionary_key(dictionary, load_u32(b)));
+typedef struct key_with_id {
+    creak_bytes key;
+    uint32_t id;
+} key_with_id;
+
+static int compare_keys(const void *a, const void *b) {
+    return keys_compare(((const key_with_id *)a)->key, ((const key_with_id *)b)->key);
 }
 
 /* The header's claim that the keys are sorted is not trusted: DuckDB makes it of keys in any order. */
@@ -69,17 +74,18 @@ static bool rank_keys(key_dictionary *dictionary) {
     size_t count = dictionary->count;
     if (!count)
         return true;
-    if (!LIST_RESERVE(&dictionary->ranks, 2 * count))
+    key_with_id *sorted = LIST_RESERVE(&dictionary->ranks, count) ? malloc(count * sizeof *sorted) : NULL;
+    if (!sorted)
         return false;
-    uint32_t *ids = dictionary->ranks.items + count;
     for (uint32_t id = 0; id < count; id++)
-        ids[id] = id;
-    qsort_r(ids, count, sizeof *ids, compare_ids, dictionary);
+        sorted[id] = (key_with_id){dictionary_key(dictionary, id), id};
+    qsort(sorted, count, sizeof *sorted, compare_keys);
     uint32_t rank = 1;
     for (size_t i = 0; i < count; i++) {
-        rank += i && compare_ids(&ids[i - 1], &ids[i], dictionary) != 0;
-        dictionary->ranks.items[ids[i]] = rank;
+        rank += i && compare_keys(&sorted[i - 1], &sorted[i]) != 0;
+        dictionary->ranks.items[sorted[i].id] = rank;
     }
+    free(sorted);
     return true;
 }
 
