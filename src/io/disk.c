@@ -84,7 +84,7 @@ static creak_error *not_regular(mode_t mode) {
 static void identify(const struct stat *facts, char identity[CREAK_IDENTITY_SIZE]) {
     snprintf(identity, CREAK_IDENTITY_SIZE, "device %ju, inode %ju, size %jd, mtime %jd.%09ld",
              (uintmax_t)facts->st_dev, (uintmax_t)facts->st_ino, (intmax_t)facts->st_size,
-             (intmax_t)facts->st_mtim.tv_sec, facts->st_mtim.tv_nsec);
+             (intmax_t)MODIFIED_AT(*facts).tv_sec, MODIFIED_AT(*facts).tv_nsec);
 }
 
 bool identify_contents(const char *path, char identity[CREAK_IDENTITY_SIZE]) {

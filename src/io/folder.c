@@ -1,13 +1,13 @@
 /* A folder is walked breadth first, so that one descriptor is open at a time and nothing recurses. */
 #include "io/folder.h"
 
+#include "base/search_tree.h"
 #include "io/disk.h"
 #include "io/pattern.h"
 
 #include <dirent.h>
 #include <errno.h>
 #include <limits.h>
-#include <search.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -206,7 +206,7 @@ static creak_error *walk_from(walk *state, const char *path) {
 static creak_error *walk_pattern(walk *state, const char *path, size_t folder_size) {
     char root[PATH_MAX] = "./";
     if (folder_size)
-        *(char *)mempcpy(root, path, folder_size) = '\0';
+        ((char *)memcpy(root, path, folder_size))[folder_size] = '\0';
     state->unspoken_size = folder_size ? 0 : strlen(root);
     state->rules->pattern = path + folder_size;
     origin_list *files = state->files;
@@ -238,7 +238,7 @@ creak_error *origins_of_path(const char *path, listing *rules, bool carries_on, 
     else if (!(error = walk_from(&state, path)))
         error = add_chosen(&state);
     names_clear(&state.paths);
-    tdestroy(state.seen, free);
+    search_tree_clear(&state.seen, compare_folders, free);
     free(state.queue.items);
 
     while (error && out->count > first)

@@ -1,7 +1,8 @@
-/* The bytes go to a file without a name (O_TMPFILE), so a process that is killed leaves nothing behind. On a file
- * system that has no such files, NFS for one, they go to a hidden file, which is renamed. */
+/* The bytes go to a file without a name, so a process that is killed leaves nothing behind. Where
+ * there are no such files, as on NFS and outside Linux, they go to a hidden file, which is renamed. */
 #include "io/output.h"
 
+#include "base/system.h"
 #include "io/disk.h"
 #include "io/output_target.h"
 
@@ -65,14 +66,13 @@ static int open_folder(creak_output *output) {
         return ENOENT;
     if (slash)
         *slash = '\0';
-    output->folder = open(!slash ? "." : slash == path ? "/" : path, O_PATH | O_DIRECTORY | O_CLOEXEC);
+    output->folder = open(!slash ? "." : slash == path ? "/" : path, OPEN_TO_SEARCH | O_DIRECTORY | O_CLOEXEC);
     return errno_if(output->folder < 0);
 }
 
 static int open_new_file(creak_output *output) {
     mode_t mode = output->target.exists ? output->target.facts.st_mode & 0777 : 0666;
-    if (access("/proc/self/fd", F_OK) == 0) /* through which the file gets its name */
-        output->descriptor = openat(output->folder, ".", O_TMPFILE | O_WRONLY | O_CLOEXEC, mode);
+    output->descriptor = system_unnamed_file(output->folder, mode);
     if (output->descriptor < 0) {
         choose_hidden_name(output);
         output->descriptor = openat(output->folder, output->hidden_name, O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, mode);
@@ -149,8 +149,10 @@ static int write_without_signals(int descriptor, const uint8_t *bytes, size_t si
     sigaddset(&raised, SIGXFSZ);
     pthread_sigmask(SIG_BLOCK, &raised, &before);
     int number = write_all(descriptor, bytes, size);
-    if (number == EPIPE || number == EFBIG)
-        sigtimedwait(&raised, NULL, &(struct timespec){0});
+    sigset_t pending;
+    int raised_signal = number == EPIPE ? SIGPIPE : SIGXFSZ;
+    if ((number == EPIPE || number == EFBIG) && sigpending(&pending) == 0 && sigismember(&pending, raised_signal))
+        sigwait(&raised, &raised_signal);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     return number;
 }
@@ -162,7 +164,7 @@ creak_error *creak_output_write(creak_output *output, const void *bytes, size_t 
         output->failure = cannot_write(output, write_without_signals(output->descriptor, bytes, size));
     /* The disk works while the caller does, which leaves the commit little to wait for. It reports any failure. */
     if (output->folder >= 0 && (output->unsynced += size) >= WRITE_BACK_SIZE) {
-        sync_file_range(output->descriptor, 0, 0, SYNC_FILE_RANGE_WRITE);
+        system_start_writing(output->descriptor);
         output->unsynced = 0;
     }
     return creak_error_copy(output->failure);
@@ -186,9 +188,7 @@ creak_error *output_lock(creak_output *output, bool *is_file) {
 }
 
 static int link_as(const creak_output *output, const char *name) {
-    char open_file[32];
-    snprintf(open_file, sizeof open_file, "/proc/self/fd/%d", output->descriptor);
-    return errno_if(linkat(AT_FDCWD, open_file, output->folder, name, AT_SYMLINK_FOLLOW) != 0);
+    return errno_if(system_name_file(output->descriptor, output->folder, name) != 0);
 }
 
 /* What is at the path is judged again, since it may have come there after the output was opened. */
