@@ -136,12 +136,22 @@ static creak_error *open_with_some_footer(origin *from, const options *limits, f
     return cause;
 }
 
+/* Whether nothing has been assumed so far, and nothing vouches for the footer. */
+static bool has_only_its_footer(const creak_file *file, const recovery_findings *found) {
+    return !found->losses.count && !found->mended.count && !file->splices.count && !file->expected &&
+           !file->metadata->encryption.is_used;
+}
+
 creak_error *file_open_despite_damage(scan_file source, const options *limits, footer_supplier supplier,
                                       const recovery_hints *hints, creak_file **out, recovery_findings *found) {
     *found = (recovery_findings){0};
     *out = source.open ? file_retain(source.open) : NULL;
     creak_error *error = *out ? NULL : open_with_some_footer(source.origin, limits, supplier, hints, out, found);
-    if (!error && !(error = file_realign(out)))
+    if (!error)
+        error = file_realign(out);
+    if (!error && !source.open && has_only_its_footer(*out, found))
+        error = file_unless_changed(*out, reconsider_footer(*out, hints, found));
+    if (!error)
         return NULL;
     recovery_findings_clear(found);
     creak_file_free(*out);

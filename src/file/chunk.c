@@ -52,6 +52,13 @@ creak_error *group_check(const creak_file *file, int64_t group) {
                     metadata->schema.leaf_count);
 }
 
+bool chunk_entry_parse(const creak_metadata *metadata, const chunk_entry *entry, column_chunk *out,
+                       thrift_fault *problem) {
+    cursor in = cursor_over(metadata->footer);
+    in.at += entry->footer_offset;
+    return thrift_parse(&layout_column_chunk, &in, out, problem);
+}
+
 creak_error *chunk_parse(const creak_file *file, int64_t group, int32_t column, chunk *out) {
     const creak_metadata *metadata = file->metadata;
     out->file = file;
@@ -62,10 +69,8 @@ creak_error *chunk_parse(const creak_file *file, int64_t group, int32_t column, 
     const chunk_entry *entry = chunk_entry_of(out);
     out->start = entry->start;
     out->size = entry->size;
-    cursor in = cursor_over(metadata->footer);
-    in.at += entry->footer_offset;
     thrift_fault problem;
-    if (thrift_parse(&layout_column_chunk, &in, &out->stored, &problem))
+    if (chunk_entry_parse(metadata, entry, &out->stored, &problem))
         return NULL;
     return ERROR_AT(chunk_entry_place(out), CHUNK_INVALID, "The chunk's entry in the footer does not parse: %s",
                     problem.text);

@@ -4,6 +4,7 @@
 
 #include "file/file.h"
 #include "format/crypto/module.h"
+#include "format/thrift/thrift.h"
 
 /* Borrows from its file. */
 typedef struct chunk {
@@ -23,6 +24,9 @@ place chunk_entry_place(const chunk *this_chunk);
 /* Whether the row group has one chunk for each leaf. */
 creak_error *group_check(const creak_file *file, int64_t group);
 
+/* The ColumnChunk of one of `metadata->chunks`, unchecked. */
+bool chunk_entry_parse(const creak_metadata *metadata, const chunk_entry *entry, column_chunk *out,
+                       thrift_fault *problem);
 /* Parses the chunk of a leaf, after group_check. Fails only if the ColumnChunk is missing or does not parse. */
 creak_error *chunk_parse(const creak_file *file, int64_t group, int32_t column, chunk *out);
 /* Checks it against its leaf, the file's bounds, its neighbours and the row count, and refuses one that is encrypted or

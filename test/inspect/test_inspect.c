@@ -96,8 +96,8 @@ static void it_keeps_to_the_selection(void **state) {
 
 static void it_goes_on_past_faults(void **state) {
     (void)state;
-    expect_items(inspect("corrupt/chunk-lacks-metadata.parquet", false), "FRCCCCCCCRCCCC!CCCE");
-    expect_items(inspect("corrupt/row-group-lacks-a-chunk.parquet", false), "FRCCCCCCCR!E");
+    expect_items(inspect("corrupt/chunk-lacks-metadata.parquet", false), "F!RCCCCCCCRCCCCCCCE");
+    expect_items(inspect("corrupt/row-group-lacks-a-chunk.parquet", false), "F!RCCCCCCCRCCCCCCCE");
     expect_items(inspect("corrupt/column-encrypted.parquet", false), "FRCCCCCCCRCCCCCCCE");
     expect_items(inspect("missing", true), "F!E");
     expect_items(inspect("corrupt/is-html-page.parquet", true), "F!E");

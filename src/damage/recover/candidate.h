@@ -18,10 +18,11 @@ typedef struct schema_candidate {
     const schema *columns; /* NULL if none was found */
     file_meta_data stored; /* but for its row groups and rows */
     schema_standing standing;
-    int64_t group_rows; /* of a full row group, if its source has settled that; otherwise 0 */
-    bool is_renamed;    /* its source has weighed the names that the file gives its chunks, and uses others */
-    int32_t reason;     /* of the warning that names the source */
-    text description;   /* continues "the schema came from"; or, without `columns`, says why there is none */
+    int64_t group_rows;     /* of a full row group, if its source has settled that; otherwise 0 */
+    int32_t untyped_leaves; /* the first so many may have lost a logical type */
+    bool is_renamed;        /* its source has weighed the names that the file gives its chunks, and uses others */
+    int32_t reason;         /* of the warning that names the source */
+    text description;       /* continues "the schema came from"; or, without `columns`, says why there is none */
 
     creak_metadata *owner;  /* holds what the above point into, unless that outlives the candidate */
     list_writer key_values; /* likewise */

@@ -14,7 +14,7 @@ static void add_row_group(footer_builder *footer, row_group group, list_writer *
         footer->rows = INT64_MAX; /* which parsing refuses */
 }
 
-/* Gives the set of encodings, a bit each. */
+/* Gives the set of encodings, a bit each. The codec stays as it is unless the pages show another. */
 static uint32_t add_up_pages(const found_page *first, const found_page *end, column_meta_data *meta) {
     uint32_t encodings = 1U << ENCODING_RLE;
     int32_t codec = CODEC_UNKNOWN, empty_codec = CODEC_UNCOMPRESSED;
@@ -25,7 +25,10 @@ static uint32_t add_up_pages(const found_page *first, const found_page *end, col
         empty_codec = MAX(empty_codec, each->empty_codec);
         encodings |= encoding_name(each->encoding) ? 1U << each->encoding : 0;
     }
-    meta->codec = codec == CODEC_UNKNOWN ? empty_codec : codec;
+    codec = codec == CODEC_UNKNOWN && empty_codec ? empty_codec : codec;
+    /* Both kinds of LZ4 read a bare block. */
+    if (codec != CODEC_UNKNOWN && !(codec == CODEC_LZ4_RAW && meta->codec == CODEC_LZ4))
+        meta->codec = codec;
     if (first == end)
         return 0;
     meta->data_page_offset = first->data_start;
@@ -50,7 +53,7 @@ static const side_part *find_index(const side_part_list *parts, size_t *next, co
 static void add_indexes(footer_builder *footer, const page_list *taken, const uint32_t bounds[2], column_chunk *entry) {
     const side_part *offsets = find_index(&taken->offset_indexes, &footer->next_offset_index, bounds);
     const side_part *summaries = find_index(&taken->column_indexes, &footer->next_column_index, bounds);
-    if (!offsets || !summaries || taken->file_start != 0)
+    if (!offsets || !summaries || taken->file->start != 0)
         return;
     entry->offset_index_offset = offsets->offset;
     entry->offset_index_length = (int32_t)offsets->size;
@@ -60,12 +63,26 @@ static void add_indexes(footer_builder *footer, const page_list *taken, const ui
         MARK(entry, field);
 }
 
+/* Those of the old footer still hold, if its entry agrees with the pages. Without the writer's name they are left out,
+ * since its bugs would pass for damage. */
+static void add_statistics(const partial_footer *old, column_meta_data stated, column_meta_data *meta) {
+    if (HAS(&old->stored, FOOTER_CREATED_BY) && stated.num_values == meta->num_values &&
+        stated.total_compressed_size == meta->total_compressed_size) {
+        meta->statistics = stated.statistics;
+        meta->present |= stated.present & 1U << COLUMN_STATISTICS;
+    }
+}
+
 static int64_t add_placed_chunk(list_writer *chunks, const page_list *taken, int32_t column, const uint32_t bounds[2],
                                 column_chunk entry) {
     const leaf *described = &taken->columns->leaves[column];
     entry.meta_data.type = described->physical;
     column_meta_data *meta = &entry.meta_data;
+    uint32_t number = bounds[0] < bounds[1] ? taken->pages.items[bounds[0]].footer_entry : 0;
+    column_meta_data stated = number ? partial_footer_chunk(&taken->file->partial, number - 1) : (column_meta_data){0};
+    meta->codec = stated.codec;
     uint32_t used = add_up_pages(taken->pages.items + bounds[0], taken->pages.items + bounds[1], meta);
+    add_statistics(&taken->file->partial, stated, meta);
     list_writer encodings = {0}, path = {0};
     for (; used; used &= used - 1)
         list_add_integer(&encodings, __builtin_ctz(used));

@@ -66,6 +66,13 @@ bool value_is_of_other_number(int32_t physical, creak_bytes stored) {
     return (physical == PHYSICAL_INT32 || physical == PHYSICAL_INT64) && is_bits_of_float(stored);
 }
 
+bool value_is_like_a_time(int32_t physical, creak_bytes stored) {
+    for (int32_t unit = UNIT_MILLIS; physical == PHYSICAL_INT64 && unit <= UNIT_NANOS; unit++)
+        if (is_of_our_time(signed_of(stored) / units_in_a_day(unit)))
+            return true;
+    return physical == PHYSICAL_INT32 && is_of_our_time(signed_of(stored));
+}
+
 /* Writes little-endian bytes to `room`. Empty if the value is too wide. */
 static creak_bytes unscaled_of(const leaf *column, creak_bytes stored, uint8_t room[WIDEST_DECIMAL]) {
     if (column->physical < PHYSICAL_BYTE_ARRAY)
@@ -154,16 +161,22 @@ static char *put_sample(char *at, const leaf *column, creak_bytes stored) {
     }
 }
 
-void text_add_sample(text *out, const leaf *column, creak_bytes stored) {
+void format_sample(char out[SAMPLE_TEXT_SIZE], const leaf *column, creak_bytes stored) {
     enum { BYTES_SHOWN = 24 };
-    char room[SCALAR_ROOM];
-    const char *end = put_sample(room, column, stored);
+    _Static_assert((int)SAMPLE_TEXT_SIZE > SCALAR_ROOM, "room for any number");
+    char *end = put_sample(out, column, stored);
     if (end) {
-        text_add_bytes(out, room, (size_t)(end - room));
+        *end = '\0';
         return;
     }
-    text_put(out, '\'');
+    *out++ = '\'';
     for (size_t i = 0; i < MIN(stored.size, BYTES_SHOWN); i++) /* a message is escaped, but ends at a NUL */
-        text_put(out, stored.data[i] ? (char)stored.data[i] : '?');
-    text_add(out, stored.size > BYTES_SHOWN ? "...'" : "'");
+        *out++ = (char)(stored.data[i] ? stored.data[i] : '?');
+    stpcpy(out, stored.size > BYTES_SHOWN ? "...'" : "'");
+}
+
+void text_add_sample(text *out, const leaf *column, creak_bytes stored) {
+    char shown[SAMPLE_TEXT_SIZE];
+    format_sample(shown, column, stored);
+    text_add(out, shown);
 }

@@ -212,26 +212,51 @@ static uint32_t page_at(const page_list *taken, int64_t offset) {
     return low;
 }
 
-/* Gives the leaf to the pages of a chunk, if they begin and end where its ColumnMetaData says. */
-static void name_pages(page_list *out, int64_t start, int64_t size, int32_t column) {
+/* Gives the leaf to the pages of a chunk, if they begin and end where its ColumnMetaData says; and then the first. */
+static found_page *name_pages(page_list *out, int64_t start, int64_t size, int32_t column) {
     found_page *pages = out->pages.items;
     uint32_t first = page_at(out, start), count = (uint32_t)out->pages.count;
     if (first == count || pages[first].start != start || pages[first].is_described)
-        return;
+        return NULL;
     uint32_t last = first;
     while (last + 1 < count && pages[last].end - start < size && !pages[last + 1].is_described)
         last++;
     for (size_t i = first; i <= last; i++)
         pages[i].is_described = true;
     if (pages[last].end - start != size)
-        return;
+        return NULL;
     page_list_mark_chunk(out, first, last + 1);
     for (size_t i = first; i <= last; i++)
         pages[i].leaf = column;
+    return &pages[first];
+}
+
+/* How many bytes of the dotted paths differ; SIZE_MAX if their lengths do. */
+static size_t path_distance(thrift_list path, const node *column) {
+    cursor in = cursor_over(bytes_of_text(column->path));
+    size_t distance = 0;
+    while (path.count > 0) {
+        creak_bytes name = thrift_next_binary(&path), expected;
+        if (!cursor_take(&in, name.size + (path.count > 0), &expected))
+            return SIZE_MAX;
+        for (size_t i = 0; i < name.size; i++)
+            distance += name.data[i] != expected.data[i];
+    }
+    return cursor_left(&in) ? SIZE_MAX : distance;
 }
 
 static bool describes(const column_meta_data *meta, const leaf *column) {
-    return meta->type == column->physical && path_names(meta->path_in_schema, column->node);
+    return meta->type == column->physical &&
+           (path_names(meta->path_in_schema, column->node) || path_distance(meta->path_in_schema, column->node) == 0);
+}
+
+/* Whether one changed byte explains it. A type of the same width is believed, since the pages would not refute it. */
+static bool nearly_describes(const column_meta_data *meta, const leaf *column) {
+    size_t distance = path_distance(meta->path_in_schema, column->node);
+    int32_t low = MIN(meta->type, column->physical), high = MAX(meta->type, column->physical);
+    bool may_be_as_wide = (low == PHYSICAL_INT32 && high == PHYSICAL_FLOAT) ||
+                          (low == PHYSICAL_INT64 && high == PHYSICAL_DOUBLE) || high == PHYSICAL_FIXED_LEN_BYTE_ARRAY;
+    return low == high ? distance == 1 : distance == 0 && !may_be_as_wide;
 }
 
 static int32_t leaf_described(page_lister *pass, const column_meta_data *meta) {
@@ -257,20 +282,24 @@ static bool take_chunk_copy(page_lister *pass, const scanned_item *copy) {
     return !observer || observer->see_copy(observer->self, meta, copy->offset);
 }
 
-/* The entries that are left of a footer, as far as they follow the schema. */
+/* An entry whose offsets are damaged names no pages, and is passed over. */
 static void take_footer_entries(page_lister *pass, const partial_footer *footer) {
-    const schema *columns = pass->out->columns;
+    page_list *out = pass->out;
+    pass->next_leaf = 0;
+    pass->leaf_searches = 0;
     for (size_t i = 0; i < footer->chunks.count; i++) {
-        int32_t column = (int32_t)(i % (size_t)columns->leaf_count);
-        cursor in = {footer->chunks.items[i], footer->bytes.data + footer->bytes.size};
-        column_chunk entry;
-        thrift_fault unused;
-        const column_meta_data *meta = &entry.meta_data;
-        if (!thrift_parse(&layout_column_chunk, &in, &entry, &unused) || !describes(meta, &columns->leaves[column]))
-            return;
-        int64_t start = chunk_start(meta->dictionary_page_offset, meta->data_page_offset);
-        if (checked_add(start, pass->file->start, &start))
-            name_pages(pass->out, start, meta->total_compressed_size, column);
+        column_meta_data meta = partial_footer_chunk(footer, i);
+        int32_t expected = pass->next_leaf % out->columns->leaf_count, column = leaf_described(pass, &meta);
+        if (column == NO_LEAF) {
+            column = nearly_describes(&meta, &out->columns->leaves[expected]) ? ANY_LEAF : NO_LEAF;
+            pass->next_leaf = expected + 1;
+        }
+        int64_t start = chunk_start(meta.dictionary_page_offset, meta.data_page_offset);
+        found_page *first = checked_add(start, pass->file->start, &start)
+                                ? name_pages(out, start, meta.total_compressed_size, column)
+                                : NULL;
+        if (first && column >= 0)
+            first->footer_entry = (uint32_t)i + 1;
     }
 }
 
@@ -319,8 +348,9 @@ static creak_error *take_gap(page_lister *pass, const scanned_item *gap) {
         bool ends_file = gap->offset + gap->size == pass->scan.end;
         bool begins_zeros =
             edge.data[0] != 0 && ((gap->is_zeros && ends_file) || (size == EDGE_SIZE && load_u64(start.data) == 0));
-        /* Elsewhere, bytes that were lost or added can put the middle of a header there, which looks much the same. */
-        bool is_cut_struct = ends_file && begins_struct(start);
+        /* An append begins with a header where the footer began. Elsewhere, bytes that were lost or added can put the
+         * middle of a header there, which looks much the same. */
+        bool is_cut_struct = (ends_file || ending == ENDS_DATA) && begins_struct(start);
         if (!begins_zeros && !is_cut_struct) {
             drop_pages_from(pass, (uint32_t)out->pages.count - 1);
             ending = ENDS_BEFORE_PAGE;
@@ -422,7 +452,7 @@ static creak_error *take_item(page_lister *pass, const scanned_item *item) {
     const subfile *file = pass->file;
     bool is_past_data = file->footer_start != CREAK_UNKNOWN && item->offset >= file->footer_start;
     pass->is_done = item->kind == ITEM_END || is_past_data;
-    if (is_past_data && (file->partial.schema.root || item->kind != ITEM_GAP)) {
+    if (is_past_data && (file->partial.starts_soundly || item->kind != ITEM_GAP)) {
         end_stretch(pass, item->offset == file->footer_start ? ENDS_DATA : ENDS_ANYWHERE);
         return NULL;
     }
@@ -471,7 +501,7 @@ static creak_error *take_items(page_lister *pass, page_list_progress progress) {
 
 creak_error *page_list_make(const input *in, const subfile *file, const schema *columns, const options *limits,
                             page_list_progress progress, const page_observer *observer, page_list *out) {
-    *out = (page_list){.columns = columns, .file_start = file->start, .has_bare_headers = true};
+    *out = (page_list){.columns = columns, .file = file, .has_bare_headers = true};
     creak_error *error = column_kinds_find(columns, in->name, &out->kinds);
     if (error || columns->leaf_count == 0)
         return error;

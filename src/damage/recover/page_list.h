@@ -16,6 +16,7 @@ typedef struct found_page {
     int32_t entries, encoding;
     int16_t codec, empty_codec; /* as in page_fit */
     int32_t leaf;               /* that a ColumnMetaData names for it; NO_LEAF if the schema has none of that name */
+    uint32_t footer_entry;      /* 1 + its number in the partial footer, for the first page of a chunk; or 0 */
     uint32_t checksum;          /* of what is stored */
     bool continues_chunk;       /* for certain */
     bool starts_chunk;          /* for certain */
@@ -49,7 +50,7 @@ typedef LIST(side_part) side_part_list;
 /* A zeroed one is empty. */
 typedef struct page_list {
     const schema *columns;
-    int64_t file_start; /* of its subfile */
+    const subfile *file;
     column_kinds kinds;
     LIST(found_page) pages;
     LIST(uint8_t) fits;        /* for each page, a byte for each kind */

@@ -126,6 +126,8 @@ creak_error *rebuild_subfile(rebuild_job *job, const subfile *file) {
     creak_error *error = trial_run(job->in, file, job->limits, job->candidate, job->progress, &trial);
     if (!error)
         error = add_groups(job, file, &trial.taken, &trial.layout);
+    for (size_t i = 0; i < trial.taken.pages.count; i++)
+        job->has_damaged_page |= trial.taken.pages.items[i].is_damaged;
     trial_clear(&trial);
     return error;
 }

@@ -14,6 +14,7 @@ typedef struct rebuild_job {
     footer_builder *footer;
     error_list *losses;
     int64_t pages, groups; /* that were placed */
+    bool has_damaged_page;
 } rebuild_job;
 
 /* Adds to the job's footer, losses and counts. Fails with CREAK_IO or a limit; or with `schema-does-not-fit`, and then

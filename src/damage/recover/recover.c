@@ -1,5 +1,7 @@
 #include "damage/recover/recover.h"
 
+#include "damage/recover/chunk_schema.h"
+#include "damage/recover/footer_doubt.h"
 #include "damage/recover/rebuild.h"
 #include "damage/recover/schema_search.h"
 
@@ -92,15 +94,25 @@ static const creak_metadata *find_first_whole(const recovery *run) {
     return first;
 }
 
+/* Consumes `misfit`. A caller who named no schema gets the error that the file itself gave. */
+static creak_error *refuse_schema(const recovery *run, creak_error *misfit) {
+    if (run->source.standing == STANDING_NAMED)
+        return name_other_sources(error_with_more(misfit, "; the schema came from %s", run->source.description.data));
+    creak_error *error = give_up(run, "they do not bear out that of ", misfit);
+    creak_error_free(misfit);
+    return error;
+}
+
 static creak_error *choose_schema(recovery *run) {
     run->first_whole = find_first_whole(run);
     creak_error *error = NULL;
     if (run->first_whole) {
         candidate_of_footer(run->first_whole, &run->source);
         run->source.standing = STANDING_NAMED;
-    } else
+    } else {
         error = schema_source_find(run->in, &run->files.items[0].partial, run->hints, run->limits, &run->next_place,
                                    &run->source);
+    }
     run->job = (rebuild_job){
         .in = run->in,
         .limits = run->limits,
@@ -109,18 +121,11 @@ static creak_error *choose_schema(recovery *run) {
         .footer = &run->footer,
         .losses = &run->found->losses,
     };
+    if (creak_error_reason(error) == CREAK_REASON_SCHEMA_DOES_NOT_FIT)
+        return refuse_schema(run, error);
     if (error || !run->source.columns)
         return error ? error : give_up(run, "", NULL);
     return run->first_whole || run->source.columns->leaf_count ? NULL : creak_error_copy(run->cause);
-}
-
-/* Consumes `misfit`. A caller who named no schema gets the error that the file itself gave. */
-static creak_error *refuse_schema(const recovery *run, creak_error *misfit) {
-    if (run->source.standing == STANDING_NAMED)
-        return name_other_sources(error_with_more(misfit, "; the schema came from %s", run->source.description.data));
-    creak_error *error = give_up(run, "they do not bear out that of ", misfit);
-    creak_error_free(misfit);
-    return error;
 }
 
 static creak_error *add_subfiles(recovery *run) {
@@ -169,12 +174,10 @@ static creak_error *add_cause(recovery *run) {
 }
 
 static creak_error *rebuild_footer(recovery *run, creak_metadata **out) {
-    creak_error *error = subfiles_find(run->in, run->limits, &run->files);
-    if (error)
-        return error;
     const subfile *first = run->files.items;
     if (run->files.count == 0 || (run->files.count == 1 && !first->whole && !first->has_pages))
         return creak_error_copy(run->cause);
+    creak_error *error;
     if ((error = add_with_some_schema(run)) || (error = note_schema_source(run)) || (error = add_cause(run)))
         return error;
     const creak_metadata *whole = run->first_whole;
@@ -186,12 +189,64 @@ static creak_error *rebuild_footer(recovery *run, creak_metadata **out) {
                          out);
 }
 
+static void recovery_clear(recovery *run) {
+    footer_builder_clear(&run->footer);
+    candidate_clear(&run->source);
+    subfiles_clear(&run->files);
+}
+
 creak_error *recover_footer(creak_file *file, const recovery_hints *hints, const creak_error *cause,
                             recovery_findings *found) {
     recovery run = {&file->input, &file->limits, hints, cause, found};
-    creak_error *error = rebuild_footer(&run, &file->metadata);
-    footer_builder_clear(&run.footer);
-    candidate_clear(&run.source);
-    subfiles_clear(&run.files);
+    creak_error *error = subfiles_find(run.in, run.limits, &run.files);
+    if (!error)
+        error = rebuild_footer(&run, &file->metadata);
+    recovery_clear(&run);
     return error;
+}
+
+/* The pages must give every row that the footer counts; and where a page raised the doubt, they must all be sound. */
+static bool is_footer_to_blame(const recovery *run) {
+    return !run->found->losses.count && !run->footer.cut_chunks.count &&
+           !(run->job.has_damaged_page && creak_error_page(run->cause) != CREAK_UNKNOWN);
+}
+
+/* Leaves `*out` NULL unless the footer is to blame. */
+static creak_error *rebuild_doubted(recovery *run, const creak_metadata *own, creak_metadata **out) {
+    if (!LIST_PUSH(&run->files, (subfile){.end = run->in->size, .footer_start = own->footer_start, .has_pages = true}))
+        return error_no_memory(run->in->name);
+    partial_footer *partial = &run->files.items->partial;
+    creak_error *error =
+        partial_footer_read(run->in, own->footer_start, run->in->size - TRAILER_SIZE, run->limits, partial);
+    partial->is_cut = false;
+    if (error || (error = mend_schema_by_chunks(partial, run->in, 0, run->limits)) ||
+        (error = rebuild_footer(run, out)) || is_footer_to_blame(run))
+        return error_only_io(error);
+    creak_metadata_free(*out);
+    *out = NULL;
+    return NULL;
+}
+
+creak_error *reconsider_footer(creak_file *file, const recovery_hints *hints, recovery_findings *found) {
+    creak_error *doubt = find_footer_doubt(file, hints->schema_file), *error = NULL;
+    recovery_findings anew = {0};
+    creak_metadata *rebuilt = NULL;
+    if (creak_error_is(doubt, CREAK_READ_INVALID)) {
+        recovery run = {&file->input, &file->limits, hints, doubt, &anew};
+        error = rebuild_doubted(&run, file->metadata, &rebuilt);
+        recovery_clear(&run);
+    }
+    error_keep_first(&error, error_only_io(doubt));
+    if (rebuilt) {
+        creak_metadata_free(file->metadata);
+        file->metadata = rebuilt;
+        recovery_findings_clear(found);
+        *found = anew;
+        return error;
+    }
+    creak_metadata_free(rebuilt);
+    recovery_findings_clear(&anew);
+    return error || !hints->schema_file
+               ? error
+               : check_same_meaning(&file->metadata->schema, file->input.name, &hints->schema_file->metadata->schema);
 }

@@ -36,6 +36,10 @@ typedef struct recovery_findings {
  * gives that error, and why; or `schema-does-not-fit` for the hints' file. */
 creak_error *recover_footer(creak_file *file, const recovery_hints *hints, const creak_error *cause,
                             recovery_findings *found);
+/* For a file that opened, that nobody else uses yet, and of which nothing has been found. If its footer contradicts
+ * itself, its pages or the hints' schema, and the pages give all of its rows, replaces the metadata. Fails with
+ * CREAK_IO, or with `schema-does-not-fit` if the footer stands and gives a column another meaning than the hints do. */
+creak_error *reconsider_footer(creak_file *file, const recovery_hints *hints, recovery_findings *found);
 void recovery_findings_clear(recovery_findings *found);
 
 #endif

@@ -16,17 +16,46 @@ void sampler_clear(page_sampler *sampler) {
     free(sampler->bytes.data);
 }
 
+static place place_of_page(const page_sampler *sampler) {
+    return place_at(place_of_file(sampler->scan.input->name), sampler->scan.offset);
+}
+
+/* `stored` stays empty for a page that is cut or over the limit. */
+static creak_error *read_page(page_sampler *sampler, int64_t offset, page *found, region *stored) {
+    scanner *scan = &sampler->scan;
+    *stored = (region){0};
+    scan->offset = offset;
+    creak_error *error = scanner_header(scan, place_of_page(sampler), scan->end, found);
+    if (error || page_end(found) > scan->end ||
+        MAX(found->header.compressed_page_size, found->header.uncompressed_page_size) >
+            sampler->fitter.limits->max_page_bytes)
+        return error;
+    return scanner_payload(scan, place_of_page(sampler), found, 0, stored);
+}
+
+creak_error *sampler_try_page(page_sampler *sampler, int64_t offset, int32_t column, bool *fits) {
+    const column_kinds *kinds = &sampler->taken->kinds;
+    page found;
+    region stored;
+    creak_error *error = read_page(sampler, offset, &found, &stored);
+    if (error || !stored.data)
+        return error;
+    uint8_t *all = (uint8_t *)text_room(&sampler->bytes, kinds->examples.count);
+    if (!all)
+        return error_no_memory(sampler->scan.input->name);
+    error = page_fit_find(&sampler->fitter, &found, stored, place_of_page(sampler), &(page_fit){0}, all);
+    *fits = error || all[kinds->kind_of_leaf[column]];
+    return error;
+}
+
 /* Leaves `out` zeroed unless the fitter's decoder is then at the first value of the page at `offset`. */
 static creak_error *open_page(page_sampler *sampler, int64_t offset, const leaf *column, opened_page *out) {
-    scanner *scan = &sampler->scan;
-    place where = place_at(place_of_file(scan->input->name), offset);
     page found;
     region stored;
     *out = (opened_page){0};
-    scan->offset = offset;
-    creak_error *error = scanner_header(scan, where, scan->end, &found);
-    if (!error && page_end(&found) <= scan->end && !(error = scanner_payload(scan, where, &found, 0, &stored)))
-        error = page_fit_open(&sampler->fitter, &found, stored, column, where, out);
+    creak_error *error = read_page(sampler, offset, &found, &stored);
+    if (!error && stored.data)
+        error = page_fit_open(&sampler->fitter, &found, stored, column, place_of_page(sampler), out);
     return error_only_io(error);
 }
 

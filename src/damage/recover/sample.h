@@ -22,6 +22,9 @@ typedef struct page_sampler {
 void sampler_start(page_sampler *sampler, const input *in, const options *limits, const page_list *taken);
 void sampler_clear(page_sampler *sampler);
 
+/* Whether the page at `offset`, which need not be listed, fits a leaf. Fails with CREAK_IO, a limit or a bad header. */
+creak_error *sampler_try_page(page_sampler *sampler, int64_t offset, int32_t column, bool *fits);
+
 /* Both fail only with CREAK_IO. A page that is damaged, or does not fit the leaf, gives no value. */
 
 /* Values from near the start of the page, or of the dictionary that is listed with it. */

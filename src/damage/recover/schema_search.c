@@ -1,6 +1,6 @@
 #include "damage/recover/schema_search.h"
 
-#include "damage/recover/neighbours.h"
+#include "damage/recover/chunk_schema.h"
 
 #include <stdlib.h>
 
@@ -24,6 +24,9 @@ static void take_partial_footer(const partial_footer *partial, schema_candidate 
     *own = partial->stored;
     text description = {0};
     text_add(&description, "what is left of the footer");
+    if (partial->untyped_leaves)
+        text_format(&description, ", which has only the physical types of the first %" PRId32 " column%s",
+                    partial->untyped_leaves, partial->untyped_leaves == 1 ? "" : "s");
     if (has_lost(&partial->stored, FOOTER_KEY_VALUE_METADATA) && HAS(&other, FOOTER_KEY_VALUE_METADATA)) {
         own->key_value_metadata = other.key_value_metadata;
         text_format(&description, ", and the key-value metadata from %s",
@@ -39,29 +42,54 @@ static void take_partial_footer(const partial_footer *partial, schema_candidate 
     free(out->description.data);
     out->description = description;
     out->columns = &partial->schema;
-    out->standing = STANDING_OWN;
+    out->standing = partial->has_lost_elements ? STANDING_GUESSED : STANDING_OWN;
+    out->untyped_leaves = partial->untyped_leaves;
     out->reason = CREAK_REASON_SCHEMA_FROM_FOOTER;
+}
+
+/* The footer's chunks repeat the names and types of the columns. */
+static creak_error *check_against_chunks(const input *in, const partial_footer *partial, const schema *columns) {
+    const leaf *disputed;
+    if (!find_disputed_leaf(partial, columns, &disputed))
+        return error_no_memory(in->name);
+    return disputed ? ERROR_AT(node_place(disputed->node, in->name), SCHEMA_DOES_NOT_FIT,
+                               "What is left of the footer has other columns, and no '%s' of type %s",
+                               disputed->node->path, physical_type_name(disputed->physical))
+                    : NULL;
+}
+
+/* `out` has the schema of another source. Where the footer's own is in no doubt, a damaged footer gives way only to one
+ * that is named and agrees with its chunks, and a footer that is merely cut to none. */
+static creak_error *weigh_against_footer(const input *in, const partial_footer *partial, schema_candidate *out) {
+    bool has_own = partial->schema.root && !partial->has_lost_elements, is_named = out->standing == STANDING_NAMED;
+    if (has_own && schemas_equal(out->columns, &partial->schema)) {
+        take_partial_footer(partial, out);
+        return NULL;
+    }
+    if (has_own && is_named && partial->is_cut)
+        return ERROR_AT(place_of_file(in->name), SCHEMA_DOES_NOT_FIT,
+                        "The schema is not the one in what is left of the file's own footer; name none to use that");
+    creak_error *objection = out->is_renamed ? NULL : check_against_chunks(in, partial, out->columns);
+    if (!has_own || partial->is_disputed || (is_named && !objection) || creak_error_is(objection, CREAK_IO))
+        return objection;
+    creak_error_free(objection);
+    out->columns = NULL;
+    return NULL;
 }
 
 creak_error *schema_source_find(const input *in, const partial_footer *partial, const recovery_hints *hints,
                                 const options *limits, size_t *next_place, schema_candidate *out) {
     *out = (schema_candidate){0};
-    const creak_file *schema_file = hints->schema_file;
     creak_error *error = NULL;
-    bool has_own = partial->schema.root;
-    if (schema_file)
-        take_named_file(schema_file, out);
-    else if (!has_own || has_lost(&partial->stored, FOOTER_CREATED_BY))
+    bool has_own = partial->schema.root && !partial->is_disputed;
+    if (hints->schema_file)
+        take_named_file(hints->schema_file, out);
+    else if (!has_own || partial->has_lost_elements || has_lost(&partial->stored, FOOTER_CREATED_BY))
         error = neighbours_ask(hints->neighbours, in->origin, limits, next_place, out);
-    bool differs = has_own && out->columns && !schemas_equal(out->columns, &partial->schema);
-    if (differs && schema_file && partial->is_cut)
-        return ERROR_AT(place_of_file(in->name), SCHEMA_DOES_NOT_FIT,
-                        "The schema of '%s' is not the one in what is left of the file's own footer; name none to use "
-                        "that",
-                        creak_file_name(schema_file));
-    if (differs && !schema_file)
-        out->columns = NULL;
-    if (has_own && !(differs && schema_file))
+    if (!error && out->columns)
+        error = weigh_against_footer(in, partial, out);
+    /* A schema that lacks logical types is the last resort. */
+    if (!error && !out->columns && has_own && !(partial->has_lost_elements && out->reason))
         take_partial_footer(partial, out);
     /* Pages that could be scanned are not encrypted, and the version says nothing of them. */
     UNMARK(&out->stored, FOOTER_ENCRYPTION_ALGORITHM);

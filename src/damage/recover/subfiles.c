@@ -1,5 +1,6 @@
 #include "damage/recover/subfiles.h"
 
+#include "damage/recover/chunk_schema.h"
 #include "damage/recover/joined.h"
 #include "file/page/scanner.h"
 
@@ -175,6 +176,8 @@ static creak_error *end_last_subfile(splitter *pass) {
         error = partial_footer_read(pass->in, last->footer_start, footer_end, pass->limits, &last->partial);
     /* A footer that has its trailer was not cut, though damage may make it run out. */
     last->partial.is_cut &= footer_end == pass->content_end;
+    if (!error)
+        error = mend_schema_by_chunks(&last->partial, pass->in, last->start, pass->limits);
     error_keep_first(&error, end_subfile(pass, pass->in->size));
     return error;
 }

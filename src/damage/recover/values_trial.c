@@ -1,6 +1,7 @@
 #include "damage/recover/values_trial.h"
 
 #include "damage/recover/meaning.h"
+#include "file/chunk.h"
 #include "format/statistics/bounds.h"
 
 #include <math.h>
@@ -26,11 +27,9 @@ static precedent find_precedent(const creak_metadata *model, const leaf *column,
         const group_entry *group = &model->groups[i];
         if (group->stored.columns.count != model->schema.leaf_count)
             continue;
-        cursor in = cursor_over(model->footer);
-        in.at += group->chunks[number].footer_offset;
         column_chunk entry;
         thrift_fault unused;
-        if (!thrift_parse(&layout_column_chunk, &in, &entry, &unused))
+        if (!chunk_entry_parse(model, &group->chunks[number], &entry, &unused))
             continue;
         bounds stated = bounds_current(&rules, &entry.meta_data.statistics);
         if (!stated.has_min)
@@ -55,13 +54,13 @@ static bool is_zero(creak_bytes value) {
 /* The sampled values that speak for or against a type, with the first of the latter. */
 typedef struct value_tally {
     size_t heard, against;
-    text example;
+    char example[SAMPLE_TEXT_SIZE];
 } value_tally;
 
 static void count_value(value_tally *tally, const leaf *column, creak_bytes value, bool is_against) {
     tally->heard++;
     if (is_against && !tally->against++)
-        text_add_sample(&tally->example, column, value);
+        format_sample(tally->example, column, value);
 }
 
 static bool is_lost(const value_tally *tally) {
@@ -110,61 +109,79 @@ static void compare_with_precedent(const page_sampler *sampler, const leaf *colu
                                 : column->field->type == CREAK_TYPE_STRING && is_far_string(*each, known));
 }
 
-static creak_error *refuse_column(const page_sampler *sampler, const leaf *column, const value_tally *tally,
-                                  const precedent *known) {
-    const char *file = sampler->scan.input->name;
+/* What is held against one column. */
+typedef struct column_case {
+    const leaf *column;
+    precedent known;
+    value_tally absurd, like_times, far;
+} column_case;
+
+static bool is_decided(const column_case *heard) {
+    return is_lost(&heard->absurd) || is_lost(&heard->like_times) || is_lost(&heard->far);
+}
+
+static creak_error *refuse_column(const column_case *heard, const char *file) {
+    const leaf *column = heard->column;
     text objection = {0};
-    text_add(&objection, known ? "and the other file has " : "which can hardly be of its type");
-    if (known) {
-        text_add_sample(&objection, column, known->min);
+    if (is_lost(&heard->absurd)) {
+        text_format(&objection, "%s, which can hardly be of its type", heard->absurd.example);
+    } else if (is_lost(&heard->like_times)) {
+        text_format(&objection, "%s, which may be times", heard->like_times.example);
+    } else {
+        text_format(&objection, "%s, and the other file has ", heard->far.example);
+        text_add_sample(&objection, column, heard->known.min);
         text_add(&objection, " to ");
-        text_add_sample(&objection, column, known->max);
+        text_add_sample(&objection, column, heard->known.max);
     }
-    creak_error *error = objection.failed || tally->example.failed
+    creak_error *error = objection.failed
                              ? error_no_memory(file)
                              : ERROR_AT(node_place(column->node, file), SCHEMA_DOES_NOT_FIT,
-                                        "Column '%s' would have values such as %s, %s", column->node->path,
-                                        tally->example.data, objection.data);
+                                        "Column '%s' would have values such as %s", column->node->path, objection.data);
     free(objection.data);
     return error;
+}
+
+/* Whether values that seem absurd are usual in the column. The bounds of a string may be cut inside a character. */
+static bool has_odd_values(const column_case *heard, const options *limits) {
+    const leaf *column = heard->column;
+    if (column->field->type == CREAK_TYPE_STRING)
+        return limits->strings_as_binary;
+    return heard->known.rows && column->width &&
+           (value_is_far_fetched(column, heard->known.min) || value_is_far_fetched(column, heard->known.max));
+}
+
+static void hear_sample(column_case *heard, const page_sampler *sampler, bool is_untyped) {
+    const leaf *column = heard->column;
+    bool is_excused = has_odd_values(heard, sampler->fitter.limits);
+    for (const creak_bytes *each = sampler->values; each < sampler->values + sampler->count; each++) {
+        if (is_zero(*each))
+            continue;
+        count_value(&heard->absurd, column, *each, !is_excused && value_is_far_fetched(column, *each));
+        count_value(&heard->like_times, column, *each, is_untyped && value_is_like_a_time(column->physical, *each));
+    }
 }
 
 static creak_error *check_column(page_sampler *sampler, const file_layout *layout, const schema_candidate *candidate,
                                  int32_t number) {
     const page_list *taken = sampler->taken;
     const leaf *column = &taken->columns->leaves[number];
-    precedent known = find_precedent(candidate->owner, column, number);
+    column_case heard = {column, find_precedent(candidate->owner, column, number)};
     bool is_guessed = candidate->standing == STANDING_GUESSED;
-    /* The bounds of a string may be cut inside a character. */
-    bool has_odd_values = column->field->type == CREAK_TYPE_STRING ? sampler->fitter.limits->strings_as_binary
-                                                                   : known.rows && column->width &&
-                                                                         (value_is_far_fetched(column, known.min) ||
-                                                                          value_is_far_fetched(column, known.max));
     size_t stride = is_guessed ? 1 : layout->groups.count / GROUPS_SAMPLED + 1;
-    value_tally absurd = {0}, far = {0};
-    creak_error *error = NULL;
-    for (size_t group = 0; group < layout->groups.count && !(is_guessed && (is_lost(&absurd) || is_lost(&far)));
-         group += stride) {
+    for (size_t group = 0; group < layout->groups.count && !(is_guessed && is_decided(&heard)); group += stride) {
         const uint32_t *pages = layout_bounds(layout, taken, group) + number;
         if (pages[0] == pages[1])
             continue;
-        if ((error = sampler_take(sampler, pages[0], column)))
-            break;
+        creak_error *error = sampler_take(sampler, pages[0], column);
+        if (error)
+            return error;
         if (is_guessed) {
-            absurd.heard = absurd.against = absurd.example.size = far.heard = far.against = far.example.size = 0;
-            compare_with_precedent(sampler, column, &known, taken->pages.items[pages[0]].entries, &far);
+            heard = (column_case){column, heard.known};
+            compare_with_precedent(sampler, column, &heard.known, taken->pages.items[pages[0]].entries, &heard.far);
         }
-        for (size_t i = 0; i < sampler->count && !has_odd_values; i++)
-            if (!is_zero(sampler->values[i]))
-                count_value(&absurd, column, sampler->values[i], value_is_far_fetched(column, sampler->values[i]));
+        hear_sample(&heard, sampler, number < candidate->untyped_leaves);
     }
-    if (!error && (is_lost(&absurd) || is_lost(&far)))
-        error = refuse_column(sampler, column, is_lost(&absurd) ? &absurd : &far, is_lost(&absurd) ? NULL : &known);
-    if (!error && (absurd.example.failed || far.example.failed))
-        error = error_no_memory(sampler->scan.input->name);
-    free(absurd.example.data);
-    free(far.example.data);
-    return error;
+    return is_decided(&heard) ? refuse_column(&heard, sampler->scan.input->name) : NULL;
 }
 
 creak_error *check_values_fit(page_sampler *sampler, const file_layout *layout, const schema_candidate *candidate) {

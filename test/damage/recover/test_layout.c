@@ -214,8 +214,9 @@ static void the_schema_of_another_table_is_refused(void **state) {
     /* The pages would fit, but the copies of their metadata name other columns. */
     expect_salvage(salvaging(copies.bytes, copies.data_end, &six), "", "schema-does-not-fit ");
     expect_error(error_of_scan(salvaging(six.bytes, six.size - 50, &pair)), SCHEMA_DOES_NOT_FIT,
-                 "[cut] The schema of 'testdata/recovery/alike.parquet' is not the one in what is left of the file's "
-                 "own footer; name none to use that");
+                 "[cut] The schema is not the one in what is left of the file's own footer; name none to use that; the "
+                 "schema came from 'testdata/recovery/alike.parquet'; creak_scan_set_schema_from takes the schema from "
+                 "a file of the same table");
     sample_clear(&six), sample_clear(&pair), sample_clear(&trips), sample_clear(&copies);
 }
 

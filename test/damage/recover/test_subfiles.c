@@ -135,7 +135,7 @@ static void a_damaged_header_before_a_damaged_footer_hides_no_later_page(void **
     memcpy(six.bytes + chunk_offset(&six, 2, 2), header, sizeof header);
     memset(six.bytes + six.data_end, 0, 10);
     expect_salvage(salvaging(six.bytes, six.size, &six), six.rows,
-                   "0-11 18-35 footer-invalid pages-unplaced " CUT "schema-from-file ");
+                   "0-11 18-35 footer-invalid pages-unplaced " CUT "schema-from-footer ");
     memset(six.bytes, 0xff, 4);
     expect_salvage(salvaging(six.bytes, chunk_offset(&six, 2, 0), &six), six.rows,
                    "0-11 not-parquet schema-from-file ");
