@@ -2,22 +2,27 @@
 BUILD ?= build
 CFLAGS ?= -O2 -g
 PKG_CONFIG ?= pkg-config
-OBJCOPY ?= objcopy
 
 VERSION := $(shell sed -n 's/^\#define CREAK_VERSION "\(.*\)"/\1/p' include/creak/base.h)
-SONAME := libcreak.so.1
+ABI := 1
+include mk/system.mk
+SONAME := $(call library_name,libcreak,$(ABI))
+LIBCREAK := $(BUILD)/$(call library_name,libcreak)
+
+# CMakeLists.txt reads these lines too. ALP is defined by two separately rounded multiplications, hence no contraction.
+REQUIRED_CFLAGS := -std=c11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -pthread -fPIC -fvisibility=hidden -ffp-contract=off
+REQUIRED_LIBS := -lzstd -lsnappy -lisal -lm
+OPTIONAL_PARTS := LZ4 BROTLI CRYPTO
+LZ4_PACKAGE := liblz4
+LZ4_LIBS := -llz4
+BROTLI_PACKAGE := libbrotlidec
+BROTLI_LIBS := -lbrotlidec
+CRYPTO_PACKAGE := libcrypto
+CRYPTO_LIBS := -ldl
 
 # Optional parts are built where their package is installed. WITH_LZ4=0, for one, leaves a part out.
 have = $(shell $(PKG_CONFIG) --exists $(1) && echo 1 || echo 0)
-ifndef WITH_LZ4
-WITH_LZ4 := $(call have,liblz4)
-endif
-ifndef WITH_BROTLI
-WITH_BROTLI := $(call have,libbrotlidec)
-endif
-ifndef WITH_CRYPTO
-WITH_CRYPTO := $(call have,libcrypto)
-endif
+$(foreach part,$(OPTIONAL_PARTS),$(if $(WITH_$(part)),,$(eval WITH_$(part) := $(call have,$($(part)_PACKAGE)))))
 
 WARNINGS := -Wall -Wextra -Wshadow -Wconversion -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 -Wvla -Wundef \
     -Wno-missing-field-initializers
@@ -26,23 +31,23 @@ WARNINGS := -Wall -Wextra -Wshadow -Wconversion -Wstrict-prototypes -Wmissing-pr
 accepted = $(shell $(CC) -Werror $(1) -c -x c /dev/null -o /dev/null 2>/dev/null && echo $(1))
 GCC_PADDING := -Wa,-mbranches-within-32B-boundaries
 JUMP_PADDING := $(or $(call accepted,-mbranches-within-32B-boundaries),$(call accepted,$(GCC_PADDING)))
-# ALP is defined by two separately rounded multiplications, hence no contraction.
-BASE_CFLAGS = -std=c11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -Iinclude -pthread -fPIC -fvisibility=hidden \
-    -ffp-contract=off $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all -fno-omit-frame-pointer)
-CORE_CFLAGS = -Isrc -DCREAK_WITH_LZ4=$(WITH_LZ4) -DCREAK_WITH_BROTLI=$(WITH_BROTLI) -DCREAK_WITH_CRYPTO=$(WITH_CRYPTO)
-CORE_LIBS = -lzstd -lsnappy -lisal $(if $(filter 1,$(WITH_LZ4)),-llz4) $(if $(filter 1,$(WITH_BROTLI)),-lbrotlidec) \
-    $(if $(filter 1,$(WITH_CRYPTO)),-ldl) -lm
+BASE_CFLAGS = $(REQUIRED_CFLAGS) $(SYSTEM_CFLAGS) -Iinclude \
+    $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all -fno-omit-frame-pointer)
+CORE_CFLAGS = -Isrc $(foreach part,$(OPTIONAL_PARTS),-DCREAK_WITH_$(part)=$(WITH_$(part)))
+CORE_LIBS = $(REQUIRED_LIBS) $(foreach part,$(OPTIONAL_PARTS),$(if $(filter 1,$(WITH_$(part))),$($(part)_LIBS)))
 COMPILE = $(CC) $(BASE_CFLAGS) $(WARNINGS) $(if $(WERROR),-Werror) $(JUMP_PADDING) $(CPPFLAGS) $(CFLAGS) -MMD -MP
-LINK = $(CC) -pthread $(if $(SANITIZE),-fsanitize=$(SANITIZE)) $(CFLAGS) $(LDFLAGS)
+LINK = $(CC) -pthread $(if $(SANITIZE),-fsanitize=$(SANITIZE)) $(CFLAGS) $(SYSTEM_LDFLAGS) $(LDFLAGS)
 
 CORE_SOURCES := $(filter-out src/cli/% src/remote/%,$(sort $(wildcard src/*/*.c src/*/*/*.c)))
 CORE_OBJECTS := $(CORE_SOURCES:%.c=$(BUILD)/obj/%.o)
 
-.PHONY: all library clean generated FORCE
+.PHONY: all library shared objects clean generated FORCE
 .DELETE_ON_ERROR:
 .SECONDARY:
 all: library
-library: $(BUILD)/libcreak.so $(BUILD)/libcreak.a
+library: shared $(BUILD)/libcreak.a
+shared: $(LIBCREAK)
+objects: $(CORE_OBJECTS)
 
 # Objects depend on this file, which changes whenever the flags or any WITH_ switch do.
 FLAGS_STAMP := $(BUILD)/flags
@@ -55,17 +60,17 @@ $(CORE_OBJECTS): $(BUILD)/obj/%.o: %.c $(FLAGS_STAMP)
 	@mkdir -p $(@D)
 	$(COMPILE) $(CORE_CFLAGS) -c $< -o $@
 
-$(BUILD)/libcreak.so.$(VERSION): $(CORE_OBJECTS) src/libcreak.map
-	$(LINK) -shared -Wl,-soname,$(SONAME) -Wl,--version-script,src/libcreak.map $(CORE_OBJECTS) $(CORE_LIBS) -o $@
+$(BUILD)/$(call library_name,libcreak,$(VERSION)): $(CORE_OBJECTS) src/libcreak.map
+	$(LINK) $(call shared_flags,libcreak) $(CORE_OBJECTS) $(CORE_LIBS) -o $@
 
-$(BUILD)/libcreak.so: $(BUILD)/libcreak.so.$(VERSION)
-	ln -sf $(<F) $(BUILD)/$(SONAME)
+$(BUILD)/$(call library_name,%): $(BUILD)/$(call library_name,%,$(VERSION))
+	ln -sf $(<F) $(BUILD)/$(call library_name,$*,$(ABI))
 	ln -sf $(<F) $@
 
 # One object with its inner names made local, so that they cannot clash with a program's own.
 $(BUILD)/libcreak.a: $(CORE_OBJECTS)
 	$(CC) -r -nostdlib $^ -o $(BUILD)/obj/creak.o
-	$(OBJCOPY) --localize-hidden $(BUILD)/obj/creak.o
+	$(call localize,$(BUILD)/obj/creak.o)
 	$(AR) rcs $@ $(BUILD)/obj/creak.o
 
 generated:
@@ -77,5 +82,5 @@ generated:
 clean:
 	rm -rf $(BUILD)
 
-include $(sort $(wildcard mk/*.mk))
+include $(filter-out mk/system.mk,$(sort $(wildcard mk/*.mk)))
 -include $(wildcard $(BUILD)/obj/*/*.d $(BUILD)/obj/*/*/*.d $(BUILD)/obj/*/*/*/*.d)

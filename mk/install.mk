@@ -6,8 +6,9 @@ INCLUDEDIR ?= $(PREFIX)/include
 DATADIR ?= $(PREFIX)/share
 
 # Snappy is C++ inside, and Brotli's decoder has a second half; only a static link has to name them.
-STATIC_LIBS = $(CORE_LIBS) $(if $(filter 1,$(WITH_BROTLI)),-lbrotlicommon) -lstdc++ -lm -pthread
-INSTALL_ENV = BUILD='$(BUILD)' VERSION=$(VERSION) SONAME=$(SONAME) WITH_CURL=$(WITH_CURL) STATIC_LIBS='$(strip $(STATIC_LIBS))' \
+STATIC_LIBS = $(CORE_LIBS) $(if $(filter 1,$(WITH_BROTLI)),-lbrotlicommon) $(CXX_LIBRARY) -lm -pthread
+INSTALL_ENV = BUILD='$(BUILD)' VERSION=$(VERSION) ABI=$(ABI) PLAIN_NAME='$(call library_name,%s)' NUMBERED_NAME='$(call library_name,%s,%s)' \
+    WITH_CURL=$(WITH_CURL) STATIC_LIBS='$(strip $(STATIC_LIBS))' \
     DESTDIR="$(DESTDIR)" PREFIX="$(PREFIX)" BINDIR="$(BINDIR)" LIBDIR="$(LIBDIR)" INCLUDEDIR="$(INCLUDEDIR)" \
     DATADIR="$(DATADIR)"
 

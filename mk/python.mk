@@ -12,7 +12,7 @@ NATIVE := $(BUILD)/python
 NATIVE_LIBRARIES = _native.abi3.so $(SONAME) $(if $(filter 1,$(WITH_CURL)),$(REMOTE_SONAME))
 NATIVE_OBJECTS := $(patsubst %.c,$(BUILD)/obj/%.o,$(sort $(wildcard python/native/*.c)))
 NATIVE_CFLAGS = -isystem '$(PYTHON_INCLUDE)' -I$(NATIVE) -DREMOTE_SONAME='"$(REMOTE_SONAME)"'
-LIBCREAK_BESIDE := -L$(BUILD) -lcreak -Wl,-rpath,'$$ORIGIN'
+LIBCREAK_BESIDE := -L$(BUILD) -lcreak -Wl,-rpath,'$(ORIGIN)'
 
 .PHONY: python python-flags python-test python-files
 ifeq ($(WITH_PYTHON),1)
@@ -31,10 +31,10 @@ $(NATIVE_OBJECTS): $(BUILD)/obj/%.o: %.c $(FLAGS_STAMP) | $(NATIVE)/constants.de
 	@mkdir -p $(@D)
 	$(COMPILE) $(NATIVE_CFLAGS) -c $< -o $@
 
-$(NATIVE)/_native.abi3.so: $(NATIVE_OBJECTS) $(BUILD)/libcreak.so
-	$(LINK) -shared $(NATIVE_OBJECTS) $(LIBCREAK_BESIDE) -ldl -o $@
+$(NATIVE)/_native.abi3.so: $(NATIVE_OBJECTS) $(LIBCREAK)
+	$(LINK) -shared $(ALLOW_UNDEFINED) $(NATIVE_OBJECTS) $(LIBCREAK_BESIDE) -ldl -o $@
 
-$(NATIVE)/$(SONAME) $(NATIVE)/creak: | $(BUILD)/libcreak.so $(BUILD)/creak $(NATIVE)/constants.def
+$(NATIVE)/$(SONAME) $(NATIVE)/creak: | $(LIBCREAK) $(BUILD)/creak $(NATIVE)/constants.def
 	ln -sf ../$(@F) $@
 
 # For scripts/tidy.
@@ -46,5 +46,5 @@ python-test: python
 
 # Puts what a wheel carries into the folder PYTHON_FILES. Its tool shares the library, and so holds no second copy.
 python-files: python
-	for name in $(NATIVE_LIBRARIES); do $(OBJCOPY) --strip-debug $(NATIVE)/$$name "$(PYTHON_FILES)/$$name" || exit; done
-	$(LINK) -Wl,--strip-debug $(TOOL_OBJECTS) -ldl $(LIBCREAK_BESIDE) -o "$(PYTHON_FILES)/creak"
+	for name in $(NATIVE_LIBRARIES); do $(call strip_copy,$(NATIVE)/$$name,"$(PYTHON_FILES)/$$name") || exit; done
+	$(LINK) -Wl,-S $(TOOL_OBJECTS) -ldl $(LIBCREAK_BESIDE) -o "$(PYTHON_FILES)/creak"

@@ -4,7 +4,7 @@ ifndef WITH_CURL
 WITH_CURL := $(call have,libcurl libcrypto expat jansson)
 endif
 
-REMOTE_SONAME := libcreak-remote.so.1
+REMOTE_SONAME := $(call library_name,libcreak-remote,$(ABI))
 REMOTE_LIBS := -lcurl -lcrypto -lexpat -ljansson
 REMOTE_OBJECTS := $(patsubst %.c,$(BUILD)/obj/%.o,$(sort $(wildcard src/remote/*.c)))
 REMOTE_TESTS := $(patsubst test/%,%,$(basename $(wildcard test/remote/test_*.c test/remote/test_*.sh)))
@@ -13,24 +13,21 @@ REMOTE_TEST_PROGRAMS := $(patsubst %.c,$(BUILD)/%,$(wildcard test/remote/test_*.
 ifeq ($(WITH_CURL),1)
 .PHONY: remote
 all: remote
-remote: $(BUILD)/libcreak-remote.so
+remote: $(BUILD)/$(call library_name,libcreak-remote)
+objects: $(REMOTE_OBJECTS)
 
 $(REMOTE_OBJECTS): $(BUILD)/obj/%.o: %.c $(FLAGS_STAMP)
 	@mkdir -p $(@D)
 	$(COMPILE) -c $< -o $@
 
-$(BUILD)/libcreak-remote.so.$(VERSION): $(REMOTE_OBJECTS) src/libcreak-remote.map
-	$(LINK) -shared -Wl,-soname,$(REMOTE_SONAME) -Wl,--version-script,src/libcreak-remote.map $(REMOTE_OBJECTS) $(REMOTE_LIBS) -o $@
-
-$(BUILD)/libcreak-remote.so: $(BUILD)/libcreak-remote.so.$(VERSION)
-	ln -sf $(<F) $(BUILD)/$(REMOTE_SONAME)
-	ln -sf $(<F) $@
+$(BUILD)/$(call library_name,libcreak-remote,$(VERSION)): $(REMOTE_OBJECTS) src/libcreak-remote.map
+	$(LINK) $(call shared_flags,libcreak-remote) $(ALLOW_UNDEFINED) $(REMOTE_OBJECTS) $(REMOTE_LIBS) -o $@
 
 # Python makes no library's symbols global, so its copy does name libcreak. With a RUNPATH it would take libcrypto from
 # the system, while libcurl took libssl from the RPATH of conda's Python.
 python: $(NATIVE)/$(REMOTE_SONAME)
-$(NATIVE)/$(REMOTE_SONAME): $(REMOTE_OBJECTS) $(BUILD)/libcreak.so | $(NATIVE)/constants.def
-	$(LINK) -shared $(REMOTE_OBJECTS) $(LIBCREAK_BESIDE) -Wl,--disable-new-dtags $(REMOTE_LIBS) -o $@
+$(NATIVE)/$(REMOTE_SONAME): $(REMOTE_OBJECTS) $(LIBCREAK) | $(NATIVE)/constants.def
+	$(LINK) -shared $(REMOTE_OBJECTS) $(LIBCREAK_BESIDE) $(RUN_PATH_FIRST) $(REMOTE_LIBS) -o $@
 
 $(REMOTE_TEST_PROGRAMS): $(REMOTE_OBJECTS) $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard test/remote/support/*.c))
 $(BUILD)/fuzzer $(BUILD)/test/fuzz/test_replay: $(REMOTE_OBJECTS) $(BUILD)/obj/test/fuzz/remote.o

@@ -6,13 +6,14 @@ TOOL_OBJECTS := $(TOOL_SOURCES:%.c=$(BUILD)/obj/%.o)
 .PHONY: tool
 all: tool
 tool: $(BUILD)/creak
+objects: $(TOOL_OBJECTS)
 
 $(TOOL_OBJECTS): $(BUILD)/obj/%.o: %.c $(FLAGS_STAMP)
 	@mkdir -p $(@D)
 	$(COMPILE) -c $< -o $@
 
 $(BUILD)/creak: $(TOOL_OBJECTS) $(BUILD)/libcreak.a
-	$(LINK) -Wl,--export-dynamic-symbol='creak_*' $(TOOL_OBJECTS) $(BUILD)/libcreak.a $(CORE_LIBS) -ldl -o $@
+	$(LINK) $(EXPORT_API) $(TOOL_OBJECTS) $(BUILD)/libcreak.a $(CORE_LIBS) -ldl -o $@
 
 $(BUILD)/test/cli/test_terminal: $(BUILD)/obj/src/cli/output.o $(BUILD)/obj/src/cli/progress.o | $(BUILD)/creak
 $(BUILD)/test/cli/test_memory: $(filter-out %/main.o,$(TOOL_OBJECTS))
