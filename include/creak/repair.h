@@ -25,6 +25,9 @@ CREAK_BEGIN_DECLS
 CREAK_API CREAK_MUST_USE creak_error *creak_repair(const creak_scan *scan, const char *path, uint32_t flags,
                                                    creak_progress *progress, void *self, creak_report **report);
 
+/* Of the repair of a folder: the report of each file that needed one, in the scan's order, and NULL past the last. The
+ * caller frees it. */
+CREAK_API CREAK_MUST_USE creak_report *creak_report_part(const creak_report *report, int64_t index);
 /* The path that a repair wrote, or NULL. */
 CREAK_API const char *creak_report_output(const creak_report *report);
 /* The errors that a repair corrected, and NULL past the last. */

@@ -31,6 +31,8 @@ CREAK_BEGIN_DECLS
 #define CREAK_COUNT_FOOTERS_AUTHENTICATED 21   /* were encrypted or signed, and passed authentication */
 #define CREAK_COUNT_FILE_BYTES 22              /* audits only: the size of the files */
 #define CREAK_COUNT_FILES_MOVED 23             /* audits only: are in the baseline under another name */
+#define CREAK_COUNT_GEO_BOUNDS_UNCHECKED 24    /* audits only: chunks that have geospatial statistics */
+#define CREAK_COUNT_FILES_LEFT_ALONE 25        /* repairs of a folder only: were sound */
 
 /* A snapshot. Functions that give one return NULL only if out of memory. */
 typedef struct creak_report creak_report;

@@ -1,11 +1,13 @@
 #include "errors/report.h"
 
+#include <creak/repair.h>
 #include <stdlib.h>
 
 creak_report *report_new(const char *file, int64_t max_findings) {
     creak_report *report = calloc(1, sizeof *report);
     if (!report)
         return NULL;
+    report->references = 1;
     report->max_findings = max_findings;
     if (file && !(report->file = strdup(file))) {
         free(report);
@@ -68,8 +70,11 @@ void error_list_clear(error_list *list) {
 }
 
 void creak_report_free(creak_report *report) {
-    if (!report)
+    if (!report || !count_release(&report->references))
         return;
+    for (size_t i = 0; i < report->repair.parts.count; i++)
+        creak_report_free(report->repair.parts.items[i]);
+    free(report->repair.parts.items);
     error_list_clear(&report->errors);
     error_list_clear(&report->warnings);
     error_list_clear(&report->repair.mended);
@@ -106,4 +111,11 @@ const creak_error *creak_report_error(const creak_report *report, int64_t index)
 
 const creak_error *creak_report_warning(const creak_report *report, int64_t index) {
     return report ? finding_at(&report->warnings, index) : NULL;
+}
+
+creak_report *creak_report_part(const creak_report *report, int64_t index) {
+    if (!report || (uint64_t)index >= report->repair.parts.count)
+        return NULL;
+    count_retain(&report->repair.parts.items[index]->references);
+    return report->repair.parts.items[index];
 }

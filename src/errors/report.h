@@ -2,13 +2,14 @@
 #ifndef CREAK_ERRORS_REPORT_H
 #define CREAK_ERRORS_REPORT_H
 
+#include "base/count.h"
 #include "base/ranges.h"
 #include "base/text.h"
 #include "errors/error.h"
 
 #include <creak/report.h>
 
-enum { COUNTER_COUNT = CREAK_COUNT_FILES_MOVED + 1 };
+enum { COUNTER_COUNT = CREAK_COUNT_FILES_LEFT_ALONE + 1 };
 
 typedef LIST(creak_error *) error_list;
 
@@ -18,9 +19,12 @@ typedef struct repair_outcome {
     char *output; /* NULL if nothing was written */
     error_list mended;
     row_ranges lost;
+    bool is_of_folder;
+    LIST(creak_report *) parts; /* then, of each file that needed a repair */
 } repair_outcome;
 
 struct creak_report {
+    reference_count references;
     char *file;
     int64_t rows;
     int64_t counts[COUNTER_COUNT];

@@ -30,6 +30,8 @@ const char *const counter_names[COUNTER_COUNT] = {
     [CREAK_COUNT_FOOTERS_AUTHENTICATED] = "footers_authenticated",
     [CREAK_COUNT_FILE_BYTES] = "file_bytes",
     [CREAK_COUNT_FILES_MOVED] = "files_moved",
+    [CREAK_COUNT_GEO_BOUNDS_UNCHECKED] = "geo_bounds_unchecked",
+    [CREAK_COUNT_FILES_LEFT_ALONE] = "files_left_alone",
 };
 
 /* `before` is the punctuation and name that lead up to the value. */
@@ -134,6 +136,8 @@ void text_add_findings(text *out, const char *name, const error_list *findings) 
     text_add(out, "]");
 }
 
+static void add_report(text *out, const creak_report *report);
+
 static void add_repair(text *out, const repair_outcome *repair) {
     add_string(out, ", \"output\": ", repair->output);
     text_add_findings(out, "mended", &repair->mended);
@@ -143,24 +147,32 @@ static void add_repair(text *out, const repair_outcome *repair) {
         text_format(out, "%s{\"first_row\": %" PRId64 ", \"rows\": %" PRId64 "}", i ? ", " : "", lost.start,
                     lost.end - lost.start);
     }
+    text_add(out, repair->is_of_folder ? "], \"files\": [" : "");
+    for (size_t i = 0; i < repair->parts.count; i++) {
+        text_add(out, i ? ", " : "");
+        add_report(out, repair->parts.items[i]);
+    }
     text_add(out, "]");
 }
 
-char *creak_report_json(const creak_report *report) {
-    if (!report)
-        return NULL;
-    text out = {0};
-    text_add_file(&out, "{\"file\": ", report->file);
-    add_number(&out, ", \"rows\": ", report->rows);
+static void add_report(text *out, const creak_report *report) {
+    text_add_file(out, "{\"file\": ", report->file);
+    add_number(out, ", \"rows\": ", report->rows);
     if (report->is_audit)
-        add_string(&out, ", \"verdict\": ", creak_verdict_name(creak_report_verdict(report)));
+        add_string(out, ", \"verdict\": ", creak_verdict_name(creak_report_verdict(report)));
     if (report->repair.is_repair)
-        add_repair(&out, &report->repair);
-    text_add_findings(&out, "errors", &report->errors);
-    text_add_findings(&out, "warnings", &report->warnings);
-    text_add(&out, ", \"coverage\": {");
+        add_repair(out, &report->repair);
+    text_add_findings(out, "errors", &report->errors);
+    text_add_findings(out, "warnings", &report->warnings);
+    text_add(out, ", \"coverage\": {");
     for (size_t i = 0; i < COUNTER_COUNT; i++)
-        text_format(&out, "%s\"%s\": %" PRId64, i ? ", " : "", counter_names[i], report->counts[i]);
-    text_add(&out, "}}");
-    return text_finish(&out);
+        text_format(out, "%s\"%s\": %" PRId64, i ? ", " : "", counter_names[i], report->counts[i]);
+    text_add(out, "}}");
+}
+
+char *creak_report_json(const creak_report *report) {
+    text out = {0};
+    if (report)
+        add_report(&out, report);
+    return report ? text_finish(&out) : NULL;
 }

@@ -1,6 +1,7 @@
 #include "repair/footer.h"
 
 #include "format/schema/find.h"
+#include "repair/key_values.h"
 #include "repair/write/chunk_statistics.h"
 
 #include <stdlib.h>
@@ -18,17 +19,6 @@ static creak_error *choose_column(repair_job *job, field_finder *finder, const c
     return NULL;
 }
 
-/* The values of a FILE group that has an `offset` may point at bytes between the chunks, which are not copied. */
-static creak_error *check_self_reference(const repair_job *job, const leaf *column) {
-    if (column->node->parent->annotation.kind != LOGICAL_FILE || strcmp(column->node->name, "offset") != 0)
-        return NULL;
-    place where = place_of_file(job->report->file);
-    where.column = column->node->path;
-    return ERROR_AT(where, TYPE_UNSUPPORTED,
-                    "The column may hold offsets into this same file, which a repair would invalidate; --columns "
-                    "(creak_scan_select) can leave it out");
-}
-
 creak_error *choose_columns(repair_job *job) {
     const name_list *names = &job->scan->columns;
     int32_t leaves = job_schema(job)->leaf_count;
@@ -41,16 +31,13 @@ creak_error *choose_columns(repair_job *job) {
     for (size_t i = 0; i < names->count && !error; i++)
         error = choose_column(job, &finder, names->items[i]);
     field_finder_clear(&finder);
-    for (int32_t i = 0, kept = 0; i < leaves && !error; i++) {
-        if (job->kept_as[i] == CREAK_UNKNOWN)
-            continue;
-        job->kept_as[i] = kept++;
-        error = check_self_reference(job, &job_schema(job)->leaves[i]);
-    }
+    for (int32_t i = 0, kept = 0; i < leaves; i++)
+        if (job->kept_as[i] != CREAK_UNKNOWN)
+            job->kept_as[i] = kept++;
     return error;
 }
 
-static bool is_kept(const repair_job *job, const creak_field *column) {
+bool is_kept(const repair_job *job, const creak_field *column) {
     return column->leaf_count ? job->kept_as[column->first_leaf] != CREAK_UNKNOWN : !job->scan->columns.count;
 }
 
@@ -86,49 +73,6 @@ static void list_schema(const repair_job *job, list_writer *out) {
             if (is_kept(job, column))
                 list_add_struct(out, &layout_schema_element, &element, original);
         }
-    }
-}
-
-/* Readers take the columns from these in place of the Parquet schema, so they must not outlive a column. */
-static bool restates_schema(creak_bytes key) {
-    static const char *const keys[] = {"ARROW:schema", "org.apache.spark.sql.parquet.row.metadata",
-                                       "parquet.avro.schema", "avro.schema"};
-    bool is_listed = false;
-    for (size_t i = 0; i < COUNT_OF(keys); i++)
-        is_listed |= bytes_equal(key, bytes_of_text(keys[i]));
-    return is_listed;
-}
-
-/* Arrow's readers refuse a whole file for an ARROW:schema that is not Base64, and can do without one. */
-static bool is_unreadable(const key_value *pair) {
-    static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/=";
-    size_t checked = bytes_equal(pair->key, bytes_of_text("ARROW:schema")) ? pair->value.size : 0;
-    for (size_t i = 0; i < checked; i++)
-        if (!memchr(digits, pair->value.data[i], sizeof digits - 1))
-            return true;
-    return false;
-}
-
-static void note_left_out(repair_job *job, const char *what) {
-    creak_report *report = job->report;
-    creak_error *error = ERROR_AT(place_of_file(report->file), FOOTER_INVALID, "%s, and is left out", what);
-    file_writer_check_memory(&job->writer, error_is_loss(error) &&
-                                               report_add(report, &report->repair.mended, creak_error_copy(error)));
-    creak_error_free(error);
-}
-
-static void list_key_values(repair_job *job, list_writer *out) {
-    bool keeps_all = count_kept(job) == job_schema(job)->root->child_count;
-    for (thrift_list pairs = job->file->metadata->stored.key_value_metadata; pairs.count > 0;) {
-        creak_bytes original = pairs.bytes;
-        key_value pair;
-        thrift_fault problem;
-        if (!thrift_next_struct(&pairs, &layout_key_value, &pair, &problem))
-            note_left_out(job, "An entry of the key-value metadata has no key");
-        else if (is_unreadable(&pair))
-            note_left_out(job, "The value of the key ARROW:schema is not Base64");
-        else if (keeps_all || !restates_schema(pair.key))
-            list_add_struct(out, &layout_key_value, &pair, original);
     }
 }
 
@@ -168,7 +112,7 @@ void write_footer(repair_job *job) {
     list_writer elements = {0}, pairs = {0}, orders = {0};
     text created_by = {0};
     list_schema(job, &elements);
-    list_key_values(job, &pairs);
+    list_key_values(job, count_kept(job) == job_schema(job)->root->child_count, &pairs);
     list_column_orders(job, &orders);
     add_repaired_by(&created_by, metadata->stored.created_by);
     file_meta_data described = {

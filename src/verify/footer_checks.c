@@ -77,6 +77,22 @@ static void check_legacy_types(finding_collector *collector) {
     }
 }
 
+static void count_geospatial_bounds(finding_collector *collector) {
+    const creak_metadata *metadata = collector->file->metadata;
+    for (int32_t i = 0; i < metadata->schema.leaf_count; i++) {
+        int32_t kind = metadata->schema.leaves[i].node->annotation.kind;
+        for (int64_t group = 0;
+             (kind == LOGICAL_GEOMETRY || kind == LOGICAL_GEOGRAPHY) && group < metadata->group_count; group++) {
+            chunk parsed;
+            creak_error *error = group_check(collector->file, group); /* the read reports both */
+            if (!error && !(error = chunk_parse(collector->file, group, i, &parsed)))
+                collect_count(collector, CREAK_COUNT_GEO_BOUNDS_UNCHECKED,
+                              HAS(&parsed.stored.meta_data, COLUMN_GEOSPATIAL_STATISTICS));
+            creak_error_free(error);
+        }
+    }
+}
+
 static void check_footer(finding_collector *collector, place where) {
     const creak_metadata *metadata = collector->file->metadata;
     const file_meta_data *stored = &metadata->stored;
@@ -108,6 +124,7 @@ void footer_check(finding_collector *collector) {
     check_footer(collector, where);
     check_map_keys(collector, metadata->schema.root);
     check_legacy_types(collector);
+    count_geospatial_bounds(collector);
     for (where.row_group = 0; where.row_group < metadata->group_count; where.row_group++)
         check_group(collector, where);
 }

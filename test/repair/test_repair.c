@@ -167,6 +167,98 @@ static void the_footer_keeps_its_schema_keys_and_unknown_fields(void **state) {
     creak_scan_free(scan);
 }
 
+#define KEYED "testdata/repair/pandas-and-geo.parquet"
+
+static int count_warnings(const creak_report *report, int32_t reason) {
+    int count = 0;
+    for (int64_t i = 0; creak_report_warning(report, i); i++)
+        if (creak_error_reason(creak_report_warning(report, i)) == reason) {
+            note_provoked(reason);
+            count++;
+        }
+    return count;
+}
+
+static void keys_that_name_a_column_go_with_it(void **state) {
+    (void)state;
+    static const struct {
+        const char *columns[3];
+        int keeps_geo;
+    } cases[] = {{{"shape", "centre", "box"}, 1}, {{"shape", "centre", "id"}, 0}, {{"shape", "box", "id"}, 0}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        creak_scan *scan = scan_of_path(NULL, KEYED);
+        for (size_t column = 0; column < COUNT_OF(cases[i].columns); column++)
+            creak_scan_select(scan, cases[i].columns[column]);
+        repaired done = repair_scan(scan, 0);
+        assert_int_equal(count_in(done.output, "primary_column"), cases[i].keeps_geo);
+        assert_int_equal(count_in(done.output, "pandas") + count_in(done.output, "ARROW:schema"), 0);
+        assert_int_equal(count_warnings(done.report, CREAK_REASON_KEY_DROPPED), 3 - cases[i].keeps_geo);
+        repaired_clear(&done);
+        creak_scan_free(scan);
+    }
+}
+
+/* Whatever its alignment, the word "range" in quotes has one of these in Base64. */
+static int count_ranges(creak_bytes file) {
+    return count_in(file, "\"range\"") + count_in(file, "InJhbmdl") + count_in(file, "JyYW5nZS") +
+           count_in(file, "icmFuZ2Ui");
+}
+
+static void bounds_of_other_rows_are_left_out(void **state) {
+    (void)state;
+    size_t size;
+    char *bytes = file_contents(KEYED, &size), *twice = malloc(2 * size);
+    memcpy(twice, bytes, size);
+    memcpy(twice + size, bytes, size);
+    memset(bytes + 4, 0, 8);
+    const struct {
+        const char *bytes;
+        size_t size;
+        int ranges, boxes, warnings;
+    } cases[] = {{twice, size, 2, 2, 0}, {bytes, size, 0, 2, 1}, {twice, 2 * size, 0, 0, 3}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        creak_scan *scan = creak_scan_new(NULL);
+        creak_scan_add_memory(scan, "m", cases[i].bytes, cases[i].size);
+        repaired done = repair_scan(scan, 0);
+        assert_int_equal(count_ranges(done.output), cases[i].ranges);
+        assert_int_equal(count_in(done.output, "\"bbox\": ["), cases[i].boxes);
+        assert_int_equal(count_in(done.output, "ARROW:schema") + count_in(done.output, "\"index_columns\": ["), 2);
+        assert_int_equal(count_warnings(done.report, CREAK_REASON_KEY_DROPPED), cases[i].warnings);
+        repaired_clear(&done);
+        creak_scan_free(scan);
+    }
+    free(bytes);
+    free(twice);
+}
+
+static void geospatial_bounds_are_kept_and_listed_as_not_checked(void **state) {
+    (void)state;
+    repaired done = repair_path("testdata/repair/geospatial-bounds.parquet", 0, NULL);
+    assert_int_equal(count_in(done.output, "geospatial bounds"), 1);
+    creak_scan *scan = scan_of_output(done.output);
+    reading audit = audit_scan(scan);
+    assert_int_equal(creak_report_count(audit.report, CREAK_COUNT_GEO_BOUNDS_UNCHECKED), 1);
+    reading_clear(&audit);
+    creak_scan_free(scan);
+    repaired_clear(&done);
+}
+
+static void files_that_describe_the_source_are_named(void **state) {
+    (void)state;
+    size_t size;
+    char *bytes = file_contents(KEYED, &size);
+    put_file("table/day=1/a.parquet", bytes, size);
+    static const char *const companions[] = {"table/day=1/.a.parquet.crc", "table/_delta_log/0.json",
+                                             "table/_metadata"};
+    for (size_t i = 0; i < COUNT_OF(companions); i++) {
+        put_text(companions[i], "");
+        repaired done = repair_path("table/day=1/a.parquet", 0, NULL);
+        assert_int_equal(count_warnings(done.report, CREAK_REASON_DESCRIBED_ELSEWHERE), i + 1);
+        repaired_clear(&done);
+    }
+    free(bytes);
+}
+
 static void keys_that_would_stop_a_reader_are_left_out(void **state) {
     (void)state;
     repaired done = repair_path("testdata/repair/keys-damaged.parquet", 0, NULL);
@@ -286,9 +378,6 @@ static void what_cannot_be_written_again_is_refused(void **state) {
     expect_refusal(ENCRYPTED("testdata/encrypted/footer-changed.parquet"));
     put_text("cut", "PARE, and no more");
     expect_refusal(ENCRYPTED("cut"));
-    expect_refusal("testdata/repair/self-reference.parquet", CREAK_REASON_TYPE_UNSUPPORTED,
-                   "[testdata/repair/self-reference.parquet: column 'picture.offset'] The column may hold offsets into "
-                   "this same file, which a repair would invalidate; --columns (creak_scan_select) can leave it out");
 }
 
 static creak_error *repair_to(const creak_scan *scan, const char *path, uint32_t flags) {
@@ -351,6 +440,10 @@ int main(void) {
         cmocka_unit_test(a_lost_page_costs_only_its_rows),
         cmocka_unit_test(filters_and_sort_orders_are_kept_where_they_are_true),
         cmocka_unit_test(the_footer_keeps_its_schema_keys_and_unknown_fields),
+        cmocka_unit_test(keys_that_name_a_column_go_with_it),
+        cmocka_unit_test(bounds_of_other_rows_are_left_out),
+        cmocka_unit_test(geospatial_bounds_are_kept_and_listed_as_not_checked),
+        scratch_test(files_that_describe_the_source_are_named),
         cmocka_unit_test(keys_that_would_stop_a_reader_are_left_out),
         cmocka_unit_test(the_writer_can_still_be_told_from_created_by),
         scratch_test(progress_covers_the_search_for_pages),

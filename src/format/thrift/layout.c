@@ -85,6 +85,8 @@ static const thrift_field size_statistics_fields[] = {
 static const thrift_layout layout_size_statistics = {"SizeStatistics", FIELDS(size_statistics, size_statistics_fields),
                                                      0, false};
 
+static const thrift_layout layout_geospatial_statistics = {"GeospatialStatistics", NULL, 0, sizeof(uint32_t), 0, false};
+
 static const thrift_field page_encoding_stats_fields[] = {
     [1] = SCALAR(page_encoding_stats, I32, page_type),
     [2] = SCALAR(page_encoding_stats, I32, encoding),
@@ -109,6 +111,7 @@ static const thrift_field column_meta_data_fields[] = {
     [14] = SCALAR(column_meta_data, I64, bloom_filter_offset),
     [15] = SCALAR(column_meta_data, I32, bloom_filter_length),
     [16] = STRUCT(column_meta_data, size_statistics, size_statistics),
+    [17] = STRUCT(column_meta_data, geospatial_statistics, geospatial_statistics),
 };
 const thrift_layout layout_column_meta_data = {"ColumnMetaData", FIELDS(column_meta_data, column_meta_data_fields),
                                                ID(1) | ID(4) | ID(5) | ID(7) | ID(9), false};

@@ -177,6 +177,7 @@ enum {
     COLUMN_BLOOM_FILTER_OFFSET,
     COLUMN_BLOOM_FILTER_LENGTH,
     COLUMN_SIZE_STATISTICS,
+    COLUMN_GEOSPATIAL_STATISTICS,
 };
 typedef struct column_meta_data {
     uint32_t present;
@@ -186,6 +187,7 @@ typedef struct column_meta_data {
     int64_t data_page_offset, index_page_offset, dictionary_page_offset, bloom_filter_offset;
     statistics statistics;
     size_statistics size_statistics;
+    uint32_t geospatial_statistics; /* a struct of which no field is read */
 } column_meta_data;
 
 enum { CRYPTO_WITH_FOOTER_KEY = 1, CRYPTO_WITH_COLUMN_KEY };

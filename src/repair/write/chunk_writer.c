@@ -115,6 +115,8 @@ void chunk_writer_finish(chunk_writer *writer, const column_chunk *source, creak
         .dictionary_page_offset = writer->start,
     };
     MARK(&meta, COLUMN_ENCODING_STATS);
+    if (HAS(&source->meta_data, COLUMN_GEOSPATIAL_STATISTICS)) /* which still bound the rows that are left */
+        MARK(&meta, COLUMN_GEOSPATIAL_STATISTICS);
     if (writer->start < writer->first_data_offset)
         MARK(&meta, COLUMN_DICTIONARY_PAGE_OFFSET);
     bool had_memory = chunk_statistics_describe(&writer->statistics, &source->meta_data, &meta);

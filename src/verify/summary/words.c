@@ -65,6 +65,8 @@ check_lines open_checks(const creak_summary *sum) {
     note(&open, counts[CREAK_COUNT_PAGES_SKIPPED], 0, "page", "next to damage could not be read");
     note(&open, counts[CREAK_COUNT_CHUNKS_NOT_READ] + counts[CREAK_COUNT_CHUNKS_PARTLY_READ], 0, "chunk",
          "could not be read to the end");
+    note(&open, counts[CREAK_COUNT_GEO_BOUNDS_UNCHECKED], 0, "chunk",
+         "had geospatial bounds, which are not compared with the values");
     int64_t vouched_for = MAX(ok[CREAK_COUNT_FILES_MATCHING_BASELINE], ok[CREAK_COUNT_FOOTERS_AUTHENTICATED]);
     note(&open, sum->verdicts[CREAK_VERDICT_OK] - vouched_for, 0, "footer",
          "agreed with the data, but footers have no checksum");
