@@ -48,3 +48,6 @@ python-test: python
 python-files: python
 	for name in $(NATIVE_LIBRARIES); do $(call strip_copy,$(NATIVE)/$$name,"$(PYTHON_FILES)/$$name") || exit; done
 	$(LINK) -Wl,-S $(TOOL_OBJECTS) -ldl $(LIBCREAK_BESIDE) -o "$(PYTHON_FILES)/creak"
+
+# Only creak.verify_table gives it, which python/tests provoke.
+UNPROVOKABLE_REASONS += table-invalid
