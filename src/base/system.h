@@ -8,11 +8,14 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <netinet/in.h>
+#include <netinet/tcp.h>
 #include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/socket.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -74,6 +77,13 @@ static inline int system_name_file(int descriptor, int folder, const char *name)
     return linkat(AT_FDCWD, open_file, folder, name, AT_SYMLINK_FOLLOW);
 }
 
+/* Whether a TCP socket still waits for its handshake, or has had to send its bytes again. */
+static inline bool system_peer_is_silent(int descriptor) {
+    struct tcp_info facts;
+    return getsockopt(descriptor, IPPROTO_TCP, TCP_INFO, &facts, &(socklen_t){sizeof facts}) == 0 &&
+           (facts.tcpi_state == TCP_SYN_SENT || facts.tcpi_retransmits > 0);
+}
+
 /* Two hints: that the disk may start on what was written, and that some bytes will never be read again. */
 static inline void system_start_writing(int descriptor) {
     sync_file_range(descriptor, 0, 0, SYNC_FILE_RANGE_WRITE);
@@ -123,6 +133,11 @@ static inline const char *system_variable(const char *name) {
 static inline bool system_program_path(const void *inside, char path[PATH_MAX]) {
     Dl_info program;
     return dladdr(inside, &program) && strchr(program.dli_fname, '/') && realpath(program.dli_fname, path);
+}
+
+static inline bool system_peer_is_silent(int descriptor) {
+    struct sockaddr_storage peer;
+    return getpeername(descriptor, (struct sockaddr *)&peer, &(socklen_t){sizeof peer}) != 0 && errno == ENOTCONN;
 }
 
 #define system_memory_file() (-1)

@@ -3,8 +3,6 @@
 #include "s3_xml.h"
 #include "signature.h"
 
-#include <netinet/in.h>
-#include <netinet/tcp.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <time.h>
@@ -238,10 +236,8 @@ bool exchange_has_new_connection(const exchange *running) {
 
 /* A full queue drops either the handshake or, once that seems complete, the request. */
 bool exchange_is_shut_out(const exchange *running, int64_t patience_ms) {
-    struct tcp_info facts;
     return running->socket >= 0 && now_ms() - running->last_heard_ms >= patience_ms &&
-           getsockopt(running->socket, IPPROTO_TCP, TCP_INFO, &facts, &(socklen_t){sizeof facts}) == 0 &&
-           (facts.tcpi_state == TCP_SYN_SENT || facts.tcpi_retransmits > 0);
+           system_peer_is_silent(running->socket);
 }
 
 int64_t exchange_connect_ms(const exchange *running) {
