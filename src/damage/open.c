@@ -21,7 +21,10 @@ creak_error *creak_file_read_metadata(creak_file *file, creak_metadata **out) {
         return error;
     creak_metadata *footer;
     error = metadata_read(&file->input, &file->limits, file->keys, &footer);
-    error = error ? diagnose(&file->input, error) : joined_probe(&file->input, footer, &file->limits);
+    if (error)
+        error = diagnose(&file->input, error);
+    else if (!(error = claim_tail(&file->input, &file->limits, footer)))
+        error = joined_probe(&file->input, footer, &file->limits);
     error = file_unless_changed(file, error);
     file_leave(file);
     if (error)

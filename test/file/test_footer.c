@@ -38,12 +38,12 @@ static text padded_trips(size_t gap, uint32_t spare) {
     return out;
 }
 
-static void a_second_read_needs_a_long_footer_or_a_gap(void **state) {
+static void more_reads_need_a_long_footer_or_a_gap(void **state) {
     (void)state;
     const struct {
         size_t gap, spare;
         long reads;
-    } cases[] = {{0, 0, 1}, {0, 100000, 2}, {100, 0, 2}, {200000, 0, 2}};
+    } cases[] = {{0, 0, 1}, {0, 100000, 2}, {100, 0, 3}, {200000, 0, 3}};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         text file = padded_trips(cases[i].gap, (uint32_t)cases[i].spare);
         long reads;
@@ -121,7 +121,7 @@ static void no_flipped_bit_changes_the_rows_unnoticed(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(a_second_read_needs_a_long_footer_or_a_gap),
+        cmocka_unit_test(more_reads_need_a_long_footer_or_a_gap),
         cmocka_unit_test(a_large_file_in_front_is_found),
         cmocka_unit_test(limits_refuse_a_footer),
         cmocka_unit_test(metadata_getters_accept_null),
