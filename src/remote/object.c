@@ -1,6 +1,6 @@
 #include "object.h"
 
-enum { TRAILER_SIZE = 8 };
+enum { TRAILER_SIZE = 8, COMPARED_BLOCK = 4096 };
 
 object *object_request(const client *via, const char *url) {
     object *coming = malloc(sizeof *coming);
@@ -35,7 +35,7 @@ static bool start_read_ahead(object *open, ahead_group *group) {
     return open->ahead;
 }
 
-creak_error *object_open(object *coming, ahead_group *group) {
+static creak_error *fetch_tail(object *coming) {
     tail_request *tail = &coming->tail;
     tail->is_wanted = true;
     creak_error *error = wait_for_tail(coming);
@@ -44,9 +44,12 @@ creak_error *object_open(object *coming, ahead_group *group) {
         network_submit(&tail->request);
         error = wait_for_tail(coming);
     }
-    if (error || tail->request.error)
-        return error ? error : creak_error_copy(tail->request.error);
-    return start_read_ahead(coming, group) ? NULL : remote_no_memory(NULL);
+    return error ? error : creak_error_copy(tail->request.error);
+}
+
+creak_error *object_open(object *coming, ahead_group *group) {
+    creak_error *error = fetch_tail(coming);
+    return error || start_read_ahead(coming, group) ? error : remote_no_memory(NULL);
 }
 
 /* A file ends in its footer's length and a magic number. */
@@ -100,8 +103,41 @@ creak_error *object_read(object *open, int64_t offset, uint8_t *bytes, int64_t *
     int64_t in_tail = offset - tail_offset(open);
     if (in_tail < 0) {
         *length = MIN(*length, -in_tail);
+        open->is_unconfirmed = true;
         return read_ahead_read(open->ahead, offset, bytes, length);
     }
     read_ahead_start(open->ahead);
     return spool_read(&open->tail.bytes, (size_t)in_tail, bytes, (size_t)*length);
+}
+
+/* The tail has the footer, with the offsets and statistics of all that comes before it. */
+static creak_error *compare_tails(const object *before, const object *now) {
+    const spool *old = &before->tail.bytes, *new = &now->tail.bytes;
+    bool is_same = object_version(before)->size == object_version(now)->size;
+    uint8_t blocks[2][COMPARED_BLOCK];
+    creak_error *error = NULL;
+    for (size_t left = MIN(old->size, new->size), size; is_same && !error && left > 0; left -= size) {
+        size = MIN(left, COMPARED_BLOCK);
+        if (!(error = spool_read(old, old->size - left, blocks[0], size)) &&
+            !(error = spool_read(new, new->size - left, blocks[1], size)))
+            is_same = memcmp(blocks[0], blocks[1], size) == 0;
+    }
+    return is_same ? error : REMOTE_ERROR(FILE_CHANGED, NULL, "The object changed during the read: its end is another");
+}
+
+creak_error *object_confirm(object *open) {
+    const version *opened = object_version(open);
+    if (*opened->etag || *opened->modified || !atomic_exchange(&open->is_unconfirmed, false))
+        return NULL;
+    object *again = object_request(open->resource.via, open->resource.url);
+    if (!again)
+        return remote_no_memory(NULL);
+    creak_error *error = fetch_tail(again);
+    error = error ? error : compare_tails(open, again);
+    open->resource.requests += again->resource.requests;
+    open->resource.bytes += again->resource.bytes;
+    if (error)
+        open->is_unconfirmed = true;
+    object_free(again);
+    return error;
 }

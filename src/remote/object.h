@@ -10,6 +10,7 @@ typedef struct object {
     tail_request tail;
     read_ahead *ahead;            /* NULL until it is open */
     _Atomic int64_t footer_start; /* of a footer that object_prepare announced, until a reader announces more; or 0 */
+    atomic_bool is_unconfirmed;   /* bytes before its tail were read since object_confirm */
     bool is_prepared;
 } object;
 
@@ -33,5 +34,8 @@ static inline const version *object_version(const object *open) {
 void object_will_read(object *open, int64_t offset, int64_t length);
 /* Fills the first `*length` bytes, which it may shorten. */
 creak_error *object_read(object *open, int64_t offset, uint8_t *bytes, int64_t *length);
+/* `file-changed` if those bytes may be of another version. Each response is compared with the first by its ETag or
+ * date, so this costs a request only where the server gives neither. */
+creak_error *object_confirm(object *open);
 
 #endif

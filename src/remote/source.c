@@ -65,12 +65,11 @@ static creak_error *on_open(void *self, void **handle) {
     return error;
 }
 
-/* No request is needed to look for a change: every byte that was read came with the version that is given here. */
 static creak_error *on_stat(void *handle, int64_t *file_size, char identity[CREAK_IDENTITY_SIZE]) {
     const version *opened = object_version(handle);
     *file_size = opened->size;
     memcpy(identity, opened->etag, CREAK_IDENTITY_SIZE);
-    return NULL;
+    return object_confirm(handle);
 }
 
 static creak_error *on_read_at(void *handle, int64_t offset, void *bytes, size_t length, size_t *received) {

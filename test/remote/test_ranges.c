@@ -185,6 +185,23 @@ static void a_replaced_object_is_said_to_have_changed(void **state) {
     }
 }
 
+static void without_a_version_the_end_is_fetched_again(void **state) {
+    rig *test = *state;
+    served_object object = {.bytes = test->object.bytes, .size = OBJECT_SIZE - 1};
+    server_put(test->server, object);
+    input in = rig_opened(test);
+    expect_ok(input_check_unchanged(&in));
+    expect_ok(rig_read(test, &in, 0, 100));
+    expect_ok(input_check_unchanged(&in));
+    assert_int_equal(server_requests(test->server), 3);
+    expect_ok(rig_read(test, &in, 0, 100));
+    object.bytes = (const uint8_t *)object.bytes + 1;
+    server_put(test->server, object);
+    expect_error(input_check_unchanged(&in), FILE_CHANGED,
+                 said("[%s] The object changed during the read: its end is another", test->url));
+    input_close(&in);
+}
+
 static void content_range_is_compared_with_what_was_asked(void **state) {
     rig *test = *state;
     const char *unknown = "HTTP 206 without a Content-Range that gives its bytes";
@@ -307,6 +324,7 @@ int main(void) {
         rig_test(a_server_without_suffix_ranges_is_asked_by_offset),
         rig_test(a_range_that_is_ignored_later_is_cut_from_the_whole),
         rig_test(chunked_bodies_and_interim_answers_are_read),
+        rig_test(without_a_version_the_end_is_fetched_again),
         rig_test(weak_missing_and_odd_etags_are_not_sent_back),
         rig_test(a_replaced_object_is_said_to_have_changed),
         rig_test(content_range_is_compared_with_what_was_asked),
