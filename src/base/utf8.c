@@ -31,3 +31,8 @@ size_t utf8_valid_prefix(creak_bytes text) {
     }
     return at;
 }
+
+creak_bytes utf8_after_mark(creak_bytes text) {
+    bool has_mark = text.size >= 3 && text.data[0] == 0xef && text.data[1] == 0xbb && text.data[2] == 0xbf;
+    return has_mark ? (creak_bytes){text.data + 3, text.size - 3} : text;
+}

@@ -89,9 +89,7 @@ static bool is_text(creak_bytes bytes) {
 }
 
 static creak_bytes without_leading_space(creak_bytes head) {
-    cursor in = cursor_over(head);
-    if (starts_with(head, "\xef\xbb\xbf"))
-        in.at += 3;
+    cursor in = cursor_over(utf8_after_mark(head));
     while (in.at < in.end && *in.at <= ' ')
         in.at++;
     return cursor_rest(&in);

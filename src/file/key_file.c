@@ -1,4 +1,6 @@
 /* Key files. Any part of one may be a key, so no message quotes it, and no buffer that held it is left unwiped. */
+#include "base/hex.h"
+#include "base/utf8.h"
 #include "format/crypto/keys.h"
 #include "io/disk.h"
 
@@ -21,11 +23,6 @@ static creak_bytes trimmed(const uint8_t *start, const uint8_t *end) {
     return (creak_bytes){start, (size_t)(end - start)};
 }
 
-static int hex_digit(uint8_t letter) {
-    int lower = letter | 0x20;
-    return letter >= '0' && letter <= '9' ? letter - '0' : lower >= 'a' && lower <= 'f' ? lower - 'a' + 10 : -1;
-}
-
 /* NULL, or what is wrong. */
 static const char *decode_key(creak_bytes hex, aes_key *out) {
     for (size_t i = 0; i < hex.size; i++)
@@ -34,8 +31,7 @@ static const char *decode_key(creak_bytes hex, aes_key *out) {
     if (hex.size != 32 && hex.size != 48 && hex.size != 64)
         return "has a key that is not of 32, 48 or 64 hexadecimal digits";
     out->size = hex.size / 2;
-    for (size_t i = 0; i < out->size; i++)
-        out->bytes[i] = (uint8_t)(hex_digit(hex.data[2 * i]) * 16 + hex_digit(hex.data[2 * i + 1]));
+    hex_decode(hex, out->bytes);
     return NULL;
 }
 
@@ -67,9 +63,7 @@ static creak_error *add_line(creak_keys *keys, creak_bytes line, const char *pat
 
 /* Lines end in LF, CRLF or CR, and a byte order mark may come first. */
 static creak_error *add_lines(creak_keys *keys, creak_bytes text, const char *path) {
-    const uint8_t *at = text.data, *end = text.data + text.size;
-    if (text.size >= 3 && memcmp(at, "\xef\xbb\xbf", 3) == 0)
-        at += 3;
+    const uint8_t *at = utf8_after_mark(text).data, *end = text.data + text.size;
     bool has_keys = false;
     for (int number = 1; at < end; number++) {
         const uint8_t *start = at;

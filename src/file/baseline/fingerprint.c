@@ -1,5 +1,7 @@
 #include "file/baseline/fingerprint.h"
 
+#include "base/hex.h"
+
 #include <stdlib.h>
 
 static const char hex_digits[] = "0123456789abcdef";
@@ -27,22 +29,14 @@ void field_encode(text *out, const char *string) {
     }
 }
 
-/* -1 if it is no digit. */
-static int digit_value(char digit) {
-    return digit >= '0' && digit <= '9' ? digit - '0' : digit >= 'a' && digit <= 'f' ? digit - 'a' + 10 : -1;
-}
-
 bool field_decode(char *field) {
     char *to = field;
-    for (const char *from = field; *from; from++) {
-        if (is_plain(*from)) {
-            *to++ = *from;
-            continue;
-        }
-        if (*from != '%' || digit_value(from[1]) < 0 || digit_value(from[2]) < 0)
+    for (creak_bytes rest = bytes_of_text(field); rest.size; to++) {
+        creak_bytes before = rest;
+        char byte = (char)percent_take(&rest);
+        if (rest.size + 1 == before.size && !is_plain(byte))
             return false;
-        *to++ = (char)(digit_value(from[1]) * 16 + digit_value(from[2]));
-        from += 2;
+        *to = byte;
     }
     *to = '\0';
     return true;
@@ -63,7 +57,7 @@ static const char *next_string(fields *in) {
 static uint64_t next_digits(fields *in, int base, int least, int most) {
     uint64_t number = 0;
     int count = 0;
-    for (int digit; in->at && (digit = digit_value(*in->at)) >= 0 && digit < base; in->at++, count++)
+    for (int digit; in->at && (digit = hex_digit((uint8_t)*in->at)) >= 0 && digit < base; in->at++, count++)
         number = number * (uint64_t)base + (uint64_t)digit;
     in->has_failed |= !in->at || count < least || count > most || (*in->at && *in->at != ' ');
     in->at = in->has_failed || !*in->at ? NULL : in->at + 1;

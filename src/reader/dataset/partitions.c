@@ -1,5 +1,6 @@
 #include "reader/dataset/partitions.h"
 
+#include "base/hex.h"
 #include "base/utf8.h"
 #include "format/schema/types.h"
 #include "reader/decode/scalar.h"
@@ -30,27 +31,17 @@ static bool next_folder(const char **path, folder *out) {
     return false;
 }
 
-/* Takes one byte off `encoded`. A '%' without two hexadecimal digits after it stands for itself. */
-static uint8_t decode_byte(creak_bytes *encoded) {
-    uint8_t byte = encoded->data[0], escaped;
-    bool is_escape =
-        byte == '%' && encoded->size >= 3 && spelt_hexadecimal((creak_bytes){encoded->data + 1, 2}, &escaped);
-    size_t size = is_escape ? 3 : 1;
-    *encoded = (creak_bytes){encoded->data + size, encoded->size - size};
-    return is_escape ? escaped : byte;
-}
-
 static creak_bytes decode(creak_bytes encoded, text *out) {
     text_add(out, "");
     while (encoded.size)
-        text_add_bytes(out, &(uint8_t){decode_byte(&encoded)}, 1);
+        text_add_bytes(out, &(uint8_t){percent_take(&encoded)}, 1);
     return (creak_bytes){(const uint8_t *)out->data, out->failed ? 0 : out->size};
 }
 
 static bool names_key(creak_bytes encoded, creak_bytes key) {
     size_t same = 0;
     while (encoded.size && same < key.size)
-        if (decode_byte(&encoded) != key.data[same++])
+        if (percent_take(&encoded) != key.data[same++])
             return false;
     return encoded.size == 0 && same == key.size;
 }

@@ -1,5 +1,6 @@
 /* From text to terms, by recursive descent. The grammar is in docs/filters.md. Groups are opened before it is known
  * whether they are needed; binding drops those that are not. */
+#include "base/hex.h"
 #include "base/utf8.h"
 #include "reader/filter/hints.h"
 #include "reader/filter/like.h"
@@ -118,7 +119,7 @@ static bool read_quoted(parser *in, literal *out) {
     case LITERAL_UUID: return spelt_uuid(spelt, uuid) || expected(in, UUID_SPELLING);
     case LITERAL_BYTES:
         out->bytes.size /= 2;
-        return spelt_hexadecimal(spelt, (uint8_t *)in->unquoted.data) || expected(in, "pairs of hexadecimal digits");
+        return hex_decode(spelt, (uint8_t *)in->unquoted.data) || expected(in, "pairs of hexadecimal digits");
     default: return true;
     }
 }

@@ -1,5 +1,7 @@
 #include "reader/filter/spelling.h"
 
+#include "base/hex.h"
+
 static bool take(cursor *in, char wanted) {
     bool is_there = in->at != in->end && *in->at == (uint8_t)wanted;
     in->at += is_there;
@@ -127,22 +129,6 @@ static int capital(uint8_t letter) {
     return letter >= 'a' && letter <= 'z' ? letter - 'a' + 'A' : letter;
 }
 
-static int hexadecimal_digit(uint8_t digit) {
-    if (digit >= '0' && digit <= '9')
-        return digit - '0';
-    return capital(digit) >= 'A' && capital(digit) <= 'F' ? capital(digit) - 'A' + 10 : -1;
-}
-
-bool spelt_hexadecimal(creak_bytes text, uint8_t *out) {
-    for (size_t i = 0; i < text.size / 2; i++) {
-        int high = hexadecimal_digit(text.data[2 * i]), low = hexadecimal_digit(text.data[2 * i + 1]);
-        if (high < 0 || low < 0)
-            return false;
-        out[i] = (uint8_t)(high * 16 + low);
-    }
-    return text.size % 2 == 0;
-}
-
 bool spelt_uuid(creak_bytes text, uint8_t out[UUID_SIZE]) {
     static const size_t parts[] = {4, 2, 2, 2, 6};
     bool has_hyphens = text.size > 2 * UUID_SIZE;
@@ -150,7 +136,7 @@ bool spelt_uuid(creak_bytes text, uint8_t out[UUID_SIZE]) {
     for (size_t i = 0; i < COUNT_OF(parts); out += parts[i++]) {
         creak_bytes digits;
         if ((i && has_hyphens && !take(&in, '-')) || !cursor_take(&in, 2 * parts[i], &digits) ||
-            !spelt_hexadecimal(digits, out))
+            !hex_decode(digits, out))
             return false;
     }
     return cursor_left(&in) == 0;

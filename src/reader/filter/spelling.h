@@ -21,8 +21,6 @@ bool spelt_time_of_day(creak_bytes text, int128 *nanos);
 int spelt_days_of_short_month(creak_bytes text);
 /* With all of its hyphens or none. */
 bool spelt_uuid(creak_bytes text, uint8_t out[UUID_SIZE]);
-/* Writes a byte for each two digits. `out` may be the text itself. */
-bool spelt_hexadecimal(creak_bytes text, uint8_t *out);
 
 /* Whether the text is the word, which is in capitals, in any case. */
 bool spelt_word(creak_bytes text, const char *word);
