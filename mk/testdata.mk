@@ -11,6 +11,7 @@ $(INJECTING): $(BUILD)/obj/test/harness/inject.o
 $(INJECTING): TEST_LIBS += $(INJECTED:%=-Wl,--wrap=%)
 $(BUILD)/test/harness/test_sweeps: $(BUILD)/obj/test/harness/workloads.o
 $(BUILD)/test/io/test_output: TEST_LIBS += -Wl,--wrap=access
+$(BUILD)/test/remote/test_retries: TEST_LIBS += -Wl,--wrap=curl_multi_perform
 $(BUILD)/test/repair/test_failures: TEST_LIBS += -Wl,--wrap=write,--wrap=fsync
 
 # A build without the optional codecs differs in three files, so only those are compiled again, and linked first.

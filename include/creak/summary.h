@@ -46,7 +46,7 @@ CREAK_API void creak_summary_add_result(creak_summary *summary, const creak_resu
 /* What no report says: creak_scan_skipped for each cause; when the audit began, in seconds since 1970, and how long it
  * took; and the error that it ended with, which is borrowed and may be NULL. */
 CREAK_API void creak_summary_set_skipped(creak_summary *summary, int32_t cause, int64_t count);
-CREAK_API void creak_summary_set_time(creak_summary *summary, int64_t started, double seconds);
+CREAK_API void creak_summary_set_time(creak_summary *summary, int64_t started, int64_t milliseconds);
 CREAK_API void creak_summary_set_failure(creak_summary *summary, const creak_error *failure);
 
 /* The exit status of `creak verify`, which does not depend on the order of the files. It is 0 if the audit passes. */

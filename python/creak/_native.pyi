@@ -29,4 +29,17 @@ def schema_metadata(capsule: object, /) -> list[str]:
 def stream_open(scan: Handle, calls_python: bool, /) -> tuple[object, Handle]:
     """The capsule, and the creak_stream."""
 
+def summary_add_result(
+    summary: Handle,
+    file: bytes,
+    verdict: int,
+    rows: int,
+    counts: tuple[int, ...],
+    findings: tuple[tuple[int, int, bytes, bytes, bytes, str | None, int, int], ...],
+    error_count: int,
+    picture: str | None,
+    /,
+) -> None:
+    """The members of a creak_result. The findings are the errors and then the warnings, each as a creak_finding."""
+
 def __getattr__(name: str) -> Any: ...

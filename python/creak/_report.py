@@ -5,10 +5,12 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, fields
+from html import escape
 from typing import Literal, TypeAlias
 
-from ._errors import Error, ReadInvalidError, bad_argument, new_error, numbered
+from ._errors import Error, new_error, numbered
 from ._library import Handle, constants, native
+from ._summary import Level, formatted, summary_of
 
 Verdict: TypeAlias = Literal["ok", "misleading", "not-verified", "suspect", "damaged"]
 VERDICTS: tuple[Verdict, ...] = tuple(map(native.verdict_name, sorted(constants("VERDICT_").values())))  # best first
@@ -42,6 +44,8 @@ class Coverage:
     footers_authenticated: int = 0
     file_bytes: int = 0
     files_moved: int = 0
+    geo_bounds_unchecked: int = 0
+    files_left_alone: int = 0
 
 
 COUNTERS = {counter.name: getattr(native, f"COUNT_{counter.name.upper()}") for counter in fields(Coverage)}
@@ -60,6 +64,10 @@ class Report:
     files: tuple[Report, ...] = field(default=(), repr=False)
     verdict: Verdict | None = None
     skipped: Mapping[str, int] = field(default_factory=dict, repr=False, hash=False)
+    # What only the summary of an audit needs. The times are when it began, and when it gave this report.
+    _error_verdicts: tuple[int, ...] = field(default=(), repr=False, compare=False)
+    _picture: str | None = field(default=None, repr=False, compare=False)
+    _times: tuple[float, ...] = field(default=(), repr=False, compare=False)
 
     @property
     def ok(self) -> bool:
@@ -76,26 +84,38 @@ class Report:
         """How many files have an error with each reason."""
         return Counter(reason for report in self.files or (self,) for reason in {each.reason for each in report.errors})
 
-    def fails(self, level: Literal["damaged", "suspect", "misleading", "warning"]) -> bool:
+    def fails(self, level: Level) -> bool:
         """As `creak verify --fail-on`: whether any file is that bad or worse, or could not be verified."""
-        levels = ("damaged", "suspect", "misleading", "warning")
-        if level not in levels:
-            raise bad_argument(f"level must be one of {', '.join(map(repr, levels))}, not {level!r}")
-        has_verdict = any(self.verdicts[each] for each in (*levels[: levels.index(level) + 1], "not-verified"))
-        is_unread = any(not isinstance(error, ReadInvalidError) for error in self.errors)
-        return has_verdict or is_unread or (level == "warning" and bool(self.warnings))
+        return bool(native.summary_status(summary_of(self, level)))
+
+    def html(self) -> str:
+        """The page of `creak verify --html`."""
+        return formatted(self, "misleading", native.SUMMARY_HTML)
+
+    def junit(self, level: Level = "misleading") -> str:
+        """The XML of `creak verify --junit`, in which a file fails as in `fails`."""
+        return formatted(self, level, native.SUMMARY_JUNIT)
+
+    def _repr_html_(self) -> str | None:
+        """In a frame, so that the page's style and the notebook's leave each other alone."""
+        style = "width:100%;height:40rem;border:0;resize:vertical"
+        return self.verdict and f'<iframe sandbox style="{style}" srcdoc="{escape(self.html())}"></iframe>'
 
 
-def report_from(report: Handle | None) -> Report:
+def report_from(report: Handle | None, times: tuple[float, ...] = ()) -> Report:
     if report is None:
         raise new_error(native.REASON_OUT_OF_MEMORY, "Out of memory for a report")
+    errors = numbered(native.report_error, report)
     return Report(
         native.report_file(report),
         native.report_rows(report),
-        numbered(native.report_error, report),
+        errors,
         numbered(native.report_warning, report),
         Coverage(*(native.report_count(report, counter) for counter in COUNTERS.values())),
         verdict=native.verdict_name(native.report_verdict(report)),
+        _error_verdicts=tuple(native.report_error_verdict(report, index) for index in range(len(errors))),
+        _picture=native.report_picture(report),
+        _times=times,
     )
 
 

@@ -8,7 +8,7 @@ import os
 from collections.abc import Mapping
 from typing import Any, Literal, TypeAlias
 
-from ._arguments import choice, integer, several, text
+from ._arguments import choice, integer, milliseconds, several, text
 from ._cache import FooterCache
 from ._errors import bad_argument, numbered
 from ._keys import set_keys
@@ -98,6 +98,8 @@ class Scan:
         self._remote = self._connect()
         for index, source in enumerate(self.sources):
             self._add(source, "" if len(self.sources) == 1 else f" {index}")
+        if "min_age" in self.options:
+            native.scan_skip_new_files(self.handle, milliseconds("min_age", self.options["min_age"]))
         if "baseline" in self.options:
             path = os.path.join(os.fsencode(folder or ""), text("baseline", self.options["baseline"], is_path=True))
             native.scan_set_baseline(self.handle, path)

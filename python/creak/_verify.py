@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import time
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
@@ -30,18 +31,21 @@ class Audit:
     """The calls on an open audit. Entries are those of <creak/baseline.h>."""
 
     def __init__(self, handle: Handle) -> None:
-        self._handle = handle
+        self._handle, self._started = handle, time.time()
 
     def reports(self) -> Iterator[Report]:
         while report := native.audit_next(self._handle):
-            yield report_from(report)
+            yield report_from(report, (self._started, time.time()))
+
+    def forget_others(self) -> None:
+        native.audit_forget_others(self._handle)
 
     def skip(self, new_entry: str = "") -> str:
         return native.audit_skip(self._handle, new_entry) or ""
 
     def next_with(self, entry: str) -> tuple[Report, str]:
         report, new_entry = native.audit_next_with(self._handle, entry)
-        return report_from(report), new_entry
+        return report_from(report, (self._started, time.time())), new_entry
 
 
 @contextmanager
@@ -70,6 +74,7 @@ def verify(
     same_schema: bool = False,
     save_baseline: str | os.PathLike[str] | None = None,
     forget: str | Iterable[str] = (),
+    min_age: float | None = None,
     **settings: Unpack[Settings],
 ) -> Report:
     """Reads everything in each file, continues after errors, and reports each of them once.
@@ -79,9 +84,10 @@ def verify(
     `files` holds the report of each.
 
     With `same_schema`, each file must also agree with the first. `save_baseline` stores the files' hashes, and compares
-    with a baseline that is already there; the entries that match a pattern of `forget` are disregarded.
+    with a baseline that is already there; a pattern of `forget` accepts files that are gone or rewritten, and a full
+    name any change. Files on disk that are newer than `min_age` seconds are skipped.
     """
     check_names("verify", settings)
-    scan = scan_to_audit(sources, {"threads": threads, "checksums": checksums, **settings})
+    scan = scan_to_audit(sources, {"threads": threads, "checksums": checksums, "min_age": min_age, **settings})
     with auditing(scan, same_schema, save_baseline, forget) as audit:
         return replace(merge(audit.reports()), skipped=skipped_by(scan))

@@ -109,6 +109,7 @@ static PyMethodDef functions[] = {
     {"scan_set_cache", scan_set_cache, METH_VARARGS},
     {"schema_metadata", schema_metadata, METH_O},
     {"stream_open", stream_open, METH_VARARGS},
+    {"summary_add_result", summary_add_result, METH_VARARGS},
     {0},
 };
 

@@ -97,10 +97,11 @@ PyObject *call_package(const char *module, const char *function, PyObject *argum
 
 char *python_message(const creak_error *error);
 
-/* callbacks.c and stream.c. _native.pyi says what these take. */
+/* callbacks.c, stream.c and summary.c. _native.pyi says what these take. */
 
 PyObject *scan_add_source(PyObject *module, PyObject *arguments);
 PyObject *keys_set_callback(PyObject *module, PyObject *arguments);
 PyObject *stream_open(PyObject *module, PyObject *arguments);
+PyObject *summary_add_result(PyObject *module, PyObject *arguments);
 
 #endif

@@ -1,11 +1,17 @@
+import html
+import os
 import pickle
+import re
 import shutil
+import subprocess
 from pathlib import Path
+from xml.etree import ElementTree
 
 import pyarrow as pa
 import pytest
 
 import creak
+from creak import _library
 
 
 def test_a_sound_file(trips):
@@ -60,7 +66,7 @@ def test_files_are_chosen_and_compared(testdata, trips, tmp_path):
     shutil.copy(testdata / "tool/annotated.parquet", tmp_path / "b.parquet")
     (tmp_path / "README.md").touch(), (tmp_path / "_SUCCESS").touch()
     report = creak.verify(tmp_path, exclude="*.md")
-    assert (report.verdict, report.skipped) == ("ok", {"hidden": 1, "by_pattern": 1, "table_metadata": 0})
+    assert (report.verdict, report.skipped) == ("ok", {"hidden": 1, "by_pattern": 1, "table_metadata": 0, "too_new": 0})
     assert creak.verify(tmp_path, include=["*.parquet"], same_schema=True).reasons == {"column-missing": 1}
     assert creak.count(tmp_path, include="a.*") == 60
 
@@ -89,3 +95,33 @@ def test_a_baseline_holds_on_s3(store, trips, flipped, tmp_path):
         ("s3://bucket/t/c", "file-missing", None),
     ]
     assert (report.coverage.files_matching_baseline, report.skipped["by_pattern"]) == (1, 1)
+
+
+def test_new_files_can_wait(trips, tmp_path):
+    shutil.copy(trips, tmp_path / "old"), (tmp_path / "new").write_bytes(b"PAR1")
+    os.utime(tmp_path / "old", (0, 0))
+    report = creak.verify(tmp_path, min_age=600)
+    assert (report.verdict, report.skipped["too_new"]) == ("ok", 1)
+    assert not creak.verify(tmp_path / "new", min_age=600).fails("warning")
+    assert creak.verify(tmp_path).fails("damaged")
+
+
+def test_a_report_gives_the_page_and_the_test_cases_of_the_tool(testdata, trips, flipped, tmp_path):
+    lake = tmp_path / "lake"
+    lake.mkdir()
+    shutil.copy(trips, lake), shutil.copy(flipped, lake / os.fsdecode(b'<b>"\xff')), (lake / "_SUCCESS").touch()
+    for name in "polars-nulls", "polars-nulls-and-damage":
+        shutil.copy(testdata / f"writers/{name}.parquet", lake)
+    outputs = ["--html", tmp_path / "page", "--junit", tmp_path / "cases"]
+    tool = subprocess.run([os.path.join(_library.FOLDER, "creak"), "verify", *outputs, lake], capture_output=True)
+    assert tool.returncode == 5
+
+    def timeless(text):
+        return re.sub(r'<time .*</time>| time="[^>]*', "", text)
+
+    report = pickle.loads(pickle.dumps(creak.verify(lake)))
+    assert timeless(report.html()) == timeless((tmp_path / "page").read_text())
+    assert timeless(report.junit()) == timeless((tmp_path / "cases").read_text())
+    assert len(ElementTree.fromstring(report.junit("damaged")).findall(".//failure")) == 1
+    assert html.escape(report.html()) in report._repr_html_()
+    assert creak.Report(None, 0, (), (), creak.Coverage())._repr_html_() is None

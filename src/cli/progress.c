@@ -5,7 +5,7 @@
 
 enum { QUIET_MS = 500, REDRAW_MS = 100, SHORTEST_NAME = 4 };
 
-static int64_t now_ms(void) {
+int64_t now_ms(void) {
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
     return now.tv_sec * 1000 + now.tv_nsec / 1000000;

@@ -19,4 +19,7 @@ creak_progress progress_update;
 /* Before anything else is printed. */
 void progress_erase(progress *line);
 
+/* On a clock that is never set. */
+int64_t now_ms(void);
+
 #endif

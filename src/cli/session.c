@@ -218,6 +218,8 @@ static creak_error *finish_scan(session *run, creak_scan **scan, creak_error *er
         creak_error_free(error);
         error = refusal;
     }
+    if (!error && has_flag(run, FLAG_MIN_AGE))
+        creak_scan_skip_new_files(*scan, setting_of(&run->given, FLAG_MIN_AGE)->number);
     if (!error && has_flag(run, FLAG_BASELINE))
         creak_scan_set_baseline(*scan, setting_of(&run->given, FLAG_BASELINE)->text);
     error = error ? error : creak_error_copy(creak_scan_error(*scan));

@@ -139,21 +139,15 @@ static void print_ending(const verification *job) {
     }
 }
 
-static double seconds_now(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
-}
-
 static void verify_all(verification *job) {
     session *run = job->run;
     time_t started = time(NULL);
-    double start = seconds_now();
+    int64_t start = now_ms();
     bool is_cut_short = false;
     creak_error *error = session_start(run);
     if (!error && !(error = session_scan_each(run, &job->scan)))
         error = audit_files(job, &is_cut_short);
-    creak_summary_set_time(job->summary, started, seconds_now() - start);
+    creak_summary_set_time(job->summary, started, now_ms() - start);
     for (int32_t cause = 0; job->scan && creak_scan_skipped(job->scan, cause) != CREAK_UNKNOWN; cause++)
         creak_summary_set_skipped(job->summary, cause, creak_scan_skipped(job->scan, cause));
     if ((job->line.files_done || !error) && !has_flag(run, FLAG_JSON))

@@ -9,6 +9,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
+#include <time.h>
 #include <unistd.h>
 
 typedef struct disk_file {
@@ -135,6 +136,18 @@ const char *modification_of(const input *in) {
 
 bool origin_is_disk_file(const origin *from) {
     return from->table.read_at == read_disk_file;
+}
+
+/* A time far in the future says nothing of a writer, and would keep the file from every audit. */
+bool was_modified_within(const origin *from, int64_t milliseconds) {
+    struct stat facts;
+    struct timespec now;
+    if (!origin_is_disk_file(from) || stat(from->name, &facts) != 0)
+        return false;
+    clock_gettime(CLOCK_REALTIME, &now);
+    double age = difftime(now.tv_sec, MODIFIED_AT(facts).tv_sec) * 1e3 +
+                 (double)(now.tv_nsec - MODIFIED_AT(facts).tv_nsec) / 1e6;
+    return age < (double)milliseconds && -age < (double)milliseconds;
 }
 
 creak_error *origin_of_disk_file(const char *path, origin **out) {

@@ -16,6 +16,8 @@ bool is_gone_from_disk(const origin *from);
 /* The part of an identity that a move leaves as it is: a file's modification time, or all of any other source's. */
 const char *modification_of(const input *in);
 bool origin_is_disk_file(const origin *from);
+/* Of now. False for any source but a file on disk. */
+bool was_modified_within(const origin *from, int64_t milliseconds);
 
 /* "Cannot ACTION: cause", for the errno value `number`; `out-of-memory` for ENOMEM. `path` may be NULL. */
 COLD creak_error *system_error(const char *path, int32_t reason, const char *action, int number);

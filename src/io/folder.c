@@ -8,6 +8,7 @@
 #include <dirent.h>
 #include <errno.h>
 #include <limits.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -202,6 +203,17 @@ static creak_error *walk_from(walk *state, const char *path) {
     return error;
 }
 
+/* What is not there may be a folder that is not mounted, so the patterns for files to include do not rule it out. */
+static creak_error *walk_path(walk *state, const char *path) {
+    char as_folder[PATH_MAX + 1];
+    snprintf(as_folder, sizeof as_folder, "%s/", path);
+    struct stat facts;
+    if (state->rules->includes.count && stat(path, &facts) != 0 && listing_allows(state->rules, NULL, as_folder))
+        return add_file(state, path);
+    creak_error *error = walk_from(state, path);
+    return error ? error : add_chosen(state);
+}
+
 /* A pattern without a match stands as a file that cannot be opened, as a missing path does. */
 static creak_error *walk_pattern(walk *state, const char *path, size_t folder_size) {
     char root[PATH_MAX] = "./";
@@ -232,11 +244,8 @@ creak_error *origins_of_path(const char *path, listing *rules, bool carries_on, 
     size_t first = out->count;
     walk state = {.rules = rules, .carries_on = carries_on, .files = out};
     size_t folder_size;
-    creak_error *error = NULL;
-    if (path_is_pattern(path, &folder_size))
-        error = walk_pattern(&state, path, folder_size);
-    else if (!(error = walk_from(&state, path)))
-        error = add_chosen(&state);
+    creak_error *error =
+        path_is_pattern(path, &folder_size) ? walk_pattern(&state, path, folder_size) : walk_path(&state, path);
     names_clear(&state.paths);
     search_tree_clear(&state.seen, compare_folders, free);
     free(state.queue.items);

@@ -10,7 +10,8 @@ bool listing_copy(listing *to, const listing *from) {
     to->table = creak_error_copy(from->table);
     return names_add_all(&to->includes, &from->includes) && names_add_all(&to->excludes, &from->excludes) &&
            names_add_all(&to->folders, &from->folders) && names_add_all(&to->folder_patterns, &from->folder_patterns) &&
-           names_add_all(&to->unlisted, &from->unlisted);
+           names_add_all(&to->unlisted, &from->unlisted) && names_add_all(&to->too_new, &from->too_new) &&
+           names_add_all(&to->tables, &from->tables);
 }
 
 void listing_clear(listing *rules) {
@@ -19,6 +20,8 @@ void listing_clear(listing *rules) {
     names_clear(&rules->folders);
     names_clear(&rules->folder_patterns);
     names_clear(&rules->unlisted);
+    names_clear(&rules->too_new);
+    names_clear(&rules->tables);
     creak_error_free(rules->table);
 }
 
@@ -171,6 +174,13 @@ void listing_note_table(listing *rules, const char *folder, const char *name) {
         refuse_table(rules, folder, &found);
 }
 
+bool listing_table_holds(const listing *rules, const char *path) {
+    bool holds = creak_error_file(rules->table) && starts_with(path, creak_error_file(rules->table));
+    for (size_t i = 0; i < rules->tables.count; i++)
+        holds = holds || starts_with(path, rules->tables.items[i]);
+    return holds;
+}
+
 static bool add_folder(listing *rules, const char *folder) {
     text path = {0};
     text_format(&path, "%s%s", *folder ? folder : ".", ends_with(folder, "/") ? "" : "/");
@@ -192,6 +202,12 @@ bool listing_choose(listing *rules, const char *folder, const char *const *names
     bool has_memory = !folder || add_folder(rules, folder);
     for (size_t i = 0; folder && has_memory && i < count; i++)
         has_memory = add_table(&tables, names[i]);
+    for (size_t i = 0; has_memory && i < tables.count; i++) {
+        text path = {0};
+        text_add(&path, rules->folders.items[rules->folders.count - 1]);
+        text_add_bytes(&path, tables.items[i].root.data, tables.items[i].root.size);
+        has_memory = names_take(&rules->tables, text_finish(&path));
+    }
     if (tables.count)
         qsort(tables.items, tables.count, sizeof *tables.items, compare_tables);
     for (size_t i = 0; has_memory && i < count; i++) {

@@ -28,17 +28,19 @@ static bool leave_out(creak_scan *scan, const baseline *stored, const char *path
 }
 
 static bool find_root(const creak_scan *scan, baseline *stored) {
-    const char **names = malloc((scan->files.count + 1) * sizeof *names);
-    for (size_t i = 0; names && i < scan->files.count; i++)
-        names[i] = scan->files.items[i].origin->name;
-    bool has_memory = names && baseline_find_root(stored, &scan->listing.folders, names, scan->files.count);
+    const name_list *too_new = &scan->listing.too_new;
+    size_t count = scan->files.count + too_new->count;
+    const char **names = malloc((count + 1) * sizeof *names);
+    for (size_t i = 0; names && i < count; i++)
+        names[i] = i < too_new->count ? too_new->items[i] : scan->files.items[i - too_new->count].origin->name;
+    bool has_memory = names && baseline_find_root(stored, &scan->listing.folders, names, count);
     free(names);
     return has_memory;
 }
 
 creak_error *scan_open_baseline(creak_scan *scan, const char *path, baseline **out) {
     *out = NULL;
-    if (scan->files.count == 0 && scan->listing.folders.count == 0)
+    if (scan->files.count == 0 && !listing_has_sources(&scan->listing))
         return MISUSE(NO_FILES,
                       "There is no file to compare with the baseline, which is set after the files are added");
     baseline *stored;

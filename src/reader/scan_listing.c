@@ -1,4 +1,5 @@
 /* The calls on a scan that say which of the files that are listed belong to it. */
+#include "io/disk.h"
 #include "reader/scan.h"
 
 #include <limits.h>
@@ -51,6 +52,24 @@ void creak_scan_note_table(creak_scan *scan, const char *folder, const char *nam
         scan->error = MISUSE(BAD_ARGUMENT, "The folder or the name of creak_scan_note_table is NULL");
     if (scan_is_usable(scan))
         listing_note_table(&scan->listing, folder, name);
+}
+
+void creak_scan_skip_new_files(creak_scan *scan, int64_t milliseconds) {
+    if (!scan_is_usable(scan))
+        return;
+    size_t kept = 0;
+    for (size_t i = 0; i < scan->files.count; i++) {
+        scan_file file = scan->files.items[i];
+        if (file.open || !was_modified_within(file.origin, milliseconds)) {
+            scan->files.items[kept++] = file;
+            continue;
+        }
+        if (!names_add(&scan->listing.too_new, file.origin->name))
+            error_keep_first(&scan->error, error_no_memory(NULL));
+        scan->listing.skipped[CREAK_SKIPPED_TOO_NEW]++;
+        origin_release(file.origin);
+    }
+    scan->files.count = kept;
 }
 
 int64_t creak_scan_skipped(const creak_scan *scan, int32_t cause) {

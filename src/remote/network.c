@@ -31,6 +31,7 @@ struct network {
 
     /* The thread's. */
     CURLM *multi;
+    CURLMcode failure; /* of its last call; libcurl then allows no more until all transfers are removed */
     session known;
     /* A server with a short queue of new connections, such as Python's, drops the rest of a burst, and TCP would take
      * many seconds to get over that. So a request that is shut out queues again, and the window of requests in flight
@@ -124,6 +125,8 @@ static int64_t service_request(network *shared, request *asked, int64_t now, rin
     if (asked->is_cancelled) {
         abandon(shared, asked);
         stop_running(shared, asked);
+    } else if (asked->exchange && shared->failure != CURLM_OK) {
+        end_exchange(shared, asked, shared->failure == CURLM_OUT_OF_MEMORY ? CURLE_OUT_OF_MEMORY : CURLE_FAILED_INIT);
     } else if (asked->exchange && is_shut_out(shared, asked)) {
         restart(shared, asked, again);
     } else if (asked->exchange && now >= exchange_deadline(asked->exchange)) {
@@ -174,11 +177,12 @@ static void *run(void *self) {
         int wait_ms = service_request_all(shared), transfers;
         pthread_mutex_unlock(&shared->lock);
         struct curl_waitfd alarm = {.fd = shared->alarm_heard, .events = CURL_WAIT_POLLIN};
-        curl_multi_poll(shared->multi, &alarm, 1, wait_ms, NULL);
+        shared->failure = curl_multi_poll(shared->multi, &alarm, 1, wait_ms, NULL);
         char rung[256];
         while (alarm.revents && read(alarm.fd, rung, sizeof rung) == sizeof rung)
             continue;
-        curl_multi_perform(shared->multi, &transfers);
+        if (shared->failure == CURLM_OK)
+            shared->failure = curl_multi_perform(shared->multi, &transfers);
         pthread_mutex_lock(&shared->lock);
     }
     pthread_mutex_unlock(&shared->lock);

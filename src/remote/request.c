@@ -89,6 +89,8 @@ static const char *advice(const client *via, const exchange_result *result) {
         return "retry later";
     if (strcmp(head->code, "ExpiredToken") == 0)
         return "renew the credentials";
+    if (strcmp(head->code, "InvalidObjectState") == 0)
+        return "the object is archived, so restore it first";
     switch (head->status) {
     case HTTP_UNAUTHORIZED:
     case HTTP_FORBIDDEN: return advice_on_refusal(via, head->code);

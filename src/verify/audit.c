@@ -46,7 +46,7 @@ creak_audit *creak_audit_open(const creak_scan *scan) {
     /* An audit compares while it reads, where a read has to compare first. */
     audit->known.stored = audit->scan->options.baseline;
     audit->scan->options.baseline = NULL;
-    if (audit->scan->files.count == 0 && audit->scan->listing.folders.count == 0)
+    if (audit->scan->files.count == 0 && !listing_has_sources(&audit->scan->listing))
         audit->error = no_files();
     if (!audit->error && !audit->scan->context)
         audit->error = creak_context_new(1, &audit->scan->context);
@@ -142,7 +142,7 @@ static creak_report *next_missing(creak_audit *audit) {
     if (audit->next_gone == known->gone.count)
         return NULL;
     const char *name = known->gone.items[audit->next_gone++].path;
-    return hand_over(audit, report_missing_file(name, false), name);
+    return hand_over(audit, report_missing_file(name, listing_table_holds(&audit->scan->listing, name)), name);
 }
 
 /* A file was audited as new, and turns out to have moved. */
@@ -222,7 +222,7 @@ creak_report *creak_audit_next_with(creak_audit *audit, const char *entry, char 
 
 /* An empty folder is no success, unless the baseline says what it should hold, or its files are too new. */
 static creak_error *finish(creak_audit *audit) {
-    bool is_explained = audit->scan->files.count || audit->known.forgets_others;
+    bool is_explained = audit->scan->files.count || audit->scan->listing.too_new.count || audit->known.forgets_others;
     for (size_t i = 0; i < audit->known.gone.count; i++)
         is_explained |= inventory_misses(&audit->known, i);
     if (!is_explained)

@@ -157,6 +157,8 @@ static creak_error *find_gone(inventory *known, const creak_scan *scan) {
     bool has_memory = true;
     for (size_t i = 0; has_memory && i < scan->files.count; i++)
         has_memory = account_for_file(known, scan->files.items[i].origin->name);
+    for (size_t i = 0; has_memory && i < rules->too_new.count; i++)
+        has_memory = account_for_file(known, rules->too_new.items[i]);
     for (size_t i = 0; has_memory && i < rules->unlisted.count; i++)
         has_memory = account_for_folder(known, rules->unlisted.items[i]);
     for (size_t i = 0; known->forgets_others && i < known->stored->lines.count; i++)
@@ -164,7 +166,8 @@ static creak_error *find_gone(inventory *known, const creak_scan *scan) {
     creak_error *error = has_memory ? NULL : error_no_memory(NULL);
     for (size_t i = 0; !error && i < rules->folders.count; i++)
         error = find_gone_under(known, rules, i);
-    if (!error && known->gone.count && !scan->files.count && baseline_root_is_another(known->stored))
+    if (!error && known->gone.count && !scan->files.count && !rules->too_new.count &&
+        baseline_root_is_another(known->stored))
         return ERROR_AT(place_of_file(rules->folders.items[0]), OPEN_FAILED,
                         "The folder has no file, and is not the one for which the baseline was saved: its file system "
                         "may not be mounted");

@@ -54,8 +54,8 @@ void text_add_size(text *out, int64_t bytes) {
         return;
     }
     const char *prefix = "kMGTPE";
-    int64_t tenths = bytes / 100;
-    for (; tenths >= 10000; tenths /= 1000)
+    int64_t tenths = (bytes / 50 + 1) / 2;
+    for (; tenths >= 10000; tenths = (tenths + 500) / 1000)
         prefix++;
     text_format(out, "%" PRId64 ".%" PRId64 " %cB", tenths / 10, tenths % 10, *prefix);
 }

@@ -59,7 +59,7 @@ has out 'Skipped files and folders: 1 named _* or .*'
 ! grep -q 'b.parquet' out || fail 'a file that is ok has a line'
 has totals '{"status": 5, "files": 3, '
 has totals '"verdicts": {"ok": 2, "misleading": 0, "not-verified": 0, "suspect": 0, "damaged": 1}, "reasons": {"not-parquet": 1}'
-has totals '"skipped": {"hidden": 1, "by_pattern": 0, "table_metadata": 0}'
+has totals '"skipped": {"hidden": 1, "by_pattern": 0, "table_metadata": 0, "too_new": 0}'
 run 0 verify --include '*.parquet' lake
 run 0 count --exclude '*.md' --exclude _day=1 lake
 is out 60
@@ -127,4 +127,46 @@ run 1 verify --save-baseline absent/baseline moved
 run 1 verify --baseline hashes --report hashes moved
 run 1 verify --save-baseline new --report new moved
 run 2 verify --forget '*' moved
+
+run 3 verify --include '*.parquet' unmounted
+run 2 verify --include '*.parquet' --exclude unmounted unmounted
+
+# A file that is being written waits, and keeps its entry meanwhile. One from the future does not wait.
+mkdir busy
+cp $trips busy/old && cp $plain busy/rewritten && cp $trips busy/future
+run 0 verify --min-age 600 --save-baseline busy.hashes busy
+has out 'Skipped files and folders: 3 newer than --min-age'
+touch -t 200001010000 busy/old && touch -t 203701010000 busy/future
+run 0 verify --save-baseline busy.hashes busy
+printf PAR1 >busy/rewritten
+run 0 verify --min-age 600 --forget '*' --save-baseline busy.hashes --report totals busy
+has totals '"files": 2,'
+has totals '"too_new": 1}'
+run 0 verify --min-age 600 --baseline busy.hashes busy/rewritten
+run 5 verify --min-age 0 --baseline busy.hashes busy
+has out 'The file has 4 bytes, and had'
+
+mkdir -p tables/a/_delta_log tables/b/_delta_log
+touch tables/a/_delta_log/0.json tables/b/_delta_log/0.json
+cp $trips tables/a/0.parquet && cp $plain tables/b/0.parquet && cp $trips tables/0.parquet
+run 0 verify --save-baseline tables.hashes tables
+mv tables/b/0.parquet vacuumed
+run 5 verify --baseline tables.hashes tables
+has out 'creak.verify_table'
+mv vacuumed tables/b/0.parquet && rm tables/0.parquet
+run 5 verify --baseline tables.hashes tables
+has out 'See creak verify --forget.'
+
+run 5 verify --max-findings 2 --report totals --junit cases --html page $misleading $unsupported $trips $damaged
+has totals '"not_ok": [{"file": "corrupt/flipped-bit.parquet", "verdict": "damaged", "error": {"code": "read-invalid"'
+! grep -q polars-nulls.parquet totals || fail 'more files are listed than --max-findings'
+has cases 'tests="4" failures="2" errors="1"'
+has page '<h1>1 of 4 files is damaged</h1>'
+run 1 verify --junit absent/cases $trips
+run 1 verify --html /dev/full --report totals $trips
+has totals '{"status": 1,'
+run 1 verify --html same --junit same $trips
+run 3 verify --baseline absent --junit cases --html page $trips
+has cases 'name="the audit itself"><error type="open-failed"'
+has page '<h1>The audit failed</h1>'
 echo 'The gate is checked.'

@@ -2,6 +2,8 @@
 #include "remote/support/rig.h"
 
 #include <arpa/inet.h>
+#include <curl/curl.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <time.h>
 #include <unistd.h>
@@ -46,6 +48,8 @@ static void other_statuses_are_not_and_have_their_own_advice(void **state) {
         const char *body, *problem;
     } cases[] = {
         {403, STORE_ERROR("AccessDenied"), "HTTP 403 (AccessDenied); " CHECK_ACCESS},
+        {403, STORE_ERROR("InvalidObjectState"),
+         "HTTP 403 (InvalidObjectState); the object is archived, so restore it first"},
         {401, said("<html>%0100000d</html>", 0), "HTTP 401; " CHECK_ACCESS},
         {404, "\n" STORE_ERROR("NoSuchKey"), "HTTP 404 (NoSuchKey); check the URL"},
         {409, STORE_ERROR("not a code"), "HTTP 409"},
@@ -174,6 +178,29 @@ static void a_proxy_that_wants_a_password_is_named_and_not_retried(void **state)
     server_stop(proxy);
 }
 
+static atomic_int multi_failure;
+
+CURLMcode __real_curl_multi_perform(CURLM *multi, int *transfers);
+CURLMcode __wrap_curl_multi_perform(CURLM *multi, int *transfers);
+CURLMcode __wrap_curl_multi_perform(CURLM *multi, int *transfers) {
+    return multi_failure ? (CURLMcode)multi_failure : __real_curl_multi_perform(multi, transfers);
+}
+
+static void a_failure_of_libcurl_itself_ends_its_transfers(void **state) {
+    rig *test = *state;
+    multi_failure = CURLM_INTERNAL_ERROR;
+    expect_error(rig_try(test, test->url), REMOTE_FAILED,
+                 failed(test->url, said("1 attempt: libcurl reports \"%s\"", curl_easy_strerror(CURLE_FAILED_INIT))));
+    multi_failure = CURLM_OUT_OF_MEMORY;
+    creak_error *error = rig_try(test, test->url);
+    assert_int_equal(creak_error_reason(error), CREAK_REASON_OUT_OF_MEMORY);
+    creak_error_free(error);
+    multi_failure = CURLM_OK;
+    input in;
+    expect_ok(rig_open(test, test->url, &in));
+    input_close(&in);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         rig_test(transient_statuses_are_retried),
@@ -183,6 +210,7 @@ int main(void) {
         rig_test(a_stall_times_out_and_is_retried),
         rig_test(a_connection_that_is_refused_or_never_made_is_retried),
         rig_test(what_is_not_http_is_not_retried),
+        rig_test(a_failure_of_libcurl_itself_ends_its_transfers),
         rig_test(zero_turns_retries_off),
         rig_test(retry_after_is_waited_for),
         rig_test(a_proxy_that_wants_a_password_is_named_and_not_retried),

@@ -44,7 +44,7 @@ static void add_not_ok(text *out, const creak_summary *sum) {
 }
 
 void add_summary_json(text *out, const creak_summary *sum) {
-    static const char *const causes[SKIP_CAUSES] = {"hidden", "by_pattern", "table_metadata"};
+    static const char *const causes[SKIP_CAUSES] = {"hidden", "by_pattern", "table_metadata", "too_new"};
     static const int32_t counters[] = {
         CREAK_COUNT_PAGES_VERIFIED, CREAK_COUNT_PAGES_WITHOUT_CRC,       CREAK_COUNT_PAGES_AUTHENTICATED,
         CREAK_COUNT_ROWS_LOST,      CREAK_COUNT_FILES_MATCHING_BASELINE, CREAK_COUNT_FILES_NEW_TO_BASELINE,

@@ -44,7 +44,17 @@ static void add_heading_of_file(text *out, const creak_result *result) {
     text_add(out, "</span>");
 }
 
-static void add_findings(text *out, const char *kind, const creak_finding *findings, size_t count) {
+/* A message starts with its place in brackets. The file's name is in the heading, so it is left out there. */
+static void add_message(text *out, const char *message, const char *file) {
+    size_t size = strlen(file);
+    const char *rest = message && *message == '[' && strncmp(message + 1, file, size) == 0 ? message + 1 + size : "";
+    if (strncmp(rest, "] ", 2) == 0 || strncmp(rest, ": ", 2) == 0)
+        add_element(out, *rest == ':' ? "<p>[" : "<p>", rest + 2, "</p>");
+    else
+        add_element(out, "<p>", message, "</p>");
+}
+
+static void add_findings(text *out, const char *file, const char *kind, const creak_finding *findings, size_t count) {
     for (size_t i = 0; i < MIN(count, MOST_FINDINGS); i++) {
         const creak_finding *found = &findings[i];
         text_format(out, "<li class=%s><span class=facts><span>%s %zu</span> ", kind, kind, i + 1);
@@ -59,7 +69,9 @@ static void add_findings(text *out, const char *kind, const creak_finding *findi
             text_add_grouped(out, found->first_lost_row + found->lost_rows - 1);
             text_add(out, "</span>");
         }
-        add_element(out, "</span><p>", found->message, "</p></li>\n");
+        text_add(out, "</span>");
+        add_message(out, found->message, file);
+        text_add(out, "</li>\n");
     }
 }
 
@@ -78,6 +90,11 @@ static void add_advice(text *out, const creak_result *result) {
         text_add(out, count ? "" : "<div class=advice><h4>What to do</h4>");
         add_element(out, "<p>", given[count++] = found->advice, "</p>");
     }
+    if (count && result->rows > 0 && result_count(result, CREAK_COUNT_ROWS_LOST) > 0) {
+        text_add(out, "<p>Without a copy, <code>creak repair</code> saves ");
+        text_add_count(out, result->rows, "row");
+        text_add(out, " to a new file. Give it any baseline and keys that this audit had.</p>");
+    }
     text_add(out, count ? "</div>\n" : "");
 }
 
@@ -86,8 +103,8 @@ static char *file_in_full(const creak_result *result) {
     text_add(&out, "<summary>");
     add_heading_of_file(&out, result);
     text_add(&out, "</summary>\n<ul class=findings>");
-    add_findings(&out, "error", result->errors, result->error_count);
-    add_findings(&out, "warning", result->warnings, result->warning_count);
+    add_findings(&out, result->file, "error", result->errors, result->error_count);
+    add_findings(&out, result->file, "warning", result->warnings, result->warning_count);
     size_t unshown = result->error_count - MIN(result->error_count, MOST_FINDINGS) + result->warning_count -
                      MIN(result->warning_count, MOST_FINDINGS) +
                      (size_t)result_count(result, CREAK_COUNT_FINDINGS_DROPPED);
@@ -274,7 +291,8 @@ static bool place_files(const creak_summary *sum, placed_files *placed) {
             bool has_own_folder = i == 0 || strcmp(files[i].folder, files[i - 1].folder) != 0;
             *(is_full ? &full_bytes : &brief_bytes) += strlen(is_full ? files[i].full : files[i].brief) + TAGS +
                                                        has_own_folder * MIN(strlen(files[i].folder) * 6, LONGEST_NAME);
-            if (!LIST_PUSH(placed, (placed_file){&files[i], placed->count, placed->count, is_full}))
+            placed_file next = {&files[i], placed->count, placed->count, is_full};
+            if (!LIST_PUSH(placed, next))
                 return false;
         }
     }

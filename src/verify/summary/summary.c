@@ -225,13 +225,13 @@ void creak_summary_set_skipped(creak_summary *sum, int32_t cause, int64_t count)
         sum->skipped[cause] = MAX(count, 0);
 }
 
-void creak_summary_set_time(creak_summary *sum, int64_t started, double seconds) {
+void creak_summary_set_time(creak_summary *sum, int64_t started, int64_t milliseconds) {
     struct tm parts;
     if (!sum)
         return;
     if (!gmtime_r(&(time_t){(time_t)started}, &parts) || !strftime(sum->started, TIME_SIZE, "%FT%T+00:00", &parts))
         sum->started[0] = '\0';
-    sum->milliseconds = seconds > 0 && seconds < INT32_MAX ? (int64_t)(seconds * 1000) : 0;
+    sum->milliseconds = MAX(milliseconds, 0);
 }
 
 void creak_summary_set_failure(creak_summary *sum, const creak_error *failure) {

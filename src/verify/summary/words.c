@@ -7,6 +7,7 @@ const char *const skip_causes[SKIP_CAUSES] = {
     [CREAK_SKIPPED_HIDDEN] = "named _* or .*",
     [CREAK_SKIPPED_BY_PATTERN] = "by --include or --exclude",
     [CREAK_SKIPPED_TABLE_METADATA] = "of table metadata",
+    [CREAK_SKIPPED_TOO_NEW] = "newer than --min-age",
 };
 
 size_t verdict_lines(const creak_summary *sum, verdict_line lines[VERDICTS + 1]) {
