@@ -32,7 +32,7 @@ creak_error *read_file_list(const char *path, output *names, int *count) {
         size = strcspn(at, "\r\n");
         at[size] = '\0';
         char *name = strncmp(at, "\xef\xbb\xbf", 3) == 0 ? at + 3 : at;
-        if (*name) {
+        if (name[strspn(name, " \t")]) {
             output_bytes(names, name, strlen(name) + 1);
             ++*count;
         }

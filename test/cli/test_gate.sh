@@ -73,7 +73,7 @@ rm lake/README.md
 
 cp $trips 'a, "b".parquet'
 cp $trips ' odd;'
-printf '\357\273\277%s\r\n\r\na, "b".parquet\r%s\n odd;\0%s' $trips $trips $trips >list
+printf '\357\273\277%s\r\n \t\r\n\r\na, "b".parquet\r%s\n odd;\0%s' $trips $trips $trips >list
 run 0 count --files-from list $trips
 is out 360
 echo $trips | run 0 verify --files-from -
