@@ -56,7 +56,10 @@ bool chunk_entry_parse(const creak_metadata *metadata, const chunk_entry *entry,
                        thrift_fault *problem) {
     cursor in = cursor_over(metadata->footer);
     in.at += entry->footer_offset;
-    return thrift_parse(&layout_column_chunk, &in, out, problem);
+    if (!thrift_parse(&layout_column_chunk, &in, out, problem))
+        return false;
+    out->present |= (unsigned)metadata->encryption.is_by_duckdb << CHUNK_CRYPTO_METADATA;
+    return true;
 }
 
 creak_error *chunk_parse(const creak_file *file, int64_t group, int32_t column, chunk *out) {
