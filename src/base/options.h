@@ -9,7 +9,6 @@ typedef struct options {
     int64_t max_footer_bytes, max_page_bytes, max_depth, max_memory_bytes, max_findings;
     int64_t hive, ignores_table_log, unites, binary_as_strings, tail, key_values, row_group_rows, trusts_values;
     int64_t int96_micros, calendar, allows_plaintext;
-    bool refuses_misread_variants; /* in a repair: salvage also drops those that only an audit finds fault with */
     bool is_audit; /* no caller takes the rows, so values are decoded for a batch only where a check needs them */
     struct baseline *baseline;     /* may be NULL; the scan holds the reference, and only opening a file uses it */
     const volatile int *interrupt; /* may be NULL */

@@ -1,10 +1,11 @@
 /* From the errors of a file to its verdict. */
+#include "errors/reasons.h"
 #include "errors/report.h"
 
 enum {
     DAMAGE = 1 << 0,
-    FALSE_CLAIM = 1 << 1, /* the values and a claim about them disagree */
-    WRITER_BUG = 1 << 2,  /* a known bug of the writer explains the error, and it cost no row */
+    COSTLY_CLAIM = 1 << 1, /* the values and a claim about them disagree, and the judge does not believe the values */
+    FREE_CLAIM = 1 << 2,   /* it does, or a known bug of the writer explains the error; no row is lost */
     UNREAD = 1 << 3,
     REWRITE = 1 << 4, /* the file is sound, and is not the one in the baseline */
 };
@@ -16,26 +17,16 @@ uint32_t error_evidence(const creak_error *error) {
         return UNREAD;
     if (creak_error_reason(error) == CREAK_REASON_FILE_REWRITTEN)
         return REWRITE;
-    if (creak_error_writer_bug(error) && lost_rows == 0)
-        return WRITER_BUG;
-    switch (creak_error_reason(error)) {
-    case CREAK_REASON_STATISTICS_MISMATCH:
-    case CREAK_REASON_PAGE_INDEX_INVALID:
-    case CREAK_REASON_BLOOM_FILTER_INVALID:
-    case CREAK_REASON_SORT_ORDER_MISMATCH:
-    case CREAK_REASON_NULL_COUNT_MISMATCH:
-    case CREAK_REASON_TOTAL_ROWS_MISMATCH: return FALSE_CLAIM;
-    default: return DAMAGE;
-    }
+    bool is_claim = reason_is_false_claim(creak_error_reason(error));
+    if (lost_rows > 0)
+        return is_claim ? COSTLY_CLAIM : DAMAGE;
+    return is_claim || creak_error_writer_bug(error) ? FREE_CLAIM : DAMAGE;
 }
 
-/* Writers give a CRC to all pages or to none, so it is enough to ask whether every page of the file passed a CRC. */
 static int32_t verdict_from(const creak_report *report, uint32_t evidence) {
-    const int64_t *counts = report->counts;
-    bool crcs_vouch = !counts[CREAK_COUNT_PAGES_WITHOUT_CRC] && !counts[CREAK_COUNT_PAGES_UNCHECKED];
-    if (evidence & DAMAGE || (evidence & WRITER_BUG && counts[CREAK_COUNT_FILES_NOT_READ]))
+    if (evidence & DAMAGE || (evidence & FREE_CLAIM && report->counts[CREAK_COUNT_FILES_NOT_READ]))
         return CREAK_VERDICT_DAMAGED;
-    if (evidence & REWRITE || (evidence & FALSE_CLAIM && !crcs_vouch))
+    if (evidence & (COSTLY_CLAIM | REWRITE))
         return CREAK_VERDICT_SUSPECT;
     return evidence & UNREAD ? CREAK_VERDICT_NOT_VERIFIED : evidence ? CREAK_VERDICT_MISLEADING : CREAK_VERDICT_OK;
 }

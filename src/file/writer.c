@@ -147,6 +147,11 @@ const writer_bug *bug_behind_null_count(const chunk *written, claim_scope scope,
     return chunk_writer_bug(written, claimed > found ? BUG_PAGE_NULLS_TOO_MANY : BUG_PAGE_NULLS_TOO_FEW);
 }
 
+const writer_bug *bug_behind_v2_nulls(const chunk *written, int32_t claimed) {
+    return chunk_writer_bug(written,
+                            claimed == -1 ? BUG_V2_NULLS_UNSET : BUG_V2_NUM_NULLS | (claimed ? 0 : BUG_V2_NULLS_ZERO));
+}
+
 const writer_bug *bug_behind_bounds(const chunk *written, claim_scope scope, creak_bytes excluded, bool has_nan) {
     uint32_t symptoms = scope == CLAIM_ON_CHUNK ? BUG_CHUNK_BOUNDS : BUG_PAGE_BOUNDS;
     if (scope == CLAIM_ON_CHUNK && has_nan)

@@ -32,6 +32,7 @@ enum {
     BUG_V2_NULLS_UNSET = 1 << 22,        /* a version 2 page header's num_nulls is -1 */
     BUG_V2_LEVELS_IN_CLEAR = 1 << 23,    /* the levels of an encrypted version 2 page lie before its module */
     BUG_NULL_LIST_CONTINUES = 1 << 24, /* a null list's entry is followed by more of the same, as if it had elements */
+    BUG_V2_NULLS_ZERO = 1 << 25,       /* a version 2 page header's num_nulls is 0, and there are nulls */
 };
 
 typedef struct writer_bug {
@@ -61,6 +62,8 @@ typedef enum claim_scope { CLAIM_ON_CHUNK, CLAIM_ON_PAGE } claim_scope;
 
 /* The bug that explains a null_count of `claimed` where the levels have `found`, or NULL. */
 const writer_bug *bug_behind_null_count(const chunk *written, claim_scope scope, int64_t claimed, int64_t found);
+/* The bug that explains a version 2 header's wrong num_nulls of `claimed`, or NULL. */
+const writer_bug *bug_behind_v2_nulls(const chunk *written, int32_t claimed);
 /* The bug that explains bounds that exclude the stored value `excluded`, or NULL. `has_nan` if the values hold one. */
 const writer_bug *bug_behind_bounds(const chunk *written, claim_scope scope, creak_bytes excluded, bool has_nan);
 

@@ -33,7 +33,8 @@ static void add_indexed_pages(const column_plan *plan, byte_ranges *out) {
 
 double wanted_share(const column_plan *plan) {
     const row_ranges *wanted = &plan->group->wanted;
-    return wanted->count ? (double)wanted->items[wanted->count - 1].end / (double)plan->chunk.rows : 1;
+    bool is_whole = wanted->count == 0 || plan->group->options->salvage; /* which tries all of a chunk */
+    return is_whole ? 1 : (double)wanted->items[wanted->count - 1].end / (double)plan->chunk.rows;
 }
 
 int64_t announced_reach(const column_plan *plan) {
@@ -66,7 +67,7 @@ void lane_announce(lane *planned) {
             add_indexed_pages(plan, &planned->announced);
         else
             byte_ranges_add(&planned->announced, file, plan->chunk.start, announced_reach(plan));
-        if (plan->group->tap && origin_read_ahead(file->input.origin))
+        if (plan->group->options->salvage && origin_read_ahead(file->input.origin))
             add_side_data(&plan->chunk, &planned->announced);
     }
     byte_ranges_announce(&planned->announced, file);

@@ -2,8 +2,8 @@
 
 #include "reader/decode/caveats.h"
 #include "reader/decode/chain_builder.h"
-#include "reader/decode/page_reader.h"
 #include "reader/decode/select.h"
+#include "reader/judge/trial.h"
 
 #include <stdlib.h>
 
@@ -12,22 +12,16 @@ enum {
     MOST_ROWS_BRIDGED = 256, /* between kept rows; to decode that many costs about as much as to stop and start */
 };
 
-/* Consecutive rows that are lost to one fault. */
-typedef struct loss {
-    creak_error *error; /* NULL if there is no loss */
-    fault_cost cost;
-} loss;
-
 struct column {
     const column_plan *plan;
     page_reader pages;
+    page_judge judge; /* of a plain read */
+    ruling ruling;    /* under salvage */
     chain_builder builder;
     bool is_started;
-    int64_t row;             /* the rows that have begun in the levels taken so far */
-    int64_t position;        /* where the next piece may start */
-    size_t range;            /* the first wanted range that ends after it */
-    loss loss;               /* that is to be the next piece */
-    creak_error *next_fault; /* met while looking for the end of a loss, and not yet dealt with */
+    int64_t row;      /* the rows that have begun in the levels taken so far */
+    int64_t position; /* where the next piece may start */
+    size_t range;     /* the first wanted range that ends after it */
 };
 
 column *column_new(const column_plan *plan) {
@@ -44,8 +38,8 @@ void column_free(column *reading) {
         chain_builder_clear(&reading->builder);
         page_reader_clear(&reading->pages);
     }
-    creak_error_free(reading->loss.error);
-    creak_error_free(reading->next_fault);
+    ruling_clear(&reading->ruling);
+    creak_error_free(reading->judge.warning);
     free(reading);
 }
 
@@ -72,10 +66,17 @@ static row_range next_cell(column *reading) {
 
 static creak_error *open_next_page(column *reading, int64_t first_wanted_row) {
     page_reader *pages = &reading->pages;
-    creak_error *error = page_reader_next(pages, first_wanted_row);
+    creak_error *error = options_of(reading)->salvage ? ruling_next_page(&reading->ruling, pages, first_wanted_row)
+                                                      : judge_next_page(&reading->judge, pages, first_wanted_row);
     if (pages->is_open)
         reading->row = pages->counts.first_row;
     return error;
+}
+
+/* Whether the latest row may go on in a page that has not been opened. */
+static bool row_may_go_on(const column *reading) {
+    return options_of(reading)->salvage ? ruling_continues_row(&reading->ruling, reading->row)
+                                        : reading->row > 0 && !pages_hold_whole_rows(&reading->pages);
 }
 
 /* Takes up to `rows` more rows from the open page, into the piece or into nothing. */
@@ -102,7 +103,7 @@ static creak_error *advance(column *reading, int64_t first, int64_t end, bool ke
         if (keep && reading->row > first && chain_builder_is_full(&reading->builder))
             end = reading->row;
         bool arrived = reading->row >= end;
-        if (!pages->is_open && (pages->at_end || (arrived && (pages_hold_whole_rows(pages) || reading->row == 0))))
+        if (!pages->is_open && (pages->at_end || (arrived && !row_may_go_on(reading))))
             return NULL;
         size_t entries = 1;
         creak_error *error = pages->is_open ? take_run(reading, (size_t)MAX(end - reading->row, 0), keep, &entries)
@@ -119,23 +120,28 @@ static creak_error *drain(column *reading, int64_t first_wanted_row) {
     creak_error *error = NULL;
     for (size_t entries; !error && (pages->is_open || !pages->at_end);)
         error =
-            pages->is_open ? take_run(reading, SIZE_MAX, false, &entries) : page_reader_next(pages, first_wanted_row);
+            pages->is_open ? take_run(reading, SIZE_MAX, false, &entries) : open_next_page(reading, first_wanted_row);
     return error;
 }
 
 static creak_error *start(column *reading, codec_workspace *workspace) {
     reading->is_started = true;
-    creak_error *error = page_reader_start(&reading->pages, reading->plan, workspace);
+    bool salvages = options_of(reading)->salvage;
+    creak_error *error = page_reader_start(&reading->pages, reading->plan, workspace, salvages);
+    if (salvages)
+        error = trial_hold(&reading->pages, error, &reading->ruling);
     fault problem;
     if (!error && !chain_builder_start(&reading->builder, &reading->pages.loaded, &problem))
         error = error_from_fault(chunk_place(&reading->plan->chunk), &problem);
     return error;
 }
 
-/* A chunk that is read to its last row is also read to its end, since some faults show only there. */
+/* A chunk that is read to its last row is also read to its end, since some faults show only there. A trial has been
+ * there already. */
 static bool wants_end(const column *reading) {
     const row_ranges *wanted = &reading->plan->group->wanted;
-    return wanted->count == 0 || wanted->items[wanted->count - 1].end == total_rows(reading);
+    return !options_of(reading)->salvage &&
+           (wanted->count == 0 || wanted->items[wanted->count - 1].end == total_rows(reading));
 }
 
 static creak_error *fill(column *reading, row_range cell) {
@@ -149,39 +155,19 @@ static creak_error *fill(column *reading, row_range cell) {
     return !error && is_past_wanted && wants_end(reading) ? drain(reading, 0) : error;
 }
 
-/* Makes a fault the pending loss, together with the following pages that are lost to the same one. */
-static void begin_loss(column *reading, creak_error *error) {
-    page_reader *pages = &reading->pages;
-    fault_cost cost = pages->cost;
-    reading->row = cost.rows.end;
-    while (!pages->at_end) {
-        creak_error *next = open_next_page(reading, reading->position);
-        if (!next || !errors_share_cause(next, error) || !ranges_join(&cost.rows, pages->cost.rows)) {
-            reading->next_fault = next;
-            break;
-        }
-        creak_error_free(next);
-        cost.has_doubt |= pages->cost.has_doubt;
-        reading->row = cost.rows.end;
-    }
-    cost.rows = (row_range){MAX(cost.rows.start, reading->position), MAX(cost.rows.end, reading->position)};
-    reading->loss = (loss){error, cost};
-}
-
 static void give_loss(column *reading, piece *out) {
-    row_range rows = reading->loss.cost.rows;
+    loss next = ruling_take_loss(&reading->ruling);
+    row_range rows = {MAX(next.cost.rows.start, reading->position), MAX(next.cost.rows.end, reading->position)};
     *out = (piece){.first_row = rows.start,
                    .rows = rows.end - rows.start,
                    .is_lost = true,
-                   .has_doubt = reading->loss.cost.has_doubt,
-                   .error = reading->loss.error};
+                   .has_doubt = next.cost.has_doubt,
+                   .error = next.error};
     reading->position = rows.end;
-    reading->loss = (loss){0};
 }
 
 static void give_up(column *reading, creak_error *error, piece *out) {
     array_clear(&out->chain);
-    reading->pages.has_failed = true;
     *out = (piece){.first_row = reading->position,
                    .rows = total_rows(reading) - reading->position,
                    .is_lost = true,
@@ -193,36 +179,46 @@ static size_t piece_size(const column *reading) {
     return chain_builder_size(&reading->builder) + (size_t)reading->builder.link_count * LINK_OVERHEAD;
 }
 
-static void decode_piece(column *reading, piece *out) {
-    row_range cell = next_cell(reading);
-    creak_error *error = reading->next_fault;
-    int64_t end = error ? cell.start : cell.end;
-    reading->next_fault = NULL;
-    if (!error)
-        error = fill(reading, cell);
-    end = MIN(end, reading->row);
-    if (error && options_of(reading)->salvage && error_is_loss(error)) {
-        begin_loss(reading, error);
-        error = NULL;
-        end = MIN(end, reading->loss.cost.rows.start);
-    }
+static void decode_piece(column *reading, row_range cell, piece *out) {
+    creak_error *error = fill(reading, cell);
+    int64_t end = MIN(cell.end, reading->row);
     fault problem;
     *out = (piece){.first_row = cell.start, .rows = MAX(end - cell.start, 0), .size = piece_size(reading)};
     if (!error && !chain_builder_finish(&reading->builder, (size_t)out->rows, &out->chain, &problem))
         error = error_from_fault(chunk_place(&reading->plan->chunk), &problem);
-    if (error) {
+    if (error)
         give_up(reading, error, out);
-    } else if (out->rows) {
+    else if (out->rows)
         reading->position = end;
-    } else if (reading->loss.error) {
-        array_clear(&out->chain);
+}
+
+/* An audit looks at a batch only for what no trial of one chunk can see: how the leaves of a group agree, the keys of
+ * maps, Variants, and the order of rows. */
+static bool needs_values(const column *reading) {
+    const chunk *in = &reading->plan->chunk;
+    bool is_needed = !options_of(reading)->is_audit || chunk_sort_key(in, NULL) != CREAK_UNKNOWN;
+    for (const creak_field *field = in->leaf->field; field->parent; field = field->parent)
+        is_needed |= field->leaf_count > 1 || field->type == CREAK_TYPE_MAP || field->type == CREAK_TYPE_VARIANT;
+    return is_needed;
+}
+
+static void next_piece(column *reading, piece *out) {
+    row_range cell = next_cell(reading);
+    int64_t kept_end = MIN(ruling_next_lost_row(&reading->ruling), total_rows(reading));
+    if (ruling_has_loss(&reading->ruling) && (kept_end <= cell.start || cell.start == cell.end)) {
         give_loss(reading, out);
+    } else if (needs_values(reading)) {
+        decode_piece(reading, (row_range){cell.start, MIN(cell.end, kept_end)}, out);
+    } else {
+        int64_t rows = kept_end - cell.start;
+        *out = (piece){.first_row = cell.start, .rows = rows, .chain = {LAYOUT_NULL, 0, rows, rows}};
+        reading->position = kept_end;
     }
 }
 
 static bool is_finished(column *reading) {
     row_range cell = next_cell(reading);
-    return cell.start == cell.end && !reading->loss.error && !reading->next_fault &&
+    return cell.start == cell.end && !ruling_has_loss(&reading->ruling) &&
            (reading->pages.at_end || !wants_end(reading));
 }
 
@@ -230,12 +226,13 @@ static bool is_finished(column *reading) {
 static void add_findings(column *reading, piece *out) {
     out->coverage = reading->pages.loader.coverage;
     reading->pages.loader.coverage = (page_coverage){0};
-    /* A warning that values may be wrong goes with them. One about a writer's habit can wait for the chunk's end. */
-    creak_error **warning =
-        reading->pages.null_warning || !out->is_last ? &reading->pages.null_warning : &reading->pages.row_warning;
-    out->warning = *warning;
-    *warning = NULL;
-    out->caveats = reading->pages.loaded.caveats | calendar_caveat(reading->pages.plan, &out->chain);
+    /* It waits for the chunk's end, so that the batch size does not decide the order of warnings. */
+    if (out->is_last) {
+        out->warning = reading->judge.warning;
+        reading->judge.warning = NULL;
+    }
+    out->caveats =
+        reading->pages.loaded.caveats | (needs_values(reading) ? calendar_caveat(reading->pages.plan, &out->chain) : 0);
 }
 
 static creak_error *resume(column *reading, codec_workspace *workspace, piece *out) {
@@ -249,10 +246,8 @@ void column_next(column *reading, codec_workspace *workspace, piece *out) {
     creak_error *error = resume(reading, workspace, out);
     if (error)
         give_up(reading, error, out);
-    else if (reading->loss.error)
-        give_loss(reading, out);
     else
-        decode_piece(reading, out);
+        next_piece(reading, out);
     out->is_last = out->is_last || is_finished(reading);
     add_findings(reading, out);
 }

@@ -9,7 +9,7 @@
  * ones end where the batches of each wanted range do, and sooner if they grow large. Any piece may have no rows. */
 typedef struct piece {
     int64_t first_row, rows;
-    array chain; /* see chain_builder.h */
+    array chain; /* see chain_builder.h; of LAYOUT_NULL where an audit has no use for the values */
     size_t size; /* of the chain in bytes, roughly */
     bool is_lost;
     bool is_last;

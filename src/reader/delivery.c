@@ -237,7 +237,8 @@ static creak_error *build_columns(delivery *state, int64_t rows, int64_t most, a
     creak_error *error = cut_chains(state, rows) ? assemble(&parts, &state->projection->columns, rows, out)
                                                  : error_no_memory(parts.where.file);
     if (!error && state->checks_variants)
-        error = variant_check_rows(&state->projection->columns, out, in->plan.options, parts.where, parts.first_row);
+        error =
+            variant_check_rows(&state->projection->columns, out, in->plan.options, parts.where, parts.first_row, NULL);
     if (!error && state->filter && !state->selection)
         error = apply_filter(state, &parts, most, out);
     if (error)

@@ -97,8 +97,10 @@ static creak_error *plan_track(const planner *plan, lane *this_lane, const track
     const row_range *first = this_lane->plan.wanted.items;
     bool seeks = this_lane->pruned_rows ||
                  (plan->scan->options.pruning && this_lane->rows && first->end - first->start < this_lane->rows);
-    /* Without a sound offset index, pages are passed over by their headers. */
-    return error || !seeks ? error : error_only_io(page_locations_read(parsed, &out->plan.locations));
+    /* Without a sound offset index, pages are passed over by their headers. Salvage tries all of a chunk. */
+    return error || !seeks || plan->scan->options.salvage
+               ? error
+               : error_only_io(page_locations_read(parsed, &out->plan.locations));
 }
 
 /* Metadata does not bound what dictionaries, shared prefixes and lists expand to; only the size of a piece does. */

@@ -4,7 +4,7 @@
 
 #include "errors/report.h"
 #include "reader/arrays/array.h"
-#include "reader/decode/tap.h"
+#include "reader/decode/plan.h"
 #include "reader/scan.h"
 
 typedef struct reader reader;

@@ -1,17 +1,19 @@
 #include "repair/examine.h"
 
-#include "reader/decode/page_values.h"
+#include "reader/judge/trial.h"
 #include "verify/one_file.h"
 
 #include <stdlib.h>
 
-static void *begin_chunk(void *self, const chunk *begun) {
+static void *begin_chunk(void *self, const trial_record *trial) {
+    const chunk *begun = trial->whole.chunk;
     examination *exam = self;
     found_group *group = &exam->groups[begun->row_group - exam->first_group];
     examined_chunk *found = &group->chunks[begun->leaf - begun->file->metadata->schema.leaves];
     /* The reader may have made this file, and would free it. It is open, so entering it cannot fail. */
     creak_error_free(file_enter((creak_file *)begun->file));
     found->chunk = *begun;
+    found->trial = trial;
     /* A remote source keeps what is announced, so the copy need not fetch it again. */
     const column_meta_data *meta = &begun->stored.meta_data;
     input_will_read(&begun->file->input, begun->start, begun->size);
@@ -23,7 +25,6 @@ static void see_dictionary(void *state, const page *decoded) {
     examined_chunk *found = state;
     found->has_dictionary = true;
     found->dictionary_offset = decoded->offset;
-    found->dictionary_has_crc = page_has_crc(decoded);
 }
 
 static bool is_portable(const examined_chunk *found, const page *decoded, const page_counts *counts) {
@@ -37,76 +38,68 @@ static bool is_portable(const examined_chunk *found, const page *decoded, const 
            !(counts->oddities & (ODDITY_WIDE_DELTAS | ODDITY_REPEATED_NULL_LIST));
 }
 
-static bool has_false_nulls(const page *decoded, const summary *found) {
-    const statistics *said = page_statistics(decoded);
-    return HAS(said, STATISTICS_NULL_COUNT) && !summary_allows_nulls(found, said->null_count);
-}
-
-static bool see_page(void *state, audited_page audited) {
+static bool see_page(void *state, const checked_part *checked, const page *decoded, const page_counts *counts) {
     examined_chunk *found = state;
-    const page_counts *counts = audited.counts;
-    found->has_false_bloom_filter |= audited.is_denied;
-    if (counts->first_row == CREAK_UNKNOWN || audited.page->entries == 0)
+    if (!counts || counts->first_row == CREAK_UNKNOWN || decoded->entries == 0)
         return true;
     examined_page seen = {
-        .offset = audited.page->offset,
-        .number = audited.page->number,
+        .offset = decoded->offset,
+        .number = decoded->number,
         .rows = {counts->first_row - counts->starts_inside_row, counts->first_row + counts->rows},
-        .has_crc = page_has_crc(audited.page),
-        .is_indexed = encoding_is_indexed(audited.page->encoding),
-        .is_version_2 = audited.page->header.type == PAGE_DATA_V2,
-        .is_portable = is_portable(found, audited.page, counts),
-        .has_false_nulls = has_false_nulls(audited.page, audited.found),
-        .disagrees = audited.disagrees,
+        .is_indexed = encoding_is_indexed(decoded->encoding),
+        .is_version_2 = decoded->header.type == PAGE_DATA_V2,
+        .is_portable = is_portable(found, decoded, counts),
     };
-    if (page_facts_take(found->chunk.leaf, audited.found, counts->starts_inside_row, &seen.facts) &&
+    if (page_facts_take(found->chunk.leaf, checked->found, counts->starts_inside_row, &seen.facts) &&
         LIST_PUSH(&found->pages, seen))
         return true;
     page_facts_clear(&seen.facts);
     return false;
 }
 
-bool group_lose_rows(found_group *group, row_range rows) {
-    rows = (row_range){MAX(rows.start, 0), MIN(rows.end, group->rows)};
-    return rows.start >= rows.end || LIST_PUSH(&group->lost, rows);
-}
-
-/* The rows from the latest whole one up to `end` are lost. */
-static bool lose_up_to(examination *exam, int64_t end) {
-    bool is_noted = true;
-    for (int64_t i = 0; i < exam->group_count && exam->next_row < end; i++) {
-        found_group *group = &exam->groups[i];
-        is_noted &= group_lose_rows(group, (row_range){exam->next_row - group->first_row, end - group->first_row});
+/* A Bloom filter that could not be read has not been checked. */
+static void end_chunk(void *state) {
+    examined_chunk *found = state;
+    const ruling *ruled = found->trial->ruling;
+    found->has_false_bloom_filter = found->trial->lacks_bloom;
+    for (size_t i = 0, next = 0; i < ruled->pages.count; i++) {
+        const tried_page *tried = &ruled->pages.items[i];
+        found->has_false_bloom_filter |= tried->is_denied;
+        if (next < found->pages.count && found->pages.items[next].offset == tried->offset)
+            found->pages.items[next++].is_contradicted = tried->dispute != 0;
     }
-    return is_noted;
+    found->trial = NULL;
 }
 
-static bool see_rows(void *self, int64_t first_row, int64_t rows) {
-    examination *exam = self;
-    bool is_noted = lose_up_to(exam, first_row);
-    exam->next_row = first_row + rows;
-    job_tell_progress(exam->job, first_row);
-    return is_noted;
+static bool tell_progress(void *self, int64_t rows_done, int64_t rows) {
+    (void)rows;
+    job_tell_progress(self, rows_done);
+    return true;
 }
 
-/* An audit leaves out a column whose type cannot be read, and calls the rows of the others whole. */
-static bool lose_rows_without_pages(found_group *group, const examined_chunk *found) {
-    int64_t covered = 0;
-    bool is_noted = true;
-    for (size_t i = 0; i < found->pages.count; i++) {
-        is_noted &= group_lose_rows(group, (row_range){covered, found->pages.items[i].rows.start});
-        covered = found->pages.items[i].rows.end;
+/* Gives each row group its part of what the audit found. False without memory. */
+static bool share_out(examination *exam) {
+    const row_range *next = exam->lost.items;
+    size_t left = exam->lost.count;
+    for (found_group *group = exam->groups; group < exam->groups + exam->group_count; group++) {
+        for (; left > 0 && next->start < group->first_row + group->rows; next++, left--) {
+            int64_t end = next->end - group->first_row;
+            if (!ranges_add(&group->lost, MAX(next->start - group->first_row, 0), MIN(end, group->rows)))
+                return false;
+            if (end > group->rows)
+                break;
+        }
     }
-    return group_lose_rows(group, (row_range){covered, group->rows}) && is_noted;
-}
-
-static bool lose_the_rest(examination *exam) {
-    const found_group *last = &exam->groups[exam->group_count - 1];
-    bool is_noted = lose_up_to(exam, last->first_row + last->rows);
-    for (found_group *group = exam->groups; group <= last; group++)
-        for (int32_t i = 0; i < job_schema(exam->job)->leaf_count; i++)
-            is_noted &= exam->job->kept_as[i] == CREAK_UNKNOWN || lose_rows_without_pages(group, &group->chunks[i]);
-    return is_noted;
+    for (size_t i = 0; i < exam->report->errors.count; i++) {
+        const creak_error *error = exam->report->errors.items[i];
+        found_group *group = examined_group(exam, error);
+        if (group && creak_error_reason(error) == CREAK_REASON_SORT_ORDER_MISMATCH &&
+            creak_error_page(error) == CREAK_UNKNOWN)
+            group->has_false_order = true;
+        if (group && creak_error_reason(error) == CREAK_REASON_FOOTER_INVALID)
+            group->has_false_order = true;
+    }
+    return true;
 }
 
 static bool start_groups(examination *exam) {
@@ -119,7 +112,6 @@ static bool start_groups(examination *exam) {
         if (!(exam->groups[i].chunks = calloc((size_t)metadata->schema.leaf_count + 1, sizeof(examined_chunk))))
             return false;
     }
-    exam->next_row = exam->groups[0].first_row;
     return true;
 }
 
@@ -128,6 +120,7 @@ static creak_scan *scan_of_groups(const examination *exam) {
     const repair_job *job = exam->job;
     creak_scan *scan = scan_of_file(job->scan, job->file);
     creak_scan_set(scan, CREAK_SALVAGE, 1);
+    creak_scan_set(scan, CREAK_TRUST_VALUES, job->options.trusts_values);
     creak_scan_set(scan, CREAK_STRINGS, CREAK_STRINGS_VIEW);
     creak_scan_set(scan, CREAK_CHECKSUMS, CREAK_CHECKSUMS_VERIFY);
     creak_scan_set(scan, CREAK_STRINGS_AS_BINARY, 0);
@@ -137,8 +130,6 @@ static creak_scan *scan_of_groups(const examination *exam) {
         creak_scan_select(scan, job->scan->columns.items[i]);
     for (int64_t i = 0; i < exam->group_count; i++)
         creak_scan_select_row_group(scan, exam->first_group + i);
-    if (scan_is_usable(scan))
-        scan->options.refuses_misread_variants = true;
     return scan;
 }
 
@@ -159,10 +150,11 @@ creak_error *examine(examination *exam) {
     if (!start_groups(exam))
         return job_no_memory(exam->job);
     creak_scan *scan = scan_of_groups(exam);
-    exam->report = audit_selection(scan, exam->job->file,
-                                   &(audit_observer){exam, begin_chunk, see_dictionary, see_page, see_rows});
+    file_audit audit = {.file.open = exam->job->file, .progress = tell_progress, .self = exam->job};
+    exam->report = audit_selection(&audit, scan, &(chunk_tap){exam, begin_chunk, see_dictionary, see_page, end_chunk},
+                                   &exam->lost);
     creak_scan_free(scan);
-    return exam->report && lose_the_rest(exam) ? final_error(exam->report) : job_no_memory(exam->job);
+    return exam->report && share_out(exam) ? final_error(exam->report) : job_no_memory(exam->job);
 }
 
 static void found_chunk_clear(examined_chunk *found) {
@@ -186,6 +178,7 @@ void examination_clear(examination *exam) {
         free(group->lost.items);
     }
     free(exam->groups);
+    free(exam->lost.items);
     creak_report_free(exam->report);
     *exam = (examination){exam->job, exam->first_group, exam->group_count};
 }
@@ -199,22 +192,6 @@ examined_chunk *examined_chunk_of(const examination *exam, const creak_error *er
     found_group *group = examined_group(exam, error);
     int32_t column = error_place(error).leaf;
     return group && column != CREAK_UNKNOWN && group->chunks[column].chunk.file ? &group->chunks[column] : NULL;
-}
-
-static int compare_starts(const void *a, const void *b) {
-    return COMPARE(((const row_range *)a)->start, ((const row_range *)b)->start);
-}
-
-void examination_settle(examination *exam) {
-    for (int64_t i = 0; i < exam->group_count; i++) {
-        row_ranges *lost = &exam->groups[i].lost;
-        size_t count = lost->count;
-        if (count)
-            qsort(lost->items, count, sizeof *lost->items, compare_starts);
-        lost->count = 0;
-        for (size_t next = 0; next < count; next++)
-            (void)ranges_add(lost, lost->items[next].start, lost->items[next].end); /* in place, so it has room */
-    }
 }
 
 static creak_error *read_page_at(walker *walk, int64_t offset, int64_t number, page *out) {

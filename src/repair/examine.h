@@ -12,16 +12,15 @@ typedef struct examined_page {
     int64_t offset, number;
     row_range rows; /* of its row group that it holds any part of */
     page_facts facts;
-    bool has_crc, is_indexed, is_version_2;
+    bool is_indexed, is_version_2;
     bool is_portable;     /* common readers accept its encodings */
-    bool has_false_nulls; /* in its header */
-    bool disagrees;       /* with the statistics in its header or the column index */
-    bool is_contradicted; /* by any claim that no bug of its writer explains; see suspects.h */
+    bool is_contradicted; /* by a claim that blames its values, whether or not that costs its rows */
 } examined_page;
 
 typedef struct examined_chunk {
-    chunk chunk; /* holds a use of its file, which is NULL if the chunk was not read */
-    bool has_dictionary, dictionary_has_crc;
+    chunk chunk;                      /* holds a use of its file, which is NULL if the chunk was not read */
+    const struct trial_record *trial; /* while that lasts */
+    bool has_dictionary;
     int64_t dictionary_offset;
     bool has_false_bloom_filter;
     LIST(examined_page) pages;
@@ -29,7 +28,7 @@ typedef struct examined_chunk {
 
 typedef struct found_group {
     int64_t number, first_row, rows;
-    row_ranges lost;        /* may overlap and be out of order until examination_settle */
+    row_ranges lost;        /* counted from its first */
     examined_chunk *chunks; /* one for each leaf */
     bool has_false_order;
 } found_group;
@@ -40,7 +39,7 @@ typedef struct examination {
     int64_t first_group, group_count;
     found_group *groups;
     creak_report *report; /* the audit's, with every finding */
-    int64_t next_row;     /* of the file: the one after the latest that is whole */
+    row_ranges lost;      /* of the file, as the audit's ledger has them */
 } examination;
 
 /* Forgets what an earlier call found. Fails with what no row survives: a lack of memory, a file that changed, a server
@@ -51,11 +50,6 @@ void examination_clear(examination *exam);
 /* The row group and the chunk that an error names, or NULL. */
 found_group *examined_group(const examination *exam, const creak_error *error);
 examined_chunk *examined_chunk_of(const examination *exam, const creak_error *error);
-
-/* False without memory. */
-bool group_lose_rows(found_group *group, row_range rows);
-/* Sorts and merges the lost rows of each row group. */
-void examination_settle(examination *exam);
 
 /* Starts a walk that is past the chunk's dictionary page, if it has one; `*first` is then that page. The walker is
  * to be cleared after a failure too. */

@@ -3,14 +3,10 @@
 #include "base/zeros.h"
 #include "format/encoding/kernels.h"
 #include "io/fetch.h"
-#include "repair/suspects.h"
 
 #include <stdlib.h>
 
-enum {
-    SECTOR_SIZE = 512,
-    CRC_WITHIN = 32, /* the CRC is a header's fourth field, and so lies in this many of its first bytes */
-};
+enum { CRC_WITHIN = 32 }; /* the CRC is a header's fourth field, and so lies in this many of its first bytes */
 
 static void flip_back(void *self, int64_t offset, uint8_t *bytes, size_t size) {
     const flip_list *flips = self;
@@ -147,7 +143,6 @@ creak_error *examine_with_flips(examination *exam, error_list *mended) {
         creak_error *error = examine(exam);
         if (error || (error = add_flips(exam)))
             return error;
-        suspects_mark(exam);
         has_changed = flips->count > tried_before || undo_wrong_flips(exam);
     }
     error_list *left = &exam->report->errors;

@@ -10,7 +10,7 @@ void flips_attach(repair_job *job);
 void flips_clear(flip_list *flips);
 
 /* Examines the row groups, and again until each flip that a CRC locates has been tried. A flip stays only if it leaves
- * a page that decodes and contradicts no claim. Afterwards the suspects are marked, and `mended` has gained the errors
+ * a page that decodes and contradicts no claim. Afterwards `mended` has gained the errors
  * of those flips. They hold until the next call. */
 creak_error *examine_with_flips(examination *exam, error_list *mended);
 

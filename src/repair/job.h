@@ -4,7 +4,6 @@
  *
  *   examine   an audit tells which rows are whole, and the bounds and counts of each page
  *   flips     bits that a CRC locates are flipped back as the file is read, and the audit runs again
- *   suspects  pages that contradict their statistics, and have no CRC, lose their rows too
  *   copy      pages that keep all their rows are copied, and those that keep some are encoded again (recode)
  *
  * A worker copies those row groups while the next ones are examined.

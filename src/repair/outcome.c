@@ -1,5 +1,7 @@
 #include "repair/outcome.h"
 
+#include "errors/reasons.h"
+
 static bool add(creak_report *report, error_list *list, const creak_error *finding) {
     return creak_error_reason(finding) != CREAK_REASON_OUT_OF_MEMORY &&
            report_add(report, list, creak_error_copy(finding));
@@ -13,25 +15,12 @@ bool outcome_take(creak_report *report, error_list *list, error_list *findings) 
     return is_added;
 }
 
-/* Whether the finding is about metadata that a repair writes anew. */
-static bool is_about_a_claim(const creak_error *finding) {
-    switch (creak_error_reason(finding)) {
-    case CREAK_REASON_STATISTICS_MISMATCH:
-    case CREAK_REASON_NULL_COUNT_MISMATCH:
-    case CREAK_REASON_PAGE_INDEX_INVALID:
-    case CREAK_REASON_BLOOM_FILTER_INVALID:
-    case CREAK_REASON_SORT_ORDER_MISMATCH:
-    case CREAK_REASON_FOOTER_INVALID: return true;
-    default: return false;
-    }
-}
-
 /* A fault without rows of its own may still be the cause of those that are lost around it. */
 static bool costs_rows(const examination *exam, const creak_error *finding) {
     int64_t rows = 0;
     creak_error_lost_rows(finding, NULL, &rows);
     const found_group *group = examined_group(exam, finding);
-    return rows > 0 || !group || (group->lost.count && !is_about_a_claim(finding));
+    return rows > 0 || !group || (group->lost.count && !reason_is_false_claim(creak_error_reason(finding)));
 }
 
 /* Each audit repeats what is wrong with the schema. */

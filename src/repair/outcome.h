@@ -7,7 +7,6 @@
 
 /* Moves each of `findings` to `list`, which is one of the report's, and clears `findings`. */
 bool outcome_take(creak_report *report, error_list *list, error_list *findings);
-/* For an examination whose lost rows are settled. */
 bool outcome_add(creak_report *report, const examination *exam);
 
 #endif

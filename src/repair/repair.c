@@ -3,7 +3,6 @@
 #include "repair/footer.h"
 #include "repair/opening.h"
 #include "repair/outcome.h"
-#include "repair/suspects.h"
 #include "verify/one_file.h"
 
 #include <stdlib.h>
@@ -30,8 +29,6 @@ static creak_error *decide_rows(examination *exam) {
     bool had_memory = outcome_take(job->report, &job->report->repair.mended, &mended);
     if (error)
         return error;
-    had_memory &= job->options.trusts_values || suspects_drop(exam);
-    examination_settle(exam);
     return had_memory && outcome_add(job->report, exam) ? NULL : job_no_memory(job);
 }
 

@@ -4,10 +4,10 @@
 #include "format/thrift/thrift.h"
 
 #define WARN(checked, kind, ...) \
-    collect_warning((checked)->collector, kind, (checked)->column, ERROR_AT((checked)->where, __VA_ARGS__))
+    collect_warning(collector_of(checked), kind, (checked)->column, ERROR_AT((checked)->where, __VA_ARGS__))
 
 #define WARN_OF_BUG(checked, kind, symptoms, ...)                                                 \
-    collect_warning((checked)->collector, kind, (checked)->column,                                \
+    collect_warning(collector_of(checked), kind, (checked)->column,                               \
                     error_with_writer_bug(ERROR_AT((checked)->where, WRITER_ODDITY, __VA_ARGS__), \
                                           chunk_writer_bug((checked)->chunk, symptoms)))
 
@@ -28,18 +28,15 @@ static void check_version_2(const checked_part *checked, const data_page_header_
         WARN_OF_BUG(checked, WARN_SPLIT_ROW, counts->starts_inside_row ? BUG_ROW_SPANS_PAGES : BUG_V2_NUM_ROWS,
                     "The version 2 page %s",
                     counts->starts_inside_row ? "starts inside a row" : "has a wrong count of rows");
+    /* Elsewhere it is evidence, which the trial has heard. */
     int64_t nulls = header->num_values - counts->values;
-    if (header->num_nulls == nulls)
+    if (header->num_nulls == nulls || checked->column->field->repetition_level == 0)
         return;
     creak_error *error =
         ERROR_AT(checked->where, NULL_COUNT_MISMATCH,
                  "The page header gives %" PRId32 " nulls, but the levels have %" PRId64, header->num_nulls, nulls);
-    error = error_with_writer_bug(
-        error, chunk_writer_bug(checked->chunk, header->num_nulls == -1 ? BUG_V2_NULLS_UNSET : BUG_V2_NUM_NULLS));
-    if (checked->column->field->repetition_level > 0) /* pyarrow gets these wrong */
-        collect_warning(checked->collector, WARN_NULLS_IN_LIST, checked->column, error);
-    else
-        collect_error(checked->collector, checked->column, error);
+    collect_warning(collector_of(checked), WARN_NULLS_IN_LIST, checked->column,
+                    error_with_writer_bug(error, bug_behind_v2_nulls(checked->chunk, header->num_nulls)));
 }
 
 void bookkeeping_check_page(const checked_part *checked, const page *decoded, const page_counts *counts) {
@@ -58,6 +55,42 @@ void bookkeeping_check_page(const checked_part *checked, const page *decoded, co
         check_version_2(checked, &decoded->header.data_page_header_v2, counts);
 }
 
+/* What a histogram says of one level: the entries there and above. */
+typedef struct tail_count {
+    int level;
+    int64_t entries;
+} tail_count;
+
+static void check_histogram(const checked_part *checked, const char *name, thrift_list *list, int greatest,
+                            const tail_count found[3]) {
+    if (list->count == 0)
+        return;
+    uint64_t claimed[3] = {0};
+    for (int level = 0; level <= greatest && list->count > 0; level++) {
+        uint64_t entries = (uint64_t)thrift_next_integer(list);
+        for (size_t i = 0; i < COUNT_OF(claimed); i++)
+            claimed[i] += level >= found[i].level ? entries : 0;
+    }
+    size_t i = 0;
+    while (i < COUNT_OF(claimed) && claimed[i] == (uint64_t)found[i].entries)
+        i++;
+    if (i < COUNT_OF(claimed) && !checked->is_partial)
+        collect_warning(collector_of(checked), WARN_HISTOGRAM, checked->column,
+                        ERROR_AT(checked->where, BOOKKEEPING_MISMATCH,
+                                 "The histogram in %s has %" PRId64 " %s levels of %d or more, but there are %" PRId64,
+                                 checked->source, (int64_t)claimed[i], name, found[i].level, found[i].entries));
+}
+
+void bookkeeping_check_histograms(const checked_part *checked, thrift_list *repetition, thrift_list *definition) {
+    const creak_field *field = checked->column->field;
+    const summary *found = checked->found;
+    tail_count all = {0, found->entries};
+    check_histogram(checked, "repetition", repetition, field->repetition_level,
+                    (tail_count[]){all, all, {1, found->entries - found->rows}});
+    check_histogram(checked, "definition", definition, field->defined_level,
+                    (tail_count[]){all, {field->slot_level, found->slots}, {field->defined_level, found->values}});
+}
+
 static void check_sizes(const checked_part *checked, const chunk *audited, const page_tally *tally, int64_t pages_end) {
     const column_meta_data *meta = &audited->stored.meta_data;
     if (pages_end > audited->start + audited->size)
@@ -74,7 +107,7 @@ static void check_sizes(const checked_part *checked, const chunk *audited, const
              "The chunk's data_page_offset is %" PRId64 ", but its first data page is at %" PRId64,
              meta->data_page_offset, tally->first_data_offset);
     size_statistics sizes = meta->size_statistics;
-    claims_check_histograms(checked, &sizes.repetition_level_histogram, &sizes.definition_level_histogram);
+    bookkeeping_check_histograms(checked, &sizes.repetition_level_histogram, &sizes.definition_level_histogram);
     if (HAS(&sizes, SIZES_UNENCODED_BYTES) && checked->column->physical == PHYSICAL_BYTE_ARRAY &&
         sizes.unencoded_byte_array_data_bytes != checked->found->string_bytes)
         WARN(checked, WARN_STRING_BYTES, BOOKKEEPING_MISMATCH,
@@ -121,9 +154,9 @@ static void check_page_counts(const checked_part *checked, thrift_list list, con
                  " data pages use the dictionary, but %" PRId64 " of %" PRId64 " do",
                  indexed, pages, found, tally->data_pages);
     if (hides_values)
-        collect_error(checked->collector, checked->column, error);
+        collect_error(collector_of(checked), checked->column, error);
     else
-        collect_warning(checked->collector, WARN_PAGE_COUNTS, checked->column, error);
+        collect_warning(collector_of(checked), WARN_PAGE_COUNTS, checked->column, error);
 }
 
 static bool exceeds_digits(const leaf *column, creak_bytes stored, int32_t digits) {
@@ -148,17 +181,17 @@ static void check_precision(const checked_part *checked) {
     creak_error *error =
         ERROR_AT(checked->where, WRITER_ODDITY,
                  "The column's precision of %" PRId32 " digits is too small for the value ", field->precision);
-    collect_warning(checked->collector, WARN_PRECISION, checked->column,
+    collect_warning(collector_of(checked), WARN_PRECISION, checked->column,
                     error_with_value(error, checked->column, widest));
 }
 
-void bookkeeping_check_chunk(const checked_part *checked, const chunk *audited, const page_tally *tally,
-                             int64_t pages_end) {
+void bookkeeping_check_chunk(const checked_part *checked, const page_tally *tally, int64_t pages_end) {
+    const chunk *audited = checked->chunk;
     const column_meta_data *meta = &audited->stored.meta_data;
     check_sizes(checked, audited, tally, pages_end);
     check_encodings(checked, meta->encodings, tally);
     if (meta->encoding_stats.count > 0)
         check_page_counts(checked, meta->encoding_stats, tally);
     check_precision(checked);
-    collect_group_size(checked->collector, audited);
+    collect_group_size(collector_of(checked), audited);
 }

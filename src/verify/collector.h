@@ -4,23 +4,19 @@
 #define CREAK_VERIFY_COLLECTOR_H
 
 #include "errors/report.h"
-#include "file/chunk.h"
+#include "reader/decode/plan.h"
+#include "reader/judge/claims.h"
 
 #include <pthread.h>
 
 /* A writer that does one of these does it everywhere, so a report gives the first of each kind, and a count. */
 typedef enum warning_kind {
-    WARN_ZERO_PADDING,
+    WARN_ZERO_PADDING = CLAIM_ODDITIES, /* which come first */
     WARN_LEFTOVER_BYTES,
     WARN_WIDE_DELTAS,
     WARN_REPEATED_NULL_LIST,
     WARN_SPLIT_ROW,
     WARN_NULLS_IN_LIST,
-    WARN_BOUND_WIDTH,
-    WARN_BOUND_NAN,
-    WARN_BOUND_TEXT,
-    WARN_BOUND_UNUSED,
-    WARN_UNMARKED_NULL_PAGE,
     WARN_HISTOGRAM,
     WARN_STRING_BYTES,
     WARN_PRECISION,
@@ -36,6 +32,7 @@ typedef enum warning_kind {
     WARN_OPTIONAL_KEY,
     WARN_LEGACY_TYPE,
     WARN_UNSORTED_KEYS,
+    WARN_WRAPPED_LENGTH,
     WARN_FOOTER_SPARE,
     WARN_SIGNATURE,
     WARNING_KINDS,
@@ -69,7 +66,7 @@ typedef struct group_sums {
 typedef struct finding_collector {
     const creak_file *file;
     int64_t max_findings;
-    const struct audit_observer *observer; /* may be NULL */
+    const chunk_tap *next_tap; /* a repair's, which is shown the pages too; or NULL */
     pthread_mutex_t lock;
     finding_list errors, gaps;
     finding warnings[WARNING_KINDS];

@@ -1,5 +1,6 @@
 #include "verify/one_file.h"
 
+#include "reader/judge/trial.h"
 #include "reader/variant/rebuild.h"
 #include "verify/chunks.h"
 #include "verify/final_report.h"
@@ -17,16 +18,22 @@ static void check_variants(finding_collector *collector, const reader *read, con
         const leaf *column = &collector->file->metadata->schema.leaves[field->first_leaf];
         place where = place_of_file(next->file);
         where.row_group = next->row_group;
-        bool is_unsorted = false;
+        unsigned oddities;
         collect_error(collector, column,
-                      variant_check_column(field, &next->columns.children[i], reader_options(read), where,
-                                           next->first_row, &is_unsorted));
+                      variant_check_rows(field, &next->columns.children[i], reader_options(read), where,
+                                         next->first_row, &oddities));
         where.column = field->node->path;
-        if (is_unsorted)
+        if (oddities & VARIANT_UNSORTED_KEYS)
             collect_warning(
                 collector, WARN_UNSORTED_KEYS, column,
                 ERROR_AT(where, WRITER_ODDITY,
                          "The keys of a Variant object are out of order, so a binary search may miss them"));
+        if (oddities & VARIANT_WRAPPED_LENGTH)
+            collect_warning(
+                collector, WARN_WRAPPED_LENGTH, column,
+                ERROR_AT(
+                    where, WRITER_ODDITY,
+                    "A Variant string of 64 bytes has length 0, as DuckDB 1.5 writes it, and then reads it as empty"));
     }
 }
 
@@ -50,9 +57,6 @@ static creak_report *read_through(const file_audit *job, finding_collector *coll
     bool goes_on = job->progress(job->self, 0, rows);
     for (batch next; goes_on && reader_next(read, &next);) {
         int64_t rows_done = next.first_row + next.columns.length;
-        if (collector->observer &&
-            !collector->observer->rows(collector->observer->self, next.first_row, next.columns.length))
-            collector_no_memory(collector);
         check_variants(collector, read, &next);
         sorting_check(&order, &next);
         goes_on = rows_done == rows || job->progress(job->self, rows_done, rows);
@@ -86,31 +90,27 @@ static void check_same_schema(const file_audit *job, finding_collector *collecto
     free(map);
 }
 
-/* The advice for a false claim is to ignore it, which would deliver damaged values. False without memory. */
-static bool advise_on_suspects(creak_report *report) {
-    static const char advice[] = "The values may be damaged: they contradict the file's metadata, and no checksum says "
-                                 "which is wrong. Compare the file with another copy, or restore it.";
-    for (size_t i = 0; i < report->errors.count; i++) {
-        creak_error **error = &report->errors.items[i];
-        if (creak_report_error_verdict(report, (int64_t)i) == CREAK_VERDICT_SUSPECT)
-            *error = error_with_cause(*error, NULL, advice);
-        if (creak_error_reason(*error) == CREAK_REASON_OUT_OF_MEMORY)
-            return false;
-    }
-    return true;
+static creak_error *open_reader(creak_scan *scan, const chunk_tap *tap, reader **out) {
+    if (scan_is_usable(scan))
+        scan->options.is_audit = true;
+    return reader_open(scan, tap, out);
+}
+
+/* The other columns are audited beside one whose type cannot be read, but no row is whole without it. */
+static bool lacks_a_column(const reader *read, const creak_file *file) {
+    return reader_schema(read)->child_count < file->metadata->schema.root->child_count;
 }
 
 static creak_report *audit_file(const file_audit *job, finding_collector *collector, creak_file *file) {
     chunk_tap tap = chunks_tap(collector);
     creak_scan *scan = scan_of_file(job->scan, file);
     reader *read;
-    creak_error *error = reader_open(scan, &tap, &read);
+    creak_error *error = open_reader(scan, &tap, &read);
     creak_scan_free(scan);
     if (error)
         return audit_failure(file->input.name, collector->max_findings, error);
     creak_report *report = read_through(job, collector, read);
-    /* The other columns are audited beside one whose type cannot be read, but no row is whole without it. */
-    if (report && reader_schema(read)->child_count < file->metadata->schema.root->child_count) {
+    if (report && lacks_a_column(read, file)) {
         report->counts[CREAK_COUNT_ROWS_LOST] = file->metadata->rows;
         report->rows = 0;
     }
@@ -125,7 +125,7 @@ static creak_report *audit_file(const file_audit *job, finding_collector *collec
     error = change_in(report);
     error = error ? error : input_check_unchanged(&file->input);
     report->is_audit = true;
-    if (!error && final_report_write(collector, report) && advise_on_suspects(report))
+    if (!error && final_report_write(collector, report))
         return report;
     creak_report_free(report);
     return error ? audit_failure(file->input.name, collector->max_findings, error) : NULL;
@@ -188,11 +188,6 @@ creak_report *audit_one_file(const file_audit *job) {
     return report;
 }
 
-static bool always_go_on(void *self, int64_t rows_done, int64_t rows) {
-    (void)self, (void)rows_done, (void)rows;
-    return true;
-}
-
 /* Gives `report` with the findings of `collector`, which is cleared. */
 static creak_report *with_findings(creak_report *report, finding_collector *collector) {
     if (report && !final_report_write(collector, report)) {
@@ -203,16 +198,23 @@ static creak_report *with_findings(creak_report *report, finding_collector *coll
     return report;
 }
 
-creak_report *audit_selection(const creak_scan *scan, const creak_file *file, const audit_observer *observer) {
+creak_report *audit_selection(const file_audit *job, creak_scan *scan, const chunk_tap *next_tap, row_ranges *lost) {
+    const creak_file *file = job->file.open;
     finding_collector collector;
     if (!scan_is_usable(scan) || !collector_start(&collector, file, scan->options.max_findings))
         return NULL;
-    collector.observer = observer;
+    collector.next_tap = next_tap;
     chunk_tap tap = chunks_tap(&collector);
     reader *read;
-    creak_error *error = reader_open(scan, &tap, &read);
-    creak_report *report = error ? audit_failure(file->input.name, collector.max_findings, error)
-                                 : read_through(&(file_audit){.progress = always_go_on}, &collector, read);
+    creak_error *error = open_reader(scan, &tap, &read);
+    creak_report *report =
+        error ? audit_failure(file->input.name, collector.max_findings, error) : read_through(job, &collector, read);
+    if (!error)
+        *lost = reader_take_lost_rows(read);
+    if (!error && scan_reads_all_columns(scan) && lacks_a_column(read, file)) {
+        lost->count = 0;
+        collector.out_of_memory |= !ranges_add(lost, 0, file->metadata->rows);
+    }
     reader_close(read);
     return with_findings(report, &collector);
 }

@@ -4,8 +4,7 @@
 #define CREAK_VERIFY_ONE_FILE_H
 
 #include "errors/report.h"
-#include "reader/scan.h"
-#include "verify/observer.h"
+#include "reader/reader.h"
 
 typedef struct file_audit {
     const creak_scan *scan; /* for its settings */
@@ -25,8 +24,9 @@ creak_report *audit_one_file(const file_audit *job);
 creak_report *audit_failure(const char *name, int64_t max_findings, creak_error *error);
 
 /* Two parts of an audit, for a repair. Both give NULL without memory. The first audits the chunks that a salvaging
- * scan selects of `file`, its only one; the second, the magic number and the footer. */
-creak_report *audit_selection(const creak_scan *scan, const creak_file *file, const audit_observer *observer);
+ * scan selects of the job's open file, shows them to `next_tap`, and gives the rows that are lost, which the caller
+ * frees. The second audits the magic number and the footer. */
+creak_report *audit_selection(const file_audit *job, creak_scan *scan, const chunk_tap *next_tap, row_ranges *lost);
 creak_report *audit_envelope(const creak_file *file);
 
 #endif

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 
 /* What a comparison gives where writers may differ: on NaNs, on the two zeros, and on what a batch has rounded. */
-enum { UNDECIDED = 2, MOST_KEYS = 64 };
+enum { UNDECIDED = 2 };
 
 struct sort_key {
     const leaf *column;
@@ -73,7 +73,7 @@ static void start_group(sort_audit *audit, int64_t group) {
     audit->keys.count = 0;
     array_clear(&audit->previous);
     thrift_list declared = audit->collector->file->metadata->groups[group].stored.sorting_columns;
-    while (declared.count > 0 && audit->keys.count < MOST_KEYS && add_key(audit, &declared))
+    while (declared.count > 0 && audit->keys.count < MOST_SORT_KEYS && add_key(audit, &declared))
         ;
     if (audit->keys.count)
         collect_count(audit->collector, CREAK_COUNT_SORT_ORDERS_CHECKED, 1);

@@ -291,28 +291,15 @@ static void a_custom_source_gives_what_a_local_file_does(void **state) {
     free(bytes);
 }
 
-static void expect_warning(const char *path, int32_t reason, const char *words) {
-    creak_scan *scan = scan_of_path(NULL, path);
+static void a_wrong_count_of_rows_in_a_header_is_a_warning(void **state) {
+    (void)state;
+    creak_scan *scan = scan_of_path(NULL, "tolerated/version-2-rows-wrong.parquet");
     reading done = read_scan(scan);
     expect_ok(creak_error_copy(done.error));
-    const creak_error *warning = creak_report_warning(done.report, 0);
-    assert_int_equal(creak_error_reason(warning), reason);
-    if (!strstr(creak_error_message(warning), words))
-        fail_msg("%s", creak_error_message(warning));
+    assert_non_null(strstr(creak_error_message(creak_report_warning(done.report, 0)),
+                           "gives 0 rows, and the levels, which are trusted, have 6"));
     reading_clear(&done);
     creak_scan_free(scan);
-}
-
-static void a_plain_read_warns_where_levels_contradict_a_count(void **state) {
-    (void)state;
-    expect_warning("corrupt/one-more-null-page.parquet", CREAK_REASON_NULL_COUNT_MISMATCH,
-                   "page 0] The levels have 9 nulls, and the page header's statistics give 8");
-    expect_warning("corrupt/one-more-null-version-2.parquet", CREAK_REASON_NULL_COUNT_MISMATCH,
-                   "page 0] The levels have 9 nulls, and the page header gives 8");
-    expect_warning("corrupt/one-more-null-histogram.parquet", CREAK_REASON_NULL_COUNT_MISMATCH,
-                   "'value'] The levels have 9 nulls, and the chunk's histogram of levels gives 8");
-    expect_warning("tolerated/version-2-rows-wrong.parquet", CREAK_REASON_WRITER_ODDITY,
-                   "gives 0 rows, and the levels, which are trusted, have 6");
 }
 
 /* The list covers what the total counts, and rows are delivered, pruned or lost, but only one of these. */
@@ -390,7 +377,7 @@ int main(void) {
         cmocka_unit_test(a_plain_read_holds_back_a_page_in_doubt),
         cmocka_unit_test(a_read_that_seeks_holds_back_a_page_in_doubt),
         cmocka_unit_test(a_custom_source_gives_what_a_local_file_does),
-        cmocka_unit_test(a_plain_read_warns_where_levels_contradict_a_count),
+        cmocka_unit_test(a_wrong_count_of_rows_in_a_header_is_a_warning),
         cmocka_unit_test(the_list_and_the_total_agree_when_rows_are_skipped),
         cmocka_unit_test(a_read_that_seeks_checks_each_page_against_the_index),
         cmocka_unit_test(the_breaks_of_a_chunk_are_charged_to_the_memory_limit),

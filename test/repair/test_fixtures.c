@@ -24,7 +24,7 @@ static bool is_large(const char *path) {
 
 /* Salvage gives their rows, which cannot be written so that they are true and verify. */
 static bool keeps_fewer_rows(const char *path) {
-    return strstr(path, "encrypted") || strstr(path, "self-reference") || strstr(path, "length-wrapped");
+    return strstr(path, "encrypted") || strstr(path, "self-reference");
 }
 
 static reading read_and_free(creak_scan *scan) {
@@ -78,7 +78,7 @@ static const char *wrong_report(const creak_report *report, int64_t rows_read) {
 
 static bool repairs_rightly(line_span fixture) {
     creak_scan *scan = scan_of_path(NULL, fixture_path(fixture));
-    repaired done = repair_scan(scan, CREAK_REPAIR_TRUST_VALUES);
+    repaired done = repair_scan(scan, 0);
     creak_scan_free(scan);
     bool is_written = creak_report_output(done.report);
     reading output = is_written ? read_and_free(scan_of_output(done.output)) : (reading){0};

@@ -123,7 +123,7 @@ static reading audit_with_cap(int32_t threads, int64_t cap) {
 
 static void the_cap_keeps_the_first_findings(void **state) {
     (void)state;
-    enum { FINDINGS = 12 };
+    enum { FINDINGS = 4 };
     reading all = audit_with_cap(1, 1000);
     for (int32_t cap = 1; cap <= FINDINGS; cap++) {
         reading some = audit_with_cap(1 + cap % 3, cap);

@@ -130,7 +130,13 @@ creak_error *body_load(body_loader *loader, walker *walk, const page *this_page,
         error = encrypted_payload(&walk->scan, where, this_page, values_offset, &loader->decrypted, &out->values);
     if (!error)
         error = check_crc(loader, this_page, stored, where);
-    if (!error && !split(loader, walk, this_page, out, &problem))
-        error = error_from_fault(where, &problem);
-    return error;
+    if (error)
+        return error;
+    out->ends_in_zeros = stored.size >= sizeof(uint64_t) && load_u64(stored.data + stored.size - sizeof(uint64_t)) == 0;
+    if (!split(loader, walk, this_page, out, &problem))
+        return error_from_fault(where, &problem);
+    size_t levels = page_v2_levels_size(this_page);
+    if (stored.size > levels && (walk->scan.cipher || out->values.owner == loader->decompressed))
+        out->coded = (creak_bytes){stored.data + levels, stored.size - levels};
+    return NULL;
 }

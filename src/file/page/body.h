@@ -19,6 +19,10 @@ typedef struct level_bytes {
 typedef struct page_body {
     level_bytes repetition, definition;
     region values;
+    /* What the file stores, for signs of lost sectors: the end of the payload that a codec or a cipher has made, which
+     * may be none of it, and whether the payload ends in eight zeros. */
+    creak_bytes coded;
+    bool ends_in_zeros;
 } page_body;
 
 /* Set the first three members, and zero the rest. */

@@ -7,6 +7,16 @@
 #include "format/encoding/levels.h"
 #include "reader/decode/plan.h"
 
+/* What the levels of a data page came to. */
+typedef struct page_counts {
+    int64_t first_row;      /* the rows of the row group that began before it; CREAK_UNKNOWN once a fault hid that */
+    int64_t rows;           /* that begin in it */
+    bool starts_inside_row; /* its first repetition level is not 0 */
+    int64_t values;         /* entries at the greatest definition level */
+    int64_t slots;          /* entries that are a slot of the leaf: values and null elements, not empty or null lists */
+    unsigned oddities;      /* see format/encoding/values.h */
+} page_counts;
+
 typedef struct page_levels {
     const column_plan *plan;
     uint8_t *needed;         /* for the kernel find_impossible; NULL in a column without lists */

@@ -4,11 +4,6 @@
 #include "file/writer.h"
 #include "reader/decode/row_counts.h"
 
-enum {
-    SUSPECT_ZEROS = 8,
-    SUSPECT_TAIL = 4 << 10, /* more than writers leave before a footer */
-};
-
 static const chunk *chunk_of(const page_reader *reader) {
     return &reader->plan->chunk;
 }
@@ -17,24 +12,16 @@ static bool has_lists(const page_reader *reader) {
     return chunk_of(reader)->leaf->field->repetition_level > 0;
 }
 
-static bool salvages(const page_reader *reader) {
-    return reader->plan->group->options->salvage;
-}
-
 /* The offset index to seek by, against which each page is checked; NULL unless rows are passed over. */
 static const page_locations *guide_of(const page_reader *reader) {
     return reader->plan->locations.count ? &reader->plan->locations : NULL;
 }
 
-/* A read that stops at its first fault needs no header check where an offset index guards each page. */
-static bool checks_headers(const page_reader *reader) {
-    return !guide_of(reader) || salvages(reader);
-}
-
-static creak_error *run_header_check(page_reader *reader) {
-    if (!checks_headers(reader))
+/* No header check is needed where an offset index guards each page. */
+static creak_error *run_header_check(page_reader *reader, bool goes_on) {
+    if (guide_of(reader))
         return NULL;
-    header_tools tools = {&reader->walker, &reader->loader, salvages(reader) ? &reader->levels : NULL};
+    header_tools tools = {&reader->walker, &reader->loader, goes_on ? &reader->levels : NULL};
     creak_error *error = check_chunk_headers(tools, &reader->headers);
     if (reader->headers.miscount) {
         reader->next_row = CREAK_UNKNOWN;
@@ -45,36 +32,30 @@ static creak_error *run_header_check(page_reader *reader) {
     return error;
 }
 
-creak_error *page_reader_start(page_reader *reader, const column_plan *plan, codec_workspace *workspace) {
+creak_error *page_reader_start(page_reader *reader, const column_plan *plan, codec_workspace *workspace, bool goes_on) {
     const group_plan *group = plan->group;
     *reader = (page_reader){
         .plan = plan,
-        .tap_state = group->tap ? group->tap->begin(group->tap->self, &plan->chunk) : NULL,
         .loader = {.options = group->options, .budget = group->budget, .workspace = workspace},
     };
     walker_start(&reader->walker, &plan->chunk, group->pool);
     reader->walker.scan.budget = group->budget;
     page_values_start(&reader->loaded, plan);
     fault problem;
-    if (!page_levels_start(&reader->levels, plan, &problem) || (group->tap && !reader->tap_state))
+    if (!page_levels_start(&reader->levels, plan, &problem))
         return error_no_memory(chunk_place(&plan->chunk).file);
     if (!codec_check_available(plan->chunk.stored.meta_data.codec, &problem))
         return error_from_fault(chunk_place(&plan->chunk), &problem);
-    return run_header_check(reader);
+    return run_header_check(reader, goes_on);
 }
 
 void page_reader_clear(page_reader *reader) {
-    if (reader->tap_state)
-        reader->plan->group->tap->end(reader->tap_state, reader->at_end && !reader->has_failed,
-                                      reader->walker.scan.offset);
     page_values_clear(&reader->loaded);
     page_levels_clear(&reader->levels);
     body_loader_clear(&reader->loader);
     walker_clear(&reader->walker);
     chunk_headers_clear(&reader->headers);
     creak_error_free(reader->lasting_fault);
-    creak_error_free(reader->null_warning);
-    creak_error_free(reader->row_warning);
 }
 
 /* Notes what a fault costs. Where the lost bytes may begin inside a row, that row is lost as well. */
@@ -109,11 +90,6 @@ static creak_error *at_page(const page_reader *reader, const fault *problem) {
     return error_with_writer_bug(error_from_fault(page_place(chunk_of(reader), failed), problem),
                                  may_need_last_page ? chunk_writer_bug(chunk_of(reader), BUG_PREFIX_FROM_LAST_PAGE)
                                                     : NULL);
-}
-
-creak_error *page_reader_fail(page_reader *reader, const fault *problem) {
-    reader->cost.has_doubt = false;
-    return charge_page(reader, at_page(reader, problem));
 }
 
 static void remember_lasting(page_reader *reader, const creak_error *error) {
@@ -157,58 +133,14 @@ static creak_error *jump_over(page_reader *reader, const chunk_break *gap) {
     return charge(reader, first_of_its_kind(reader, creak_error_copy(gap->error)), gap->lost, gap->starts_a_row);
 }
 
-/* Whether the latest page, which has loaded, has passed a check of its CRC or its tag. */
-static bool is_verified(const page_reader *reader) {
-    return reader->page.has_tag ||
-           (page_has_crc(&reader->page) && reader->loader.options->checksums != CREAK_CHECKSUMS_OFF);
+const chunk_break *page_reader_break_after(const page_reader *reader) {
+    return break_at(reader, page_end(&reader->page));
 }
 
-/* Bytes after the last page that the index lists are padding. */
-static bool is_last_listed(const page_reader *reader) {
-    return reader->walker.data_pages >= guide_of(reader)->count;
-}
-
-/* The damage that follows the latest page, if that puts the page in doubt. It is asked before the page is decoded,
- * which may overwrite it. Looking past the chunk costs a read, which one that stops at its first fault spends only on a
- * page that ends in zeros, or in a file whose length does not fit its footer. */
-static creak_error *find_doubt(page_reader *reader) {
-    const page *latest = &reader->page;
-    if (is_verified(reader))
-        return NULL;
-    const chunk_break *gap = break_at(reader, page_end(latest));
-    if (gap)
-        return gap->casts_doubt ? creak_error_copy(gap->error) : NULL;
-    if (page_end(latest) < reader->walker.scan.end)
-        return checks_headers(reader) || is_last_listed(reader) ? NULL : damage_after_page(&reader->walker);
-    int64_t tail = chunk_of(reader)->file->metadata->unclaimed_tail;
-    if (!salvages(reader) && tail >= 0 && tail < SUSPECT_TAIL) {
-        region stored;
-        creak_error *error = walker_payload(&reader->walker, latest, 0, &stored);
-        if (error || stored.size < SUSPECT_ZEROS || load_u64(stored.data + stored.size - SUSPECT_ZEROS) != 0)
-            return error;
-    }
-    return damage_after_chunk(chunk_of(reader), page_end(latest));
-}
-
-/* Consumes both, and gives the page's own fault before a doubt. */
-static creak_error *fault_or_doubt(page_reader *reader, creak_error *error, creak_error *doubt) {
-    reader->cost.has_doubt = !error && doubt && !creak_error_is(doubt, CREAK_IO);
-    error_keep_first(&error, doubt);
-    return error;
-}
-
-static creak_error *load_dictionary(page_reader *reader) {
-    page_body body;
-    fault problem;
-    creak_error *error = body_load(&reader->loader, &reader->walker, &reader->page, &body);
-    creak_error *doubt = error ? NULL : find_doubt(reader);
-    if (!error && !page_values_load_dictionary(&reader->loaded, &reader->page, body.values, &problem))
-        error = at_page(reader, &problem);
-    if (!(error = fault_or_doubt(reader, error, doubt))) {
-        if (reader->tap_state)
-            reader->plan->group->tap->dictionary(reader->tap_state, &reader->page, &reader->loaded.dictionary->stored);
-        return NULL;
-    }
+creak_error *page_reader_reject(page_reader *reader, creak_error *error, bool is_doubt) {
+    reader->cost.has_doubt = is_doubt;
+    if (page_is_data(&reader->page))
+        return charge_page(reader, first_of_its_kind(reader, error));
     if (creak_error_is(error, CREAK_IO))
         return charge_rest_of_chunk(reader, error, 0);
     page_values_drop_dictionary(&reader->loaded);
@@ -216,19 +148,29 @@ static creak_error *load_dictionary(page_reader *reader) {
     return charge(reader, error, reader->unplaced, true);
 }
 
+creak_error *page_reader_fail(page_reader *reader, const fault *problem) {
+    return page_reader_reject(reader, at_page(reader, problem), false);
+}
+
+static creak_error *load_dictionary(page_reader *reader) {
+    fault problem;
+    creak_error *error = body_load(&reader->loader, &reader->walker, &reader->page, &reader->body);
+    if (!error && !page_values_load_dictionary(&reader->loaded, &reader->page, reader->body.values, &problem))
+        error = at_page(reader, &problem);
+    return error;
+}
+
 static int64_t listed_first_row(const page_reader *reader, int64_t number) {
     const page_locations *guide = guide_of(reader);
     return number < guide->count ? guide->pages[number].first_row_index : chunk_of(reader)->rows;
 }
 
-/* Jumps to the last page that begins at or before `row`, once the dictionary is behind. In a damaged chunk the walk
- * goes from header to header, so that it meets every break. */
+/* Jumps to the last page that begins at or before `row`, once the dictionary is behind. */
 static void seek(page_reader *reader, int64_t row) {
     const page_locations *guide = guide_of(reader);
     walker *walk = &reader->walker;
     int64_t number = walk->data_pages;
-    if (!guide || walk->scan.offset < guide->pages[0].offset || reader->headers.breaks.count ||
-        reader->headers.miscount)
+    if (!guide || walk->scan.offset < guide->pages[0].offset)
         return;
     while (number + 1 < guide->count && listed_first_row(reader, number + 1) <= row)
         number++;
@@ -241,7 +183,7 @@ static void seek(page_reader *reader, int64_t row) {
 }
 
 /* Where pages are passed over, reading ahead would fetch them, so it stops at the next that the index lists, but for
- * the start of its header, which find_doubt looks at. */
+ * the start of its header, which shows whether the page is in doubt. */
 static void limit_read_ahead(page_reader *reader) {
     const page_locations *index = &reader->plan->locations;
     scanner *scan = &reader->walker.scan;
@@ -290,53 +232,23 @@ static creak_error *accept_counts(page_reader *reader, page_counts found) {
     return NULL;
 }
 
-/* Decodes all of the page's values, shows them to the tap, and goes back to the first. */
-static bool try_values(page_reader *reader, fault *problem) {
-    page_values *loaded = &reader->loaded;
-    if (!page_values_discard(loaded, (size_t)reader->counts.values, reader->tap_state, problem))
-        return false;
-    values_finish(&loaded->decoder);
-    reader->counts.oddities |= loaded->decoder.oddities;
-    values_rewind(&loaded->decoder);
-    return true;
-}
-
-static creak_error *decode_page(page_reader *reader, const page_body *body, bool must_be_whole) {
+static creak_error *load_data_page(page_reader *reader) {
     fault problem;
     page_counts found;
-    if (!page_levels_open(&reader->levels, &reader->page, body, &found, &problem))
-        return at_page(reader, &problem);
-    creak_error *error = accept_counts(reader, found);
-    if (!error &&
-        !(page_values_load_page(&reader->loaded, &reader->page, body->values, (size_t)found.values, &problem) &&
-          (!must_be_whole || try_values(reader, &problem))))
-        error = at_page(reader, &problem);
-    return error;
-}
-
-/* A page whose rows will not be delivered is still decoded, for the faults that it may have. */
-static creak_error *open_page(page_reader *reader) {
-    page_body body;
-    creak_error *error = body_load(&reader->loader, &reader->walker, &reader->page, &body);
+    creak_error *error = body_load(&reader->loader, &reader->walker, &reader->page, &reader->body);
     if (error)
-        return first_of_its_kind(reader, error);
-    creak_error *doubt = find_doubt(reader);
-    bool has_place = reader->counts.first_row != CREAK_UNKNOWN;
-    error = decode_page(reader, &body, salvages(reader) || doubt || !has_place);
-    if (error) {
-        creak_error_free(doubt);
-        return first_of_its_kind(reader, error);
-    }
-    if (doubt)
-        return fault_or_doubt(reader, NULL, doubt);
-    reader->is_open = has_place;
-    error_keep_first(&reader->null_warning, check_null_counts(&reader->totals, chunk_of(reader), &reader->page,
-                                                              &reader->counts, is_verified(reader)));
-    if (!reader->row_warning)
-        reader->row_warning = check_v2_rows(chunk_of(reader), &reader->page, &reader->counts);
+        return error;
+    if (!page_levels_open(&reader->levels, &reader->page, &reader->body, &found, &problem))
+        return at_page(reader, &problem);
+    if ((error = accept_counts(reader, found)))
+        return error;
+    if (!page_values_load_page(&reader->loaded, &reader->page, reader->body.values, (size_t)found.values, &problem))
+        return at_page(reader, &problem);
+    reader->is_open = reader->counts.first_row != CREAK_UNKNOWN;
     return NULL;
 }
 
+/* Clears `has_page` if the page is passed over. */
 static creak_error *take_data_page(page_reader *reader, int64_t first_wanted_row) {
     creak_error *error = expect_rows(reader);
     const page_counts *counts = &reader->counts;
@@ -344,17 +256,16 @@ static creak_error *take_data_page(page_reader *reader, int64_t first_wanted_row
     bool is_passed = !error && has_place && counts->rows > 0 && counts->rows <= first_wanted_row - counts->first_row;
     reader->walker.scan.headers_only = is_passed;
     if (is_passed) {
+        reader->has_page = false;
         reader->loader.coverage.skipped++;
         page_levels_abandon(&reader->levels);
-    } else {
-        error = error ? error : open_page(reader);
-        if (reader->tap_state)
-            reader->plan->group->tap->page(reader->tap_state, &reader->page, error ? NULL : counts);
+    } else if (!error) {
+        error = load_data_page(reader);
     }
     bool fits =
         has_place && counts->rows != CREAK_UNKNOWN && counts->rows <= chunk_of(reader)->rows - counts->first_row;
     reader->next_row = fits ? counts->first_row + counts->rows : CREAK_UNKNOWN;
-    return error ? charge_page(reader, error) : NULL;
+    return error;
 }
 
 /* The walk is over, at the chunk's end or at a fault that no header check has found a way past. A wrong total is news
@@ -372,8 +283,8 @@ static creak_error *finish(page_reader *reader, creak_error *error) {
 
 creak_error *page_reader_next(page_reader *reader, int64_t first_wanted_row) {
     creak_error *error = NULL;
-    reader->cost.has_doubt = false;
-    while (!error && !reader->is_open && !reader->at_end) {
+    reader->cost.has_doubt = reader->is_open = reader->has_page = false;
+    while (!reader->has_page && !reader->at_end) {
         seek(reader, first_wanted_row);
         const chunk_break *gap = break_at(reader, reader->walker.scan.offset);
         if (gap)
@@ -382,10 +293,41 @@ creak_error *page_reader_next(page_reader *reader, int64_t first_wanted_row) {
         bool done = false;
         if ((error = walker_next(&reader->walker, &reader->page, &done)) || done)
             return finish(reader, error);
-        if (reader->page.number == CREAK_DICTIONARY_PAGE)
-            error = load_dictionary(reader);
-        else if (page_is_data(&reader->page))
-            error = take_data_page(reader, first_wanted_row);
+        reader->has_page = reader->page.number != CREAK_UNKNOWN;
+        if (reader->has_page)
+            error = page_is_data(&reader->page) ? take_data_page(reader, first_wanted_row) : load_dictionary(reader);
     }
+    return error ? page_reader_reject(reader, error, false) : NULL;
+}
+
+/* Decoding may have changed the bytes that the scanner holds, so they are read again. */
+void page_reader_rewind(page_reader *reader) {
+    walker *walk = &reader->walker, before = *walk;
+    walker_clear(walk);
+    walker_start(walk, before.chunk, before.pool);
+    walk->scan.budget = before.scan.budget;
+    walk->scan.memory_mark = before.scan.memory_mark;
+    walk->dictionary_header_size = reader->loaded.dictionary ? before.dictionary_header_size : 0;
+    reader->at_end = reader->is_open = false;
+}
+
+creak_error *page_reader_revisit(page_reader *reader, int64_t offset, int64_t number, const page_counts *counts) {
+    page_coverage counted = reader->loader.coverage;
+    bool done = false;
+    walker_seek(&reader->walker, offset, MAX(number, 0), CREAK_UNKNOWN);
+    page_levels_abandon(&reader->levels);
+    reader->counts = (page_counts){.first_row = CREAK_UNKNOWN};
+    creak_error *error = walker_next(&reader->walker, &reader->page, &done);
+    bool is_same = !error && !done && reader->page.number == number;
+    if (is_same)
+        error = counts ? load_data_page(reader) : load_dictionary(reader);
+    reader->loader.coverage = counted;
+    if (!error && (!is_same || (counts && (counts->rows != reader->counts.rows ||
+                                           counts->starts_inside_row != reader->counts.starts_inside_row))))
+        error = ERROR_AT(place_at(chunk_place(chunk_of(reader)), offset), FILE_CHANGED,
+                         "The file changed during the read: the page is not as it was when it was checked");
+    reader->is_open = !error && counts;
+    if (counts)
+        reader->counts.first_row = counts->first_row;
     return error;
 }

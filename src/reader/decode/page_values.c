@@ -186,14 +186,15 @@ static bool take_stored(page_values *loaded, size_t count, value_block *out, fau
     return true;
 }
 
-static bool discard_indices(page_values *loaded, size_t count, void *tap_state, fault *problem) {
+static bool discard_indices(page_values *loaded, size_t count, const value_sink *sink, fault *problem) {
     uint32_t indices[VALUE_BLOCK + BUFFER_SLACK];
     for (size_t done = 0; done < count; done += VALUE_BLOCK) {
         size_t size = MIN(count - done, VALUE_BLOCK);
         if (!page_values_take_indices(loaded, indices, size, problem))
             return false;
-        if (tap_state)
-            loaded->plan->group->tap->indices(tap_state, indices, size);
+        if (sink)
+            sink->take(sink->self,
+                       &(value_run){&loaded->dictionary->stored, (size_t)stored_as(loaded)->width, indices, size});
     }
     return true;
 }
@@ -217,9 +218,9 @@ uint8_t *page_values_borrow_fixed(page_values *loaded, size_t count) {
     return values_borrow_fixed(&loaded->decoder, count);
 }
 
-bool page_values_discard(page_values *loaded, size_t count, void *tap_state, fault *problem) {
+bool page_values_discard(page_values *loaded, size_t count, const value_sink *sink, fault *problem) {
     if (loaded->indexed)
-        return discard_indices(loaded, count, tap_state, problem);
+        return discard_indices(loaded, count, sink, problem);
     uint8_t converted[SCRATCH_SIZE + BUFFER_SLACK];
     size_t most = loaded->converts ? SCRATCH_SIZE / MAX_CONVERTED_WIDTH : count;
     unsigned caveats_before = loaded->caveats;
@@ -228,8 +229,8 @@ bool page_values_discard(page_values *loaded, size_t count, void *tap_state, fau
         if (!take_stored(loaded, MIN(count - done, most), &stored, problem) ||
             (loaded->converts && !convert(loaded, &stored, converted, problem)))
             return false;
-        if (tap_state)
-            loaded->plan->group->tap->values(tap_state, &stored);
+        if (sink)
+            sink->take(sink->self, &(value_run){&stored, (size_t)stored_as(loaded)->width, NULL, stored.count});
     }
     loaded->caveats = caveats_before;
     return true;

@@ -2,6 +2,7 @@
 #ifndef CREAK_READER_DECODE_PAGE_VALUES_H
 #define CREAK_READER_DECODE_PAGE_VALUES_H
 
+#include "format/statistics/summary.h"
 #include "reader/decode/plan.h"
 
 /* Indices and converted values pass through scratch memory in blocks that stay in the first-level cache. */
@@ -49,7 +50,14 @@ uint8_t *page_values_borrow_fixed(page_values *loaded, size_t count);
 /* The strings of a page that is not indexed: at least one, and at most `count`. */
 bool page_values_take_strings(page_values *loaded, size_t count, value_block *out, fault *problem);
 bool page_values_take_indices(page_values *loaded, uint32_t *out, size_t count, fault *problem);
-/* Decodes and checks values, and keeps none. The tap is shown them unless `tap_state` is NULL. */
-bool page_values_discard(page_values *loaded, size_t count, void *tap_state, fault *problem);
+
+/* Takes values as they are stored, in runs that are not empty and are borrowed for the call. */
+typedef struct value_sink {
+    void (*take)(void *self, const value_run *run);
+    void *self;
+} value_sink;
+
+/* Decodes and checks values, and keeps none. `sink` may be NULL. */
+bool page_values_discard(page_values *loaded, size_t count, const value_sink *sink, fault *problem);
 
 #endif

@@ -4,13 +4,15 @@
 
 #include "base/ranges.h"
 #include "file/page/budget.h"
+#include "file/page/walker.h"
 #include "file/page_index.h"
 #include "format/encoding/values.h"
 #include "reader/arrays/array.h"
-#include "reader/decode/tap.h"
 
 /* A piece ends with the row that brings it to this size. */
 #define FULL_PIECE_SIZE ((size_t)16 << 20)
+
+typedef struct chunk_tap chunk_tap; /* see reader/judge/trial.h */
 
 /* What the chunks of a row group have in common. */
 typedef struct group_plan {

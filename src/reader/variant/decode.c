@@ -144,7 +144,7 @@ static bool name_members(variant_tree *tree, size_t first, const container *this
         variant_node *member = tree_node(tree, first + i);
         member->key = dictionary_key(dictionary, id);
         member->rank = dictionary->ranks.items[id];
-        tree->has_unsorted_keys |= i && member->rank < member[-1].rank;
+        tree->oddities |= i && member->rank < member[-1].rank ? VARIANT_UNSORTED_KEYS : 0;
     }
     return true;
 }
@@ -232,10 +232,7 @@ static bool decode_container(variant_tree *tree, size_t at, uint8_t header, curs
 /* DuckDB 1.5 writes a string of 64 bytes as a short one, whose 6 bits of length wrap to 0. Its bytes are all there. */
 static bool decode_short_string(variant_tree *tree, size_t at, size_t length, cursor *in, size_t room, fault *problem) {
     bool has_wrapped = length == 0 && room == 1 + WRAPPED_LENGTH;
-    if (has_wrapped && tree->is_audit)
-        return FAIL(problem, VARIANT_INVALID,
-                    "A Variant string of %d bytes has length 0, as DuckDB 1.5 writes it, and then reads it as empty",
-                    WRAPPED_LENGTH);
+    tree->oddities |= has_wrapped ? VARIANT_WRAPPED_LENGTH : 0;
     return decode_bytes(tree_node(tree, at), CREAK_VARIANT_STRING, has_wrapped ? WRAPPED_LENGTH : length, in, problem);
 }
 

@@ -132,6 +132,8 @@ static bool rebuild_run(rebuilder *job, cell from, int64_t end) {
 static bool rebuild_beneath(rebuilder *job, cell from, int64_t end) {
     if (from.field->type == CREAK_TYPE_VARIANT)
         return rebuild_run(job, from, end);
+    if (from.values->layout == LAYOUT_NULL) /* an audit had no use for its values */
+        return true;
     if (from.values->layout == LAYOUT_LIST) {
         end = array_offsets(from.values)[end];
         from.slot = array_offsets(from.values)[from.slot];
@@ -173,26 +175,14 @@ size_t variant_node_of(variant_tree *tree, const array *column, int64_t slot) {
     return run->first_node + (size_t)(slot - run->first_slot);
 }
 
-static creak_error *check_each_row(variant_tree tree, const creak_field *field, const array *values, place where,
-                                   int64_t first_row, bool *unsorted) {
+creak_error *variant_check_rows(const creak_field *field, const array *values, const options *limits, place where,
+                                int64_t first_row, unsigned *oddities) {
+    variant_tree tree = {.limits = *limits};
     creak_error *error = NULL;
     for (int64_t slot = 0; slot < values->length && !error; slot++)
         error = variant_rebuild_row(&tree, field, values, slot, where, first_row + slot);
-    *unsorted |= tree.has_unsorted_keys;
+    if (oddities)
+        *oddities = tree.oddities;
     tree_clear(&tree);
     return error;
-}
-
-creak_error *variant_check_rows(const creak_field *field, const array *values, const options *limits, place where,
-                                int64_t first_row) {
-    return check_each_row((variant_tree){.limits = *limits, .is_audit = limits->refuses_misread_variants}, field,
-                          values, where, first_row, &(bool){false});
-}
-
-creak_error *variant_check_column(const creak_field *field, const array *values, const options *limits, place where,
-                                  int64_t first_row, bool *unsorted) {
-    if (!field_holds_variant(field))
-        return NULL;
-    return check_each_row((variant_tree){.limits = *limits, .is_audit = true}, field, values, where, first_row,
-                          unsorted);
 }

@@ -17,10 +17,6 @@ size_t variant_node_of(variant_tree *tree, const array *column, int64_t slot);
 
 /* The first fault in any Variant of a batch's column, or of all its columns. `first_row` is the batch's. */
 creak_error *variant_check_rows(const creak_field *field, const array *values, const options *limits, place where,
-                                int64_t first_row);
-/* The same for an audit, which also refuses what only some readers can read. Sets `*unsorted` if an
- * object's keys are out of order, which readers tolerate, and never clears it. */
-creak_error *variant_check_column(const creak_field *field, const array *values, const options *limits, place where,
-                                  int64_t first_row, bool *unsorted);
+                                int64_t first_row, unsigned *oddities /* may be NULL */);
 
 #endif

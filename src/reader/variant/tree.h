@@ -32,6 +32,12 @@ typedef struct variant_run {
 } variant_run;
 
 /* Zeroed apart from `limits`, it is empty. Nodes move as it grows, so they are known by index. */
+/* Breaches of the specification that are read all the same. */
+enum {
+    VARIANT_UNSORTED_KEYS = 1 << 0,
+    VARIANT_WRAPPED_LENGTH = 1 << 1,
+};
+
 typedef struct variant_tree {
     options limits;
     LIST(variant_node) nodes;
@@ -39,8 +45,7 @@ typedef struct variant_tree {
     size_t latest_run;
     key_dictionary dictionary; /* of the Variant that is being decoded */
     LIST(member_start) starts; /* a stack, for the objects that are being decoded */
-    bool is_audit;             /* refuses what other readers would misread */
-    bool has_unsorted_keys;    /* an encoded object broke the order that the specification asks for */
+    unsigned oddities;
 } variant_tree;
 
 void tree_clear(variant_tree *tree);
