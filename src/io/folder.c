@@ -228,8 +228,9 @@ static creak_error *walk_pattern(walk *state, const char *path, size_t folder_si
     state->rules->pattern = state->root = NULL;
     if (error || files->count > before)
         return error;
-    return add_failure(state,
-                       ERROR_AT(place_of_file(path), OPEN_FAILED, "No file has this name, or matches it as a pattern"));
+    return add_failure(state, creak_error_with_errno(ERROR_AT(place_of_file(path), OPEN_FAILED,
+                                                              "No file has this name, or matches it as a pattern"),
+                                                     ENOENT));
 }
 
 creak_error *origins_of_path(const char *path, listing *rules, bool carries_on, origin_list *out) {
