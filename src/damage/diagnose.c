@@ -121,6 +121,13 @@ static bool is_separated_by(creak_bytes head, uint8_t separator) {
 static content identify_text(creak_bytes head) {
     if (starts_with(head, "<"))
         return identify_markup(head);
+    /* Each line of a commit is one action, whose statistics and schema may have any word. */
+    static const char *const delta_actions[] = {"{\"commitInfo\"", "{\"protocol\"", "{\"metaData\"",
+                                                "{\"add\"",        "{\"remove\"",   "{\"txn\""};
+    for (size_t i = 0; i < COUNT_OF(delta_actions); i++)
+        if (starts_with(head, delta_actions[i]))
+            return (content){.what = "a commit from a Delta table's log",
+                             .advice = "any intact data file of the table, outside _delta_log, has its schema"};
     if (starts_with(head, "{") || starts_with(head, "[")) {
         bool failure = has_word(head, "\"error") || has_word(head, "\"message\"");
         return (content){.what = failure ? "a JSON error body" : "JSON text"};
