@@ -113,15 +113,13 @@ static void print_salvage_summary(session *run, const creak_report *report) {
 }
 
 static void print_outcome(session *run, const creak_report *report) {
-    const creak_error *error = creak_report_error(report, 0), *warning = creak_report_warning(report, 0);
+    const creak_error *error = creak_report_error(report, 0);
     bool salvaged = has_flag(run, FLAG_SALVAGE) && !creak_error_is(error, CREAK_CALLER_MISUSE);
     print_findings(&run->messages, report, true);
     if (error && salvaged)
         print_salvage_summary(run, report);
     else if (error)
         explain_error(run, error);
-    else if (creak_error_reason(warning) == CREAK_REASON_NANOSECONDS_DROPPED)
-        print_advice(&run->messages, warning);
 }
 
 int run_cat(session *run) {

@@ -1,20 +1,42 @@
-/* Which of a file's dates and timestamps Spark stored in its old calendar, which is Julian up to October 1582.
- * Parquet's is Gregorian throughout, so the same number of days stands for another date. */
+/* What a file's writer meant by its dates and timestamps. Parquet counts days in the Gregorian calendar throughout, but
+ * some writers count old ones in another way, and say so only by their marks in the footer. */
 #ifndef CREAK_FILE_CALENDAR_H
 #define CREAK_FILE_CALENDAR_H
 
 #include "format/schema/schema.h"
 
+typedef enum calendar {
+    CALENDAR_UNSTATED, /* only in marks */
+    CALENDAR_GREGORIAN,
+    CALENDAR_JULIAN,       /* up to October 1582, and in UTC */
+    CALENDAR_JULIAN_LOCAL, /* in another zone or an unknown one, whose offsets before 1900 Java has changed too */
+    CALENDAR_SHIFTED,      /* Drill's dates, which are 13,364 years late (DRILL-4203) */
+} calendar;
+
+#define SPARK_SCHEMA_KEY "org.apache.spark.sql.parquet.row.metadata"
+#define SPARK_LEGACY_DATES_KEY "org.apache.spark.legacyDateTime"
+#define SPARK_LEGACY_INT96_KEY "org.apache.spark.legacyINT96"
+
 typedef struct calendar_marks {
-    bool has_julian_dates; /* and INT64 timestamps */
-    bool has_julian_int96;
-    bool is_from_utc; /* the writer's time zone */
+    calendar dates, timestamps, int96s;
+    bool rest_on_spark_schema; /* SPARK_SCHEMA_KEY is all that tells of them */
+    bool has_whole_micros;     /* its writer has no finer timestamps */
 } calendar_marks;
 
-/* From the footer's key-value metadata. */
-calendar_marks calendar_marks_read(thrift_list key_values);
+calendar_marks calendar_marks_read(const file_meta_data *footer);
+/* Whether a copy of converted values would be converted again if it kept this key. */
+bool calendar_is_marked_by(calendar_marks marks, creak_bytes key);
 
-/* The first day since 1970 from which the column's values mean the same in both calendars; INT32_MIN if all do. */
-int32_t calendar_first_safe_day(calendar_marks marks, const leaf *column);
+/* Under a value of CREAK_CALENDAR. It is CALENDAR_GREGORIAN for a column of any other type. */
+calendar calendar_of(calendar_marks marks, const leaf *column, int64_t option);
+
+/* The days since 1970 that mean the same in `used` as in Parquet's calendar. */
+typedef struct day_range {
+    int64_t first, last;
+} day_range;
+day_range calendar_plain_days(calendar used);
+
+/* The Gregorian day that has the date of this one. `used` is not CALENDAR_JULIAN_LOCAL. */
+int64_t calendar_gregorian_day(calendar used, int64_t day);
 
 #endif

@@ -64,7 +64,7 @@ static creak_error *parse_footer(const input *in, const options *limits, creak_m
         return error;
     error = schema_build(&metadata->stored, limits, in->name, &metadata->schema);
     metadata->memory += metadata->schema.memory;
-    metadata->calendar = calendar_marks_read(metadata->stored.key_value_metadata);
+    metadata->calendar = calendar_marks_read(&metadata->stored);
     footer_note_signature(metadata);
     /* Without columns no byte backs a count of rows, and delivering them could take for ever. */
     if (!error && metadata->schema.leaf_count == 0 && metadata->rows > INT32_MAX)

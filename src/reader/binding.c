@@ -65,8 +65,8 @@ static creak_error *bind_leaf(binder *job, int32_t index) {
         return field_check_alone(stored, job->file->input.name);
     creak_field *decoded = &out->tracks[bound->track].output;
     creak_field delivered = field_as_delivered(job->columns->all.schema.leaves[index].field, job->with);
-    /* An INT96 goes straight to nanoseconds, so that it loses none on the way. */
-    if (stored->node->physical == PHYSICAL_INT96)
+    /* Twelve bytes go straight to nanoseconds, so that they lose none on the way. */
+    if (node_may_need_nanos(stored->node))
         decoded->scale = delivered.scale;
     bool is_same = decoded->width == delivered.width && decoded->scale == delivered.scale &&
                    type_is_float(decoded->type) == type_is_float(delivered.type);

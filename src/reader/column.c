@@ -1,6 +1,5 @@
 #include "reader/column.h"
 
-#include "reader/decode/caveats.h"
 #include "reader/decode/chain_builder.h"
 #include "reader/decode/select.h"
 #include "reader/judge/trial.h"
@@ -231,8 +230,7 @@ static void add_findings(column *reading, piece *out) {
         out->warning = reading->judge.warning;
         reading->judge.warning = NULL;
     }
-    out->caveats =
-        reading->pages.loaded.caveats | (needs_values(reading) ? calendar_caveat(reading->pages.plan, &out->chain) : 0);
+    out->caveats = reading->pages.loaded.caveats;
 }
 
 static creak_error *resume(column *reading, codec_workspace *workspace, piece *out) {

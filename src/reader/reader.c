@@ -10,6 +10,7 @@
 #include "reader/decode/select.h"
 #include "reader/delivery.h"
 #include "reader/prefetch.h"
+#include "reader/timestamp_units.h"
 
 #include <stdlib.h>
 
@@ -194,16 +195,40 @@ static creak_error *find_schema(reader *read, added_set unknown) {
     return error ? error : scan_schema_finish(&read->schema);
 }
 
-/* Everything that follows from the scan's schema. */
-static creak_error *resolve(reader *read, const chunk_tap *tap) {
+static creak_error *bind_columns(reader *read, const chunk_tap *tap) {
     const creak_scan *scan = read->scan;
     const char *name = reader_file_name(read);
     creak_error *error =
         scan->filter ? filter_bind(scan->filter, &read->schema.all.schema, &scan->options, name, &read->filter) : NULL;
     if (!error)
         error = projection_build(&read->schema, read->filter, tap ? read->ledger.report : NULL, &read->projection);
-    if (error)
-        return scan_schema_explain(&read->schema, error);
+    return scan_schema_explain(&read->schema, error);
+}
+
+/* Which columns are read shows only once they are bound, so a change of units binds them again. */
+static creak_error *choose_timestamp_units(reader *read, const chunk_tap *tap) {
+    leaf_indices in_nanos = {0};
+    creak_error *error =
+        find_nanosecond_leaves(&read->projection, &read->files, read->rows_before_tail, read->ledger.report, &in_nanos);
+    if (!error && in_nanos.count) {
+        projection_clear(&read->projection);
+        bound_filter_free(read->filter);
+        read->projection = (projection){0};
+        read->filter = NULL;
+        error = schema_union_use_nanos(&read->schema.all, in_nanos.items, in_nanos.count)
+                    ? bind_columns(read, tap)
+                    : error_no_memory(reader_file_name(read));
+    }
+    free(in_nanos.items);
+    return error;
+}
+
+/* Everything that follows from the scan's schema. */
+static creak_error *resolve(reader *read, const chunk_tap *tap) {
+    const char *name = reader_file_name(read);
+    creak_error *error = bind_columns(read, tap);
+    if (error || (error = choose_timestamp_units(read, tap)))
+        return error;
     read->planner.filter = read->filter;
     read->planner.tap = tap;
     read->delivery = (delivery){
@@ -226,6 +251,8 @@ static creak_error *prepare(reader *read) {
         error = creak_error_copy(scan->listing.table);
     if (!error && scan->options.strings_as_binary && scan->options.binary_as_strings)
         error = MISUSE(BAD_ARGUMENT, "Strings are to be read as binary, and binary as strings; choose one");
+    if (!error && scan->options.int96_nanos && scan->options.int96_micros)
+        error = MISUSE(BAD_ARGUMENT, "INT96 is to be read in nanoseconds, and in microseconds; choose one");
     if (!error && !scan->context)
         error = creak_context_new(1, &scan->context);
     for (; !error && read->entered < scan->files.count; read->entered += !error)
@@ -390,6 +417,10 @@ const char *reader_file_name(const reader *read) {
 
 const options *reader_options(const reader *read) {
     return &read->scan->options;
+}
+
+const creak_error *reader_warning(const reader *read, int64_t index) {
+    return creak_report_warning(read->ledger.report, index);
 }
 
 const creak_error *reader_failure(const reader *read) {

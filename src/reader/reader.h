@@ -33,6 +33,8 @@ const options *reader_options(const reader *read);
 
 /* Fills `out`, whose columns the caller frees with array_clear at any time. False at the end and after a failure. */
 bool reader_next(reader *read, batch *out);
+/* The warnings so far, and NULL past the last. */
+const creak_error *reader_warning(const reader *read, int64_t index);
 /* The error that stopped the read, or NULL. */
 const creak_error *reader_failure(const reader *read);
 /* The first error of all: under salvage that may be a loss, after which the read went on. */

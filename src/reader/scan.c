@@ -378,6 +378,9 @@ creak_scan *scan_of_file(const creak_scan *scan, creak_file *file) {
     creak_scan_set(whole, CREAK_LIMIT, INT64_MAX);
     creak_scan_set(whole, CREAK_TAIL, INT64_MAX);
     creak_scan_set(whole, CREAK_HIVE, CREAK_HIVE_NONE);
+    creak_scan_set(whole, CREAK_CALENDAR, CREAK_CALENDAR_STORED);
+    creak_scan_set(whole, CREAK_INT96_NANOS, 0);
+    creak_scan_set(whole, CREAK_INT96_MICROS, 1);
     creak_scan_add_file(whole, file);
     return whole;
 }

@@ -51,7 +51,7 @@ creak_error *scan_check_output(const creak_scan *scan, const char *path);
 creak_error *scan_open_baseline(creak_scan *scan, const char *path, struct baseline **out);
 
 /* Both are never NULL: without memory they give a failed scan. The second has the context, options and metadata source
- * of `scan`, and all of `file`: no selection, filter or added column. */
+ * of `scan`, and all of `file`: no selection, filter or added column, and values as they are stored. */
 creak_scan *scan_copy(const creak_scan *scan);
 creak_scan *scan_of_file(const creak_scan *scan, creak_file *file);
 

@@ -78,8 +78,8 @@ static bool geo_names_only_kept_columns(const repair_job *job, creak_bytes geo) 
 
 /* Readers take the columns from these, so they must not outlive a column. */
 static bool names_lost_column(const repair_job *job, const key_value *pair) {
-    static const char *const restating[] = {"ARROW:schema", "pandas", "org.apache.spark.sql.parquet.row.metadata",
-                                            "parquet.avro.schema", "avro.schema"};
+    static const char *const restating[] = {"ARROW:schema", "pandas", SPARK_SCHEMA_KEY, "parquet.avro.schema",
+                                            "avro.schema"};
     for (size_t i = 0; i < COUNT_OF(restating); i++)
         if (is_text(pair->key, restating[i]))
             return true;
@@ -224,6 +224,13 @@ static bool next_pair(repair_job *job, thrift_list *pairs, bool keeps_all, bool 
     return false;
 }
 
+/* The values stay as they are stored, so their calendar must still be marked once Spark's schema is gone. */
+static void list_calendar_marks(list_writer *out) {
+    static const char *const keys[] = {SPARK_LEGACY_DATES_KEY, SPARK_LEGACY_INT96_KEY};
+    for (size_t i = 0; i < COUNT_OF(keys); i++)
+        list_add_struct(out, &layout_key_value, &(key_value){.key = bytes_of_text(keys[i])}, NO_ORIGINAL);
+}
+
 void list_key_values(repair_job *job, bool keeps_all, list_writer *out) {
     false_parts parts = {0};
     key_value pair;
@@ -237,5 +244,7 @@ void list_key_values(repair_job *job, bool keeps_all, list_writer *out) {
     pairs = job->file->metadata->stored.key_value_metadata;
     while (next_pair(job, &pairs, keeps_all, false, &pair, &original))
         add_pair(job, pair, original, &parts, out);
+    if (!keeps_all && job->file->metadata->calendar.rest_on_spark_schema)
+        list_calendar_marks(out);
     free(parts.items);
 }

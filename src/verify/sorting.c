@@ -105,7 +105,7 @@ static int compare_values(const sort_key *key, const array *of_a, int64_t row_a,
         return by_value ? by_value : UNDECIDED;
     }
     int by_value = compare_little_endian(a, b, key->order != SORT_UINT32 && key->order != SORT_UINT64);
-    return by_value == 0 && key->order == SORT_INT96 ? UNDECIDED : by_value;
+    return by_value == 0 && node_may_need_nanos(key->column->node) ? UNDECIDED : by_value;
 }
 
 /* 1 if the row belongs before the one that it follows. */

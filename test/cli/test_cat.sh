@@ -108,10 +108,12 @@ run 6 cat --format none $trips tool/awkward.parquet
 run 7 cat --checksums require tool/annotated.parquet
 run 5 cat corrupt/string-not-utf8.parquet
 has err 'See creak cat --strings-as-binary.'
-run 0 cat $nanos
+run 0 cat --int96-micros $nanos
 has err '(nanoseconds-dropped)'
-has err '--int96-nanos'
-run 0 cat --int96-nanos $nanos
+run 7 cat instants/int96-both.parquet
+has err '--int96-micros'
+run 0 cat $nanos
+has out 00.000000001
 is err
 mkdir empty
 run 2 cat empty

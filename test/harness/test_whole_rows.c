@@ -40,8 +40,7 @@ static bool counts_agree(const char *path, const char *how, const creak_report *
 
 /* A read that does not open has no report, and no rows. */
 static bool salvage_agrees(const char *path, creak_context *context, int64_t batch_rows, const creak_report *audit) {
-    creak_scan *scan = scan_of_path(context, path);
-    creak_scan_set(scan, CREAK_SALVAGE, 1);
+    creak_scan *scan = salvaging_stored_values(scan_of_path(context, path));
     creak_scan_set(scan, CREAK_BATCH_ROWS, batch_rows);
     reading done = read_scan(scan);
     int64_t rows = creak_report_rows(audit) + rows_lost(audit);

@@ -182,7 +182,7 @@ const workload workloads[] = {
     {.path = "sound/logical-plain.parquet",
      .select = "nothing",
      .where = "uuid = '00010203-0405-0607-0809-0a0b0c0d0e0f'"},
-    {.path = "sound/int96-nanos.parquet"},
+    {.path = "sound/int96-nanos.parquet", .where = "value > '1970-01-01'"},
     {.path = "sound/empty-group.parquet", .select = "none", .arrange = add_other_sources},
     {.path = "sound/long-footer.parquet", .limit = 1},
     {.path = "sound/trips.parquet", .select = "category", .arrange = add_another_schema},

@@ -195,24 +195,6 @@ static void strings_can_be_read_as_binary(void **state) {
     expect_rows(scan, "{\"as\\ff\"}\n");
 }
 
-static void int96_is_cut_with_a_warning_or_overflows_with_an_error(void **state) {
-    (void)state;
-#define NANOS "testdata/sound/int96-nanos.parquet"
-#define EXTREMES "testdata/tolerated/int96-extremes.parquet"
-    creak_scan *scan = scan_of_path(NULL, NANOS);
-    reading done = read_scan(scan);
-    expect_borrowed_error(creak_report_warning(done.report, 0), NANOSECONDS_DROPPED,
-                          "[" NANOS ": row group 0, column 'value'] INT96 timestamps were truncated to microseconds; "
-                          "--int96-nanos (CREAK_INT96_NANOS) keeps the nanoseconds");
-    reading_clear(&done);
-    creak_scan_set(scan, CREAK_INT96_NANOS, 1);
-    expect_rows(scan, "{1999}\n");
-    expect_error(error_with(EXTREMES, CREAK_INT96_NANOS, 1), TIMESTAMP_OVERFLOW,
-                 "[" EXTREMES
-                 ": row group 0, column 'value', page 0] An INT96 timestamp on Julian day 5373484 does not "
-                 "fit 64-bit nanoseconds, which span the years 1677 to 2262");
-}
-
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_limit_refuses_just_past_its_value),
@@ -227,7 +209,6 @@ int main(void) {
         cmocka_unit_test(findings_past_the_cap_are_counted),
         cmocka_unit_test(checksums_can_be_required_or_left_unchecked),
         cmocka_unit_test(strings_can_be_read_as_binary),
-        cmocka_unit_test(int96_is_cut_with_a_warning_or_overflows_with_an_error),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -36,19 +36,6 @@ static creak_scan *filtered(creak_scan *scan, const char *filter) {
     return scan;
 }
 
-static void old_dates_warn_only_where_spark_marks_them(void **state) {
-    (void)state;
-    expect_warnings(scan_of_path(NULL, WRITERS "spark-2.4.parquet"),
-                    "julian-calendar old 0,julian-calendar instant 0,julian-calendar day 2,");
-    expect_warnings(scan_of_path(NULL, WRITERS "spark-3.0.parquet"), "julian-calendar old 0,");
-    expect_warnings(scan_of_path(NULL, WRITERS "spark-4.1.parquet"), "");
-    expect_warnings(scan_of_path(NULL, WRITERS "spark-legacy.parquet"),
-                    "julian-calendar day 2,julian-calendar instant 2,");
-    creak_scan *scan = scan_with_option(WRITERS "spark-2.4.parquet", CREAK_SKIP, 1);
-    creak_scan_set(scan, CREAK_LIMIT, 1);
-    expect_warnings(scan, "");
-}
-
 static void a_decimal_warns_beyond_its_precision(void **state) {
     (void)state;
     expect_warnings(scan_of_path(NULL, WRITERS "decimals-too-wide.parquet"),
@@ -132,7 +119,6 @@ static void a_repair_leaves_out_repeated_null_lists(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(old_dates_warn_only_where_spark_marks_them),
         cmocka_unit_test(a_decimal_warns_beyond_its_precision),
         cmocka_unit_test(the_schema_warns_of_the_columns_that_are_touched),
         cmocka_unit_test(a_name_of_two_columns_selects_neither),

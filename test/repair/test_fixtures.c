@@ -52,7 +52,7 @@ static char *without_lost_rows(char *rows, const creak_report *report) {
 
 static const char *wrong_rows(line_span fixture, const repaired *done, const char *rows) {
     bool has_mended = has_mended_a_bit(done->report);
-    reading salvaged = read_and_free(scan_with_option(fixture_path(fixture), CREAK_SALVAGE, 1));
+    reading salvaged = read_and_free(salvaging_stored_values(scan_of_path(NULL, fixture_path(fixture))));
     char *truth = has_mended ? fixture_rows(fixture) : NULL;
     const char *wrong = NULL;
     if (truth && strcmp(rows, without_lost_rows(truth, done->report)) != 0)
@@ -81,7 +81,7 @@ static bool repairs_rightly(line_span fixture) {
     repaired done = repair_scan(scan, 0);
     creak_scan_free(scan);
     bool is_written = creak_report_output(done.report);
-    reading output = is_written ? read_and_free(scan_of_output(done.output)) : (reading){0};
+    reading output = is_written ? read_and_free(salvaging_stored_values(scan_of_output(done.output))) : (reading){0};
     creak_error *flaw = is_written ? flaw_in_output(scan_of_output(done.output)) : NULL;
     const char *wrong = done.error || flaw ? creak_error_message(flaw ? flaw : done.error) : NULL;
     wrong = wrong ? wrong : wrong_report(done.report, creak_report_rows(output.report));

@@ -102,6 +102,13 @@ creak_scan *scan_with_option(const char *path, int32_t option, int64_t value) {
     return scan;
 }
 
+creak_scan *salvaging_stored_values(creak_scan *scan) {
+    creak_scan_set(scan, CREAK_SALVAGE, 1);
+    creak_scan_set(scan, CREAK_CALENDAR, CREAK_CALENDAR_STORED);
+    creak_scan_set(scan, CREAK_INT96_MICROS, 1);
+    return scan;
+}
+
 char *file_contents(const char *path, size_t *size) {
     FILE *in = fopen(path, "rb");
     if (!in)

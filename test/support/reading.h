@@ -34,6 +34,9 @@ creak_scan *scan_of_path(creak_context *context, const char *path);
 /* The same on the calling thread, with one option set. */
 creak_scan *scan_with_option(const char *path, int32_t option, int64_t value);
 
+/* Makes the scan refuse no timestamp that an audit accepts, and returns it. */
+creak_scan *salvaging_stored_values(creak_scan *scan);
+
 /* A whole file, with a NUL after it. The caller frees it. `size` may be NULL. */
 char *file_contents(const char *path, size_t *size);
 

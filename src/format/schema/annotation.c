@@ -126,7 +126,7 @@ static bool fits(const annotation *said, const node *this_node) {
     case LOGICAL_DECIMAL: return decimal_fits(said, this_node->physical);
     case LOGICAL_DATE: return this_node->physical == PHYSICAL_INT32;
     case LOGICAL_TIME: return time_fits(said, this_node->physical);
-    case LOGICAL_TIMESTAMP: return this_node->physical == PHYSICAL_INT64;
+    case LOGICAL_TIMESTAMP: return this_node->physical == PHYSICAL_INT64 || is_fixed(this_node, 12);
     case LOGICAL_INTEGER: return integer_fits(said, this_node->physical);
     case LOGICAL_INTERVAL: return is_fixed(this_node, 12);
     case LOGICAL_UUID: return is_fixed(this_node, 16);
@@ -308,9 +308,10 @@ void field_set_primitive_type(creak_field *field) {
     field->width = MAX(stored_width(primitive), 0);
     if (field->type == CREAK_TYPE_NULL || field->type == CREAK_TYPE_BOOLEAN) {
         field->width = 0;
-    } else if (primitive->physical == PHYSICAL_INT96) {
+    } else if (node_may_need_nanos(primitive)) {
         field->width = 8;
         field->scale = 6;
+        field->is_utc = said->is_utc;
     } else if (said->kind == LOGICAL_INTEGER) {
         field->width = said->bit_width / 8;
     } else if (said->kind == LOGICAL_DECIMAL) {
@@ -318,6 +319,7 @@ void field_set_primitive_type(creak_field *field) {
         field->precision = said->precision;
         field->scale = said->scale;
     } else if (said->kind == LOGICAL_TIME || said->kind == LOGICAL_TIMESTAMP) {
+        field->width = MIN(field->width, 8);
         field->scale = unit_is_known(said->unit) ? 3 * said->unit : 0;
         field->is_utc = said->is_utc;
     }

@@ -43,6 +43,19 @@ static inline bool node_is_group(const node *this_node) {
     return this_node->physical < 0;
 }
 
+/* INT96, or TIMESTAMP on twelve bytes. Either may hold more than the 64 bits that are delivered. */
+static inline bool node_is_wide_timestamp(const node *primitive) {
+    return primitive->physical == PHYSICAL_INT96 ? primitive->annotation.kind != LOGICAL_UNKNOWN
+                                                 : primitive->physical == PHYSICAL_FIXED_LEN_BYTE_ARRAY &&
+                                                       primitive->annotation.kind == LOGICAL_TIMESTAMP;
+}
+
+/* Its field is in microseconds, until a read finds that its values need more; see reader/timestamp_units.h. */
+static inline bool node_may_need_nanos(const node *primitive) {
+    return node_is_wide_timestamp(primitive) &&
+           (primitive->physical == PHYSICAL_INT96 || primitive->annotation.unit == UNIT_NANOS);
+}
+
 static inline place node_place(const node *column, const char *file) {
     place where = place_of_file(file);
     where.column = column->path;

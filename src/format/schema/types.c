@@ -44,8 +44,6 @@ creak_field field_as_delivered(const creak_field *stored, const options *with) {
         field.type = CREAK_TYPE_BINARY;
     if (with->binary_as_strings && may_be_text(stored))
         field.type = CREAK_TYPE_STRING;
-    if (with->int96_nanos && field.type == CREAK_TYPE_TIMESTAMP && field.node->physical == PHYSICAL_INT96)
-        field.scale = 9;
     return field;
 }
 
@@ -61,6 +59,8 @@ static int32_t kind_beyond_type(const node *primitive) {
 
 bool fields_have_same_storage(const creak_field *a, const creak_field *b) {
     const node *x = a->node, *y = b->node;
+    if (node_may_need_nanos(x) || node_may_need_nanos(y)) /* whose scale is a read's choice */
+        return node_may_need_nanos(x) && node_may_need_nanos(y) && x->physical == y->physical && a->is_utc == b->is_utc;
     return fields_have_same_type(a, b) && x->physical == y->physical && kind_beyond_type(x) == kind_beyond_type(y) &&
            (x->physical != PHYSICAL_FIXED_LEN_BYTE_ARRAY || x->type_length == y->type_length);
 }

@@ -10,6 +10,7 @@ sort_order sort_order_of(const leaf *column) {
     case LOGICAL_GEOGRAPHY:
     case LOGICAL_UNKNOWN: return SORT_NONE;
     case LOGICAL_FLOAT16: return SORT_FLOAT16;
+    case LOGICAL_TIMESTAMP: return column->physical == PHYSICAL_INT64 ? SORT_INT64 : SORT_SIGNED96;
     default: break;
     }
     bool is_unsigned = said->kind == LOGICAL_INTEGER && !said->is_signed;
@@ -50,9 +51,9 @@ static int compare_decimals(creak_bytes a, creak_bytes b) {
     return 0;
 }
 
-static int compare_int96(const uint8_t *a, const uint8_t *b) {
-    int by_day = COMPARE((int32_t)load_u32(a + 8), (int32_t)load_u32(b + 8));
-    return by_day ? by_day : COMPARE((int64_t)load_u64(a), (int64_t)load_u64(b));
+static int compare_twelve_bytes(const uint8_t *a, const uint8_t *b, uint64_t sign_of_low) {
+    int by_high = COMPARE((int32_t)load_u32(a + 8), (int32_t)load_u32(b + 8));
+    return by_high ? by_high : COMPARE(load_u64(a) ^ sign_of_low, load_u64(b) ^ sign_of_low);
 }
 
 int stored_compare(sort_order order, creak_bytes a, creak_bytes b) {
@@ -64,7 +65,8 @@ int stored_compare(sort_order order, creak_bytes a, creak_bytes b) {
     case SORT_FLOAT16:
     case SORT_FLOAT:
     case SORT_DOUBLE: return COMPARE(stored_float_rank(order, a), stored_float_rank(order, b));
-    case SORT_INT96: return compare_int96(a.data, b.data);
+    case SORT_INT96: return compare_twelve_bytes(a.data, b.data, UINT64_C(1) << 63);
+    case SORT_SIGNED96: return compare_twelve_bytes(a.data, b.data, 0);
     case SORT_DECIMAL: return compare_decimals(a, b);
     default: return bytes_compare(a, b);
     }

@@ -15,9 +15,10 @@ typedef enum sort_order {
     SORT_FLOAT16,
     SORT_FLOAT,
     SORT_DOUBLE,
-    SORT_INT96,
-    SORT_BYTES,   /* unsigned, and so also booleans */
-    SORT_DECIMAL, /* big-endian two's complement, of any length */
+    SORT_INT96,    /* by day, and then by time */
+    SORT_SIGNED96, /* one little-endian integer: TIMESTAMP on twelve bytes */
+    SORT_BYTES,    /* unsigned, and so also booleans */
+    SORT_DECIMAL,  /* big-endian two's complement, of any length */
 } sort_order;
 
 /* The order of the leaf's type, whatever its ColumnOrder. */

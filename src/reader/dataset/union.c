@@ -80,9 +80,16 @@ static void unite_primitives(builder *job, const creak_field *first, const creak
         is_bytes && kind != later->node->annotation.kind && kind != LOGICAL_NONE && kind != LOGICAL_STRING;
     bool gains_zone = wide.type == CREAK_TYPE_TIMESTAMP && united->physical == PHYSICAL_INT96 &&
                       later->node->physical != PHYSICAL_INT96;
-    if (fields_have_same_type(&wide, &ours) && !loses_kind && !gains_zone)
+    bool may_need_nanos = wide.scale < 9 && (node_may_need_nanos(united) || node_may_need_nanos(later->node));
+    if (fields_have_same_type(&wide, &ours) && !loses_kind && !gains_zone &&
+        may_need_nanos == node_may_need_nanos(united))
         return;
     node_set_type(united, &wide);
+    if (may_need_nanos) { /* this type leaves the unit to the values */
+        united->physical = PHYSICAL_FIXED_LEN_BYTE_ARRAY;
+        united->type_length = 12;
+        united->annotation.unit = UNIT_NANOS;
+    }
     history->file = job->later_file;
     job->has_changed = true;
 }
@@ -194,4 +201,13 @@ bool schema_union_add_columns(schema_union *all, added_column *columns, size_t c
     if (ok)
         job.nodes.items[0].child_count = members;
     return finish(&job, ok, all);
+}
+
+/* The schema is written anew, so that it is not the first file's own. */
+bool schema_union_use_nanos(schema_union *all, const int32_t *leaves, size_t count) {
+    if (!schema_union_add_columns(all, &(added_column){0}, 0))
+        return false;
+    for (size_t i = 0; i < count; i++)
+        ((creak_field *)all->schema.leaves[leaves[i]].field)->scale = 9;
+    return true;
 }

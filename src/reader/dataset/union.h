@@ -35,6 +35,9 @@ typedef struct added_column {
 /* They come last. `all` may be zeroed. False without memory. */
 bool schema_union_add_columns(schema_union *all, added_column *columns, size_t count);
 
+/* Gives these leaves, each of which node_may_need_nanos, that unit. It is the last change. False without memory. */
+bool schema_union_use_nanos(schema_union *all, const int32_t *leaves, size_t count);
+
 field_history schema_union_history(const schema_union *all, const creak_field *field);
 
 /* Whether one field can hold the values of both, leaving aside what lies beneath them. */

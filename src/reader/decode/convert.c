@@ -2,14 +2,13 @@
 
 #include "base/prefetch.h"
 #include "reader/decode/caveats.h"
+#include "reader/decode/instants.h"
 
-#define MICROS_PER_DAY INT64_C(86400000000)
-
-bool convert_is_needed(const leaf *column) {
-    int32_t type = column->field->type;
+bool convert_is_needed(const conversion *how) {
+    int32_t type = how->column->field->type;
     return type == CREAK_TYPE_DECIMAL || type == CREAK_TYPE_INT8 || type == CREAK_TYPE_INT16 ||
-           type == CREAK_TYPE_UINT8 || type == CREAK_TYPE_UINT16 ||
-           (type == CREAK_TYPE_TIMESTAMP && column->physical == PHYSICAL_INT96);
+           type == CREAK_TYPE_UINT8 || type == CREAK_TYPE_UINT16 || node_is_wide_timestamp(how->column->node) ||
+           how->calendar != CALENDAR_GREGORIAN;
 }
 
 /* Some writers sign-extend an unsigned value, so that 200 in 8 bits is stored as -56. */
@@ -131,36 +130,10 @@ static bool widen_decimals(const leaf *column, const creak_field *as, const valu
     return true;
 }
 
-/* Spark stores far dates with a negative day and time, which only wrapping arithmetic in microseconds restores. */
-static bool int96_to_timestamps(bool in_nanos, const value_block *stored, uint8_t *out, unsigned *caveats,
-                                fault *problem) {
-    for (size_t i = 0; i < stored->count; i++) {
-        int64_t nanos = (int64_t)load_u64(stored->data + 12 * i);
-        int32_t julian_day = (int32_t)load_u32(stored->data + 12 * i + 8);
-        int64_t days = (int64_t)julian_day - JULIAN_DAY_OF_1970;
-        int64_t value;
-        if (in_nanos) {
-            __extension__ __int128 exact = (__int128)days * MICROS_PER_DAY * 1000 + nanos;
-            value = (int64_t)exact;
-            if (value != exact)
-                return FAIL(problem, TIMESTAMP_OVERFLOW,
-                            "An INT96 timestamp on Julian day %" PRId32
-                            " does not fit 64-bit nanoseconds, which span the years 1677 to 2262",
-                            julian_day);
-        } else {
-            *caveats |= nanos % 1000 != 0 ? CAVEAT_NANOS_DROPPED : 0;
-            value = (int64_t)((uint64_t)days * MICROS_PER_DAY + (uint64_t)(nanos / 1000 - (nanos % 1000 < 0)));
-        }
-        memcpy(out + 8 * i, &value, 8);
-    }
-    return true;
-}
-
-bool convert_values(const leaf *column, const creak_field *as, const value_block *stored, uint8_t *out,
-                    unsigned *caveats, fault *problem) {
-    if (as->type == CREAK_TYPE_TIMESTAMP)
-        return int96_to_timestamps(as->scale == 9, stored, out, caveats, problem);
-    if (as->type == CREAK_TYPE_DECIMAL)
-        return widen_decimals(column, as, stored, out, caveats, problem);
-    return narrow(as, stored, out, problem);
+bool convert_values(const conversion *how, const value_block *stored, uint8_t *out, unsigned *caveats, fault *problem) {
+    if (how->as->type == CREAK_TYPE_TIMESTAMP || how->as->type == CREAK_TYPE_DATE)
+        return convert_instants(how, stored, out, caveats, problem);
+    if (how->as->type == CREAK_TYPE_DECIMAL)
+        return widen_decimals(how->column, how->as, stored, out, caveats, problem);
+    return narrow(how->as, stored, out, problem);
 }

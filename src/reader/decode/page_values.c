@@ -1,6 +1,6 @@
 #include "reader/decode/page_values.h"
 
-#include "reader/decode/convert.h"
+#include "reader/decode/caveats.h"
 
 #include <stdlib.h>
 
@@ -12,9 +12,14 @@ static value_decoder new_decoder(const column_plan *plan) {
 
 void page_values_start(page_values *loaded, const column_plan *plan) {
     array_layout layout = layout_of(plan->output, plan->group->options);
+    const options *with = plan->group->options;
+    conversion how = {plan->chunk.leaf, plan->output,
+                      calendar_of(plan->chunk.file->metadata->calendar, plan->chunk.leaf, with->calendar),
+                      with->int96_micros};
     *loaded = (page_values){
         .plan = plan,
-        .converts = convert_is_needed(plan->chunk.leaf),
+        .conversion = how,
+        .converts = convert_is_needed(&how),
         .width = layout == LAYOUT_BITS    ? 1
                  : layout == LAYOUT_VIEWS ? VIEW_SIZE
                  : layout == LAYOUT_FIXED ? (size_t)plan->output->width
@@ -73,7 +78,7 @@ static bool start_decoder(const page_values *loaded, value_decoder *decoder, siz
 }
 
 static bool convert(page_values *loaded, const value_block *stored, uint8_t *out, fault *problem) {
-    return convert_values(stored_as(loaded), loaded->plan->output, stored, out, &loaded->caveats, problem);
+    return convert_values(&loaded->conversion, stored, out, &loaded->caveats, problem);
 }
 
 static bool allocate_output(page_values *loaded, fault *problem) {
@@ -232,6 +237,6 @@ bool page_values_discard(page_values *loaded, size_t count, const value_sink *si
         if (sink)
             sink->take(sink->self, &(value_run){&stored, (size_t)stored_as(loaded)->width, NULL, stored.count});
     }
-    loaded->caveats = caveats_before;
+    loaded->caveats &= caveats_before | CAVEAT_NANOS_DROPPED; /* which would fail a read that did not allow for it */
     return true;
 }

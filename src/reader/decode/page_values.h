@@ -3,6 +3,7 @@
 #define CREAK_READER_DECODE_PAGE_VALUES_H
 
 #include "format/statistics/summary.h"
+#include "reader/decode/convert.h"
 #include "reader/decode/plan.h"
 
 /* Indices and converted values pass through scratch memory in blocks that stay in the first-level cache. */
@@ -19,6 +20,7 @@ typedef struct dictionary {
 
 typedef struct page_values {
     const column_plan *plan;
+    conversion conversion;
     bool converts;
     size_t width; /* of a value as page_values_take_fixed gives it; 0 if it gives none */
     dictionary *dictionary;

@@ -3,7 +3,6 @@
 #include "base/utf8.h"
 #include "format/text/calendar.h"
 #include "format/text/number.h"
-#include "reader/decode/caveats.h"
 #include "reader/decode/convert.h"
 
 #include <math.h>
@@ -98,18 +97,15 @@ __attribute__((flatten)) void text_add_slot_json(text *out, const creak_field *f
 }
 
 /* The kernels may read past a block, which `stored` does not allow for. */
-static bool convert(const leaf *column, const creak_field *as, creak_bytes stored, uint8_t *out, bool *is_cut) {
+static bool convert(const conversion *how, creak_bytes stored, uint8_t *out) {
     uint8_t padded[2 * WIDEST_CONVERTED + BUFFER_SLACK] = {0};
     if (!stored.size || stored.size > sizeof padded - BUFFER_SLACK)
         return false;
     memcpy(padded, stored.data, stored.size);
     uint32_t starts[] = {0, (uint32_t)stored.size};
-    value_block block = {.count = 1, .data = padded, .starts = column->width ? NULL : starts};
+    value_block block = {.count = 1, .data = padded, .starts = how->column->width ? NULL : starts};
     fault unused;
-    unsigned caveats = 0;
-    bool fits = convert_values(column, as, &block, out, &caveats, &unused);
-    *is_cut |= (caveats & CAVEAT_NANOS_DROPPED) != 0;
-    return fits;
+    return convert_values(how, &block, out, &(unsigned){0}, &unused);
 }
 
 static scalar scalar_of_stored(const leaf *column, creak_bytes stored, uint8_t *room) {
@@ -121,13 +117,13 @@ static scalar scalar_of_stored(const leaf *column, creak_bytes stored, uint8_t *
         return raw;
     if (as.type == CREAK_TYPE_STRING && utf8_valid_prefix(stored) < stored.size)
         return raw;
-    if (!convert_is_needed(column))
+    conversion how = {column, &as, CALENDAR_GREGORIAN};
+    if (!convert_is_needed(&how))
         return scalar_of_field(&as, stored);
-    bool is_cut = false;
-    bool converted = convert(column, &as, stored, room, &is_cut);
-    if (converted && is_cut) {
+    bool converted = convert(&how, stored, room);
+    if (!converted && node_may_need_nanos(column->node)) {
         as.scale = 9;
-        converted = convert(column, &as, stored, room, &is_cut);
+        converted = convert(&how, stored, room);
     }
     if (converted)
         return scalar_of_field(&as, (creak_bytes){room, (size_t)as.width});

@@ -34,8 +34,6 @@ static filter_column describe(const binder *job, const creak_field *field) {
     if (node_is_group(field->node) || field->type == CREAK_TYPE_LIST)
         return column;
     column.leaf = &job->against->leaves[field->first_leaf];
-    if (column.leaf->physical == PHYSICAL_INT96 && job->with->int96_nanos)
-        column.scale = 9;
     switch (field->type) {
     case CREAK_TYPE_NULL:
     case CREAK_TYPE_INTERVAL: break;
@@ -239,6 +237,7 @@ static bool prepare(bound_filter *filter, condition *this_condition) {
 
 static creak_error *bind_terms(binder *job, const creak_filter *filter) {
     const term **terms = malloc(filter->count * sizeof *terms);
+    job->out->calendar = job->with->calendar;
     job->first_at_leaf = terms ? calloc((size_t)job->against->leaf_count + 1, sizeof *job->first_at_leaf) : NULL;
     if (!job->first_at_leaf) {
         free(terms);

@@ -14,7 +14,7 @@ typedef struct filter_column {
     const creak_field *field;
     const leaf *leaf; /* NULL for a group */
     key_kind keys;
-    int32_t scale;    /* as it is delivered, which for INT96 depends on an option */
+    int32_t scale;    /* as it is delivered */
     bool is_all_null; /* by its type, whatever is stored */
 } filter_column;
 
@@ -47,6 +47,7 @@ typedef struct condition {
 struct bound_filter {
     condition root;
     size_t test_count;
+    int64_t calendar; /* the value of CREAK_CALENDAR */
     LIST(filter_column) columns;
     creak_filter *terms;         /* which cuts point into */
     LIST(uint8_t *) allocations; /* likewise */

@@ -23,10 +23,11 @@ bool test_span_is_single(const test *this_test, const filter_column *column, siz
     return bytes_equal(key_bytes(&next), to);
 }
 
-/* An INT96 and a decimal of varying length can be stored in too many ways, and so can NaN. */
+/* A timestamp of twelve bytes is not stored as it is delivered. A decimal of varying length can be stored in too many
+ * ways, and so can NaN. */
 static bool can_be_hashed(const test *this_test, const filter_column *column) {
     const leaf *stored = column->leaf;
-    if (stored->physical == PHYSICAL_BOOLEAN || stored->physical == PHYSICAL_INT96 ||
+    if (stored->physical == PHYSICAL_BOOLEAN || node_is_wide_timestamp(stored->node) ||
         (column->keys == KEYS_OF_NUMBERS && (stored->width <= 0 || stored->width >= KEY_SIZE)))
         return false;
     number_key nan = key_of_integer(NAN_RANK);

@@ -1,6 +1,7 @@
 /* Ruling out rows of a row group: by the footer alone first, and only then by what has to be read. */
 #include "file/bloom.h"
 #include "format/schema/types.h"
+#include "reader/decode/instants.h"
 #include "reader/filter/zone.h"
 
 #include <stdlib.h>
@@ -10,6 +11,7 @@ typedef struct evidence {
     bool is_sound; /* it is a leaf whose chunk passed its checks */
     chunk chunk;
     filter_column column; /* with this file's leaf, which may be narrower than the scan's */
+    calendar calendar;
     zone whole;
     bool sought_bloom, sought_pages;
     bloom_filter bloom;
@@ -40,9 +42,20 @@ static void need_memory(pruner *job, bool had_it) {
         error_keep_first(&job->error, error_no_memory(job->file->input.name));
 }
 
+/* Bounds are stored numbers, which say nothing where the calendar moves some of the values between them. */
+static void forget_moved_bounds(const evidence *known, zone *rows) {
+    const bounds *ends = &rows->limits;
+    if (known->calendar != CALENDAR_GREGORIAN &&
+        !(ends->has_min && instant_is_plain(known->chunk.leaf, known->calendar, ends->min) && ends->has_max &&
+          instant_is_plain(known->chunk.leaf, known->calendar, ends->max)))
+        rows->limits = (bounds){0};
+}
+
 /* The hashes are of values as the scan's own leaf stores them. */
 static bool bloom_can_deny(const evidence *known, const test *asked) {
-    return asked->hashes.count && fields_have_same_storage(known->column.field, known->chunk.leaf->field) &&
+    bool is_as_stored = known->calendar == CALENDAR_GREGORIAN || known->whole.limits.has_min;
+    return asked->hashes.count && is_as_stored &&
+           fields_have_same_storage(known->column.field, known->chunk.leaf->field) &&
            !(asked->passes_null && known->whole.may_hold_null);
 }
 
@@ -65,6 +78,8 @@ static bool has_page_zones(pruner *job, evidence *known) {
         succeeded(job, page_locations_read(this_chunk, &known->locations)) && known->locations.count &&
         succeeded(job, page_summaries_read(this_chunk, &known->locations, &known->summaries)))
         need_memory(job, zones_of_pages(this_chunk, &known->locations, &known->summaries, &known->pages));
+    for (int64_t i = 0; !known->sought_pages && known->pages && i < known->locations.count; i++)
+        forget_moved_bounds(known, &known->pages[i]);
     known->sought_pages = true;
     return known->pages != NULL;
 }
@@ -151,7 +166,9 @@ static void open_chunks(pruner *job, int64_t group) {
                           succeeded(job, chunk_open(&known->chunk));
         if (!known->is_sound)
             continue;
+        known->calendar = calendar_of(job->file->metadata->calendar, known->chunk.leaf, job->filter->calendar);
         known->whole = zone_of_chunk(&known->chunk);
+        forget_moved_bounds(known, &known->whole);
         known->column = *column;
         known->column.leaf = known->chunk.leaf;
     }

@@ -2,8 +2,7 @@
 
 #include "file/writer.h"
 #include "reader/arrays/widen.h"
-#include "reader/decode/convert.h"
-#include "reader/filter/spelling.h"
+#include "reader/decode/instants.h"
 
 #include <stdlib.h>
 
@@ -113,15 +112,6 @@ bool zones_of_pages(const chunk *this_chunk, const page_locations *locations, co
     return true;
 }
 
-/* As the reader converts it. Only a time inside its day, and a result that does not wrap, keep the order. */
-static bool int96_as_delivered(creak_bytes stored, int32_t scale, int128 *out) {
-    int64_t nanos = (int64_t)load_u64(stored.data);
-    int128 days = (int128)(int32_t)load_u32(stored.data + 8) - JULIAN_DAY_OF_1970;
-    int64_t unit = scale == 9 ? 1 : 1000;
-    *out = days * (NANOS_A_DAY / unit) + nanos / unit;
-    return nanos >= 0 && nanos < NANOS_A_DAY && *out == (int64_t)*out;
-}
-
 /* A float's rank depends on its width. */
 static int64_t rank_as_delivered(const filter_column *column, sort_order order, creak_bytes stored) {
     const creak_field *narrow = column->leaf->field, *wide = column->field;
@@ -136,7 +126,7 @@ static int64_t rank_as_delivered(const filter_column *column, sort_order order, 
 /* Gives a decimal or time the scan's scale. Keys past 2^118 are clamped on their way to an integer, so they are lost.
  */
 static bool rescale_key(const filter_column *column, number_key *key) {
-    int32_t digits = column->leaf->physical == PHYSICAL_INT96 ? 0 : column->scale - column->leaf->field->scale;
+    int32_t digits = node_is_wide_timestamp(column->leaf->node) ? 0 : column->scale - column->leaf->field->scale;
     int128 value = digits ? key_to_integer(key_bytes(key)) : 0, bound = (int128)1 << 118;
     for (; digits > 0 && value > -bound && value < bound; digits--)
         *key = key_of_integer(value *= 10);
@@ -158,9 +148,13 @@ static bool key_of_bound(const filter_column *column, creak_bytes stored, number
             *room = key_of_big_endian(stored);
         return stored.size < KEY_SIZE && rescale_key(column, room);
     case SORT_INT96:
-        if (!int96_as_delivered(stored, column->scale, &value))
+    case SORT_SIGNED96: {
+        int64_t count;
+        if (!wide_timestamp_bound(column->leaf, column->scale, stored, &count))
             return false;
+        value = count;
         break;
+    }
     case SORT_BYTES:
         if (column->keys == KEYS_OF_BYTES)
             return true;

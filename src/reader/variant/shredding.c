@@ -35,7 +35,7 @@ static int32_t decimal_tag(const creak_field *field) {
 }
 
 static int32_t timestamp_tag(const creak_field *field) {
-    switch (field->node->annotation.unit) {
+    switch (node_is_wide_timestamp(field->node) ? 0 : field->node->annotation.unit) {
     case UNIT_MICROS: return field->is_utc ? CREAK_VARIANT_TIMESTAMP : CREAK_VARIANT_TIMESTAMP_NTZ;
     case UNIT_NANOS: return field->is_utc ? CREAK_VARIANT_TIMESTAMP_NANOS : CREAK_VARIANT_TIMESTAMP_NANOS_NTZ;
     default: return CREAK_VARIANT_ABSENT;

@@ -100,11 +100,13 @@ static void times_are_compared_in_any_unit_and_zone(void **state) {
 
 static void int96_is_compared_as_it_is_delivered(void **state) {
     (void)state;
-    kept in_micros = read_where("int96", "utc_ns", "utc_ns > '2024-02-29'");
+    creak_scan *scan = filter_scan("int96", "utc_ns");
+    creak_scan_set(scan, CREAK_INT96_MICROS, 1);
+    creak_scan_where(scan, "utc_ns > '2024-02-29'");
+    kept in_micros = read_kept(scan);
     expect_values(in_micros, NULL, "microseconds");
     assert_int_equal(in_micros.rows_pruned, 120);
-    creak_scan *scan = filter_scan("int96", "utc_ns");
-    creak_scan_set(scan, CREAK_INT96_NANOS, 1);
+    scan = filter_scan("int96", "utc_ns");
     creak_scan_where(scan, "utc_ns > '2024-02-29'");
     expect_values(read_kept(scan), "2024-02-29T00:00:00.000000001", "nanoseconds");
 }
