@@ -83,7 +83,16 @@ static void add_a_part_without_a_footer(creak_scan *scan) {
     creak_scan_add_path(scan, "testdata/recovery/table/part-1.parquet");
 }
 
+static void add_a_part_of_a_killed_job(creak_scan *scan) {
+    creak_scan_add_path(scan, "testdata/recovery/job/_temporary/0/attempt/day=2/a.parquet");
+}
+
 const workload workloads[] = {
+    {.path = "corrupt/is-plain-text.parquet", .salvage = true, .arrange = add_a_part_of_a_killed_job},
+    {.path = "corrupt/append-failed.parquet", .salvage = true, .select = "id"},
+    {.path = "corrupt/footer-cut-after-filters.parquet", .salvage = true, .select = "a"},
+    {.path = "corrupt/footer-cut-and-layout-open.parquet", .salvage = true},
+    {.path = "corrupt/chunk-78-bytes-short.parquet", .salvage = true, .select = "id"},
     {.path = "corrupt/is-plain-text.parquet", .salvage = true, .arrange = add_a_part_without_a_footer},
     {.path = "corrupt/upload-framing-kept.parquet", .salvage = true, .select = "id"},
     {.path = "corrupt/two-files-joined.parquet", .salvage = true},
