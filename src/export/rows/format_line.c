@@ -54,7 +54,7 @@ static size_t after_digits(creak_bytes value, size_t at) {
     return at;
 }
 
-static size_t after_any(creak_bytes value, size_t at, char one, char other) {
+static size_t after_any(creak_bytes value, size_t at, uint8_t one, uint8_t other) {
     return at + (at < value.size && (value.data[at] == one || value.data[at] == other));
 }
 

@@ -7,11 +7,9 @@ static creak_error *duplicate_warning(schema_review *review, const creak_field *
     int32_t count = field_finder_count_namesakes(&review->finder, field);
     if (count < 2)
         return NULL;
-    return ERROR_AT(
-        node_place(field->node, review->file), DUPLICATE_NAME,
-        "%" PRId32
-        " columns have this name, so it cannot select one. In JSON the later ones get a number, as in '%s_1'",
-        count, field->name);
+    return ERROR_AT(node_place(field->node, review->file), DUPLICATE_NAME,
+                    "%" PRId32 " columns have this name, so it cannot select one. In JSON the later ones get a number",
+                    count);
 }
 
 static bool add_warning(creak_report *report, creak_error *warning) {
