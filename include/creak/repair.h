@@ -10,7 +10,7 @@ CREAK_BEGIN_DECLS
 #define CREAK_REPAIR_FORCE 1        /* replace a file at `path`, unless it is the source */
 #define CREAK_REPAIR_TRUST_VALUES 2 /* as the scan's option CREAK_TRUST_VALUES */
 
-/* Repairs the scan's one file, under its threads and limits. If the scan selects columns, which must be top-level ones,
+/* Repairs the scan's file, under its threads and limits. If the scan selects columns, which must be top-level ones,
  * only those are kept, in the file's order. Rows and filters that it selects are ignored.
  *
  * `progress` may be NULL. The rows of a file without a footer are not known at first, so use only the ratio of its two
@@ -21,7 +21,11 @@ CREAK_BEGIN_DECLS
  *
  * Whatever is wrong with the source is in `*report`, which the caller frees: its rows are the rows written, and its
  * errors are those that lost rows. If the call itself fails, there is no output and no report. It can fail with the
- * scan's error, misuse, `output-refused`, `write-failed` or `out-of-memory`. */
+ * scan's error, misuse, `output-refused`, `write-failed` or `out-of-memory`.
+ *
+ * `path` is a folder if it is one already or ends in '/', or if the scan has a folder or several files. Each file that
+ * does not verify is then repaired to its own relative path under it, and the report is the sum of their reports. If
+ * the call fails, the files that were finished stay. */
 CREAK_API CREAK_MUST_USE creak_error *creak_repair(const creak_scan *scan, const char *path, uint32_t flags,
                                                    creak_progress *progress, void *self, creak_report **report);
 

@@ -102,3 +102,18 @@ def test_a_page_that_grows_when_encoded_again_is_split_between_rows(tmp_path, co
     assert pq.read_table(tmp_path / "a").equals(pq.read_table(source)[: report.rows])
     before, after = (creak.verify(path).coverage.pages_verified for path in (source, tmp_path / "a"))
     assert after > before
+
+
+def test_a_folder_is_repaired_where_it_needs_it(tmp_path):
+    for day, source in enumerate(
+        [TRIPS, "testdata/corrupt/flipped-bit.parquet", "testdata/corrupt/is-html-page.parquet"]
+    ):
+        (tmp_path / f"lake/day={day}").mkdir(parents=True)
+        shutil.copy(source, tmp_path / f"lake/day={day}/a.parquet")
+    report = creak.repair(tmp_path / "lake", tmp_path / "new")
+    written = tmp_path / "new/day=1/a.parquet"
+    assert (report.ok, report.rows, report.coverage.files_left_alone) == (False, 60, 1)
+    assert [each.output for each in report.files] == [str(written), None]
+    assert list((tmp_path / "new").rglob("*")) == [written.parent, written]
+    assert pq.ParquetFile(written).read().equals(pq.read_table(TRIPS))
+    assert pickle.loads(pickle.dumps(report)).files[1].errors[0].reason == "not-parquet"

@@ -28,7 +28,7 @@ const flag flags[FLAG_COUNT] = {
     [FLAG_FIXED_TIMES] = {"fixed-times", NULL,
         "in CSV and JSONL, print times at a fixed width", output, CAT, VALUE_ON, 0, 0},
     [FLAG_OUTPUT] = {"output", "PATH",
-        "the new file, which is written atomically", output, REPAIR, VALUE_OUTPUT, 0, 0},
+        "the new file, written atomically, or a folder", output, REPAIR, VALUE_OUTPUT, 0, 0},
     [FLAG_FORCE] = {"force", NULL,
         "replace an existing file, but never the source", output, REPAIR, VALUE_ON, 0, 0},
     [FLAG_REPORT] = {"report", "PATH",

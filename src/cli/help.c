@@ -31,8 +31,10 @@ static const command commands[] = {
     {"repair", REPAIR, run_repair, "write the intact rows of a damaged file to a new file",
      "Writes a new file from one damaged SOURCE, which is never changed. It mends what\n"
      "it can, leaves out rows that may be wrong, and gives every page a checksum. The\n"
-     "status is 0 if no row was lost, or else that of the first error that lost rows.\n",
+     "status is 0 if no row was lost, or else that of the first error that lost rows.\n"
+     "Of a folder or several sources, each file that needs it goes into a new folder.\n",
      "  creak repair --output mended.parquet damaged.parquet\n"
+     "  creak repair --output repaired/ lake/\n"
      "  creak repair --output ids.parquet --columns id --report losses.json a.parquet\n"},
 };
 

@@ -10,7 +10,7 @@ enum { RANGES_SHOWN = 10 };
 static creak_error *repair_source(session *run, creak_report **report) {
     const setting *path = setting_of(&run->given, FLAG_OUTPUT);
     if (!path)
-        return usage_error("Give repair the path of the new file, with --output");
+        return usage_error("Give repair the path of the new file or folder, with --output");
     creak_scan *scan = NULL;
     creak_error *error = session_start(run);
     if (error || (error = session_scan(run, 0, run->given.source_count, &scan)))
@@ -101,29 +101,96 @@ static void print_closing_words(output *out, const creak_report *report) {
         output_text(out, "The source had pages without a checksum, so the new checksums detect only later changes.\n");
 }
 
-static void print_outcome(session *run, const creak_report *report) {
-    output *out = &run->messages;
-    const creak_error *finding;
-    for (int64_t i = 0; (finding = creak_report_mended(report, i)); i++)
-        print_mended(out, finding);
+static void print_all_findings(output *out, const creak_report *report) {
+    const creak_error *mended;
+    for (int64_t i = 0; (mended = creak_report_mended(report, i)); i++)
+        print_mended(out, mended);
     print_findings(out, report, true);
-    finding = creak_report_error(report, 0);
+}
+
+typedef enum file_outcome { SAVED_WHOLE, SAVED_IN_PART, NOT_SAVED, OUTCOMES } file_outcome;
+
+static file_outcome outcome_of(const creak_report *report) {
+    return !creak_report_output(report) ? NOT_SAVED : creak_report_error(report, 0) ? SAVED_IN_PART : SAVED_WHOLE;
+}
+
+static void print_loss_of_file(output *out, const creak_report *part) {
+    int64_t lost = creak_report_count(part, CREAK_COUNT_ROWS_LOST);
+    output_text(out, "  ");
+    output_escaped(out, bytes_of(creak_report_file(part)));
+    output_text(out, ": ");
+    if (outcome_of(part) == NOT_SAVED) {
+        output_text(out, creak_reason_name(creak_error_reason(creak_report_error(part, 0))));
+    } else {
+        output_count(out, creak_report_rows(part), "row");
+        output_text(out, " saved");
+        if (lost > 0)
+            output_format(out, ", %" PRId64 " lost", lost);
+        output_text(out, is_end_unknown(part) ? ", and it may have had more" : "");
+    }
+    output_text(out, "\n");
+}
+
+static void print_folder_summary(output *out, const creak_report *report) {
+    static const char *const words[OUTCOMES] = {" came back whole.\n", " came back in part:\n",
+                                                " could not be saved:\n"};
+    int64_t counts[OUTCOMES] = {0}, sound = creak_report_count(report, CREAK_COUNT_FILES_LEFT_ALONE), index = 0;
+    for (creak_report *part; (part = creak_report_part(report, index)); creak_report_free(part), index++) {
+        print_all_findings(out, part);
+        counts[outcome_of(part)]++;
+    }
+    output_text(out, "Of ");
+    output_count(out, sound + index, "file");
+    output_format(out, ", %" PRId64 " needed no repair.\n", sound);
+    if (creak_report_output(report)) {
+        output_text(out, "Saved ");
+        output_count(out, creak_report_rows(report), "row");
+        output_text(out, " under ");
+        output_escaped(out, bytes_of(creak_report_output(report)));
+        output_text(out, ", with a checksum on every page.\n");
+        print_mended_total(out, report);
+    } else {
+        output_text(out, "Nothing was written.\n");
+    }
+    for (file_outcome kind = SAVED_WHOLE; kind < OUTCOMES; kind++) {
+        if (counts[kind] == 0)
+            continue;
+        output_count(out, counts[kind], "file");
+        output_text(out, words[kind]);
+        index = 0;
+        for (creak_report *part; kind != SAVED_WHOLE && (part = creak_report_part(report, index++));
+             creak_report_free(part))
+            if (outcome_of(part) == kind)
+                print_loss_of_file(out, part);
+    }
+}
+
+static void print_force_note(session *run, const creak_error *error) {
+    if (creak_error_reason(error) == CREAK_REASON_OUTPUT_REFUSED && !has_flag(run, FLAG_FORCE)) {
+        start_note(&run->messages);
+        output_text(&run->messages, "--force replaces a file, but never the source.\n");
+    }
+}
+
+static void print_outcome(session *run, const creak_report *report) {
+    const creak_error *first = creak_report_error(report, 0);
+    if (!creak_report_file(report)) {
+        print_folder_summary(&run->messages, report);
+        print_force_note(run, first);
+        return;
+    }
+    print_all_findings(&run->messages, report);
     /* The advice on damage is to repair it, and no key helps here. */
-    if (finding && !creak_error_is(finding, CREAK_READ_INVALID) &&
-        creak_error_reason(finding) != CREAK_REASON_ENCRYPTED)
-        explain_error(run, finding);
-    print_closing_words(out, report);
+    if (first && !creak_error_is(first, CREAK_READ_INVALID) && creak_error_reason(first) != CREAK_REASON_ENCRYPTED)
+        explain_error(run, first);
+    print_closing_words(&run->messages, report);
 }
 
 /* Gives the status. */
 static int print_failure(session *run, const creak_error *error) {
-    int32_t reason = creak_error_reason(error);
     int status = fail_with(run, creak_error_copy(error));
-    if (reason == CREAK_REASON_OUTPUT_REFUSED && !has_flag(run, FLAG_FORCE)) {
-        start_note(&run->messages);
-        output_text(&run->messages, "--force replaces a file, but never the source.\n");
-    }
-    return reason == CREAK_REASON_WRITE_FAILED ? EXIT_CANNOT_WRITE : status;
+    print_force_note(run, error);
+    return creak_error_reason(error) == CREAK_REASON_WRITE_FAILED ? EXIT_CANNOT_WRITE : status;
 }
 
 int run_repair(session *run) {

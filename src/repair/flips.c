@@ -8,11 +8,23 @@
 
 enum { CRC_WITHIN = 32 }; /* the CRC is a header's fourth field, and so lies in this many of its first bytes */
 
+/* The index of the first flip at or after an offset. */
+static size_t flip_from(const flip_list *flips, int64_t offset) {
+    size_t low = 0;
+    for (size_t high = flips->count; low < high;) {
+        size_t middle = (low + high) / 2;
+        if (flips->items[middle].offset < offset)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
 static void flip_back(void *self, int64_t offset, uint8_t *bytes, size_t size) {
     const flip_list *flips = self;
-    for (size_t i = 0; i < flips->count; i++)
-        if (range_within(flips->items[i].offset - offset, 1, 0, (int64_t)size))
-            bytes[flips->items[i].offset - offset] ^= flips->items[i].mask;
+    for (size_t i = flip_from(flips, offset); i < flips->count && flips->items[i].offset - offset < (int64_t)size; i++)
+        bytes[flips->items[i].offset - offset] ^= flips->items[i].mask;
 }
 
 void flips_attach(repair_job *job) {
@@ -75,46 +87,58 @@ static creak_error *locate(const examined_chunk *found, const creak_error *misma
     return error_only_io(error);
 }
 
-static bool was_tried(const flip_list *flips, size_t count, const creak_error *mismatch) {
-    for (size_t i = 0; i < count; i++)
-        if (creak_error_offset(flips->items[i].mismatch) == creak_error_offset(mismatch))
-            return true;
-    return false;
+static bool was_tried(const flip_list *flips, const creak_error *mismatch) {
+    size_t next = flip_from(flips, creak_error_offset(mismatch));
+    return next < flips->count && creak_error_offset(flips->items[next].mismatch) == creak_error_offset(mismatch);
+}
+
+static int compare_flips(const void *a, const void *b) {
+    return COMPARE(((const flip *)a)->offset, ((const flip *)b)->offset);
 }
 
 static creak_error *add_flips(examination *exam) {
-    flip_list *flips = &exam->job->flips;
-    size_t tried_before = flips->count;
+    flip_list *flips = &exam->job->flips, fresh = {0};
     creak_error *error = NULL;
     for (size_t i = 0; i < exam->report->errors.count && !error; i++) {
-        const creak_error *mismatch = exam->report->errors.items[i];
+        creak_error *mismatch = exam->report->errors.items[i];
         const examined_chunk *found = examined_chunk_of(exam, mismatch);
         flip located = {0};
-        if (found && creak_error_reason(mismatch) == CREAK_REASON_CRC_MISMATCH &&
-            !was_tried(flips, tried_before, mismatch))
+        if (found && creak_error_reason(mismatch) == CREAK_REASON_CRC_MISMATCH && !was_tried(flips, mismatch))
             error = locate(found, mismatch, &located);
-        if (error || !located.mask)
-            continue;
-        background_finish(&exam->job->copying);
-        if (!LIST_PUSH(flips, located))
-            return job_no_memory(exam->job);
-        flips->items[flips->count - 1].mismatch = creak_error_copy(mismatch);
+        located.mismatch = mismatch;
+        if (!error && located.mask && !LIST_PUSH(&fresh, located))
+            error = job_no_memory(exam->job);
     }
+    if (!error && fresh.count) {
+        background_finish(&exam->job->copying);
+        error = LIST_RESERVE(flips, flips->count + fresh.count) ? NULL : job_no_memory(exam->job);
+        for (flip *each = fresh.items; !error && each < fresh.items + fresh.count; each++)
+            flips->items[flips->count++] = (flip){creak_error_copy(each->mismatch), each->offset, each->mask};
+        if (!error)
+            qsort(flips->items, flips->count, sizeof(flip), compare_flips);
+    }
+    free(fresh.items);
     return error;
+}
+
+static int compare_with_page(const void *offset, const void *listed) {
+    return COMPARE(*(const int64_t *)offset, ((const examined_page *)listed)->offset);
 }
 
 static bool has_mended(const examination *exam, const flip *tried) {
     const examined_chunk *found = examined_chunk_of(exam, tried->mismatch);
-    bool is_dictionary = creak_error_page(tried->mismatch) == CREAK_DICTIONARY_PAGE;
-    bool is_found = found && is_dictionary && found->has_dictionary;
-    for (size_t i = 0; found && i < found->pages.count; i++) {
-        const examined_page *each = &found->pages.items[i];
-        bool is_mended = each->offset == creak_error_offset(tried->mismatch);
-        if (each->is_contradicted && (is_mended || (is_dictionary && each->is_indexed)))
-            return false;
-        is_found |= is_mended;
+    if (!found || creak_error_page(tried->mismatch) != CREAK_DICTIONARY_PAGE) {
+        int64_t offset = creak_error_offset(tried->mismatch);
+        const examined_page *mended =
+            found && found->pages.count
+                ? bsearch(&offset, found->pages.items, found->pages.count, sizeof *mended, compare_with_page)
+                : NULL;
+        return mended && !mended->is_contradicted;
     }
-    return is_found;
+    for (size_t i = 0; i < found->pages.count; i++)
+        if (found->pages.items[i].is_contradicted && found->pages.items[i].is_indexed)
+            return false;
+    return found->has_dictionary;
 }
 
 /* Gives whether there was any. */

@@ -35,7 +35,7 @@ typedef struct repair_job {
     bool has_listed_pages; /* the pages of a file without a footer, which is then the first half of the work */
 
     creak_file *file;
-    flip_list flips;         /* changes only while nothing reads the file */
+    flip_list flips;         /* by offset; changes only while nothing reads the file */
     int32_t *kept_as;        /* for each leaf, its number in the output, or CREAK_UNKNOWN */
     background_task copying; /* of the row groups that were examined last; it alone uses the writer meanwhile */
     file_writer writer;

@@ -1,7 +1,6 @@
 #include "repair/opening.h"
 
 #include "io/fetch.h"
-#include "repair/companions.h"
 #include "repair/outcome.h"
 
 /* A change outside the chunks costs no row, and what it touched is written anew. */
@@ -26,8 +25,7 @@ static creak_error *open_or_recover(repair_job *job) {
                                                   (footer_supplier){0}, &hints, &job->file, &found);
     if (!error && !(outcome_take(report, &report->errors, &found.losses) &&
                     outcome_take(report, &report->repair.mended, &found.mended) &&
-                    outcome_take(report, &report->warnings, &found.notes) && add_baseline_findings(report, job->file) &&
-                    warn_of_companions(report, job->scan->files.items[0].origin)))
+                    outcome_take(report, &report->warnings, &found.notes) && add_baseline_findings(report, job->file)))
         error = error_no_memory(report->file);
     recovery_findings_clear(&found);
     return error;

@@ -1,5 +1,7 @@
+#include "repair/companions.h"
 #include "repair/copy.h"
 #include "repair/flips.h"
+#include "repair/folder.h"
 #include "repair/footer.h"
 #include "repair/opening.h"
 #include "repair/outcome.h"
@@ -85,7 +87,8 @@ static creak_error *note_envelope(repair_job *job) {
 static creak_error *commit(repair_job *job, const char *path) {
     write_footer(job);
     char *written = strdup(path);
-    file_writer_check_memory(&job->writer, written);
+    file_writer_check_memory(&job->writer,
+                             written && warn_of_companions(job->report, job->scan->files.items[0].origin));
     creak_error *error = creak_error_copy(job->writer.failure);
     if (!error) {
         error = creak_output_commit(job->writer.output);
@@ -133,16 +136,17 @@ static creak_error *report_instead(repair_job *job, creak_error *error) {
     return error;
 }
 
-static creak_error *check_arguments(const creak_scan *scan, uint32_t flags) {
+static creak_error *check_arguments(const creak_scan *scan, const char *path, uint32_t flags) {
     creak_error *error = scan_check(scan);
     if (error)
         return error;
     if (flags & ~(uint32_t)(CREAK_REPAIR_FORCE | CREAK_REPAIR_TRUST_VALUES))
         return MISUSE(BAD_ARGUMENT, "The flags are %" PRIu32 ", which is not a combination of CREAK_REPAIR_ flags",
                       flags);
-    if (scan->files.count != 1)
-        return MISUSE(BAD_ARGUMENT, "A repair takes one file, and was given %zu", scan->files.count);
-    return NULL;
+    if (!path || !*path)
+        return MISUSE(BAD_ARGUMENT, "The path of a repair's output is NULL or empty");
+    return scan->files.count ? NULL
+                             : MISUSE(NO_FILES, "There is no file to repair: none was given, or the folder has none");
 }
 
 static creak_error *start(repair_job *job, const char *path, bool replaces) {
@@ -160,9 +164,11 @@ creak_error *creak_repair(const creak_scan *scan, const char *path, uint32_t fla
     if (!report)
         return MISUSE(BAD_ARGUMENT, "The report argument of creak_repair is NULL");
     *report = NULL;
-    creak_error *error = check_arguments(scan, flags);
+    creak_error *error = check_arguments(scan, path, flags);
     if (error)
         return error;
+    if (repairs_into_folder(scan, path))
+        return repair_folder(scan, path, flags, progress, self, report);
     repair_job job = {scan, scan->options, progress, self};
     job.options.trusts_values |= (flags & CREAK_REPAIR_TRUST_VALUES) != 0;
     job.options.checksums = CREAK_CHECKSUMS_VERIFY;

@@ -30,7 +30,18 @@ run 2 repair --force --output d.parquet --schema-from d.parquet cut.parquet
 
 run 2 repair cut.parquet
 has err 'with --output'
-run 2 repair --output e.parquet cut.parquet a.parquet
+mkdir -p lake/x
+cp corrupt/flipped-bit.parquet repair/page-lost.parquet sound/trips.parquet lake/x
+: >lake/empty.parquet
+run 5 repair --output new --report new.json lake
+has err 'Of 4 files, 1 needed no repair.'
+has err 'Saved 67 rows under new, with a checksum on every page.'
+has err '  lake/x/page-lost.parquet: 7 rows saved, 5 lost'
+has err '  lake/empty.parquet: file-empty'
+has new.json '"output": "new/x/flipped-bit.parquet"'
+run 0 verify new
+run 2 repair --output new/x lake/x
+has err '--force replaces a file'
 run 2 repair --output a.parquet sound/trips.parquet
 has err '--force replaces a file, but never the source.'
 run 2 repair --force --output ./a.parquet a.parquet

@@ -87,6 +87,7 @@ static const repair_case cases[] = {
     {"testdata/corrupt/newline-appended.parquet", "id"},
     {"testdata/repair/keys-damaged.parquet"},
     {"testdata/repair/old-levels.parquet"},
+    {"testdata/corrupt/two-parts-dropped.parquet", "id"},
 };
 
 static unsteady_file load(const char *path) {

@@ -424,8 +424,11 @@ static void a_wrong_call_is_misuse(void **state) {
     expect_error(repair_to(scan, "out", 0), BAD_ARGUMENT,
                  "[testdata/sound/nested-v1.parquet] A repair keeps or leaves out whole columns, and 'outer.id' is a "
                  "part of one");
-    creak_scan_add_path(scan, "another");
-    expect_error(repair_to(scan, "out", 0), BAD_ARGUMENT, "A repair takes one file, and was given 2");
+    expect_error(repair_to(scan, "", 0), BAD_ARGUMENT, "The path of a repair's output is NULL or empty");
+    creak_scan_free(scan);
+    scan = creak_scan_new(NULL);
+    expect_error(repair_to(scan, "out", 0), NO_FILES,
+                 "There is no file to repair: none was given, or the folder has none");
     assert_int_not_equal(access("out", F_OK), 0);
     assert_false(creak_report_output(NULL) || creak_report_mended(NULL, 0) || creak_report_lost_range(NULL, 0, 0, 0));
     creak_scan_free(scan);
