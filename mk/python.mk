@@ -1,8 +1,9 @@
 # The Python package's extension module. It keeps to the limited API, so one build serves every Python from 3.11. It is
-# built where $(PYTHON) is that new and has its headers; WITH_PYTHON=0 leaves it out.
+# built where $(PYTHON) is that new, has its headers and a GIL, without which there is no limited API.
+# WITH_PYTHON=0 leaves it out.
 PYTHON ?= python3
 PYTHON_INCLUDE := $(shell $(PYTHON) -c 'import sys, sysconfig; \
-    sys.version_info < (3, 11) or print(sysconfig.get_path("include"))' 2>/dev/null)
+    sys.version_info < (3, 11) or "t" in sys.abiflags or print(sysconfig.get_path("include"))' 2>/dev/null)
 ifndef WITH_PYTHON
 WITH_PYTHON := $(shell test -f '$(PYTHON_INCLUDE)/Python.h' && echo 1 || echo 0)
 endif
