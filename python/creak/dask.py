@@ -13,7 +13,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import compress
+from itertools import chain, compress
 from operator import itemgetter
 from typing import Any, NamedTuple, TypeVar, Unpack
 
@@ -91,7 +91,7 @@ def list_files(sources: list[Source], options: Options, retry: Retry) -> tuple[l
         files += [name if is_listing(source) else source for name in scan.file_names()]
         skipped.update(skipped_by(scan))
     if not files:
-        with auditing(Scan([], {})):  # raises `no-files` as the library words it
+        with auditing(listed(sources, options, retry)):  # raises `no-files`, unless the files are only too new
             pass
     return files, dict(skipped)
 
@@ -138,20 +138,24 @@ def plan_audit(sources: list[Source], options: Options, retry: Retry, save_basel
     with auditing(scan, forget=forget if options["baseline"] or save_baseline is None else ()) as audit:
         entries = {name: audit.skip() for name in scan.file_names()}
         list(audit.reports())
-    plain = options | ONCE_LISTED | {"baseline": None}
+    plain = options | ONCE_LISTED | {"baseline": None, "min_age": None}
     given = {Scan(source, plain).file_names()[0]: source for source in sources if not is_listing(source)}
     return Plan([given.get(name, name) for name in entries], skipped_by(scan), entries)
 
 
 def finish_audit(
     sources: list[Source], options: Options, retry: Retry, save_baseline: Any, forget: Any, entries: dict[str, str]
-) -> list[Report]:
-    """Saves the files' new entries, and reports those that are gone."""
+) -> tuple[dict[str, str], list[Report]]:
+    """Saves the files' new entries. Gives the entries that they had, under this name or an earlier one, and the reports
+    of the files that are gone."""
     scan = listed(sources, with_baseline(options, save_baseline), retry)
     with auditing(scan, save_baseline=save_baseline, forget=forget) as audit:
-        for name in scan.file_names():
-            audit.skip(entries.get(name, ""))
-        return list(audit.reports())
+        former = {name: audit.skip(entries.get(name, "")) for name in scan.file_names()}
+        return former, list(audit.reports())
+
+
+def as_moved(report: Report) -> Report:
+    return replace(report, coverage=replace(report.coverage, files_moved=report.coverage.files_matching_baseline))
 
 
 def attempt_open(file: Source, options: Options) -> tuple[bool, Report]:
@@ -196,22 +200,31 @@ def verify(
     same_schema: bool = False,
     save_baseline: str | os.PathLike[str] | None = None,
     forget: str | Iterable[str] = (),
+    min_age: float | None = None,
     **settings: Unpack[Settings],
 ) -> Report:
     """As creak.verify, on `client` or else the current one. `delay` is the longest wait before the first retry."""
     check_names("verify", settings)
     client, retry = client or get_client(), Retry(retries, delay)
     options = {"threads": threads, "checksums": checksums, **settings}
-    whole = (list_sources(sources), options, retry, save_baseline, several(forget))
+    whole = (list_sources(sources), options | {"min_age": min_age}, retry, save_baseline, several(forget))
     files, skipped, entries = on_a_worker(client, plan_audit, *whole)
     each = options | ONCE_LISTED | {"baseline": None}
     reference = on_a_worker(client, reference_among, files, each, retry) if same_schema else []
     tasks = list(zip(files, [None] * len(files) if entries is None else entries.values()))
     outcomes = gather(client, for_each(client, tasks, verify_file, reference, each, retry))
-    reports = [report for _, reports in outcomes for report in reports]
+    reports = [reports for _, reports in outcomes]
     if entries is not None:
-        reports += on_a_worker(client, finish_audit, *whole, dict(zip(entries, map(itemgetter(0), outcomes))))
-    return replace(merge(reports), skipped=skipped)
+        former, gone = on_a_worker(client, finish_audit, *whole, dict(zip(entries, map(itemgetter(0), outcomes))))
+        # A file that seemed new and has moved is compared with the entry of its former name.
+        moved = {
+            at: (files[at], former[name]) for at, name in enumerate(entries) if former.get(name) and not entries[name]
+        }
+        again = gather(client, for_each(client, list(moved.values()), verify_file, reference, each, retry))
+        for at, (_, compared) in zip(moved, again):
+            reports[at] = map(as_moved, compared)
+        reports.append(gone)
+    return replace(merge(chain(*reports)), skipped=skipped)
 
 
 def table_of(sources: Sources, options: Options) -> tuple[Any, Report]:

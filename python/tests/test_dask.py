@@ -63,6 +63,76 @@ def test_the_gate_and_its_baseline_are_as_local(client, testdata, trips, flipped
     assert report.verdicts == {"ok": 1, "damaged": 4}
 
 
+def rot(path, near):
+    """One bit changes, and the modification time does not."""
+    data, times = bytearray(path.read_bytes()), path.stat()
+    data[data.index(near)] ^= 1
+    path.write_bytes(data)
+    os.utime(path, ns=(times.st_atime_ns, times.st_mtime_ns))
+
+
+def put(path, *values):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    pq.write_table(pa.table({"x": pa.array(values, pa.int64())}), path, compression="none", write_statistics=False)
+
+
+def compact_beside_rot(lake):
+    (lake / "1/a").unlink(), rot(lake / "1/b", VALUE)
+
+
+def restore_with_rot(lake):
+    rot(lake / "2/a", b"parquet-cpp")
+    shutil.copytree(lake.rename(lake.with_name("old")), lake, copy_function=shutil.copyfile)
+
+
+def move_with_rot(lake):
+    rot((lake / "2").rename(lake / "3") / "a", VALUE)
+
+
+def begin_to_write(lake):
+    for path in lake.glob("*/*"):
+        os.utime(path, (0, 0))
+    (lake / "2/c").write_bytes(b"PAR1")
+
+
+VALUE = (5000).to_bytes(8, "little")
+
+
+@pytest.mark.parametrize(
+    ("change", "options", "verdicts"),
+    [
+        (compact_beside_rot, {"forget": "1/*"}, {"ok": 2, "damaged": 1}),
+        (compact_beside_rot, {"forget": ["1/*", "1/b"]}, {"ok": 3}),
+        (restore_with_rot, {}, {"ok": 3, "damaged": 1}),
+        (lambda lake: put(lake / "2/b"), {}, {"ok": 3, "suspect": 1}),
+        (lambda lake: put(lake / "2/b"), {"forget": "2/*"}, {"ok": 4}),
+        (lambda lake: (lake / "2").rename(lake / "3"), {}, {"ok": 4}),
+        (move_with_rot, {}, {"ok": 3, "damaged": 1}),
+        (begin_to_write, {"min_age": 600}, {"ok": 4}),
+    ],
+)
+def test_routine_accepts_no_damage_and_raises_no_alarm(client, tmp_path, change, options, verdicts):
+    lake = tmp_path / "lake"
+    for number, name in enumerate(["1/a", "1/b", "2/a", "2/b"]):
+        put(lake / name, number, 5000, 9000)
+
+    def night(**options):
+        report = creak.dask.verify(lake, save_baseline=tmp_path / "spread", **options)
+        local = creak.verify(lake, save_baseline=tmp_path / "local", **options)
+        assert (summary(report), report.coverage, report.skipped) == (summary(local), local.coverage, local.skipped)
+        assert (tmp_path / "spread").read_text().splitlines()[:-1] == (tmp_path / "local").read_text().splitlines()[:-1]
+        return report.verdicts
+
+    assert night() == {"ok": 4}
+    change(lake)
+    assert night(**options) == night(**options | {"forget": ()}) == verdicts
+
+
+def test_a_lake_whose_files_are_all_too_new(client, tmp_path):
+    put(tmp_path / "a", 1)
+    assert creak.dask.verify(tmp_path, min_age=600).skipped == creak.verify(tmp_path, min_age=600).skipped
+
+
 def test_salvage_gives_the_local_rows(client, lake):
     options = {"columns": ["fare", "id"], "where": "year < 2025", "salvage": True}
     futures, report = creak.dask.read(lake, client, apply=lambda table: (os.getpid(), table), **options)
@@ -91,12 +161,14 @@ def test_read_raises_the_first_error(client, trips, flipped, tmp_path):
 
 
 def test_schemas_are_held_against_the_first(client, trips, wanted, tmp_path):
-    pq.write_table(wanted.select(wanted.column_names[::-1]).append_column("more", wanted["id"]), tmp_path / "turned")
+    pq.write_table(wanted.select(wanted.column_names[::-1]), tmp_path / "turned")
+    pq.write_table(wanted.append_column("more", wanted["id"]), tmp_path / "more")
     pq.write_table(wanted.drop_columns("fare"), tmp_path / "less")
     futures, _ = creak.dask.read([Path(trips).read_bytes(), tmp_path / "turned"])
     assert client.gather(futures) == [wanted, wanted]
-    with pytest.raises(creak.SchemaIncompatibleError):
-        creak.dask.read([trips, tmp_path / "less"])
+    for other in "less", "more":
+        with pytest.raises(creak.SchemaIncompatibleError):
+            creak.dask.read([trips, tmp_path / other])
 
 
 def test_only_io_is_retried(client, store, trips, flipped):
