@@ -1,205 +1,142 @@
-"""The live files of a Delta or Iceberg table, and what the table claims of each. Needs pyarrow."""
+"""What Delta and Iceberg have in common: live files, claims about them, and a store. Needs pyarrow."""
 
 from __future__ import annotations
 
-import json
+import re
 import struct
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
 from decimal import Decimal
-from typing import Any, TypeAlias
-from urllib.parse import unquote
+from typing import Any, NamedTuple, TypeAlias
 
 import pyarrow as pa
 
-# Bounds and values in one form: times as nanoseconds, dates as days, and text as its bytes.
+from ._errors import Error, finding
+from ._library import native
+from ._scan import Scan
+
+# Bounds and values in one form, which outlasts a change of type: dates and times as nanoseconds, and text as its bytes.
 Comparable: TypeAlias = int | float | Decimal | bytes
-NANOS = {"s": 10**9, "ms": 10**6, "us": 10**3, "ns": 1}
+Path: TypeAlias = tuple[str, ...]
+NANOS = {"day": 86400 * 10**9, "s": 10**9, "ms": 10**6, "us": 10**3, "ns": 1}
 
 
 @dataclass(frozen=True)
 class ColumnClaims:
-    """Of a column that is not under a list or map. What is not claimed is None."""
+    """Of a column that is not under a list or map. What is not claimed is None.
 
-    path: tuple[str, ...]
-    field_id: int | None = None
+    It is the file's column with that `field_id`, or else the first of `paths` that has no other id.
+    """
+
+    field_id: int | None
+    paths: Sequence[Path]
+    values: int | None = None
     nulls: int | None = None
+    nans: int | None = None
     minimum: Comparable | None = None
     maximum: Comparable | None = None
     ceiling: Comparable | None = None  # the greatest value that `maximum` stands for, if it may have been cut short
     went_through_double: bool = False
 
 
+class Claims(NamedTuple):
+    rows: int | None
+    columns: list[ColumnClaims]
+    is_tight: bool = True  # otherwise a count of nulls says only "none" or "all"
+    needs_field_ids: bool = False
+
+
 @dataclass(frozen=True)
 class LiveFile:
+    """Its functions are called when its turn comes, since a table may have millions of claims."""
+
     location: str
     size: int
-    rows: int | None
-    columns: list[ColumnClaims] = field(default_factory=list)
+    claims: Callable[[], Claims]
     format: str = "PARQUET"
-    live_rows: Any = None  # a mask, where the claims about columns need only hold for rows that are not deleted
+    live_rows: Callable[[int], Any] | None = None  # from the file's rows to a mask of those that are not deleted
+
+
+def nanos_per_unit(kind: Any) -> int:
+    return NANOS["day" if pa.types.is_date(kind) else kind.unit]
 
 
 def comparable(scalar: Any) -> Comparable | None:
     """None for null and NaN, and for a type that has no bounds."""
-    if scalar is None or not scalar.is_valid:
+    if not scalar.is_valid:
         return None
-    if isinstance(scalar.type, pa.BaseExtensionType):
-        return comparable(scalar.value)
     if pa.types.is_temporal(scalar.type):
-        number: int = scalar.value
-        return number if pa.types.is_date(scalar.type) else number * NANOS[scalar.type.unit]
+        return int(scalar.value) * nanos_per_unit(scalar.type)
     value = scalar.as_py()
     value = value.encode() if isinstance(value, str) else value
     return value if isinstance(value, int | float | Decimal | bytes) and value == value else None
 
 
 def location_of(uri: str) -> str:
-    """As creak takes it. Hadoop has schemes of its own for S3, and writes `file:/path` too."""
-    scheme, _, rest = uri.partition(":")
-    if scheme == "file":
-        return rest.removeprefix("//")
-    return "s3:" + rest if scheme in ("s3a", "s3n") else uri
+    """As creak takes it. RFC 8089 has three ways to write a local file, and Hadoop has schemes of its own for S3."""
+    return re.sub(r"(?i)^s3[an]:", "s3:", re.sub(r"(?i)^file:(//(localhost)?)?(?=/(?!/))", "", uri))
 
 
-def member(scalar: Any, path: tuple[str, ...]) -> Any:
-    for name in path:
-        is_there = scalar is not None and scalar.is_valid and pa.types.is_struct(scalar.type) and name in scalar
-        scalar = scalar[name] if is_there else None
-    return scalar
+def invalid(text: str, file: str) -> Error:
+    return finding(native.REASON_TABLE_INVALID, text, file)
 
 
-def delta_columns(fields: list[Any]) -> Iterator[tuple[tuple[str, ...], tuple[str, ...]]]:
-    """Each column's path in the table, and in its files."""
-    for each in fields:
-        stored = each.get("metadata", {}).get("delta.columnMapping.physicalName", each["name"])
-        if isinstance(each["type"], str):
-            yield (each["name"],), (stored,)
-        elif each["type"]["type"] == "struct":
-            for path, stored_path in delta_columns(each["type"]["fields"]):
-                yield (each["name"], *path), (stored, *stored_path)
+@contextmanager
+def parsing(what: str, file: str) -> Iterator[None]:
+    """A table's own files are as untrusted as its data."""
+    try:
+        yield
+    except (LookupError, TypeError, ValueError, AttributeError, ArithmeticError, RecursionError, struct.error) as error:
+        raise invalid(f"{what} is not valid: {type(error).__name__}: {error}", file) from error
 
 
-def delta_ceiling(maximum: Any, prefix_length: int) -> Comparable | None:
-    """The protocol lets a writer cut a timestamp to milliseconds, and a string to a prefix."""
-    bound = comparable(maximum)
-    if isinstance(bound, int) and pa.types.is_timestamp(maximum.type) and bound % NANOS["ms"] == 0:
-        return bound + NANOS["ms"] - 1
-    return bound + b"\xff" if isinstance(bound, bytes) and len(maximum.as_py()) >= prefix_length else None
+class Store:
+    """Reaches a table's own files as its data is reached. They are not encrypted, and not in a baseline."""
+
+    def __init__(self, settings: Mapping[str, Any]) -> None:
+        self.settings = {name: settings[name] for name in settings.keys() - {"baseline", "keys", "aad_prefix"}}
+
+    def names_under(self, folder: str) -> list[str]:
+        return Scan(folder, self.settings).file_names()
+
+    def load_each(self, files: Sequence[str]) -> Iterator[bytes]:
+        scan = Scan(files, self.settings)
+        return (native.scan_load(scan.handle, index) for index in range(len(files)))
+
+    def load(self, file: str) -> bytes:
+        return next(self.load_each([file]))
 
 
-def delta_claims(action: Any, paths: tuple[tuple[str, ...], tuple[str, ...]], prefix_length: int) -> ColumnClaims:
-    def claimed(part: str) -> Any:
-        by_name = member(action, (part, *paths[0]))
-        return member(action, (part, *paths[1])) if by_name is None else by_name
-
-    nulls, minimum, maximum = comparable(claimed("null_count")), comparable(claimed("min")), claimed("max")
-    return ColumnClaims(
-        paths[1],
-        nulls=nulls if isinstance(nulls, int) else None,
-        minimum=minimum,
-        maximum=comparable(maximum),
-        ceiling=delta_ceiling(maximum, prefix_length),
-        went_through_double=isinstance(minimum, Decimal),
-    )
-
-
-def delta_masks(table: Any) -> dict[str, Any]:
-    if "deletionVectors" not in (table.protocol().reader_features or ()):
-        return {}
-    vectors = pa.table(table.deletion_vectors())
-    pairs = zip(vectors["filepath"].to_pylist(), vectors["selection_vector"])
-    return {location_of(unquote(uri)): mask.values for uri, mask in pairs}
-
-
-def delta_files(table: Any) -> Iterator[LiveFile]:
-    columns, masks = list(delta_columns(json.loads(table.schema().to_json())["fields"])), delta_masks(table)
-    prefix_length = int(table.metadata().configuration.get("delta.dataSkippingStringPrefixLength", 32))
-    root = unquote(table.table_uri).rstrip("/")
-    for batch in pa.table(table.get_add_actions(flatten=False)).to_batches():
-        for action in batch.to_struct_array():
-            path = unquote(action["path"].as_py())
-            is_absolute = path.startswith(("/", "file:")) or "://" in path
-            location = location_of(path if is_absolute else f"{root}/{path}")
-            claims = [delta_claims(action, paths, prefix_length) for paths in columns]
-            size, rows = action["size_bytes"].as_py(), action["num_records"].as_py()
-            yield LiveFile(location, size, rows, claims, live_rows=masks.get(location))
-
-
-def iceberg_bound(kind: Any, raw: bytes | None) -> Comparable | None:
-    """Iceberg's single-value serialization. A number has the width that its column had when the file was written."""
-    name = str(kind).partition("(")[0].partition("[")[0]
-    if raw is None or name in ("string", "binary", "fixed", "uuid"):
-        return raw
-    if name == "decimal":
-        return Decimal(f"{int.from_bytes(raw, 'big', signed=True)}e{-kind.scale}")
-    if name in ("float", "double") and len(raw) in (4, 8):
-        number: float = struct.unpack("<f" if len(raw) == 4 else "<d", raw)[0]
-        return number if number == number else None
-    whole = int.from_bytes(raw, "little", signed=True)
-    if name.startswith("time"):
-        return whole * NANOS["ns" if name.endswith("_ns") else "us"]
-    return whole if name in ("boolean", "int", "long", "date") else None
-
-
-def iceberg_columns(fields: Any) -> Iterator[tuple[tuple[str, ...], Any]]:
-    for each in fields:
-        if each.field_type.is_primitive:
-            yield (each.name,), each
-        elif each.field_type.is_struct:
-            yield from (((each.name, *path), leaf) for path, leaf in iceberg_columns(each.field_type.fields))
-
-
-def mapped_paths(mapping: Any, above: tuple[str, ...] = ()) -> Iterator[tuple[int, tuple[str, ...]]]:
-    for each in mapping or ():
-        for name in each.names:
-            yield each.field_id, (*above, name)
-            yield from mapped_paths(each.fields, (*above, name))
-
-
-def iceberg_files(table: Any) -> Iterator[LiveFile]:
-    """Delete files are live files too. A file without field ids has the names of the table's name mapping."""
-    snapshot, columns = table.current_snapshot(), list(iceberg_columns(table.schema().fields))
-    first_paths = dict(reversed(list(mapped_paths(table.name_mapping()))))
-    for manifest in snapshot.manifests(table.io) if snapshot else ():
-        for entry in manifest.fetch_manifest_entry(table.io, discard_deleted=True):
-            file = entry.data_file
-            claims = [
-                ColumnClaims(
-                    first_paths.get(leaf.field_id, path),
-                    leaf.field_id,
-                    (file.null_value_counts or {}).get(leaf.field_id),
-                    iceberg_bound(leaf.field_type, (file.lower_bounds or {}).get(leaf.field_id)),
-                    iceberg_bound(leaf.field_type, (file.upper_bounds or {}).get(leaf.field_id)),
-                )
-                for path, leaf in columns
-            ]
-            kind = str(getattr(file.file_format, "value", file.file_format)).upper()
-            if kind != "PUFFIN":
-                yield LiveFile(location_of(file.file_path), file.file_size_in_bytes, file.record_count, claims, kind)
-
-
-# creak's settings, and their names among a table's own.
-STORE_SETTINGS = {
+# creak's settings, and their names among those of pyiceberg and deltalake. The first that is there counts.
+PLACE_SETTINGS = {
     "endpoint": ("s3.endpoint", "aws_endpoint_url", "aws_endpoint", "endpoint_url", "endpoint"),
-    "region": ("s3.region", "aws_region", "region"),
-    "access_key_id": ("s3.access-key-id", "aws_access_key_id", "access_key_id"),
-    "secret_access_key": ("s3.secret-access-key", "aws_secret_access_key", "secret_access_key"),
-    "session_token": ("s3.session-token", "aws_session_token", "session_token"),
+    "region": ("s3.region", "client.region", "aws_region", "region", "aws_default_region"),
+    "path_style": ("s3.path-style-access",),
+    "virtual_hosts": ("s3.force-virtual-addressing", "aws_virtual_hosted_style_request"),
+}
+IDENTITY_SETTINGS = {
+    "access_key_id": ("s3.access-key-id", "client.access-key-id", "aws_access_key_id", "access_key_id"),
+    "secret_access_key": (
+        "s3.secret-access-key",
+        "client.secret-access-key",
+        "aws_secret_access_key",
+        "secret_access_key",
+    ),
+    "session_token": ("s3.session-token", "client.session-token", "aws_session_token", "session_token"),
+    "profile": ("s3.profile-name", "client.profile-name", "aws_profile"),
+    "anonymous": ("s3.anonymous", "aws_skip_signature", "skip_signature"),
 }
 
 
-def store_settings(properties: Mapping[str, str]) -> dict[str, str]:
-    given = {name.lower(): value for name, value in properties.items()}
-    return {setting: given[name] for setting, names in STORE_SETTINGS.items() for name in names if name in given}
-
-
-def open_table(table: Any) -> tuple[list[LiveFile], dict[str, str]] | None:
-    """The live files by location, and the settings with which the table reaches S3. None if it is no table."""
-    if hasattr(table, "get_add_actions"):
-        files, properties = delta_files(table), getattr(table, "_storage_options", None) or {}
-    elif hasattr(table, "current_snapshot"):
-        files, properties = iceberg_files(table), table.io.properties
-    else:
-        return None
-    return sorted(files, key=lambda file: file.location), store_settings(properties)
+def with_store_settings(properties: Mapping[str, Any], given: Mapping[str, Any]) -> dict[str, Any]:
+    """Adds the table's settings to the caller's. A caller who gives any part of an identity gives all of it."""
+    own = {name.lower(): str(value) for name, value in properties.items() if value not in (None, "")}
+    chosen = {name: value for name, value in given.items() if value is not None}
+    wanted = PLACE_SETTINGS | ({} if chosen.keys() & IDENTITY_SETTINGS else IDENTITY_SETTINGS)
+    found: dict[str, Any] = {key: own[name] for key, names in wanted.items() for name in names[::-1] if name in own}
+    for flag in found.keys() & {"anonymous", "path_style", "virtual_hosts"}:
+        found[flag] = found[flag].lower() in ("true", "t", "yes", "y", "on", "1")
+    if "virtual_hosts" in found:
+        found["path_style"] = not found.pop("virtual_hosts")
+    return found | chosen

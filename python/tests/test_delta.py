@@ -152,6 +152,22 @@ def test_deleted_rows_still_count(folder):
     assert [error.column for error in audit(folder).errors] == ["name"]
 
 
-def test_only_a_table_will_do(folder):
-    with pytest.raises(creak.CallerMisuseError, match="not PosixPath"):
-        creak.verify_table(folder)
+def test_a_table_object_keeps_its_version(folder):
+    old = deltalake.DeltaTable(folder)
+    deltalake.write_deltalake(folder, ROWS, mode="append")
+    deltalake.DeltaTable(folder).create_checkpoint()
+    assert (creak.verify_table(old).rows, creak.verify_table(folder).rows) == (4, 8)
+
+
+def test_compaction_and_vacuum_are_quiet(folder, tmp_path):
+    deltalake.write_deltalake(folder, ROWS, mode="append")
+    table = deltalake.DeltaTable(folder)
+    assert creak.verify_table(table, save_baseline=tmp_path / "hashes").coverage.files_new_to_baseline == 4
+    table.optimize.compact()
+    assert len(table.vacuum(0, dry_run=False, enforce_retention_duration=False)) == 4
+    table.create_checkpoint()
+    for log in (folder / "_delta_log").glob("*.json"):
+        log.unlink()
+    for matching in 0, 2:
+        report = creak.verify_table(folder, save_baseline=tmp_path / "hashes")
+        assert (report.verdicts, report.rows, report.coverage.files_matching_baseline) == ({"ok": 2}, 8, matching)
