@@ -44,6 +44,9 @@ CREAK_API void creak_scan_add_file(creak_scan *scan, creak_file *file);
  * `file`, and not from the intact files in their folder. The scan keeps what it needs, so `file` may be closed and
  * freed. */
 CREAK_API void creak_scan_set_schema_from(creak_scan *scan, creak_file *file);
+/* In its place, they take these columns, typed as Spark and DuckDB print them: "id BIGINT, tags ARRAY<STRING>". How the
+ * values are stored is found from the pages. Fails the scan with `schema-syntax`. */
+CREAK_API void creak_scan_set_schema(creak_scan *scan, const char *columns);
 
 /* Supplies the footer of `file`, which is borrowed for the call: sets `*out` to a reference that the library frees, or
  * returns an error. It is called by whichever thread opens a file. A footer that is not this file's is

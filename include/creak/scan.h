@@ -75,6 +75,7 @@ CREAK_API void creak_scan_select_split(creak_scan *scan, int64_t offset, int64_t
 #define CREAK_CALENDAR 223         /* CREAK_CALENDAR_AUTO; how dates before 1582 and timestamps before 1900 are read */
 #define CREAK_ALLOW_PLAINTEXT 224  /* 0; with keys, also reads a file that is not encrypted */
 #define CREAK_IGNORE_TABLE_LOG 225 /* 0; reads every file in the folder of a Delta, Iceberg or Hudi table */
+#define CREAK_INFER_SCHEMA 226     /* 0; works out the schema of a file without a footer from its pages alone */
 
 #define CREAK_CHECKSUMS_VERIFY 0  /* check each CRC that exists */
 #define CREAK_CHECKSUMS_REQUIRE 1 /* also refuse a page without one */

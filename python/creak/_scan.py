@@ -19,11 +19,13 @@ from ._sources import Source, Sources, add_file_object, add_stored, is_file_obje
 __all__ = ["Calendar", "Checksums", "Scan", "Source", "Sources", "Strings", "is_url", "list_sources", "selection"]
 
 Calendar: TypeAlias = Literal["auto", "stored", "julian"]
-Checksums: TypeAlias = Literal["verify", "require", "off"]
+Checksums: TypeAlias = Literal["verify", "require", "off"]from ._typed_schema import typed_schema
+
 Strings: TypeAlias = Literal["offsets", "view", "dictionary"]
 
 # The function that takes an option's text, or each text of its list.
 TEXT_OPTIONS = {
+    "schema": native.scan_set_schema,
     "where": native.scan_where,
     "file_column": native.scan_set_file_column,
     "row_column": native.scan_set_row_column,
@@ -122,7 +124,7 @@ class Scan:
 
     def _set(self, name: str, value: Any) -> None:
         if name in TEXT_OPTIONS:
-            TEXT_OPTIONS[name](self.handle, text(name, value))
+            TEXT_OPTIONS[name](self.handle, text(name, typed_schema(value) if name == "schema" else value))
         elif name in LIST_OPTIONS:
             self.options[name] = several(value)
             add, each = LIST_OPTIONS[name], f"Each of {name}"

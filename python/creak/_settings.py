@@ -31,7 +31,9 @@ class Settings(TypedDict, total=False):
     filesystem: Any  # one of fsspec, in which the paths lie
 
     # For a file without a footer, under salvage and in a repair.
+    schema: Any  # the columns, as text or as a pyarrow Schema
     schema_from: Any  # one source
+    infer_schema: bool | None
     row_group_rows: int | None
 
     # For encrypted files.

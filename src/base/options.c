@@ -32,6 +32,7 @@ static const option_rule rules[] = {
     RULE(CREAK_CALENDAR, calendar, NULL, CREAK_CALENDAR_AUTO, CREAK_CALENDAR_JULIAN, CREAK_CALENDAR_AUTO),
     RULE(CREAK_ALLOW_PLAINTEXT, allows_plaintext, NULL, 0, 1, 0),
     RULE(CREAK_IGNORE_TABLE_LOG, ignores_table_log, NULL, 0, 1, 0),
+    RULE(CREAK_INFER_SCHEMA, infers_schema, NULL, 0, 1, 0),
 };
 
 const option_rule *option_rule_of(int32_t option) {

@@ -8,7 +8,7 @@ typedef struct options {
     int64_t checksums, salvage, pruning, skip, limit, batch_rows, strings, strings_as_binary, int96_nanos;
     int64_t max_footer_bytes, max_page_bytes, max_depth, max_memory_bytes, max_findings;
     int64_t hive, ignores_table_log, unites, binary_as_strings, tail, key_values, row_group_rows, trusts_values;
-    int64_t int96_micros, calendar, allows_plaintext;
+    int64_t int96_micros, calendar, allows_plaintext, infers_schema;
     bool is_audit; /* no caller takes the rows, so values are decoded for a batch only where a check needs them */
     struct baseline *baseline;     /* may be NULL; the scan holds the reference, and only opening a file uses it */
     const volatile int *interrupt; /* may be NULL */

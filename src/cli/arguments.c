@@ -132,7 +132,7 @@ static const char *file_of(const setting *given) {
     switch (flags[given->id].value) {
     case VALUE_INPUT: return input_path(given->text);
     case VALUE_OUTPUT: return given->text;
-    default: return NULL;
+    default: return given->id == FLAG_SCHEMA && *given->text == '@' ? input_path(given->text + 1) : NULL;
     }
 }
 
@@ -163,6 +163,25 @@ void arguments_clear(arguments *given) {
     free(given->settings);
     free(given->sources);
     output_clear(&given->listed);
+    output_clear(&given->schema);
+}
+
+/* Once for all scans, since the file may be a pipe. */
+static creak_error *gather_schema(arguments *given) {
+    const setting *typed = setting_of(given, FLAG_SCHEMA);
+    if (!!typed + !!setting_of(given, FLAG_SCHEMA_FROM) + !!setting_of(given, FLAG_INFER_SCHEMA) > 1)
+        return usage_error("Give only one of --schema, --schema-from and --infer-schema");
+    if (!typed)
+        return NULL;
+    if (*typed->text != '@') {
+        output_bytes(&given->schema, typed->text, strlen(typed->text) + 1);
+        return given->schema.failure ? no_memory() : NULL;
+    }
+    creak_error *error = read_whole_file(typed->text + 1, "the schema", &given->schema);
+    if (error || strlen(given->schema.data) + 1 == given->schema.size)
+        return error;
+    return creak_error_new(CREAK_REASON_SCHEMA_SYNTAX, typed->text + 1,
+                           "The schema is not text in UTF-8; a Parquet file is named with --schema-from");
 }
 
 creak_error *arguments_parse(int command, int count, char **words, arguments *out) {
@@ -185,5 +204,6 @@ creak_error *arguments_parse(int command, int count, char **words, arguments *ou
         if (error)
             return error;
     }
-    return gather_sources(out, words[0], words + optind, count - optind);
+    creak_error *error = gather_schema(out);
+    return error ? error : gather_sources(out, words[0], words + optind, count - optind);
 }

@@ -19,6 +19,7 @@ typedef struct arguments {
     const char **sources; /* those of the command line, and then those of --files-from */
     int source_count;
     output listed; /* holds the latter */
+    output schema; /* the text of --schema or of its file, with a NUL; otherwise empty */
 } arguments;
 
 /* `words[0]` is the command's name. Fails with `bad-argument`, or `open-failed` for a list of files. The result is to

@@ -61,9 +61,9 @@ static creak_error *check_flags(const session *run, int64_t format) {
     for (size_t i = 0; i < COUNT_OF(needs); i++)
         if (has_flag(run, needs[i].id) && !(needs[i].formats >> format & 1))
             return usage_error("Flag --%s needs --format %s", flags[needs[i].id].name, needs[i].names);
-    flag_id hint = has_flag(run, FLAG_SCHEMA_FROM) ? FLAG_SCHEMA_FROM : FLAG_ROW_GROUP_ROWS;
-    if (has_flag(run, hint) && !has_flag(run, FLAG_SALVAGE))
-        return usage_error("Flag --%s needs --salvage", flags[hint].name);
+    for (flag_id hint = FLAG_SCHEMA; hint <= FLAG_ROW_GROUP_ROWS; hint++)
+        if (has_flag(run, hint) && !has_flag(run, FLAG_SALVAGE))
+            return usage_error("Flag --%s needs --salvage", flags[hint].name);
     return NULL;
 }
 

@@ -8,7 +8,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-static creak_error *read_all(const char *path, output *bytes) {
+creak_error *read_whole_file(const char *path, const char *what, output *bytes) {
     FILE *list = strcmp(path, "-") == 0 ? stdin : fopen(path, "re");
     char block[BUFSIZ];
     for (size_t size; list && (size = fread(block, 1, sizeof block, list)) > 0;)
@@ -17,17 +17,19 @@ static creak_error *read_all(const char *path, output *bytes) {
     int failure = !list || ferror(list) ? errno : bytes->failure;
     if (list && list != stdin)
         fclose(list);
-    snprintf(block, sizeof block, "Cannot read the list of files: %s", strerror(failure));
-    return failure ? creak_error_new(CREAK_REASON_OPEN_FAILED, path, block) : NULL;
+    snprintf(block, sizeof block, "Cannot read %s: %s", what, strerror(failure));
+    if (failure)
+        return creak_error_new(CREAK_REASON_OPEN_FAILED, path, block);
+    if (strncmp(bytes->data, "\xff\xfe", 2) != 0 && strncmp(bytes->data, "\xfe\xff", 2) != 0)
+        return NULL;
+    snprintf(block, sizeof block, "Cannot read %s, which is in UTF-16; save it as UTF-8, or use iconv -f UTF-16", what);
+    return creak_error_new(CREAK_REASON_BAD_ARGUMENT, path, block);
 }
 
 creak_error *read_file_list(const char *path, output *names, int *count) {
     output bytes = {0};
-    creak_error *error = read_all(path, &bytes);
+    creak_error *error = read_whole_file(path, "the list of files", &bytes);
     char *at = bytes.data, *end = error ? at : at + bytes.size - 1;
-    if (!error && (strncmp(at, "\xff\xfe", 2) == 0 || strncmp(at, "\xfe\xff", 2) == 0))
-        error = creak_error_new(CREAK_REASON_BAD_ARGUMENT, path,
-                                "The list of files is in UTF-16; save it as UTF-8, or pass it through iconv -f UTF-16");
     for (size_t size; !error && at < end && *count < INT_MAX; at += size + 1) {
         size = strcspn(at, "\r\n");
         at[size] = '\0';

@@ -10,4 +10,7 @@
  * standard input. */
 creak_error *read_file_list(const char *path, output *names, int *count);
 
+/* Adds the bytes of a file, or of standard input for "-", and a NUL. `what` names it in an error. */
+creak_error *read_whole_file(const char *path, const char *what, output *bytes);
+
 #endif

@@ -187,9 +187,24 @@ static void print_file(output *out, const creak_inspection *item) {
     const char *source = creak_inspect_text(item, "schema_from");
     if (source)
         output_format(out, "The row groups were found from the pages, with the schema %s\n",
-                      strcmp(source, "footer") == 0 ? "in what is left of the footer"
-                      : strcmp(source, "file") == 0 ? "and the writer's name from --schema-from"
-                                                    : "and the writer's name from the files beside it");
+                      strcmp(source, "footer") == 0  ? "in what is left of the footer"
+                      : strcmp(source, "text") == 0  ? "from --schema"
+                      : strcmp(source, "pages") == 0 ? "that they suggest"
+                      : strcmp(source, "file") == 0  ? "and the writer's name from --schema-from"
+                                                     : "and the writer's name from the files beside it");
+}
+
+/* All of it is a schema, whose comments hold the rest. */
+static void print_proposal(output *out, const creak_inspection *item) {
+    const char *columns = creak_inspect_text(item, "proposed_columns");
+    const char *rows = creak_inspect_text(item, "proposed_row_group_rows");
+    if (!columns)
+        return;
+    output_text(out, "\n-- The pages suggest these columns");
+    if (rows)
+        output_format(out, ", with --row-group-rows %s", rows);
+    output_text(out, ".\n-- Correct their names and types in a file, and give it as --schema @FILE.\n");
+    output_text(out, columns);
 }
 
 static void print_row_group(output *out, const creak_inspection *item) {
@@ -227,6 +242,7 @@ void outline_item(outline *page, const creak_inspection *inspection, int32_t kin
                 column_summary_start(&page->summary, creak_inspect_field(inspection));
             else if (creak_inspect_field(inspection))
                 print_schema(page->out, creak_inspect_field(inspection));
+            print_proposal(page->out, inspection);
         } else if (kind == CREAK_ITEM_ROW_GROUP) {
             print_row_group(page->out, inspection);
         } else if (kind == CREAK_ITEM_CHUNK) {

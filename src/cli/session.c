@@ -100,6 +100,8 @@ static creak_error *apply(creak_scan *scan, const setting *given) {
 
 static creak_error *apply_all(session *run, creak_scan *scan) {
     creak_scan_set_keys(scan, run->keys);
+    if (run->given.schema.data)
+        creak_scan_set_schema(scan, run->given.schema.data);
     creak_error *error = NULL;
     for (int i = 0; i < run->given.setting_count && !error; i++) {
         const setting *given = &run->given.settings[i];

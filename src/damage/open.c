@@ -131,8 +131,8 @@ static creak_error *open_with_some_footer(origin *from, const options *limits, f
         cause = error ? error : file_open(unframed, limits, (footer_supplier){.keys = supplier.keys}, out);
     }
     /* A file that has lost both of its ends is searched only if the caller expects Parquet in it. */
-    bool may_have_pages =
-        concerns_envelope(cause) || (creak_error_reason(cause) == CREAK_REASON_NOT_PARQUET && hints->schema_file);
+    bool may_have_pages = concerns_envelope(cause) ||
+                          (creak_error_reason(cause) == CREAK_REASON_NOT_PARQUET && has_schema_source(hints, limits));
     if (may_have_pages && accepts_plaintext(supplier.keys, limits))
         cause = open_rebuilt(unframed ? unframed : from, limits, hints, cause, out, found);
     origin_release(unframed);

@@ -74,9 +74,8 @@ static void add_place(text *out, place where) {
 /* In C an option is the constant of its name, or else one of these. */
 static void add_option_in_c(text *out, const char *option) {
     static const char *const others[][2] = {
-        {"aad-prefix", "creak_keys_set_aad_prefix"},
-        {"columns", "creak_scan_select"},
-        {"max-spool-bytes", "CREAK_REMOTE_MAX_SPOOL_BYTES"},
+        {"aad-prefix", "creak_keys_set_aad_prefix"},         {"columns", "creak_scan_select"},
+        {"max-spool-bytes", "CREAK_REMOTE_MAX_SPOOL_BYTES"}, {"schema", "creak_scan_set_schema"},
         {"schema-from", "creak_scan_set_schema_from"},
     };
     for (size_t i = 0; i < COUNT_OF(others); i++)

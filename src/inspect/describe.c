@@ -37,11 +37,14 @@ static void add_children(text *out, const creak_field *parent) {
 }
 
 static const char *schema_source_name(const creak_error *note) {
-    int32_t reason = creak_error_reason(note);
-    return reason == CREAK_REASON_SCHEMA_FROM_FOOTER       ? "footer"
-           : reason == CREAK_REASON_SCHEMA_FROM_FILE       ? "file"
-           : reason == CREAK_REASON_SCHEMA_FROM_NEIGHBOURS ? "neighbours"
-                                                           : NULL;
+    switch (creak_error_reason(note)) {
+    case CREAK_REASON_SCHEMA_FROM_FOOTER: return "footer";
+    case CREAK_REASON_SCHEMA_FROM_FILE: return "file";
+    case CREAK_REASON_SCHEMA_FROM_NEIGHBOURS: return "neighbours";
+    case CREAK_REASON_SCHEMA_TYPED: return "text";
+    case CREAK_REASON_SCHEMA_INFERRED: return "pages";
+    default: return NULL;
+    }
 }
 
 void describe_file(facts *out, const file_outline *outline) {
@@ -61,6 +64,12 @@ void describe_file(facts *out, const file_outline *outline) {
         add_children(fact_json_only(out, "schema"), root);
     else
         fact_string(out, "schema", NULL);
+    const schema_proposal *proposal = outline->proposal;
+    if (!proposal->lines.count)
+        return;
+    fact_string(out, "proposed_schema", proposal->typed.data);
+    fact_lines(out, "proposed_columns", &proposal->lines);
+    fact_number(out, "proposed_row_group_rows", proposal->group_rows, proposal->group_rows);
 }
 
 void describe_property(facts *out, const key_value *property) {

@@ -2,6 +2,7 @@
 #ifndef CREAK_INSPECT_DESCRIBE_H
 #define CREAK_INSPECT_DESCRIBE_H
 
+#include "damage/recover/infer.h"
 #include "file/page/walker.h"
 #include "file/page_index.h"
 #include "inspect/facts.h"
@@ -14,6 +15,7 @@ typedef struct file_outline {
     const schema *schema;                        /* zeroed if there is none */
     bool is_rebuilt;                             /* the footer was made by recovery */
     const creak_error *schema_note;              /* then where its schema came from, unless each part had its own */
+    const schema_proposal *proposal;
 } file_outline;
 
 /* Either is zeroed where the chunk has none, or a bad one. */

@@ -123,3 +123,14 @@ void fact_list_add(facts *item, const char *word, const char *suffix) {
 void fact_list_end(facts *item) {
     text_add(&item->json, "]");
 }
+
+void fact_lines(facts *item, const char *name, const name_list *lines) {
+    fact_list_start(item, name);
+    for (size_t i = 0; i < lines->count; i++) {
+        text_add(&item->json, i ? ", " : "");
+        text_add_json(&item->json, bytes_of_text(lines->items[i]));
+        text_add_escaped(&item->texts, bytes_of_text(lines->items[i]));
+        text_put(&item->texts, '\n');
+    }
+    fact_list_end(item);
+}

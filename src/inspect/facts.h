@@ -2,6 +2,7 @@
 #ifndef CREAK_INSPECT_FACTS_H
 #define CREAK_INSPECT_FACTS_H
 
+#include "base/names.h"
 #include "format/schema/schema.h"
 
 enum { MOST_FACTS = 28 };
@@ -44,6 +45,8 @@ void fact_stored(facts *item, const char *name, bool present, const leaf *column
 void fact_list_start(facts *item, const char *name);
 void fact_list_add(facts *item, const char *word, const char *suffix);
 void fact_list_end(facts *item);
+/* An array in JSON, and a line for each in the text. */
+void fact_lines(facts *item, const char *name, const name_list *lines);
 
 /* Adds `"name": ` to the JSON alone, for the caller to follow with a value. */
 text *fact_json_only(facts *item, const char *name);

@@ -91,11 +91,24 @@ static void start_loose_pages(file_walk *walk) {
     walk->loose_pages.headers_only = true;
 }
 
+static void propose_schema(file_walk *walk, const file_outline *outline, schema_proposal *out) {
+    const creak_file *file = walk->file ? walk->file : walk->unopened.source;
+    bool is_wanted = walk->file ? creak_error_reason(outline->schema_note) == CREAK_REASON_SCHEMA_INFERRED
+                                : !outline->schema->root && creak_error_is(walk->open_error, CREAK_READ_INVALID) &&
+                                      creak_error_reason(walk->open_error) != CREAK_REASON_SCHEMA_NOT_INFERRED;
+    if (file && is_wanted)
+        walk->proposal_error = schema_propose(&file->input, &walk->scan->options, out);
+}
+
 static int32_t open_file(file_walk *walk, facts *out) {
     const char *name = creak_scan_file_name(walk->scan, walk->file_index);
     walk->open_error = enter_file(walk);
     file_outline outline = walk->file ? outline_of_open(walk, name) : outline_of_unopened(walk, name);
+    schema_proposal proposal = {0};
+    propose_schema(walk, &outline, &proposal);
+    outline.proposal = &proposal;
     describe_file(out, &outline);
+    schema_proposal_clear(&proposal);
     walk->field = outline.schema->root;
     walk->properties = outline.footer->key_value_metadata;
     if (!HAS(outline.footer, FOOTER_KEY_VALUE_METADATA))
@@ -151,7 +164,8 @@ static int32_t next_open_fault(file_walk *walk, facts *out) {
         return 0;
     }
     walk->step = note_fault(walk, walk->file ? choose_leaves(walk) : walk->open_error) ? end_file : next_row_group;
-    walk->open_error = NULL;
+    note_fault(walk, walk->proposal_error);
+    walk->open_error = walk->proposal_error = NULL;
     return 0;
 }
 
@@ -254,6 +268,7 @@ void file_walk_clear(file_walk *walk) {
     creak_error_free(walk->waiting[0]);
     creak_error_free(walk->waiting[1]);
     creak_error_free(walk->open_error);
+    creak_error_free(walk->proposal_error);
     scanner_clear(&walk->loose_pages);
     unopened_file_clear(&walk->unopened);
     recovery_findings_clear(&walk->found);

@@ -24,6 +24,7 @@ struct file_walk {
     unopened_file unopened;  /* and what is left to show */
     recovery_findings found; /* of a file that was recovered */
     size_t findings_done;
+    creak_error *proposal_error; /* why the pages suggest no schema */
     budget memory;
     scanner loose_pages; /* those in no chunk */
     thrift_list properties;

@@ -2,6 +2,7 @@
 
 #include "file/baseline/baseline.h"
 #include "format/crypto/keys.h"
+#include "format/schema/typed.h"
 #include "io/fetch.h"
 #include "io/folder.h"
 #include "reader/context.h"
@@ -47,6 +48,7 @@ void creak_scan_free(creak_scan *scan) {
     creak_keys_free(scan->supplier.keys);
     baseline_release(scan->options.baseline);
     creak_file_free(scan->hints.schema_file);
+    free(scan->hints.typed_schema);
     neighbourhood_release(scan->hints.neighbours);
     creak_context_free(scan->context);
     creak_error_free(scan->error);
@@ -119,6 +121,8 @@ void creak_scan_set_schema_from(creak_scan *scan, creak_file *file) {
     creak_file *before = scan->hints.schema_file;
     scan->hints.schema_file = file_retain(file);
     creak_file_free(before);
+    free(scan->hints.typed_schema);
+    scan->hints.typed_schema = NULL;
 }
 
 const char *creak_scan_file_name(const creak_scan *scan, int64_t index) {
@@ -198,6 +202,16 @@ static bool keep_name(creak_scan *scan, const char *what, const char *name, char
     free(*kept);
     *kept = copy;
     return true;
+}
+
+void creak_scan_set_schema(creak_scan *scan, const char *columns) {
+    if (!scan_is_usable(scan) || !keep_name(scan, "schema", columns, &scan->hints.typed_schema))
+        return;
+    schema parsed;
+    scan->error = typed_schema_parse(bytes_of_text(columns), &parsed);
+    schema_clear(&parsed);
+    creak_file_free(scan->hints.schema_file);
+    scan->hints.schema_file = NULL;
 }
 
 static bool add_column_path(creak_scan *scan, name_list *paths, const char *path) {
@@ -336,6 +350,8 @@ static creak_scan *with_settings_of(const creak_scan *scan) {
         copy->hints.schema_file = scan->hints.schema_file ? file_retain(scan->hints.schema_file) : NULL;
         neighbourhood_release(copy->hints.neighbours);
         copy->hints.neighbours = neighbourhood_retain(scan->hints.neighbours);
+        if (!copy->error && scan->hints.typed_schema)
+            keep_name(copy, "schema", scan->hints.typed_schema, &copy->hints.typed_schema);
     }
     return copy;
 }

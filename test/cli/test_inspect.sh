@@ -50,7 +50,7 @@ Row group 1: 20 rows from row 20, 1208 bytes
 END
 
 run 5 inspect --pages corrupt/cut-inside-a-page.parquet sound/no-rows.parquet
-head -n 6 out >head
+sed '/^--/,/^$/d' out | head -n 6 >head
 holds head <<'END'
 corrupt/cut-inside-a-page.parquet: 700 bytes
 

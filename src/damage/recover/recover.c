@@ -72,7 +72,9 @@ static creak_error *add_footerless_subfile(recovery *run, const subfile *file) {
 
 /* Consumes `refusal`. */
 static creak_error *name_other_sources(creak_error *refusal) {
-    return error_with_hint(refusal, "schema-from", "takes the schema from a file of the same table");
+    refusal = error_with_hint(refusal, "schema", "takes the columns with their types");
+    refusal = error_with_hint(refusal, "schema-from", "takes them from a file of the same table");
+    return error_with_hint(refusal, "infer-schema", "finds them from the pages");
 }
 
 static creak_error *give_up(const recovery *run, const char *why, const creak_error *objection) {
@@ -110,8 +112,7 @@ static creak_error *choose_schema(recovery *run) {
         candidate_of_footer(run->first_whole, &run->source);
         run->source.standing = STANDING_NAMED;
     } else {
-        error = schema_source_find(run->in, &run->files.items[0].partial, run->hints, run->limits, &run->next_place,
-                                   &run->source);
+        error = schema_source_find(run->in, run->files.items, run->hints, run->limits, &run->next_place, &run->source);
     }
     run->job = (rebuild_job){
         .in = run->in,

@@ -21,9 +21,15 @@ typedef struct page_list_progress {
 /* What a caller gives beside its options. */
 typedef struct recovery_hints {
     creak_file *schema_file;   /* holds a reference; may be NULL */
+    char *typed_schema;        /* owned; may be NULL, and is if there is a file */
     neighbourhood *neighbours; /* holds a reference */
     page_list_progress progress;
 } recovery_hints;
+
+/* Whether the caller expects a file without a footer, and has said where its schema is to come from. */
+static inline bool has_schema_source(const recovery_hints *hints, const options *limits) {
+    return hints->schema_file || hints->typed_schema || limits->infers_schema;
+}
 
 /* Each list is in file order. A zeroed one is empty. */
 typedef struct recovery_findings {

@@ -1,6 +1,8 @@
 #include "damage/recover/schema_search.h"
 
 #include "damage/recover/chunk_schema.h"
+#include "damage/recover/infer.h"
+#include "damage/recover/typed_search.h"
 
 #include <stdlib.h>
 
@@ -77,13 +79,20 @@ static creak_error *weigh_against_footer(const input *in, const partial_footer *
     return NULL;
 }
 
-creak_error *schema_source_find(const input *in, const partial_footer *partial, const recovery_hints *hints,
+creak_error *schema_source_find(const input *in, const subfile *file, const recovery_hints *hints,
                                 const options *limits, size_t *next_place, schema_candidate *out) {
     *out = (schema_candidate){0};
     creak_error *error = NULL;
+    const partial_footer *partial = &file->partial;
+    probe_source pages = {in, file, limits, hints->progress};
     bool has_own = partial->schema.root && !partial->is_disputed;
+    /* The schema of a footer that is merely cut says all that a typed one could. */
     if (hints->schema_file)
         take_named_file(hints->schema_file, out);
+    else if (hints->typed_schema && !(has_own && partial->is_cut))
+        error = candidate_of_typed(&pages, bytes_of_text(hints->typed_schema), out);
+    else if (limits->infers_schema && !has_own)
+        error = candidate_by_inference(&pages, out, NULL);
     else if (!has_own || partial->has_lost_elements || has_lost(&partial->stored, FOOTER_CREATED_BY))
         error = neighbours_ask(hints->neighbours, in->origin, limits, next_place, out);
     if (!error && out->columns)

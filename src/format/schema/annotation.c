@@ -247,6 +247,7 @@ schema_element element_of_node(const node *this_node) {
         .type_length = this_node->type_length,
         .repetition_type = this_node->repetition,
         .num_children = this_node->child_count,
+        .field_id = this_node->field_id,
         .scale = said->scale,
         .precision = said->precision,
         .logical_type = {.kind = said->kind,
@@ -257,6 +258,8 @@ schema_element element_of_node(const node *this_node) {
     MARK(&element, node_is_group(this_node) ? ELEMENT_NUM_CHILDREN : ELEMENT_TYPE);
     if (this_node->parent)
         MARK(&element, ELEMENT_REPETITION_TYPE);
+    if (this_node->has_field_id)
+        MARK(&element, ELEMENT_FIELD_ID);
     if (this_node->physical == PHYSICAL_FIXED_LEN_BYTE_ARRAY)
         MARK(&element, ELEMENT_TYPE_LENGTH);
     if (said->kind == LOGICAL_DECIMAL)

@@ -87,4 +87,9 @@ static inline void expect_salvage(creak_scan *scan, const char *truth, const cha
     reading_clear(&done);
 }
 
+#define GIVE_ONE                                                                                                     \
+    "; creak_scan_set_schema takes the columns with their types; creak_scan_set_schema_from takes them from a file " \
+    "of "                                                                                                            \
+    "the same table; CREAK_INFER_SCHEMA finds them from the pages"
+
 #endif

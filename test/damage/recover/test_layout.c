@@ -206,17 +206,15 @@ static void the_schema_of_another_table_is_refused(void **state) {
     sample six = sample_load("testdata/recovery/six-groups.parquet"),
            pair = sample_load("testdata/recovery/alike.parquet"), trips = sample_load("testdata/sound/trips.parquet"),
            copies = sample_load("testdata/recovery/alike-with-copies.parquet");
-    expect_error(
-        error_of_scan(salvaging(six.bytes, six.data_end, &pair)), SCHEMA_DOES_NOT_FIT,
-        "[cut] The page at offset 86 fits none of the 2 columns; the schema came from "
-        "'testdata/recovery/alike.parquet'; creak_scan_set_schema_from takes the schema from a file of the same table");
+    expect_error(error_of_scan(salvaging(six.bytes, six.data_end, &pair)), SCHEMA_DOES_NOT_FIT,
+                 "[cut] The page at offset 86 fits none of the 2 columns; the schema came from "
+                 "'testdata/recovery/alike.parquet'" GIVE_ONE);
     expect_salvage(salvaging(trips.bytes, trips.data_end, &six), "", "schema-does-not-fit ");
     /* The pages would fit, but the copies of their metadata name other columns. */
     expect_salvage(salvaging(copies.bytes, copies.data_end, &six), "", "schema-does-not-fit ");
     expect_error(error_of_scan(salvaging(six.bytes, six.size - 50, &pair)), SCHEMA_DOES_NOT_FIT,
                  "[cut] The schema is not the one in what is left of the file's own footer; name none to use that; the "
-                 "schema came from 'testdata/recovery/alike.parquet'; creak_scan_set_schema_from takes the schema from "
-                 "a file of the same table");
+                 "schema came from 'testdata/recovery/alike.parquet'" GIVE_ONE);
     sample_clear(&six), sample_clear(&pair), sample_clear(&trips), sample_clear(&copies);
 }
 

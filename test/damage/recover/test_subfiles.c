@@ -175,7 +175,6 @@ static void neighbours_give_what_they_agree_on(void **state) {
 #define NO_FOOTER                                                                                                   \
     "[cut] The file is truncated, or is still being written: it starts as Parquet, but its 1402 bytes end with no " \
     "footer or magic number; its pages cannot be read without its schema, and "
-#define GIVE_ONE "; creak_scan_set_schema_from takes the schema from a file of the same table"
 
 static void neighbours_must_be_there_agree_and_fit(void **state) {
     (void)state;
