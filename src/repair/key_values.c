@@ -1,5 +1,6 @@
 #include "repair/key_values.h"
 
+#include "base/json.h"
 #include "repair/footer.h"
 
 #include <stdio.h>
@@ -13,47 +14,9 @@ static bool is_text(creak_bytes bytes, const char *wanted) {
     return bytes_equal(bytes, bytes_of_text(wanted));
 }
 
-/* Values are not parsed, only delimited, since they are changed by blanking a part and so keep their length. Gives the
- * next key or value of a JSON object or array, and moves past it; it is empty at the end. */
-static creak_bytes next_json(cursor *in) {
-    while (in->at < in->end && (*in->at <= ' ' || *in->at == ',' || *in->at == ':'))
-        in->at++;
-    const uint8_t *start = in->at;
-    bool is_quoted = false;
-    for (size_t depth = 0; in->at < in->end; in->at++) {
-        uint8_t letter = *in->at;
-        if (is_quoted && letter == '\\' && in->at + 1 < in->end)
-            in->at++;
-        else if (letter == '"' || is_quoted)
-            is_quoted ^= letter == '"';
-        else if (depth == 0 && (letter <= ' ' || strchr(",:]}", letter)))
-            break;
-        else
-            depth += (size_t)((letter == '{' || letter == '[') - (letter == '}' || letter == ']'));
-    }
-    return (creak_bytes){start, (size_t)(in->at - start)};
-}
-
-static cursor inside(creak_bytes json) {
-    cursor in = cursor_over(json);
-    in.at += json.size && (*in.at == '{' || *in.at == '[');
-    return in;
-}
-
-/* `key` has its quotes. Empty if the object has no such member. */
-static creak_bytes member(creak_bytes object, const char *key) {
-    cursor in = inside(object);
-    for (creak_bytes name; (name = next_json(&in)).size;) {
-        creak_bytes value = next_json(&in);
-        if (is_text(name, key))
-            return value;
-    }
-    return (creak_bytes){0};
-}
-
 static creak_bytes first_element(creak_bytes list) {
-    cursor in = inside(list);
-    return next_json(&in);
+    cursor in = json_inside(list);
+    return json_next(&in);
 }
 
 /* A name with an escape is taken to be that of a column that is left out. */
@@ -67,9 +30,10 @@ static bool names_kept_column(const repair_job *job, creak_bytes quoted) {
 
 /* GeoParquet names its geometry columns, and for each perhaps one with the bounding box of every row. */
 static bool geo_names_only_kept_columns(const repair_job *job, creak_bytes geo) {
-    cursor columns = inside(member(geo, "\"columns\""));
-    for (creak_bytes name; (name = next_json(&columns)).size;) {
-        creak_bytes path = member(member(member(next_json(&columns), "\"covering\""), "\"bbox\""), "\"xmin\"");
+    cursor columns = json_inside(json_member(geo, "\"columns\""));
+    for (creak_bytes name; (name = json_next(&columns)).size;) {
+        creak_bytes path =
+            json_member(json_member(json_member(json_next(&columns), "\"covering\""), "\"bbox\""), "\"xmin\"");
         if (!names_kept_column(job, name) || (path.size && !names_kept_column(job, first_element(path))))
             return false;
     }
@@ -96,13 +60,14 @@ static bool is_unreadable(const key_value *pair) {
 
 /* pandas stores a range index as its bounds. A rebuilt footer may have those of another file. */
 static creak_bytes stale_range(const repair_job *job, creak_bytes pandas) {
-    creak_bytes range = first_element(member(pandas, "\"index_columns\""));
+    creak_bytes range = first_element(json_member(pandas, "\"index_columns\""));
     char rows[24];
     snprintf(rows, sizeof rows, "%" PRId64, job->writer.rows);
-    bool counts_rows = is_text(member(range, "\"start\""), "0") && is_text(member(range, "\"stop\""), rows) &&
-                       is_text(member(range, "\"step\""), "1");
+    bool counts_rows = is_text(json_member(range, "\"start\""), "0") && is_text(json_member(range, "\"stop\""), rows) &&
+                       is_text(json_member(range, "\"step\""), "1");
     bool has_own_rows = job->writer.rows == job->file->metadata->rows && !metadata_is_rebuilt(job->file->metadata);
-    return is_text(member(range, "\"kind\""), "\"range\"") && !counts_rows && !has_own_rows ? range : (creak_bytes){0};
+    return is_text(json_member(range, "\"kind\""), "\"range\"") && !counts_rows && !has_own_rows ? range
+                                                                                                 : (creak_bytes){0};
 }
 
 /* The bytes of a value that are to be blanked, which may be none. */
@@ -113,15 +78,15 @@ typedef struct false_part {
 
 /* With its key and one comma. A rebuilt footer may have the box of another file. */
 static creak_bytes foreign_box(const repair_job *job, creak_bytes column) {
-    cursor in = inside(column);
+    cursor in = json_inside(column);
     const uint8_t *previous_end = NULL;
-    for (creak_bytes key; metadata_is_rebuilt(job->file->metadata) && (key = next_json(&in)).size;
+    for (creak_bytes key; metadata_is_rebuilt(job->file->metadata) && (key = json_next(&in)).size;
          previous_end = in.at) {
-        next_json(&in);
+        json_next(&in);
         if (!is_text(key, "\"bbox\""))
             continue;
         const uint8_t *start = previous_end ? previous_end : key.data,
-                      *end = previous_end ? in.at : next_json(&in).data;
+                      *end = previous_end ? in.at : json_next(&in).data;
         return (creak_bytes){start, (size_t)(end - start)};
     }
     return (creak_bytes){0};
@@ -134,9 +99,10 @@ static bool find_false_parts(const repair_job *job, const key_value *pair, false
     bool has_memory =
         !range.size || out->count >= MOST_FALSE_PARTS ||
         LIST_PUSH(out, (false_part){range, "The range index in the key 'pandas' does not fit the rows that are saved"});
-    cursor columns = inside(is_text(pair->key, "geo") ? member(pair->value, "\"columns\"") : (creak_bytes){0});
-    while (has_memory && next_json(&columns).size && out->count < MOST_FALSE_PARTS) {
-        creak_bytes box = foreign_box(job, next_json(&columns));
+    cursor columns =
+        json_inside(is_text(pair->key, "geo") ? json_member(pair->value, "\"columns\"") : (creak_bytes){0});
+    while (has_memory && json_next(&columns).size && out->count < MOST_FALSE_PARTS) {
+        creak_bytes box = foreign_box(job, json_next(&columns));
         has_memory =
             !box.size || LIST_PUSH(out, (false_part){box, "A bounding box in the key 'geo' may be that of other rows"});
     }

@@ -10,8 +10,8 @@
 enum {
     GROUPS_SAMPLED = 16, /* for a named schema */
     FAR = 4,             /* times the width of a range, or the size of its ends */
-    FAR_FASTER = 100,
-    TELLING_ROWS = 100, /* fewer strings than this say little about the others */
+    FAR_WIDER = 32,
+    TELLING_ROWS = 30, /* fewer say little about the others */
 };
 
 /* What the statistics of the file that gave the schema say of a column. */
@@ -67,7 +67,6 @@ static bool is_lost(const value_tally *tally) {
     return 2 * tally->against > tally->heard;
 }
 
-/* Such a column moves on from file to file, so another file's bounds say nothing of it. */
 static bool is_sorted(const page_sampler *sampler, sort_order order) {
     bool rises = true, falls = true;
     for (size_t i = 1; i < sampler->count; i++) {
@@ -87,21 +86,37 @@ static bool is_far_number(double value, double min, double max) {
 }
 
 static bool is_far_string(creak_bytes value, const precedent *known) {
-    return known->rows >= TELLING_ROWS && value.size && known->min.size && known->max.size &&
+    return value.size && known->min.size && known->max.size &&
            (*value.data < *known->min.data || *value.data > *known->max.data);
+}
+
+static double spread_of(const page_sampler *sampler, const leaf *column) {
+    double least = INFINITY, most = -INFINITY, number;
+    for (size_t i = 0; i < sampler->count; i++)
+        if (value_as_number(column, sampler->values[i], &number)) {
+            least = fmin(least, number);
+            most = fmax(most, number);
+        }
+    return most - least;
+}
+
+/* Keys and counters move on from file to file, so another file's bounds say nothing of them but how fast. `growth` is
+ * how many times as many rows the sample's page has. */
+static bool moves_on(const page_sampler *sampler, const leaf *column, double width, double growth) {
+    sort_order order = sort_order_of(column);
+    double ratio = width > 0 ? spread_of(sampler, column) / width : 0;
+    if (is_sorted(sampler, order))
+        return ratio <= FAR_WIDER * growth;
+    return !sort_is_floating(order) && ratio <= FAR_WIDER * fmax(growth, 1) && FAR_WIDER * ratio >= fmin(growth, 1);
 }
 
 static void compare_with_precedent(const page_sampler *sampler, const leaf *column, const precedent *known,
                                    int64_t rows, value_tally *tally) {
-    if (!known->rows || !sampler->count || bytes_equal(known->min, known->max))
+    double min = 0, max = 0, number;
+    if (known->rows < TELLING_ROWS || bytes_equal(known->min, known->max))
         return;
-    sort_order order = sort_order_of(column);
-    double min = 0, max = 0, first = 0, last = 0, number;
     bool has_numbers = value_as_number(column, known->min, &min) && value_as_number(column, known->max, &max);
-    bool outruns = has_numbers && value_as_number(column, sampler->values[0], &first) &&
-                   value_as_number(column, sampler->values[sampler->count - 1], &last) &&
-                   fabs(last - first) / (double)rows > FAR_FASTER * (max - min) / (double)known->rows;
-    if (is_sorted(sampler, order) && !outruns)
+    if (moves_on(sampler, column, has_numbers ? max - min : 0, (double)rows / (double)known->rows))
         return;
     for (const creak_bytes *each = sampler->values; each < sampler->values + sampler->count; each++)
         count_value(tally, column, *each,
