@@ -103,8 +103,9 @@ creak_error *object_read(object *open, int64_t offset, uint8_t *bytes, int64_t *
     int64_t in_tail = offset - tail_offset(open);
     if (in_tail < 0) {
         *length = MIN(*length, -in_tail);
-        open->is_unconfirmed = true;
-        return read_ahead_read(open->ahead, offset, bytes, length);
+        creak_error *error = read_ahead_read(open->ahead, offset, bytes, length);
+        *(error ? &open->has_failed : &open->is_unconfirmed) = true;
+        return error;
     }
     read_ahead_start(open->ahead);
     return spool_read(&open->tail.bytes, (size_t)in_tail, bytes, (size_t)*length);
@@ -127,7 +128,7 @@ static creak_error *compare_tails(const object *before, const object *now) {
 
 creak_error *object_confirm(object *open) {
     const version *opened = object_version(open);
-    if (*opened->etag || *opened->modified || !atomic_exchange(&open->is_unconfirmed, false))
+    if (*opened->etag || *opened->modified || open->has_failed || !atomic_exchange(&open->is_unconfirmed, false))
         return NULL;
     object *again = object_request(open->resource.via, open->resource.url);
     if (!again)

@@ -11,6 +11,7 @@ typedef struct object {
     read_ahead *ahead;            /* NULL until it is open */
     _Atomic int64_t footer_start; /* of a footer that object_prepare announced, until a reader announces more; or 0 */
     atomic_bool is_unconfirmed;   /* bytes before its tail were read since object_confirm */
+    atomic_bool has_failed;       /* a read has, so the caller has its error already */
     bool is_prepared;
 } object;
 
