@@ -73,6 +73,20 @@ CREAK_API CREAK_MUST_USE creak_error *creak_stream_copy_error(creak_stream *stre
 CREAK_API CREAK_MUST_USE creak_report *creak_stream_report(creak_stream *stream);
 CREAK_API void creak_stream_free(creak_stream *stream);
 
+/* These are for a consumer that restores the Arrow types which writers store, and which may differ from file to file.
+ * What they give is borrowed until the Arrow stream is released. After that they know nothing. */
+
+/* The index in the scan of the latest batch's file, or CREAK_UNKNOWN. */
+CREAK_API int64_t creak_stream_file(creak_stream *stream);
+/* Under CREAK_KEY_VALUE_METADATA, the value of a key in the footer of the scan's file `index`: empty if it has none,
+ * and with NULL for its data if the stream has not read that footer. A union has read all at the start. */
+CREAK_API creak_bytes creak_stream_key_value(creak_stream *stream, int64_t index, const char *key);
+/* The name of a column that only the names of folders give; NULL past the last. */
+CREAK_API const char *creak_stream_partition_key(creak_stream *stream, int64_t index);
+/* Gives 64-bit offsets to the strings and binaries in the columns of that name, under CREAK_STRINGS_OFFSETS. It has no
+ * effect once the stream was asked for its schema or a batch. */
+CREAK_API void creak_stream_use_large_strings(creak_stream *stream, const char *column);
+
 CREAK_END_DECLS
 
 #endif

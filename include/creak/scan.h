@@ -85,6 +85,9 @@ CREAK_API void creak_scan_select_split(creak_scan *scan, int64_t offset, int64_t
 #define CREAK_CALENDAR_STORED 1 /* the stored numbers */
 #define CREAK_CALENDAR_JULIAN 2 /* as Julian dates in UTC, unless the file says that they are Gregorian */
 
+/* For CREAK_UNION: also of the files that the filter rules out by their names, so that no filter changes the schema. */
+#define CREAK_ALL_FOOTERS 2
+
 #define CREAK_HIVE_NONE 0
 #define CREAK_HIVE_ALL 1          /* every folder in a file's name */
 #define CREAK_HIVE_BELOW_SOURCE 2 /* those that the listing of a folder or a pattern found */

@@ -15,7 +15,9 @@ def load_remote(folder: str, /) -> None:
 
 def scan_add_memory(scan: Handle, name: str, data: bytes, /) -> None: ...
 def scan_add_source(scan: Handle, name: bytes, file: object, /) -> None: ...
-def scan_choose_files(scan: Handle, folder: bytes | None, names: tuple[bytes, ...], /) -> bytes:
+def scan_choose_matches(
+    scan: Handle, folder: bytes | None, pattern: bytes | None, names: tuple[bytes, ...], /
+) -> bytes:
     """A flag for each name."""
 
 def scan_interrupt_remote(scan: Handle, remote: Handle, /) -> None:

@@ -11,9 +11,10 @@ import pyarrow as pa
 from polars.io.plugins import register_io_source
 
 from . import _pushdown as pushdown
-from ._tables import Queries
+from ._tables import Queries, gathered
 
 OPERATORS = {"Eq": "=", "NotEq": "!=", "Lt": "<", "LtEq": "<=", "Gt": ">", "GtEq": ">="}
+AND, OR = ("And", "LogicalAnd"), ("Or", "LogicalOr")
 BETWEEN = {"Both": (">=", "<="), "Left": (">=", "<"), "Right": (">", "<="), "None": (">", "<")}
 
 
@@ -68,12 +69,24 @@ def translate_function(schema: pa.Schema, function: Any, arguments: list[pl.Expr
     return None
 
 
+def terms(expression: pl.Expr, node: Any, operators: tuple[str, ...]) -> Iterator[pl.Expr]:
+    """The operands of a chain of ANDs or ORs, which may be longer than any stack. `node` describes the expression."""
+    waiting = [(expression, node)]
+    while waiting:
+        expression, node = waiting.pop()
+        match node:
+            case {"BinaryExpr": {"op": operator, "left": left, "right": right}} if operator in operators:
+                waiting += reversed(list(zip(operands(expression), (left, right))))
+            case _:
+                yield expression
+
+
 def translate(schema: pa.Schema, expression: pl.Expr) -> str | None:
-    match describe(expression):
-        case {"BinaryExpr": {"op": "And" | "LogicalAnd"}}:
-            return pushdown.all_of([translate(schema, part) for part in operands(expression)])
-        case {"BinaryExpr": {"op": "Or" | "LogicalOr"}}:
-            return pushdown.any_of([translate(schema, part) for part in operands(expression)])
+    match node := describe(expression):
+        case {"BinaryExpr": {"op": operator}} if operator in AND:
+            return pushdown.all_of([translate(schema, part) for part in terms(expression, node, AND)])
+        case {"BinaryExpr": {"op": operator}} if operator in OR:
+            return pushdown.any_of([translate(schema, part) for part in terms(expression, node, OR)])
         case {"BinaryExpr": {"op": str(name)}} if name in OPERATORS:
             left, right = operands(expression)
             return compare(schema, left, OPERATORS[name], right)
@@ -95,9 +108,11 @@ def lazy_frame(queries: Queries) -> pl.LazyFrame:
         columns: list[str] | None, predicate: pl.Expr | None, limit: int | None, batch_rows: int | None
     ) -> Iterator[pl.DataFrame]:
         where = None if predicate is None else where_of(queries.schema, predicate)
-        for batch in queries.batches(columns, where, limit):
-            frame = pl.DataFrame(batch)
-            yield frame if predicate is None else frame.filter(predicate)
+        batches = queries.batches(columns, where, limit)
+        if predicate is None:
+            yield from map(pl.DataFrame, batches)
+        else:
+            yield from (pl.DataFrame(table.combine_chunks()).filter(predicate) for table in gathered(batches))
         yield pl.DataFrame(queries.select(columns).empty_table())  # Polars wants at least one
 
     return register_io_source(frames, schema=pl.DataFrame(queries.schema.empty_table()).schema)

@@ -182,8 +182,11 @@ def read(
 
 def count(sources: Sources, where: str | None = None, **options: Any) -> int:
     """The rows that `read` would deliver with the same arguments. Reads only footers, and the columns of `where`."""
-    scan = read(sources, where=where, **options)._scan
+    return count_of(read(sources, where=where, **options)._scan)
+
+
+def count_of(scan: Scan) -> int:
     report = report_from(native.scan_count(scan.handle))
-    if report.errors and not (options.get("salvage") and report.rows):
+    if report.errors and not (scan.options.get("salvage") and report.rows):
         raise report.errors[0]
     return report.rows

@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import functools
 import os
+import re
 from collections.abc import Mapping
 from typing import Any, Literal, TypeAlias
 
@@ -14,13 +15,14 @@ from ._errors import bad_argument, numbered
 from ._keys import set_keys
 from ._library import Handle, constants, native
 from ._settings import URL, Settings, new_remote
-from ._sources import Source, Sources, add_file_object, add_stored, is_file_object, list_sources
+from ._sources import Source, Sources, add_file_object, is_file_object, list_sources
+from ._stores import add_stored, s3_settings, store_of, store_of_url
+from ._typed_schema import typed_schema
 
 __all__ = ["Calendar", "Checksums", "Scan", "Source", "Sources", "Strings", "is_url", "list_sources", "selection"]
 
 Calendar: TypeAlias = Literal["auto", "stored", "julian"]
-Checksums: TypeAlias = Literal["verify", "require", "off"]from ._typed_schema import typed_schema
-
+Checksums: TypeAlias = Literal["verify", "require", "off"]
 Strings: TypeAlias = Literal["offsets", "view", "dictionary"]
 
 # The function that takes an option's text, or each text of its list.
@@ -38,6 +40,9 @@ LIST_OPTIONS = {
     "exclude": native.scan_exclude_files,
 }
 
+# A URL that is for fsspec, which also chains them with "::".
+OTHER_URL = re.compile(r"(?!(https?|s3|file)://)([a-z][a-z0-9+]*::)*[a-z][a-z0-9+]*://", re.IGNORECASE)
+NOT_RELATIVE = re.compile(r"~(/|$)|[a-z0-9+:]+://", re.IGNORECASE)
 
 contexts: dict[int, Handle] = {}
 
@@ -83,6 +88,10 @@ def is_url(source: Source) -> bool:
     return isinstance(source, str) and URL.match(source) is not None
 
 
+def takes_storage_options(source: Source) -> bool:
+    return isinstance(source, str) and (source.lower().startswith("s3://") or OTHER_URL.match(source) is not None)
+
+
 class Scan:
     """`options` holds the keyword arguments of `read`, of which None means the default. Relative paths are taken from
     `folder`, which is the working one unless the scan is made again from an earlier one."""
@@ -112,11 +121,14 @@ class Scan:
 
     @staticmethod
     def _joined(folder: str, source: Source) -> Source:
-        return os.path.join(folder, source) if isinstance(source, str | os.PathLike) and not is_url(source) else source
+        is_relative = isinstance(source, str | os.PathLike) and not NOT_RELATIVE.match(os.fspath(source))
+        return os.path.join(folder, source) if is_relative else source  # type: ignore[arg-type]
 
     def _take_schema(self, source: Source, folder: str | None) -> None:
         """The source is reached as the scan's own are, and is read only now."""
         reach = {name: value for name, value in self.options.items() if name in Settings.__annotations__}
+        if not takes_storage_options(source):
+            reach.pop("storage_options", None)
         other = Scan(source, reach | dict.fromkeys(("schema_from", "baseline", "include", "exclude")), folder)
         file = native.file_open(other.handle, 0)
         native.scan_set_schema_from(self.handle, file)
@@ -161,7 +173,10 @@ class Scan:
             add_file_object(self.handle, source, f"<file{number}>")
             self.calls_python = True
         elif "filesystem" in self.options:
-            add_stored(self.handle, self.options["filesystem"], source)
+            add_stored(self.handle, store_of(self.options["filesystem"]), source)
+            self.calls_python = True
+        elif isinstance(source, str) and OTHER_URL.match(source):
+            add_stored(self.handle, *store_of_url(source, self.options.get("storage_options", {})))
             self.calls_python = True
         elif self._remote and is_url(source):
             native.remote_add(self._remote, self.handle, text("A URL", source))
@@ -170,9 +185,12 @@ class Scan:
 
     def _connect(self) -> Handle | None:
         urls = [str(source) for source in self.sources if is_url(source)]
+        stored = self.options.get("storage_options") or {}
+        if stored and ("filesystem" in self.options or not any(map(takes_storage_options, self.sources))):
+            raise bad_argument("creak can honour storage_options only for s3:// and for the URLs of fsspec")
         if not urls or "filesystem" in self.options:
             return None
-        remote = new_remote(self.options)
+        remote = new_remote(s3_settings(stored) | self.options)
         native.scan_interrupt_remote(self.handle, remote)
         for url in urls:
             native.remote_will_add(remote, text("A URL", url))

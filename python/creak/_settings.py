@@ -28,7 +28,8 @@ class Settings(TypedDict, total=False):
     exclude: str | Iterable[str] | None
     baseline: str | os.PathLike[str] | None
     cache: FooterCache | None
-    filesystem: Any  # one of fsspec, in which the paths lie
+    filesystem: Any  # one of fsspec or pyarrow, in which the paths lie
+    storage_options: Mapping[str, Any] | None  # for s3://, as pandas or Polars spell them; else for fsspec
 
     # For a file without a footer, under salvage and in a repair.
     schema: Any  # the columns, as text or as a pyarrow Schema

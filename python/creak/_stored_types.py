@@ -5,17 +5,17 @@ from __future__ import annotations
 import base64
 import warnings
 from collections import Counter
+from collections.abc import Iterable, Iterator
 
 import pyarrow as pa
 from pyarrow import types
 
-KEY = b"ARROW:schema"
+KEY = "ARROW:schema"
 
 
-def stored_schema(read: pa.Schema) -> pa.Schema | None:
-    encoded = (read.metadata or {}).get(KEY)
+def parse_stored(encoded: bytes) -> pa.Schema | None:
     try:
-        return pa.ipc.read_schema(pa.py_buffer(base64.b64decode(encoded))) if encoded else None
+        return pa.ipc.read_schema(pa.py_buffer(base64.b64decode(encoded))).remove_metadata() if encoded else None
     except (ValueError, OSError, pa.ArrowException) as error:
         warnings.warn(f"The footer's ARROW:schema does not parse, so its types are not restored: {error}", stacklevel=2)
         return None
@@ -29,28 +29,69 @@ def is_bytes(kind: pa.DataType) -> bool:
     return kind in (pa.binary(), pa.large_binary(), pa.binary_view())
 
 
-def restore_fields(read: pa.Schema | pa.StructType, stored: pa.Schema | pa.StructType) -> list[pa.Field]:
-    """By name, since a read may have fewer fields than the first file, or more."""
-    fields, seen = [], Counter[str]()
-    for field in read:
-        twins = stored.get_all_field_indices(name := field.name)
-        fields.append(
-            restore_field(field, stored.field(sorted(twins)[seen[name]])) if seen[name] < len(twins) else field
-        )
-        seen[name] += 1
-    return fields
+def members(kind: pa.DataType) -> list[pa.Field]:
+    """Those of a struct, the element of a list, or the key and item of a map."""
+    return [kind.key_field, kind.item_field] if types.is_map(kind) else [kind.field(i) for i in range(kind.num_fields)]
 
 
-def restore_list(read: pa.DataType, stored: pa.DataType) -> pa.DataType:
+def leaves(kind: pa.DataType) -> Iterator[pa.DataType]:
+    kind = getattr(kind, "storage_type", kind)
+    if not types.is_nested(kind):
+        yield kind
+    for member in members(kind):
+        yield from leaves(member.type)
+
+
+def holds_dictionary(kind: pa.DataType) -> bool:
+    return any(map(types.is_dictionary, leaves(kind)))
+
+
+def has_only_large_strings(kind: pa.DataType) -> bool:
+    found = {leaf for leaf in leaves(kind) if is_text(leaf) or is_bytes(leaf) or types.is_dictionary(leaf)}
+    return bool(found) and found <= {pa.large_string(), pa.large_binary()}
+
+
+def by_name(fields: Iterable[pa.Field]) -> dict[tuple[str, int], pa.Field]:
+    """Namesakes are numbered."""
+    named, seen = {}, Counter[str]()
+    for field in fields:
+        named[field.name, seen[field.name]] = field
+        seen[field.name] += 1
+    return named
+
+
+def partners(read: Iterable[pa.Field], stored: pa.Schema | pa.StructType) -> Iterator[tuple[pa.Field, pa.Field | None]]:
+    """By name, since a read may have fewer fields than a file, or more. A member that was selected has a dotted one."""
+    named = by_name(stored)
+    for name, field in by_name(read).items():
+        yield field, named.get(name) or (member_at(stored, field.name) if "." in field.name else None)
+
+
+def member_at(stored: pa.Schema | pa.StructType, path: str) -> pa.Field | None:
+    name, _, rest = path.partition(".")
+    index = stored.get_field_index(name)
+    if index < 0 or not rest:
+        return stored.field(index) if index >= 0 else None
+    return member_at(stored.field(index).type, rest) if types.is_struct(stored.field(index).type) else None
+
+
+def restore_fields(read: Iterable[pa.Field], stored: pa.Schema | pa.StructType) -> list[pa.Field]:
+    return [field if partner is None else restore_field(field, partner) for field, partner in partners(read, stored)]
+
+
+def list_like(model: pa.DataType, element: pa.Field) -> pa.DataType | None:
     makers = {
         pa.ListType: pa.list_,
         pa.LargeListType: pa.large_list,
         pa.ListViewType: pa.list_view,
         pa.LargeListViewType: pa.large_list_view,
-        pa.FixedSizeListType: lambda element: pa.list_(element, stored.list_size),
+        pa.FixedSizeListType: lambda element: pa.list_(element, model.list_size),
     }
-    make = makers.get(type(stored))
-    return make(restore_field(read.value_field, stored.value_field)) if make else read
+    return makers[type(model)](element) if type(model) in makers else None
+
+
+def is_list(kind: pa.DataType) -> bool:
+    return not types.is_map(kind) and not types.is_struct(kind) and kind.num_fields == 1
 
 
 def restore_type(read: pa.DataType, stored: pa.DataType) -> pa.DataType:
@@ -63,8 +104,8 @@ def restore_type(read: pa.DataType, stored: pa.DataType) -> pa.DataType:
     if types.is_map(read) and types.is_map(stored):
         key, item = restore_field(read.key_field, stored.key_field), restore_field(read.item_field, stored.item_field)
         return pa.map_(key, item, stored.keys_sorted)
-    if types.is_list(read):
-        return restore_list(read, stored)
+    if types.is_list(read) and is_list(stored):
+        return list_like(stored, restore_field(read.value_field, stored.field(0))) or read
     if types.is_timestamp(read) and types.is_timestamp(stored) and read.tz and stored.tz:
         return pa.timestamp(read.unit, stored.tz)
     if types.is_dictionary(stored) and (is_text(read) or is_bytes(read)):
@@ -89,18 +130,6 @@ def restore_field(read: pa.Field, stored: pa.Field) -> pa.Field:
     return pa.field(read.name, restore_type(read.type, stored.type), read.nullable, metadata or None)
 
 
-def restore_schema(read: pa.Schema) -> pa.Schema:
-    """`read` is that of a stream with the footer's keys."""
-    stored = stored_schema(read)
-    metadata = {key: value for key, value in (read.metadata or {}).items() if key != KEY}
-    return pa.schema(restore_fields(read, stored) if stored else list(read), metadata or None)
-
-
-def holds_dictionary(kind: pa.DataType) -> bool:
-    kind = getattr(kind, "storage_type", kind)
-    return types.is_dictionary(kind) or any(holds_dictionary(kind.field(i).type) for i in range(kind.num_fields))
-
-
 def convert(values: pa.Array, wanted: pa.DataType) -> pa.Array:
     """A cast, taken apart where pyarrow has none: for list views, and for nulls in a field that is not nullable, which
     lie under a null struct."""
@@ -110,16 +139,13 @@ def convert(values: pa.Array, wanted: pa.DataType) -> pa.Array:
         return convert(values.storage, wanted)
     if isinstance(wanted, pa.BaseExtensionType):
         return pa.ExtensionArray.from_storage(wanted, convert(values, wanted.storage_type))
-    if types.is_null(values.type):
-        return pa.nulls(len(values), wanted)
     if types.is_dictionary(values.type) and not types.is_dictionary(wanted):
         return convert(values.dictionary_decode(), wanted)
     if not types.is_nested(wanted):
         return values.cast(wanted)
     if types.is_struct(wanted):
-        arrays = [values.field(i) for i in range(values.type.num_fields)]
-        members = convert_fields(values.type, arrays, wanted, len(values))
-        return pa.Array.from_buffers(wanted, len(values), values.buffers()[:1], values.null_count, children=members)
+        arrays = [convert(values.field(i), field.type) for i, field in enumerate(wanted)]
+        return pa.Array.from_buffers(wanted, len(values), values.buffers()[:1], values.null_count, children=arrays)
     return convert_list(values, wanted)
 
 
@@ -138,20 +164,3 @@ def convert_list(values: pa.ListArray, wanted: pa.DataType) -> pa.Array:
         *(part.cast(pa.int64() if is_large else pa.int32()).buffers()[1] for part in places),
     ]
     return pa.Array.from_buffers(wanted, len(values), buffers, values.null_count, children=[elements])
-
-
-def convert_fields(
-    read: pa.Schema | pa.StructType, arrays: list[pa.Array], wanted: pa.Schema | pa.StructType, length: int
-) -> list[pa.Array]:
-    """A field that the read lacks is null: only files that a filter left unopened have it."""
-    names = [field.name for field in read]
-    if names != [field.name for field in wanted]:
-        by_name = dict(zip(names, arrays))
-        arrays = [by_name.get(field.name, pa.nulls(length)) for field in wanted]
-    return [convert(values, field.type) for values, field in zip(arrays, wanted)]
-
-
-def convert_batch(batch: pa.RecordBatch, wanted: pa.Schema) -> pa.RecordBatch:
-    if batch.schema.equals(wanted):
-        return batch
-    return pa.RecordBatch.from_arrays(convert_fields(batch.schema, batch.columns, wanted, len(batch)), schema=wanted)

@@ -14,7 +14,7 @@ from ._library import native
 from ._report import Report, merge
 from ._scan import Checksums, is_url
 from ._settings import Settings, check_names
-from ._sources import PATTERN, choose, stored_name
+from ._stores import PATTERN, choose, store_of
 from ._verify import auditing, scan_to_audit
 
 if TYPE_CHECKING:
@@ -53,7 +53,8 @@ def audit_live(
 ) -> list[Report]:
     """A baseline names the files from the table's folder, as one of the whole folder does."""
     scan = scan_to_audit(files, {**options, "baseline": None})
-    choose(scan.handle, stored_name(options["filesystem"], root) if "filesystem" in options else root, [])
+    folder = store_of(options["filesystem"])._strip_protocol(root) if "filesystem" in options else root
+    choose(scan.handle, folder, None, [])
     if "baseline" in options:
         native.scan_set_baseline(scan.handle, text("baseline", options["baseline"], is_path=True))
     names = scan.file_names()

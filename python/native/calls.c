@@ -302,6 +302,7 @@ static PyObject *give_value(const call *made, const kind *given, value *result) 
     case FORM_I32: return PyLong_FromLong(result->i32);
     case FORM_U32: return PyLong_FromUnsignedLong(result->u32);
     case FORM_I64: return PyLong_FromLongLong(result->i64);
+    case FORM_BYTES: return Py_BuildValue("y#", result->bytes.data, (Py_ssize_t)result->bytes.size);
     case FORM_OWN_BYTES: return give_bytes(result->bytes);
     case FORM_EXCEPTION: return exception_of(result->exception);
     case FORM_FINDING: return exception_of(result->finding ? creak_error_copy(result->finding) : NULL);

@@ -48,13 +48,14 @@ static PyObject *scan_set_cache(PyObject *module, PyObject *arguments) {
     return Py_NewRef(Py_None);
 }
 
-static PyObject *scan_choose_files(PyObject *module, PyObject *arguments) {
+static PyObject *scan_choose_matches(PyObject *module, PyObject *arguments) {
     (void)module;
-    PyObject *given, *folder, *tuple;
-    if (!PyArg_ParseTuple(arguments, "OOO!", &given, &folder, &PyTuple_Type, &tuple))
+    PyObject *given, *folder, *pattern, *tuple;
+    if (!PyArg_ParseTuple(arguments, "OOOO!", &given, &folder, &pattern, &PyTuple_Type, &tuple))
         return NULL;
     handle *scan = handle_of(given, &scan_type);
     const char *folder_name = scan && folder != Py_None ? PyBytes_AsString(folder) : NULL;
+    const char *pattern_text = folder_name && pattern != Py_None ? PyBytes_AsString(pattern) : NULL;
     if (!scan || PyErr_Occurred())
         return NULL;
     Py_ssize_t count = PyTuple_Size(tuple), taken = 0;
@@ -64,7 +65,7 @@ static PyObject *scan_choose_files(PyObject *module, PyObject *arguments) {
         taken++;
     if (chosen && taken == count) {
         bool *flags = memset(PyBytes_AsString(chosen), 0, (size_t)count);
-        creak_scan_choose_files(scan->object, folder_name, names, (size_t)count, flags);
+        creak_scan_choose_matches(scan->object, folder_name, pattern_text, names, (size_t)count, flags);
     } else {
         Py_CLEAR(chosen);
     }
@@ -103,7 +104,7 @@ static PyMethodDef functions[] = {
     {"load_remote", load_remote, METH_O},
     {"scan_add_memory", scan_add_memory, METH_VARARGS},
     {"scan_add_source", scan_add_source, METH_VARARGS},
-    {"scan_choose_files", scan_choose_files, METH_VARARGS},
+    {"scan_choose_matches", scan_choose_matches, METH_VARARGS},
     {"scan_interrupt_remote", scan_interrupt_remote, METH_VARARGS},
     {"scan_new", scan_new, METH_O},
     {"scan_set_cache", scan_set_cache, METH_VARARGS},

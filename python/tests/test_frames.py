@@ -126,7 +126,7 @@ def test_losses_and_failures_are_not_silent(flipped):
     with pytest.raises(creak.ReadInvalidError):
         creak.count(flipped, "fare > 0")
     with pytest.raises(creak.CallerMisuseError):
-        creak.dataset(flipped).count_rows()
+        creak.dataset(flipped).take([0])
 
 
 def test_queries_read_only_what_they_need(flipped):

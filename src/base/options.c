@@ -22,7 +22,7 @@ static const option_rule rules[] = {
     RULE(CREAK_MAX_MEMORY_BYTES, max_memory_bytes, "max-memory-bytes", 1, INT64_MAX, 8192 * MIB),
     RULE(CREAK_MAX_FINDINGS, max_findings, "max-findings", 1, INT64_MAX, 1000),
     RULE(CREAK_HIVE, hive, NULL, CREAK_HIVE_NONE, CREAK_HIVE_BELOW_SOURCE, CREAK_HIVE_BELOW_SOURCE),
-    RULE(CREAK_UNION, unites, NULL, 0, 1, 0),
+    RULE(CREAK_UNION, unites, NULL, 0, CREAK_ALL_FOOTERS, 0),
     RULE(CREAK_BINARY_AS_STRINGS, binary_as_strings, NULL, 0, 1, 0),
     RULE(CREAK_TAIL, tail, NULL, 0, INT64_MAX, INT64_MAX),
     RULE(CREAK_KEY_VALUE_METADATA, key_values, NULL, 0, 1, 0),

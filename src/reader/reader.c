@@ -119,7 +119,8 @@ static creak_error *begin_file(reader *read) {
     const file_binding *binding = &read->current->binding;
     const schema *stored = &read->current->file->metadata->schema;
     schema_review review = {.finder.root = stored->root, .file = read->current->file->input.name};
-    bool has_memory = note_footer_tag(read);
+    bool has_memory =
+        scan_schema_keep_key_values(&read->schema, current_index(read), read->current->file) && note_footer_tag(read);
     for (size_t i = 0; has_memory && i < binding->track_count; i++)
         has_memory = schema_warn(&review, &stored->leaves[binding->tracks[i].leaf], read->ledger.report);
     field_finder_clear(&review.finder);
@@ -388,7 +389,8 @@ bool reader_next(reader *read, batch *out) {
     int64_t most = read->scan->options.limit - report->rows;
     while (next_batch(read, most ? most + MIN(read->rows_before_tail, INT64_MAX - most) : 0, out))
         if (cut_to_tail(read, out)) {
-            out->file = creak_scan_file_name(read->scan, (int64_t)current_index(read));
+            out->file_index = current_index(read);
+            out->file = creak_scan_file_name(read->scan, (int64_t)out->file_index);
             report->rows += out->columns.length;
             return true;
         }
@@ -413,6 +415,10 @@ const creak_metadata *reader_first_metadata(const reader *read) {
 
 const char *reader_file_name(const reader *read) {
     return read->schema.all.first_file;
+}
+
+const scan_schema *reader_scan_schema(const reader *read) {
+    return &read->schema;
 }
 
 const options *reader_options(const reader *read) {

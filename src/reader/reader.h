@@ -10,8 +10,9 @@
 typedef struct reader reader;
 
 typedef struct batch {
-    array columns;    /* a struct without nulls, laid out as reader_schema says, and never empty */
-    const char *file; /* borrowed from the reader until it is closed */
+    array columns;     /* a struct without nulls, laid out as reader_schema says, and never empty */
+    const char *file;  /* borrowed from the reader until it is closed */
+    size_t file_index; /* in the scan */
     int64_t row_group;
     int64_t first_row; /* counted from the file's first; the rest follow it without a gap unless there is a filter */
 } batch;
@@ -29,6 +30,7 @@ const creak_field *reader_schema(const reader *read);
 const creak_field *reader_file_schema(const reader *read);
 const char *reader_file_name(const reader *read);
 const creak_metadata *reader_first_metadata(const reader *read);
+const struct scan_schema *reader_scan_schema(const reader *read);
 const options *reader_options(const reader *read);
 
 /* Fills `out`, whose columns the caller frees with array_clear at any time. False at the end and after a failure. */

@@ -214,7 +214,8 @@ creak_error *scan_schema_choose_files(scan_schema *columns, added_set unknown, f
     const creak_scan *scan = columns->scan;
     name_filter by = {0};
     creak_error *error = LIST_RESERVE(out, scan->files.count) ? NULL : error_no_memory(NULL);
-    bool has_constants = columns->added.count > (scan->row_column != NULL) && unknown != ALL_ADDED;
+    bool has_constants = columns->added.count > (scan->row_column != NULL) && unknown != ALL_ADDED &&
+                         scan->options.unites != CREAK_ALL_FOOTERS;
     if (!error && scan->filter && has_constants && !scan->options.skip)
         error = name_filter_bind(columns, unknown, &by);
     for (size_t i = 0; !error && i < scan->files.count; i++) {
@@ -231,10 +232,26 @@ creak_error *scan_schema_choose_files(scan_schema *columns, added_set unknown, f
     return error;
 }
 
+bool scan_schema_keep_key_values(scan_schema *columns, size_t index, const creak_file *file) {
+    if (!columns->scan->options.key_values || (columns->key_values && columns->key_values[index].bytes.data))
+        return true;
+    if (!columns->key_values && !(columns->key_values = calloc(columns->scan->files.count, sizeof(thrift_list))))
+        return false;
+    thrift_list kept = file->metadata->stored.key_value_metadata;
+    uint8_t *copy = malloc(kept.bytes.size + 1);
+    if (copy && kept.bytes.size)
+        memcpy(copy, kept.bytes.data, kept.bytes.size);
+    kept.bytes.data = copy;
+    columns->key_values[index] = kept;
+    return copy != NULL;
+}
+
 /* The name is the scan's, since the schema outlives the file. */
 creak_error *scan_schema_add_file(scan_schema *columns, size_t index, const creak_file *file) {
     const schema *stored = &file->metadata->schema;
     const char *name = file_name(columns->scan, index);
+    if (!scan_schema_keep_key_values(columns, index, file))
+        return error_no_memory(name);
     if (columns->first_metadata)
         return schema_union_add_file(&columns->all, stored, name, &columns->scan->options) ? NULL
                                                                                            : error_no_memory(name);
@@ -306,6 +323,9 @@ void scan_schema_clear(scan_schema *columns) {
     partition_keys_clear(&columns->keys);
     free(columns->added.items);
     free(columns->sources);
+    for (size_t i = 0; columns->key_values && i < columns->scan->files.count; i++)
+        free((void *)columns->key_values[i].bytes.data);
+    free(columns->key_values);
 }
 
 creak_error *scan_schema_explain(const scan_schema *columns, creak_error *error) {

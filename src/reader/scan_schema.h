@@ -15,7 +15,8 @@ typedef struct scan_schema {
     const creak_scan *scan;
     schema_union all;
     creak_metadata *first_metadata;
-    const char **sources; /* the folders that were listed, sorted */
+    const char **sources;    /* the folders that were listed, sorted */
+    thrift_list *key_values; /* under CREAK_KEY_VALUE_METADATA, for each file; its bytes are NULL until it is opened */
     partition_keys keys;
     LIST(added_column) added; /* the keys, and then the file and row columns */
     added_set filtered;       /* by whose values in the files' names the files were chosen */
@@ -34,6 +35,9 @@ creak_error *scan_schema_add_file(scan_schema *columns, size_t index, const crea
 creak_error *scan_schema_add_any_file(scan_schema *columns);
 creak_error *scan_schema_finish(scan_schema *columns);
 void scan_schema_clear(scan_schema *columns);
+
+/* Keeps the key-value metadata of the file, if the options ask for it. False without memory. */
+bool scan_schema_keep_key_values(scan_schema *columns, size_t index, const creak_file *file);
 
 bool scan_schema_is_row_column(const scan_schema *columns, size_t added);
 /* Adds to `out`, which is empty, the value that the name of a file gives an added column, in the type

@@ -84,26 +84,47 @@ static void export_dictionary(export_block *block, const array *entries, struct 
     export_node(block, entries->length ? entries : &one_empty_string, false, out);
 }
 
-static void export_tree(export_block *block, const creak_field *field, const array *values, struct ArrowArray *out) {
+/* Replaces the offsets of exported strings. False without memory. */
+static bool enlarge_offsets(const array *values, struct ArrowArray *out) {
+    references *held = out->private_data;
+    size_t count = (size_t)values->length + 1;
+    const int32_t *restrict narrow = out->buffers[1];
+    buffer *large = buffer_new(values->values.owner ? values->values.owner->pool : NULL, count * sizeof(int64_t));
+    if (!large)
+        return false;
+    int64_t *restrict wide = (int64_t *)large->data;
+    for (size_t i = 0; i < count; i++)
+        wide[i] = narrow[i];
+    buffer_release(held->owners[1]);
+    held->owners[1] = large;
+    out->buffers[1] = wide;
+    return true;
+}
+
+/* `large_children` is NULL below the root. After a failure `out` is whole, and is to be released. */
+static bool export_tree(export_block *block, const creak_field *field, const array *values, bool is_large,
+                        const bool *large_children, struct ArrowArray *out) {
     export_node(block, values, exported_as_nullable(field), out);
     if (values->layout == LAYOUT_DICTIONARY) {
         out->dictionary = block_take(block, sizeof *out);
         export_dictionary(block, values->children, out->dictionary);
-        return;
+        return true;
     }
+    bool ok = !is_large || values->layout != LAYOUT_OFFSETS || enlarge_offsets(values, out);
     out->n_children = values->child_count;
     for (int32_t i = 0; i < values->child_count; i++) {
         out->children[i] = block_take(block, sizeof *out);
-        export_tree(block, &field->children[i], &values->children[i], out->children[i]);
+        ok &= export_tree(block, &field->children[i], &values->children[i],
+                          large_children ? large_children[i] : is_large, NULL, out->children[i]);
     }
+    return ok;
 }
 
-bool export_array(const creak_field *field, const array *values, struct ArrowArray *out) {
+bool export_array(const creak_field *field, const array *values, const bool *is_large, struct ArrowArray *out) {
     export_block block = {.owner = buffer_new(NULL, tree_size(values))};
     *out = (struct ArrowArray){0};
-    if (!block.owner)
-        return false;
-    export_tree(&block, field, values, out);
+    if (block.owner && !export_tree(&block, field, values, false, is_large, out))
+        release_array(out);
     buffer_release(block.owner);
-    return true;
+    return out->release != NULL;
 }

@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+enum { LARGE_STRINGS = -1 }; /* beside the values of CREAK_STRINGS */
 enum { FORMAT_ROOM = 32, METADATA_ROOM = 160 };
 
 static const char *const fixed_formats[] = {
@@ -30,6 +31,7 @@ static const char *string_format(const creak_field *field, int64_t strings) {
     bool is_text = field->type == CREAK_TYPE_STRING;
     switch (strings) {
     case CREAK_STRINGS_DICTIONARY: return "i";
+    case LARGE_STRINGS: return is_text ? "U" : "Z";
     case CREAK_STRINGS_VIEW: return is_text ? "vu" : "vz";
     default: return is_text ? "u" : "z";
     }
@@ -134,7 +136,8 @@ static const char *copy_into(export_block *block, creak_bytes bytes) {
     return bytes.size ? memcpy(block_take(block, bytes.size), bytes.data, bytes.size) : NULL;
 }
 
-static void export_tree(export_block *block, const creak_field *field, int64_t strings, struct ArrowSchema *out) {
+static void export_tree(export_block *block, const creak_field *field, int64_t strings, const bool *is_large,
+                        struct ArrowSchema *out) {
     description said;
     describe(field, strings, &said);
     *out = (struct ArrowSchema){.flags = exported_as_nullable(field) ? ARROW_FLAG_NULLABLE : 0,
@@ -152,7 +155,8 @@ static void export_tree(export_block *block, const creak_field *field, int64_t s
     }
     for (int32_t i = 0; i < field->child_count; i++) {
         out->children[i] = block_take(block, sizeof *out);
-        export_tree(block, &field->children[i], strings, out->children[i]);
+        export_tree(block, &field->children[i], is_large && is_large[i] ? LARGE_STRINGS : strings, NULL,
+                    out->children[i]);
     }
 }
 
@@ -177,7 +181,7 @@ static void add_key_values(text *out, thrift_list stored) {
         memcpy(out->data, &count, sizeof count);
 }
 
-bool export_reader_schema(const reader *read, struct ArrowSchema *out) {
+bool export_reader_schema(const reader *read, const bool *is_large, struct ArrowSchema *out) {
     const options *with = reader_options(read);
     const creak_field *root = reader_schema(read);
     thrift_list stored = reader_first_metadata(read)->stored.key_value_metadata;
@@ -188,7 +192,7 @@ bool export_reader_schema(const reader *read, struct ArrowSchema *out) {
     export_block block = {.owner = key_values.failed ? NULL : buffer_new(NULL, size)};
     *out = (struct ArrowSchema){0};
     if (block.owner) {
-        export_tree(&block, root, with->strings, out);
+        export_tree(&block, root, with->strings, is_large, out);
         if (key_values.size)
             out->metadata = copy_into(&block, (creak_bytes){(const uint8_t *)key_values.data, key_values.size});
     }

@@ -1,5 +1,7 @@
 #include "export/arrow/export.h"
+#include "format/thrift/thrift.h"
 #include "reader/reader.h"
+#include "reader/scan_schema.h"
 
 #include <errno.h>
 #include <pthread.h>
@@ -12,6 +14,9 @@ struct creak_stream {
     reader *read;         /* NULL once the Arrow stream is released */
     creak_error *error;   /* of the latest call that failed; after the release, the outcome of the whole read */
     creak_report *report; /* taken at the release */
+    int64_t file;         /* of the latest batch */
+    bool has_begun;       /* its schema is fixed */
+    bool is_large[];      /* for each column */
 };
 
 /* Arrow C++ makes ENOMEM "out of memory", EINVAL "invalid", ENOSYS "not implemented", and the rest an I/O error. */
@@ -41,16 +46,20 @@ static int get_schema(struct ArrowArrayStream *exported, struct ArrowSchema *out
     pthread_mutex_lock(&stream->lock);
     if (!out)
         return leave(stream, MISUSE(BAD_ARGUMENT, "The result of get_schema is NULL"));
-    bool done = export_reader_schema(stream->read, out);
+    stream->has_begun = true;
+    bool done = export_reader_schema(stream->read, stream->is_large, out);
     return leave(stream, done ? NULL : error_no_memory(reader_file_name(stream->read)));
 }
 
 /* Leaves `out` released at the end and after a failure. */
-static void export_next(reader *read, struct ArrowArray *out) {
+static void export_next(creak_stream *stream, struct ArrowArray *out) {
+    reader *read = stream->read;
     batch next;
+    stream->has_begun = true;
     *out = (struct ArrowArray){0};
     while (!out->release && reader_next(read, &next)) {
-        if (!export_array(reader_schema(read), &next.columns, out))
+        stream->file = (int64_t)next.file_index;
+        if (!export_array(reader_schema(read), &next.columns, stream->is_large, out))
             reader_stop(read, error_no_memory(next.file));
         array_clear(&next.columns);
     }
@@ -61,7 +70,7 @@ static int get_next(struct ArrowArrayStream *exported, struct ArrowArray *out) {
     pthread_mutex_lock(&stream->lock);
     if (!out)
         return leave(stream, MISUSE(BAD_ARGUMENT, "The result of get_next is NULL"));
-    export_next(stream->read, out);
+    export_next(stream, out);
     return leave(stream, out->release ? NULL : creak_error_copy(reader_failure(stream->read)));
 }
 
@@ -95,13 +104,15 @@ creak_error *creak_stream_open(const creak_scan *scan, struct ArrowArrayStream *
     creak_error *error = reader_open(scan, NULL, &read);
     if (error)
         return error;
-    creak_stream *stream = malloc(sizeof *stream);
+    creak_stream *stream = malloc(sizeof *stream + (size_t)reader_schema(read)->child_count);
     if (!stream) {
         error = error_no_memory(reader_file_name(read));
         reader_close(read);
         return error;
     }
-    *stream = (creak_stream){.references = handle ? 2 : 1, .lock = PTHREAD_MUTEX_INITIALIZER, .read = read};
+    *stream = (creak_stream){
+        .references = handle ? 2 : 1, .lock = PTHREAD_MUTEX_INITIALIZER, .read = read, .file = CREAK_UNKNOWN};
+    memset(stream->is_large, false, (size_t)reader_schema(read)->child_count);
     *out = (struct ArrowArrayStream){get_schema, get_next, get_last_error, release, stream};
     if (handle)
         *handle = stream;
@@ -134,6 +145,66 @@ creak_report *creak_stream_report(creak_stream *stream) {
                                             : NULL;
     pthread_mutex_unlock(&stream->lock);
     return report;
+}
+
+/* Takes the lock, unless there is no reader any more. */
+static bool enter(creak_stream *stream) {
+    if (!stream)
+        return false;
+    pthread_mutex_lock(&stream->lock);
+    if (stream->read)
+        return true;
+    pthread_mutex_unlock(&stream->lock);
+    return false;
+}
+
+int64_t creak_stream_file(creak_stream *stream) {
+    if (!enter(stream))
+        return CREAK_UNKNOWN;
+    int64_t file = stream->file;
+    leave(stream, NULL);
+    return file;
+}
+
+static creak_bytes value_of_key(thrift_list stored, creak_bytes key) {
+    key_value pair;
+    for (thrift_fault unused; stored.count && thrift_next_struct(&stored, &layout_key_value, &pair, &unused);)
+        if (bytes_equal(pair.key, key) && pair.value.size)
+            return pair.value;
+    return bytes_of_text("");
+}
+
+creak_bytes creak_stream_key_value(creak_stream *stream, int64_t index, const char *key) {
+    creak_bytes value = {0};
+    if (!key || !enter(stream))
+        return value;
+    const scan_schema *columns = reader_scan_schema(stream->read);
+    if (columns->key_values && (uint64_t)index < columns->scan->files.count && columns->key_values[index].bytes.data)
+        value = value_of_key(columns->key_values[index], bytes_of_text(key));
+    leave(stream, NULL);
+    return value;
+}
+
+const char *creak_stream_partition_key(creak_stream *stream, int64_t index) {
+    const char *name = NULL;
+    if (!enter(stream))
+        return NULL;
+    const scan_schema *columns = reader_scan_schema(stream->read);
+    for (size_t i = 0; !name && index >= 0 && i < columns->keys.count; i++)
+        if (!columns->added.items[i].is_stored && index-- == 0)
+            name = columns->keys.items[i].name;
+    leave(stream, NULL);
+    return name;
+}
+
+void creak_stream_use_large_strings(creak_stream *stream, const char *column) {
+    if (!column || !enter(stream))
+        return;
+    const creak_field *root = reader_schema(stream->read);
+    bool may_change = !stream->has_begun && reader_options(stream->read)->strings == CREAK_STRINGS_OFFSETS;
+    for (int32_t i = 0; may_change && i < root->child_count; i++)
+        stream->is_large[i] |= strcmp(root->children[i].name, column) == 0;
+    leave(stream, NULL);
 }
 
 void creak_stream_free(creak_stream *stream) {

@@ -4,9 +4,9 @@
 
 static bool export_both(const position *at, struct ArrowSchema *schema_out, struct ArrowArray *array_out) {
     const creak_field *root = reader_schema(at->read);
-    if (schema_out && !export_reader_schema(at->read, schema_out))
+    if (schema_out && !export_reader_schema(at->read, NULL, schema_out))
         return false;
-    if (!array_out || export_array(root, &at->current.columns, array_out))
+    if (!array_out || export_array(root, &at->current.columns, NULL, array_out))
         return true;
     if (schema_out)
         schema_out->release(schema_out);
