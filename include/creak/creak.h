@@ -23,6 +23,7 @@
 #include <creak/inspect.h>
 #include <creak/keys.h>
 #include <creak/listing.h>
+#include <creak/memory.h>
 #include <creak/output.h>
 #include <creak/repair.h>
 #include <creak/report.h>

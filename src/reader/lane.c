@@ -1,5 +1,6 @@
 #include "reader/lane.h"
 
+#include "reader/decode/pages_ahead.h"
 #include "reader/selector.h"
 
 #include <stdlib.h>
@@ -19,6 +20,7 @@ void lane_free(lane *this_lane) {
     selector_free(this_lane->selector);
     for (track *each = this_lane->tracks; each < this_lane->tracks + this_lane->track_count; each++) {
         column_free(each->column);
+        pages_ahead_free(each->plan.ahead);
         free_queue(each->first);
         piece_clear(&each->current);
         creak_error_free(each->refusal);

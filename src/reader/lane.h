@@ -23,7 +23,7 @@ typedef struct track {
     queued_piece *first, *last;
     int32_t queued;
     bool is_opened, is_running, is_finished, is_listed;
-    struct track *next_ready;
+    struct track *next_ready, *next_large;
 
     /* The delivering thread's. */
     piece current;
@@ -39,6 +39,7 @@ typedef struct lane {
     creak_error *error; /* met while planning, and parked until the lane's turn */
     bool is_serial;     /* not worth waking the workers for, or near its memory limit */
     bool is_small;
+    int64_t most_memory; /* that its tracks can need */
     byte_ranges announced;
     group_plan plan;
     budget budget;
@@ -47,10 +48,11 @@ typedef struct lane {
     /* The schedule's. */
     struct lane *next;
     track *first_ready, *last_ready;
+    track *first_large;   /* those whose pages may be loaded ahead */
     queued_piece *spares; /* empty; to free what a worker allocated would contend for its allocator's lock */
     size_t queued_bytes;
     int32_t running;
-    bool is_cancelled;
+    bool is_admitted, is_cancelled; /* the first: its memory is reserved */
 
     size_t track_count; /* those of the file's binding, or 0 if no row is to be read */
     track tracks[];

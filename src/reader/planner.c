@@ -12,7 +12,7 @@
 enum { SMALL_GROUP_BYTES = 64 << 10, SMALL_GROUP_VALUES = 64 << 10 };
 /* Row groups whose indexes are announced at once: at first in a read that may end at any row, and otherwise. */
 enum { FIRST_INDEX_PREFETCH = 8, MOST_INDEX_PREFETCH = 4096 };
-#define MOST_PIECES_SIZE (4.0 * (1 << 30))
+#define MOST_PIECES_SIZE (2.0 * (1 << 30))
 
 /* Always a byte of the file, so that even a row group with wild offsets falls in some split, and fails there. */
 static int64_t middle_byte(const creak_metadata *metadata, const group_entry *group) {
@@ -111,8 +111,7 @@ static double most_piece_size(const column_plan *plan) {
            MAX(creak_field_width(plan->output), VIEW_SIZE);
 }
 
-/* Near its memory limit a row group is read in one order only, so that the limit strikes at the same place. The worst
- * case counts only so far, or a wide table of strings would never get threads. */
+/* The worst case for memory counts only so far, or a wide table of strings would never get threads. */
 static void weigh(const planner *plan, lane *this_lane) {
     double stored = 0, expanded = 0, pieces = 0;
     for (const track *each = this_lane->tracks; each < this_lane->tracks + this_lane->track_count; each++) {
@@ -124,8 +123,9 @@ static void weigh(const planner *plan, lane *this_lane) {
     }
     double values = (double)this_lane->rows * (double)this_lane->track_count;
     this_lane->is_small = stored < SMALL_GROUP_BYTES && values < SMALL_GROUP_VALUES;
-    this_lane->is_serial = (this_lane->is_small && !plan->files->has_workers) ||
-                           stored + 2 * expanded + MIN(pieces, MOST_PIECES_SIZE) > (double)this_lane->budget.limit;
+    this_lane->is_serial = this_lane->is_small && !plan->files->has_workers;
+    double most = stored + 2 * expanded + MIN(pieces, MOST_PIECES_SIZE);
+    this_lane->most_memory = (int64_t)MAX(MIN(most, 0x1p62), 0);
 }
 
 /* Where no chunk is read, the first one's metadata is all that can contradict the row group's count. */

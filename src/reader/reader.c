@@ -268,11 +268,13 @@ static creak_error *prepare(reader *read) {
         return error_no_memory(NULL);
     if ((error = scan_find_tail(scan, read->ledger.report, &read->rows_before_tail)))
         return error;
-    schedule_start(&read->schedule, scan->context);
+    scan->options.max_memory_bytes = MIN(scan->options.max_memory_bytes, scan->context->memory_limit);
+    if (!schedule_start(&read->schedule, scan->context, scan->options.max_memory_bytes))
+        return error_no_memory(NULL);
     read->has_schedule = true;
     read->planner = (planner){.scan = scan,
                               .files = &read->files,
-                              .pool = scan->context->pool,
+                              .pool = read->schedule.pool,
                               .rows_to_skip = scan->options.skip,
                               .rows_to_plan = scan->options.limit};
     return NULL;

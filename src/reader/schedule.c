@@ -1,5 +1,7 @@
 #include "reader/schedule.h"
 
+#include "reader/decode/pages_ahead.h"
+
 #include <stdlib.h>
 
 enum {
@@ -11,9 +13,20 @@ enum {
     TINY_CHUNK_VALUES = 1 << 10,
 };
 #define BYTES_AHEAD_PER_THREAD ((size_t)16 << 20)
+#define MOST_LIMIT ((int64_t)1 << 46) /* so that reservations add up without overflow */
 
 static size_t bytes_ahead_allowed(const schedule *work) {
-    return (size_t)MIN(work->context->threads, MAX_LANES) * BYTES_AHEAD_PER_THREAD;
+    return MIN((size_t)MIN(work->context->threads, MAX_LANES) * BYTES_AHEAD_PER_THREAD, (size_t)work->memory_limit / 8);
+}
+
+/* For the head's pieces, and for those of later lanes. */
+static int64_t memory_of_queues(const schedule *work) {
+    return 2 * (int64_t)bytes_ahead_allowed(work);
+}
+
+static void reserve(schedule *work, int64_t bytes) {
+    work->reserved += bytes;
+    work->context->reserved += bytes;
 }
 
 static bool is_selector(const lane *in, const track *task) {
@@ -21,7 +34,7 @@ static bool is_selector(const lane *in, const track *task) {
 }
 
 static bool may_run(const schedule *work, const lane *in, const track *this_track) {
-    if (this_track->is_running || this_track->is_finished || in->is_serial || in->is_cancelled)
+    if (this_track->is_running || this_track->is_finished || in->is_serial || !in->is_admitted || in->is_cancelled)
         return false;
     if (in->selector && !is_selector(in, this_track) && !this_track->selection)
         return false;
@@ -171,7 +184,20 @@ static void run(schedule *work, lane *in, track *this_track, codec_workspace *wo
     pthread_cond_signal(&work->task_ended);
 }
 
-/* The head comes first. Later lanes get only the time that would be idle, and a bounded amount of memory. */
+/* Called with the lock held, which it lets go meanwhile. */
+static bool load_a_page(schedule *work, lane *in, codec_workspace *workspace) {
+    track *helped = in->is_cancelled || in->is_serial ? NULL : in->first_large;
+    in->running++;
+    while (helped && !(helped->is_running && pages_ahead_help(helped->plan.ahead, workspace)))
+        helped = helped->next_large;
+    in->running--;
+    if (helped)
+        pthread_cond_signal(&work->task_ended);
+    return helped != NULL;
+}
+
+/* The head comes first. Later lanes get only the time that would be idle, and a bounded amount of memory. What
+ * time is still left goes to the next pages of the tracks that are running. */
 static bool run_one(task_source *self, codec_workspace *workspace) {
     schedule *work = (schedule *)self;
     size_t bytes_ahead = 0;
@@ -182,11 +208,22 @@ static bool run_one(task_source *self, codec_workspace *workspace) {
             run(work, in, in->first_ready, workspace);
             return true;
         }
+    for (lane *in = work->head; in; in = in->next)
+        if (load_a_page(work, in, workspace))
+            return true;
     return false;
 }
 
-void schedule_start(schedule *work, creak_context *context) {
-    *work = (schedule){.tasks.run_one = run_one, .context = context, .task_ended = PTHREAD_COND_INITIALIZER};
+/* A tight limit of the read's own needs a pool that keeps to it, and that leaves nothing idle behind. */
+bool schedule_start(schedule *work, creak_context *context, int64_t memory_limit) {
+    bool shares_pool = memory_limit >= MIN(ROOMY_LIMIT, context->memory_limit);
+    *work =
+        (schedule){.tasks.run_one = run_one,
+                   .context = context,
+                   .pool = shares_pool ? context->pool : buffer_pool_within((size_t)memory_limit, context->allocator),
+                   .memory_limit = MIN(memory_limit, MOST_LIMIT),
+                   .task_ended = PTHREAD_COND_INITIALIZER};
+    return work->pool != NULL;
 }
 
 bool schedule_has_room(const schedule *work) {
@@ -196,20 +233,56 @@ bool schedule_has_room(const schedule *work) {
     return work->lane_count < (work->head && work->tail->is_small ? MAX_LANES : MIN(threads + 1, MAX_LANES));
 }
 
+/* Called with the lock held. Lanes are admitted in order. */
+static void admit_lanes(schedule *work) {
+    creak_context *context = work->context;
+    for (lane *in = work->head; in; in = in->next) {
+        if (in->is_admitted)
+            continue;
+        in->most_memory = MIN(in->most_memory, work->memory_limit);
+        int64_t queues = work->has_workers ? 0 : memory_of_queues(work);
+        int64_t room = MIN(work->memory_limit - work->reserved, context->memory_limit - context->reserved);
+        if (in->most_memory + queues > room && in != work->head)
+            return;
+        in->is_serial |= in->most_memory + queues > room;
+        in->is_admitted = true;
+        reserve(work, in->most_memory);
+        if (!in->is_serial && !work->has_workers) {
+            context_add_source(context, &work->tasks);
+            work->has_workers = true;
+            reserve(work, queues);
+        }
+        if (in->selector)
+            offer(work, in, &in->selector->task);
+        for (size_t i = 0; i < in->track_count; i++)
+            offer(work, in, &in->tracks[i]);
+    }
+}
+
+/* Only where every page is wanted. */
+static void list_large_tracks(schedule *work, lane *in) {
+    const row_ranges *wanted = &in->plan.wanted;
+    if (in->is_serial || in->selector || wanted->count != 1 || wanted->items->end - wanted->items->start < in->rows)
+        return;
+    creak_context *context = work->context;
+    page_helpers helpers = {
+        &context->lock, {&context->has_work, &work->task_ended}, context->threads, bytes_ahead_allowed(work)};
+    for (track *each = in->tracks; each < in->tracks + in->track_count; each++)
+        if (!each->refusal &&
+            (each->plan.ahead = pages_ahead_new(&each->plan.chunk, in->plan.options, in->plan.pool, helpers))) {
+            each->next_large = in->first_large;
+            in->first_large = each;
+        }
+}
+
 void schedule_add(schedule *work, lane *next) {
     next->is_serial |= work->context->threads == 1 || next->track_count == 0;
+    list_large_tracks(work, next);
     pthread_mutex_lock(&work->context->lock);
     *(work->head ? &work->tail->next : &work->head) = next;
     work->tail = next;
     work->lane_count++;
-    if (!next->is_serial && !work->has_workers) {
-        context_add_source(work->context, &work->tasks);
-        work->has_workers = true;
-    }
-    if (next->selector)
-        offer(work, next, &next->selector->task);
-    for (size_t i = 0; i < next->track_count; i++)
-        offer(work, next, &next->tracks[i]);
+    admit_lanes(work);
     pthread_mutex_unlock(&work->context->lock);
 }
 
@@ -221,6 +294,8 @@ void schedule_drop_head(schedule *work) {
         pthread_cond_wait(&work->task_ended, &work->context->lock);
     work->head = done->next;
     work->lane_count--;
+    reserve(work, -done->most_memory);
+    admit_lanes(work);
     if (work->head && !work->head->is_serial)
         pthread_cond_broadcast(&work->context->has_work);
     pthread_mutex_unlock(&work->context->lock);
@@ -238,9 +313,12 @@ void schedule_clear(schedule *work) {
     pthread_mutex_lock(&work->context->lock);
     if (work->has_workers)
         context_remove_source(work->context, &work->tasks);
+    reserve(work, -work->reserved);
     pthread_mutex_unlock(&work->context->lock);
     pthread_cond_destroy(&work->task_ended);
     codec_workspace_clear(&work->workspace);
+    if (work->pool != work->context->pool)
+        buffer_pool_close(work->pool);
 }
 
 /* Called with the lock held. Runs tasks until that one of the head has something queued, or has ended. */

@@ -10,6 +10,14 @@ typedef struct page_coverage {
     int64_t verified, without_crc, unchecked, skipped, authenticated;
 } page_coverage;
 
+static inline void coverage_add(page_coverage *total, page_coverage more) {
+    total->verified += more.verified;
+    total->without_crc += more.without_crc;
+    total->unchecked += more.unchecked;
+    total->skipped += more.skipped;
+    total->authenticated += more.authenticated;
+}
+
 typedef struct level_bytes {
     creak_bytes bytes; /* without a length prefix */
     int32_t encoding;  /* RLE or BIT_PACKED */

@@ -2,6 +2,7 @@
 
 #include "file/page/doubt.h"
 #include "file/writer.h"
+#include "reader/decode/pages_ahead.h"
 #include "reader/decode/row_counts.h"
 
 static const chunk *chunk_of(const page_reader *reader) {
@@ -154,7 +155,8 @@ creak_error *page_reader_fail(page_reader *reader, const fault *problem) {
 
 static creak_error *load_dictionary(page_reader *reader) {
     fault problem;
-    creak_error *error = body_load(&reader->loader, &reader->walker, &reader->page, &reader->body);
+    creak_error *error =
+        pages_ahead_load(reader->plan->ahead, &reader->loader, &reader->walker, &reader->page, &reader->body);
     if (!error && !page_values_load_dictionary(&reader->loaded, &reader->page, reader->body.values, &problem))
         error = at_page(reader, &problem);
     return error;
@@ -235,7 +237,8 @@ static creak_error *accept_counts(page_reader *reader, page_counts found) {
 static creak_error *load_data_page(page_reader *reader) {
     fault problem;
     page_counts found;
-    creak_error *error = body_load(&reader->loader, &reader->walker, &reader->page, &reader->body);
+    creak_error *error =
+        pages_ahead_load(reader->plan->ahead, &reader->loader, &reader->walker, &reader->page, &reader->body);
     if (error)
         return error;
     if (!page_levels_open(&reader->levels, &reader->page, &reader->body, &found, &problem))

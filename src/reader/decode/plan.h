@@ -32,6 +32,7 @@ typedef struct column_plan {
     /* A filter will drop some rows. So a piece of a leaf outside lists may hold the indices of dictionary pages, as
      * LAYOUT_DICTIONARY over entries of any layout, and chain_select looks up only those that are kept. */
     bool may_defer_lookup;
+    struct pages_ahead *ahead; /* may be NULL */
 } column_plan;
 
 /* The layout in which a field is delivered. */
