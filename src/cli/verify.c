@@ -133,6 +133,11 @@ static void print_ending(const verification *job) {
     print_made(out, creak_summary_format(job->summary, format), "");
     if (job->worst)
         print_advice(out, job->worst);
+    if (creak_error_reason(job->worst) == CREAK_REASON_BASELINE_MISMATCH && has_flag(job->run, FLAG_FORGET)) {
+        start_note(out);
+        output_text(out,
+                    "No pattern accepts such a change. If it was deliberate, give --forget the file's full name.\n");
+    }
     if (creak_error_reason(job->worst) == CREAK_REASON_NOT_PARQUET) {
         start_note(out);
         output_text(out, "To leave other files out, give --include '*.parquet' or --exclude.\n");

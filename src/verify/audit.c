@@ -118,13 +118,13 @@ static bool has_more_files(const creak_audit *audit) {
 }
 
 /* Takes over `entry`. */
-static void enqueue_next(creak_audit *audit, char *entry) {
+static void enqueue_next(creak_audit *audit, char *entry, bool is_only_file) {
     if (audit->needs_same_schema)
         find_reference(audit);
     audit->needs_same_schema = false;
     file_audit job = {audit->scan, audit->scan->files.items[audit->next_file++], audit->reference,
                       audit->reference_name};
-    audit_queue_add(&audit->queue, job, entry);
+    audit_queue_add(&audit->queue, job, entry, is_only_file);
 }
 
 static creak_report *hand_over(creak_audit *audit, creak_report *report, const char *name) {
@@ -161,7 +161,7 @@ creak_report *creak_audit_next(creak_audit *audit) {
     for (char *entry; has_more_files(audit) && audit_queue_length(&audit->queue) < FILES_AHEAD;)
         if (!(audit->error =
                   inventory_entry(&audit->known, audit->scan->files.items[audit->next_file].origin->name, &entry)))
-            enqueue_next(audit, entry);
+            enqueue_next(audit, entry, audit->scan->files.count == 1);
     if (audit->error)
         return NULL;
     if (audit_queue_length(&audit->queue) == 0)
@@ -207,7 +207,7 @@ creak_report *creak_audit_next_with(creak_audit *audit, const char *entry, char 
     if (!takes_entry(audit, entry, new_entry))
         return NULL;
     char *copy = strdup(entry);
-    enqueue_next(audit, copy);
+    enqueue_next(audit, copy, false);
     const queued_audit *first = audit_queue_first(&audit->queue);
     const char *name = first->job.file.origin->name;
     char *fresh = strdup(first->new_entry ? first->new_entry : "");

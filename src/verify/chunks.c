@@ -25,6 +25,7 @@ static void *begin(void *self, const trial_record *trial) {
 static void see_dictionary(void *state, const page *decoded) {
     chunk_audit *audit = state;
     tally_page(&audit->tally, decoded);
+    collect_page(audit->collector, (page_extent){decoded->offset, page_end(decoded), decoded->number});
     if (audit->next_state)
         audit->collector->next_tap->dictionary(audit->next_state, decoded);
 }
@@ -32,6 +33,7 @@ static void see_dictionary(void *state, const page *decoded) {
 static bool see_page(void *state, const checked_part *checked, const page *decoded, const page_counts *counts) {
     chunk_audit *audit = state;
     tally_page(&audit->tally, decoded);
+    collect_page(audit->collector, (page_extent){decoded->offset, page_end(decoded), decoded->number});
     if (counts)
         bookkeeping_check_page(checked, decoded, counts);
     indexes_check_page(&audit->indexes, *checked, decoded, counts);

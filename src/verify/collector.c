@@ -23,6 +23,7 @@ void collector_clear(finding_collector *collector) {
     free(collector->errors.kept.items);
     free(collector->gaps.kept.items);
     free(collector->extents.items);
+    free(collector->pages.items);
     free(collector->groups);
     pthread_mutex_destroy(&collector->lock);
 }
@@ -126,6 +127,12 @@ void collect_extents(finding_collector *collector, const extent *parts, size_t c
         if (parts[i].end > parts[i].start)
             collector->out_of_memory |= !LIST_PUSH(&collector->extents, parts[i]);
     collector->chunks_mapped += is_all;
+    pthread_mutex_unlock(&collector->lock);
+}
+
+void collect_page(finding_collector *collector, page_extent part) {
+    pthread_mutex_lock(&collector->lock);
+    collector->out_of_memory |= collector->pages.count < MOST_PAGES_NOTED && !LIST_PUSH(&collector->pages, part);
     pthread_mutex_unlock(&collector->lock);
 }
 

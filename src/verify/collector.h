@@ -58,6 +58,16 @@ typedef struct extent {
     const char *name; /* as it reads after "the" */
 } extent;
 
+typedef LIST(extent) extent_list;
+
+/* Where a page lies, for the picture of the file. */
+typedef struct page_extent {
+    int64_t start, end, number;
+} page_extent;
+
+typedef LIST(page_extent) page_extents;
+enum { MOST_PAGES_NOTED = 1 << 16 };
+
 typedef struct group_sums {
     int64_t chunks; /* that were read whole */
     uint64_t uncompressed_size;
@@ -71,7 +81,8 @@ typedef struct finding_collector {
     finding_list errors, gaps;
     finding warnings[WARNING_KINDS];
     int64_t counts[COUNTER_COUNT];
-    LIST(extent) extents;
+    extent_list extents;
+    page_extents pages;
     int64_t chunks_mapped; /* all of whose bytes are in `extents` */
     group_sums *groups;
     uint32_t evidence; /* of the errors, also of those past the cap */
@@ -92,6 +103,7 @@ void collector_no_memory(finding_collector *collector);
 
 /* Adds what a chunk owns. `is_all` if it owns nothing else. */
 void collect_extents(finding_collector *collector, const extent *parts, size_t count, bool is_all);
+void collect_page(finding_collector *collector, page_extent part);
 /* For a chunk that was read whole. */
 void collect_group_size(finding_collector *collector, const chunk *audited);
 

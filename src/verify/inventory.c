@@ -180,8 +180,11 @@ creak_error *inventory_start(inventory *known, const creak_scan *scan) {
     bool has_memory = (known->states = calloc(known->stored->lines.count + 1, 1));
     for (size_t i = 0; has_memory && i < known->forgotten.count; i++)
         has_memory = forget(known, known->forgotten.items[i]);
+    /* A run that has listed no folder may have met a lake that is not mounted. */
+    const baseline *stored = known->stored;
     if (known->writer)
-        baseline_writer_start(known->writer, known->stored->root);
+        baseline_writer_start(known->writer, stored->root,
+                              scan->listing.folders.count ? folder_identity(stored->root) : stored->root_identity);
     return has_memory ? find_gone(known, scan) : error_no_memory(NULL);
 }
 

@@ -143,6 +143,24 @@ static bool report_assumptions(creak_report *report, const recovery_findings *fo
     return is_added;
 }
 
+/* Consumes `error`. A file whose bytes arrived has a size, although it does not open. */
+static creak_report *report_unopened(const file_audit *job, creak_error *error) {
+    input bytes;
+    int64_t size = 0;
+    creak_error *unsized = NULL;
+    if (creak_error_is(error, CREAK_READ_INVALID) && !(unsized = input_open(job->file.origin, &bytes))) {
+        size = bytes.size;
+        input_close(&bytes);
+    }
+    if (unsized)
+        creak_error_free(error);
+    creak_report *report =
+        audit_failure(job->file.origin->name, job->scan->options.max_findings, unsized ? unsized : error);
+    if (report)
+        report->counts[CREAK_COUNT_FILE_BYTES] = size;
+    return report;
+}
+
 /* The report counts what the source has cost this audit, the footer and the indexes included. */
 static creak_report *open_and_audit(const file_audit *job) {
     const creak_scan *scan = job->scan;
@@ -154,13 +172,14 @@ static creak_report *open_and_audit(const file_audit *job) {
     creak_error *error =
         file_open_despite_damage(job->file, &scan->options, scan->supplier, &scan->hints, &file, &found);
     if (error)
-        return audit_failure(job->file.origin->name, scan->options.max_findings, error);
+        return report_unopened(job, error);
     if (job->expected)
         file->expected = job->expected;
     finding_collector collector;
     creak_report *report = NULL;
     if (collector_start(&collector, file, scan->options.max_findings)) {
         report = audit_file(job, &collector, file);
+        sketch_take(job->sketch, &collector);
         collector_clear(&collector);
     }
     if (report && !report->counts[CREAK_COUNT_FILES_NOT_READ] && !report_assumptions(report, &found)) {
@@ -168,6 +187,7 @@ static creak_report *open_and_audit(const file_audit *job) {
         report = NULL;
     }
     if (report) {
+        report->counts[CREAK_COUNT_FILE_BYTES] = file->input.size;
         input_traffic(&file->input, &report->counts[CREAK_COUNT_REQUESTS], &report->counts[CREAK_COUNT_BYTES_FETCHED]);
         report->counts[CREAK_COUNT_REQUESTS] -= requests;
         report->counts[CREAK_COUNT_BYTES_FETCHED] -= bytes;

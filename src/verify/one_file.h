@@ -5,6 +5,7 @@
 
 #include "errors/report.h"
 #include "reader/reader.h"
+#include "verify/picture.h"
 
 typedef struct file_audit {
     const creak_scan *scan; /* for its settings */
@@ -15,6 +16,7 @@ typedef struct file_audit {
     /* Told how far the read has come. If it gives false, the read stops, and the report is of no use. */
     bool (*progress)(void *self, int64_t rows_done, int64_t rows);
     void *self;
+    file_sketch *sketch; /* audit_one_file gives it what it sees of the file */
 } file_audit;
 
 /* NULL without memory. */

@@ -4,7 +4,7 @@
 #include <time.h>
 
 enum { PROGRESS_NANOS = 100 * 1000 * 1000, SECOND_NANOS = 1000 * 1000 * 1000 };
-enum { FILES_HINTED = 128 };
+enum { FILES_HINTED = 128, MOST_PICTURES = 100 };
 
 static queued_audit *file_at(audit_queue *queue, size_t index) {
     return &queue->files[index % FILES_AHEAD];
@@ -53,6 +53,20 @@ static void hint_coming_files(audit_queue *queue) {
         pthread_cond_signal(&queue->context->has_work);
 }
 
+static void audit_and_draw(queued_audit *file, const char *entry) {
+    creak_report *report = audit_and_compare(&file->job, entry, &file->new_entry);
+    int32_t verdict = creak_report_verdict(report);
+    bool wants_picture =
+        report && report->counts[CREAK_COUNT_FILE_BYTES] > 0 &&
+        (verdict == CREAK_VERDICT_OK ? file->is_only_file : file->queue->pictures[verdict] < MOST_PICTURES);
+    if (wants_picture && !(report->picture = picture_of(&file->sketch, report))) {
+        creak_report_free(report);
+        report = NULL;
+    }
+    sketch_clear(&file->sketch);
+    file->report = report;
+}
+
 /* Called with the lock held, which it lets go meanwhile. */
 static void run_next(audit_queue *queue, bool on_caller) {
     queued_audit *file = file_at(queue, queue->next++);
@@ -61,7 +75,7 @@ static void run_next(audit_queue *queue, bool on_caller) {
     if (queue->is_enlisted && next_may_run_early(queue))
         pthread_cond_signal(&queue->context->has_work);
     pthread_mutex_unlock(&queue->context->lock);
-    file->report = audit_and_compare(&file->job, file->entry, &file->new_entry);
+    audit_and_draw(file, file->entry);
     pthread_mutex_lock(&queue->context->lock);
     file->is_done = true;
     queue->running--;
@@ -101,12 +115,14 @@ void audit_queue_clear(audit_queue *queue) {
     pthread_cond_destroy(&queue->file_ended);
 }
 
-void audit_queue_add(audit_queue *queue, file_audit job, char *entry) {
+void audit_queue_add(audit_queue *queue, file_audit job, char *entry, bool is_only_file) {
     queued_audit *file = file_at(queue, queue->end);
     *file =
         (queued_audit){.queue = queue, .job = job, .entry = entry, .rows_done = CREAK_UNKNOWN, .rows = CREAK_UNKNOWN};
     file->job.progress = note_progress;
     file->job.self = file;
+    file->job.sketch = &file->sketch;
+    file->is_only_file = is_only_file;
     pthread_mutex_lock(&queue->context->lock);
     queue->end++;
     if (!queue->is_enlisted && queue->context->threads > 1 && audit_queue_length(queue) > 1) {
@@ -151,12 +167,18 @@ void audit_queue_repeat(audit_queue *queue, const char *entry) {
     creak_report_free(first->report);
     free(first->new_entry);
     first->runs_on_caller = true;
-    first->report = audit_and_compare(&first->job, entry, &first->new_entry);
+    audit_and_draw(first, entry);
 }
 
 creak_report *audit_queue_take(audit_queue *queue) {
     queued_audit *first = file_at(queue, queue->first++);
     free(first->entry);
     free(first->new_entry);
-    return first->report;
+    /* How many were drawn ahead depends on the threads, and which are kept must not. */
+    creak_report *report = first->report;
+    if (report && report->picture && queue->pictures[creak_report_verdict(report)]++ >= MOST_PICTURES) {
+        free(report->picture);
+        report->picture = NULL;
+    }
+    return report;
 }

@@ -15,7 +15,8 @@ typedef struct queued_audit {
     file_audit job;
     char *entry, *new_entry;     /* as audit_and_compare has them */
     bool is_hinted, has_arrived; /* its source has heard of it, and has fetched all of it */
-    bool runs_on_caller;
+    bool runs_on_caller, is_only_file;
+    file_sketch sketch;
     atomic_llong rows_done, rows; /* both CREAK_UNKNOWN until the file is open */
     creak_report *report;
     bool is_done;
@@ -27,6 +28,7 @@ typedef struct audit_queue {
     creak_progress *progress; /* may be NULL */
     void *progress_self;
     atomic_bool is_cancelled;
+    atomic_int pictures[CREAK_VERDICT_DAMAGED + 1]; /* that were handed over, for each verdict */
 
     /* Under the context's lock. Files from `first` to `next` have begun, and those up to `end` wait. */
     size_t first, next, end;
@@ -45,8 +47,9 @@ static inline size_t audit_queue_length(const audit_queue *queue) {
     return queue->end - queue->first;
 }
 
-/* The length is under FILES_AHEAD. The job's `progress` and `self` are the queue's to set. Takes over `entry`. */
-void audit_queue_add(audit_queue *queue, file_audit job, char *entry);
+/* The length is under FILES_AHEAD. The job's `progress`, `self` and `sketch` are the queue's to set. Takes over
+ * `entry`. An audit's only file gets a picture even if it is `ok`. */
+void audit_queue_add(audit_queue *queue, file_audit job, char *entry, bool is_only_file);
 /* The first file, once it is done. Its `report` is NULL without memory. The calling thread works while it waits. */
 queued_audit *audit_queue_first(audit_queue *queue);
 /* Audits the first file once more, with `entry`, which it borrows. */

@@ -115,6 +115,8 @@ for _ in first second; do
     has out 'moved/day=2/b.parquet: damaged, 1 error, 40 readable rows, 20 lost rows'
     has out '[moved/_day=1/a.parquet] The file is in the baseline, and is gone'
 done
+run 5 verify --baseline hashes --forget '*' moved
+has out "give --forget the file's full name"
 run 5 cat --salvage --checksums off --format none --baseline hashes moved/day=2/b.parquet
 has err 'Salvaged 40 rows, and lost 20 rows'
 run 5 repair --output repaired --baseline hashes moved/day=2/b.parquet

@@ -140,7 +140,9 @@ static void an_empty_mount_point_is_io(void **state) {
     (void)state;
     put_fixture("t/a", PLAIN);
     night("t", NULL, "t/a:ok");
-    assert_int_equal(rename("t", "mounted") | mkdir("t", 0700), 0);
+    assert_int_equal(rename("t", "mounted"), 0);
+    night("t", "*", "t:not-verified,open-failed");
+    assert_int_equal(mkdir("t", 0700), 0);
     char found[64];
     expect_error(audit_lake((lake_audit){"t", .save_to = "b", .forget = "*"}, found, sizeof found), OPEN_FAILED,
                  "[t/] The folder has no file, and is not the one for which the baseline was saved: its file system "

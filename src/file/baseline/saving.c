@@ -1,7 +1,7 @@
 #include "file/baseline/saving.h"
 
+#include "file/baseline/baseline.h"
 #include "file/baseline/hashing.h"
-#include "file/baseline/root.h"
 #include "io/output.h"
 
 #include <stdlib.h>
@@ -29,10 +29,10 @@ void baseline_writer_free(baseline_writer *writer) {
     free(writer);
 }
 
-void baseline_writer_start(baseline_writer *writer, const char *root) {
+void baseline_writer_start(baseline_writer *writer, const char *root, uint64_t root_identity) {
     text_format(&writer->unwritten, BASELINE_START "%d\n", BASELINE_VERSION);
     field_encode(&writer->unwritten, root);
-    text_format(&writer->unwritten, " %016" PRIx64 "\n", folder_identity(root));
+    text_format(&writer->unwritten, " %016" PRIx64 "\n", root_identity);
 }
 
 creak_error *baseline_writer_lock(baseline_writer *writer, bool *is_file) {

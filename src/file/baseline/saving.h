@@ -14,7 +14,7 @@ creak_error *baseline_writer_open(const char *path, baseline_writer **out);
 void baseline_writer_free(baseline_writer *writer);
 
 /* Before the first line. */
-void baseline_writer_start(baseline_writer *writer, const char *root);
+void baseline_writer_start(baseline_writer *writer, const char *root, uint64_t root_identity);
 /* See output_lock. */
 creak_error *baseline_writer_lock(baseline_writer *writer, bool *is_file);
 creak_error *baseline_writer_add(baseline_writer *writer, const char *name, const char *entry);

@@ -91,7 +91,7 @@ static void add_advice(text *out, const creak_result *result) {
         add_element(out, "<p>", given[count++] = found->advice, "</p>");
     }
     if (count && result->rows > 0 && result_count(result, CREAK_COUNT_ROWS_LOST) > 0) {
-        text_add(out, "<p>Without a copy, <code>creak repair</code> saves ");
+        text_add(out, "<p>Without a copy, <code>creak repair</code> saves at least ");
         text_add_count(out, result->rows, "row");
         text_add(out, " to a new file. Give it any baseline and keys that this audit had.</p>");
     }

@@ -87,7 +87,7 @@ static const char *const page_style[] = {
     "font:700 1em/1.2 system-ui;text-align:center;outline:1px solid var(--line)}\n"
     "@media(max-width:36rem){.verdicts{grid-template-columns:auto 1fr;gap:0 .8rem}"
     ".verdicts p{grid-column:2;font-size:.87rem;margin-bottom:.4rem}details>:not(summary){margin:.8rem}"
-    "summary,.brief{padding-left:.8rem}}\n",
+    "summary,.brief{padding-left:.8rem}.grid table{border-spacing:1px}.grid td{min-width:.3rem}}\n",
 };
 
 #endif
