@@ -62,7 +62,7 @@ CREAK_API void creak_scan_select_split(creak_scan *scan, int64_t offset, int64_t
 #define CREAK_MAX_FOOTER_BYTES 210  /* 1 GiB; also bounds a page index and a Bloom filter */
 #define CREAK_MAX_PAGE_BYTES 211    /* 2047 MiB, which is also the most */
 #define CREAK_MAX_DEPTH 212         /* 200 names in a column's path, up to 255; also bounds the nesting of a Variant */
-#define CREAK_MAX_MEMORY_BYTES 213  /* 8 GiB for the pages, dictionaries and batch of one row group */
+#define CREAK_MAX_MEMORY_BYTES 213  /* 8 GiB for all that a read holds; near it, fewer threads are used */
 #define CREAK_MAX_FINDINGS 214      /* 1000 errors, and as many warnings, in a report */
 #define CREAK_HIVE 215              /* CREAK_HIVE_BELOW_SOURCE; which folders named key=value give columns */
 #define CREAK_UNION 216             /* 0; gives the columns of all files, whose footers are read at the start */

@@ -143,7 +143,7 @@ const flag flags[FLAG_COUNT] = {
     [FLAG_MAX_PAGE_BYTES] = {"max-page-bytes", "SIZE",
         "largest page (2047M, which is also the maximum)", limits, CAT | COUNT | VERIFY | REPAIR, VALUE_SIZE, CREAK_MAX_PAGE_BYTES, 0},
     [FLAG_MAX_MEMORY_BYTES] = {"max-memory-bytes", "SIZE",
-        "memory for reading one row group (8G)", limits, CAT | COUNT | VERIFY | REPAIR, VALUE_SIZE, CREAK_MAX_MEMORY_BYTES, 0},
+        "memory for a read; near it, fewer threads work (8G)", limits, CAT | COUNT | VERIFY | REPAIR, VALUE_SIZE, CREAK_MAX_MEMORY_BYTES, 0},
     [FLAG_MAX_DEPTH] = {"max-depth", "N",
         "deepest schema or Variant (200, up to 255)", limits, ANY_COMMAND, VALUE_NUMBER, CREAK_MAX_DEPTH, 0},
     [FLAG_MAX_FINDINGS] = {"max-findings", "N",
