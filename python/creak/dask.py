@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import os
 import random
+import re
 import time
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
@@ -25,7 +26,7 @@ from ._arguments import integer, milliseconds, quoted, several
 from ._errors import bad_argument
 from ._library import native
 from ._report import Report, merge, report_of_failure
-from ._scan import Checksums, Scan, Source, Sources, Strings, list_sources, selection
+from ._scan import Calendar, Checksums, Scan, Source, Sources, Strings, list_sources, selection
 from ._settings import Settings, check_names
 from ._verify import SKIP_CAUSES, auditing, scan_to_audit, skipped_by
 
@@ -34,6 +35,7 @@ __all__ = ["Parts", "read", "verify"]
 Value = TypeVar("Value")
 Options = dict[str, Any]
 ALL_ROWS = 2**63 - 1
+KEY_TYPES = {"int64": "INT64", "date32[day]": "DATE", "binary": "BINARY", "binary_view": "BINARY"}
 ONCE_LISTED = {"include": None, "exclude": None}
 
 
@@ -82,13 +84,17 @@ def listed(sources: Sources, options: Options, retry: Retry) -> Scan:
     return scan
 
 
+def listed_files(source: Source, scan: Scan) -> list[Source]:
+    return [name if is_listing(source) else source for name in scan.file_names()]
+
+
 def list_files(sources: list[Source], options: Options, retry: Retry) -> tuple[list[Source], dict[str, int]]:
     """The files, and the counts of what was skipped."""
     files: list[Source] = []
     skipped = Counter(dict.fromkeys(SKIP_CAUSES, 0))
     for source in sources:
         scan = listed(source, options, retry)
-        files += [name if is_listing(source) else source for name in scan.file_names()]
+        files += listed_files(source, scan)
         skipped.update(skipped_by(scan))
     if not files:
         with auditing(listed(sources, options, retry)):  # raises `no-files`, unless the files are only too new
@@ -231,7 +237,10 @@ def table_of(sources: Sources, options: Options) -> tuple[Any, Report]:
     """The table is None after a failure."""
     import pyarrow
 
-    reader = creak.read(sources, **options)
+    try:
+        reader = creak.read(sources, **options)
+    except creak.Error as error:
+        return None, report_of_failure(error)
     try:
         with reader:
             return pyarrow.RecordBatchReader.from_stream(reader).read_all(), reader.report
@@ -243,17 +252,49 @@ def schema_only(options: Options) -> Options:
     return options | {"skip": ALL_ROWS, "baseline": None}
 
 
-def first_to_open(files: list[Source], options: Options, retry: Retry) -> Source:
-    """The file that the others must agree with. Under salvage, as in a local read, that is the first that opens."""
+def first_to_open(files: list[Source], options: Options, retry: Retry) -> tuple[Source, list[str]]:
+    """The file that the others must agree with, and its columns. Under salvage that is the first that opens."""
     reports = []
     for file in files:
         table, report = retry.run(partial(table_of, file, schema_only(options)))
         if table is not None:
-            return file
+            return file, table.column_names
         reports.append(report)
-        if not options["salvage"] or isinstance(report.errors[0], creak.CallerMisuseError):
-            raise report.errors[0]
+        if not options["salvage"]:
+            break
     raise reports[0].errors[0]
+
+
+def hive_base_of(source: Source, file: Source) -> str | None:
+    """The start of a listed file's name that its source gave: a folder, or what a pattern has before its wildcards."""
+    if not is_listing(source) or not isinstance(file, str):
+        return None
+    path = str(source).rpartition("://")[2]
+    folder = path if path in file else path[: re.split(r"[*?[]", path)[0].rfind("/") + 1]
+    return file[: file.find(folder) + len(folder)] if folder in file else None
+
+
+def plan_read(sources: list[Source], options: Options, retry: Retry) -> tuple[Source, list[tuple[Source, Options]]]:
+    """The first file, and each file with the options that give it the partition columns of the whole."""
+    opening = options | {"limit": 0, "baseline": None}
+    stored = {"columns": None, "where": None}
+    # The first raises what a local read would before its first row, and the last gives every column.
+    for each in [opening] if opening | stored == opening else [opening, opening | stored]:
+        whole, report = retry.run(partial(table_of, sources, each))
+        if whole is None:
+            raise report.errors[0]
+    files = [
+        (file, hive_base_of(source, file))
+        for source in sources
+        for file in listed_files(source, listed(source, opening, retry))
+    ]
+    alone = options | ONCE_LISTED | stored | {"hive": False, "hive_type": None}
+    first, own_columns = first_to_open([file for file, _ in files], alone, retry)
+    keys = {
+        field.name: KEY_TYPES.get(str(field.type), "STRING") for field in whole.schema if field.name not in own_columns
+    }
+    shared = options | ONCE_LISTED | {"hive_type": keys | dict(options["hive_type"] or {})}
+    return first, [(file, shared | {"hive_base": base if options["hive"] is None else None}) for file, base in files]
 
 
 def read_once(first: Source, file: Source, options: Options) -> tuple[Any, Report]:
@@ -269,9 +310,9 @@ def read_once(first: Source, file: Source, options: Options) -> tuple[Any, Repor
 
 
 def read_file(
-    first: Source, options: Options, retry: Retry, apply: Callable[[Any], Any] | None, file: Source
+    first: Source, retry: Retry, apply: Callable[[Any], Any] | None, task: tuple[Source, Options]
 ) -> tuple[Any, Report, bool]:
-    table, report = retry.run(partial(read_once, first, file, options))
+    table, report = retry.run(partial(read_once, first, *task))
     return apply(table) if apply and table is not None else table, report, table is not None
 
 
@@ -291,6 +332,11 @@ def read(
     pruning: bool = True,
     strings_as_binary: bool = False,
     int96_nanos: bool = False,
+    int96_micros: bool = False,
+    calendar: Calendar = "auto",
+    hive: bool | None = None,
+    hive_type: Mapping[str, str] | None = None,
+    ignore_table_log: bool = False,
     **settings: Unpack[Settings],
 ) -> Parts:
     """Reads each file into a pyarrow Table that stays on its worker, or into what `apply` makes of that table.
@@ -300,9 +346,9 @@ def read(
     """
     check_names("read", settings)
     client, retry = client or get_client(), Retry(retries, delay)
-    listing = {"threads": threads, "checksums": checksums, **settings}
-    options = listing | {
-        **ONCE_LISTED,
+    options = {
+        "threads": threads,
+        "checksums": checksums,
         "columns": selection(columns, None).get("columns"),
         "strings": strings,
         "where": where,
@@ -310,10 +356,15 @@ def read(
         "pruning": pruning,
         "strings_as_binary": strings_as_binary,
         "int96_nanos": int96_nanos,
+        "int96_micros": int96_micros,
+        "calendar": calendar,
+        "hive": hive,
+        "hive_type": hive_type,
+        "ignore_table_log": ignore_table_log,
+        **settings,
     }
-    files, _ = on_a_worker(client, list_files, list_sources(sources), listing | {"baseline": None}, retry)
-    first = on_a_worker(client, first_to_open, files, options, retry)
-    return collect(client, for_each(client, files, read_file, first, options, retry, apply), salvage)
+    first, tasks = on_a_worker(client, plan_read, list_sources(sources), options, retry)
+    return collect(client, for_each(client, tasks, read_file, first, retry, apply), salvage)
 
 
 def collect(client: Any, outcomes: list[Future[Any]], salvage: bool) -> Parts:

@@ -144,6 +144,36 @@ def test_salvage_gives_the_local_rows(client, lake):
     assert len(set(workers) - {os.getpid()}) == 2
 
 
+@pytest.mark.parametrize(
+    ("source", "options"),
+    [
+        ("", {}),
+        ("/zip=*/*/a", {"strings": "dictionary"}),
+        ("/zip=7/", {}),
+        ("/zip=7/day=2024-01-02/a", {}),
+        ("", {"where": "zip = '7'", "columns": ["zip", "x"]}),
+        ("", {"hive": True, "hive_type": {"zip": "INT32"}}),
+        ("", {"hive": False}),
+    ],
+)
+def test_partition_columns_are_as_local(client, tmp_path, source, options):
+    lake = tmp_path / "above=1"
+    put(lake / "zip=00501/day=2024-01-01/a", 1), put(lake / "zip=7/day=2024-01-02/a", 2)
+    tables = client.gather(creak.dask.read(f"{lake}{source}", **options).futures)
+    local = pa.table(creak.read(f"{lake}{source}", **options))
+    assert (pa.concat_tables(tables).to_pylist(), tables[-1].schema) == (local.to_pylist(), local.schema)
+
+
+def test_a_table_s_folder_is_refused_as_locally(client, tmp_path):
+    put(tmp_path / "a", 1), (tmp_path / "_delta_log").mkdir()
+    (tmp_path / f"_delta_log/{0:020}.json").write_text("{}")
+    with pytest.raises(creak.Error) as local:
+        creak.count(tmp_path)
+    with pytest.raises(type(local.value), match="ignore_table_log="):
+        creak.dask.read(tmp_path, salvage=True)
+    assert creak.dask.read(tmp_path, ignore_table_log=True).report.rows == 1
+
+
 def test_salvage_loses_a_file_of_another_schema(client, trips, testdata, tmp_path):
     files = [tmp_path / "absent", trips, testdata / "datasets/old.parquet", trips]
     futures, report = creak.dask.read(files, salvage=True, retries=0)
