@@ -1,4 +1,4 @@
-"""Measures creak against pyarrow, Polars and DuckDB, and prints Markdown. Times are the best of several rounds."""
+"""Measures creak against pyarrow, Polars and DuckDB, and prints Markdown."""
 
 from __future__ import annotations
 
@@ -18,7 +18,7 @@ from workloads import WORKLOADS
 
 import creak
 
-FIRST_PARTS = ["peers", "jobs", "tool", "scaling"]
+FIRST_PARTS = ["first", "peers", "jobs", "tool", "scaling"]
 PARTS = FIRST_PARTS + [part.name for part in pkgutil.iter_modules(parts.__path__) if part.name not in FIRST_PARTS]
 
 
@@ -27,7 +27,9 @@ def print_setting(plan: Plan) -> None:
     memory = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") / 2**30
     versions = ", ".join(f"{peer} {version(peer.lower())}" for peer in PEERS)
     print(f"{processor[0]}, {len(os.sched_getaffinity(0))} cores, {memory:.0f} GiB.")
-    print(f"creak {creak.__version__}, {versions}. Warm cache, best of {plan.rounds}, scale {plan.scale:g}.")
+    print(
+        f"creak {creak.__version__}, {versions}. Files in the page cache, {plan.rounds} rounds, scale {plan.scale:g}."
+    )
 
 
 def main() -> None:
