@@ -28,7 +28,7 @@ static int inspect_source(session *run, outline *text, int source) {
         if (!first_fault && !as_json)
             first_fault = creak_error_copy(creak_inspect_error(inspection));
         if (kind == CREAK_ITEM_END) {
-            print_repair_note(text->messages, &run->given, first_fault);
+            print_repair_command(text->messages, &run->given, first_fault);
             creak_error_free(first_fault);
             first_fault = NULL;
         }

@@ -1,5 +1,6 @@
 #include "findings.h"
 #include "progress.h"
+#include "repair_note.h"
 #include "report_file.h"
 
 #include <creak/repair.h>
@@ -184,6 +185,7 @@ static void print_outcome(session *run, const creak_report *report) {
     if (first && !creak_error_is(first, CREAK_READ_INVALID) && creak_error_reason(first) != CREAK_REASON_ENCRYPTED)
         explain_error(run, first);
     print_closing_words(&run->messages, report);
+    print_notes_after_repair(&run->messages, &run->given, report);
 }
 
 /* Gives the status. */

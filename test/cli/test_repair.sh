@@ -62,8 +62,26 @@ for name in cat 'cat --salvage' verify; do
     cat out err >both
     has both "note: To mend the bit, run: creak repair --output repaired.parquet './-it'\\''s \$HOME'"
 done
-run 5 inspect cut.parquet
-has err 'note: To save the intact rows, run: creak repair --output repaired.parquet cut.parquet'
+run 5 inspect --infer-schema cut.parquet
+has err 'note: To save the intact rows, run: creak repair --output repaired.parquet --infer-schema cut.parquet'
+# A command that is suggested can work, and a refusal names the next thing to try.
+mkdir alone
+head -c 500 sound/trips.parquet >alone/a.parquet
+run 5 cat alone/a.parquet
+has err 'add --schema, --schema-from or --infer-schema'
+for name in 'repair --output never.parquet' 'cat --salvage'; do
+    run 5 $name alone/a.parquet
+    has err 'run: creak inspect alone/a.parquet'
+    ! grep -q 'run: creak repair' err || fail 'it suggests a repair without a schema'
+    run 5 $name --schema-from sound/trips.parquet alone/a.parquet
+    ! grep -q 'repaired.parquet' err || fail 'it suggests a repair that saves no row'
+    suggested=$(sed -n 's/^note: To save the columns that are complete, run: creak //p' err)
+    eval "run 5 $suggested"
+    has err 'Saved 20 rows in columns.parquet'
+    rm columns.parquet
+done
+run 5 repair --output never.parquet --schema-from corrupt/is-delta-log.parquet alone/a.parquet
+has err "it holds a commit from a Delta table's log"
 run 7 cat --checksums require repair/dictionary-changed.parquet
 has err 'note: To add checksums, run: creak repair'
 run 5 cat corrupt/upload-framing-kept.parquet

@@ -89,6 +89,7 @@ static void add_a_part_of_a_killed_job(creak_scan *scan) {
 
 const workload workloads[] = {
     {.path = "corrupt/is-plain-text.parquet", .salvage = true, .arrange = add_a_part_of_a_killed_job},
+    {.path = "corrupt/append-failed-by-pandas.parquet", .salvage = true, .select = "id"},
     {.path = "corrupt/append-failed.parquet", .salvage = true, .select = "id"},
     {.path = "corrupt/footer-cut-after-filters.parquet", .salvage = true, .select = "a"},
     {.path = "corrupt/footer-cut-and-layout-open.parquet", .salvage = true},

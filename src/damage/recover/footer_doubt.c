@@ -2,6 +2,7 @@
 
 #include "damage/recover/candidate.h"
 #include "file/page/body.h"
+#include "format/schema/typed.h"
 
 static bool differ_by_one_bit(const creak_metadata *own, const creak_metadata *named) {
     creak_bytes expected = named->stored.schema.bytes;
@@ -109,16 +110,37 @@ static bool has_scale(const leaf *column) {
     return type == CREAK_TYPE_DECIMAL || (type >= CREAK_TYPE_DATE && type <= CREAK_TYPE_TIMESTAMP);
 }
 
-creak_error *check_same_meaning(const schema *own, const char *file, const schema *named) {
+/* A typed schema leaves open how a decimal is stored, and perhaps the unit of a time. */
+static bool means_otherwise(const leaf *found, const leaf *expected) {
+    const annotation *type = &expected->node->annotation;
+    bool is_unit_open = (type->kind == LOGICAL_TIME || type->kind == LOGICAL_TIMESTAMP) && !unit_is_known(type->unit);
+    if ((found->physical != expected->physical && type->kind != LOGICAL_DECIMAL) ||
+        !(has_scale(found) || has_scale(expected)))
+        return false;
+    return found->field->type != expected->field->type ||
+           (!is_unit_open && found->field->scale != expected->field->scale);
+}
+
+static creak_error *compare_meanings(const schema *own, const char *file, const schema *named) {
     for (int32_t i = 0; i < MIN(own->leaf_count, named->leaf_count); i++) {
         const leaf *found = &own->leaves[i], *expected = &named->leaves[i];
-        if (found->physical == expected->physical && (has_scale(found) || has_scale(expected)) &&
-            (found->field->type != expected->field->type || found->field->scale != expected->field->scale) &&
-            strcmp(found->node->path, expected->node->path) == 0)
+        if (means_otherwise(found, expected) && strcmp(found->node->path, expected->node->path) == 0)
             return ERROR_AT(node_place(found->node, file), SCHEMA_DOES_NOT_FIT,
                             "The column is %s in the file's own footer, and %s in the schema that was named; name none "
                             "to use the file's own",
                             type_of(found), type_of(expected));
     }
     return NULL;
+}
+
+creak_error *check_same_meaning(const schema *own, const char *file, const recovery_hints *hints) {
+    if (!hints->typed_schema)
+        return hints->schema_file ? compare_meanings(own, file, &hints->schema_file->metadata->schema) : NULL;
+    schema typed;
+    creak_error *error = typed_schema_parse(bytes_of_text(hints->typed_schema), &typed);
+    if (error)
+        return error_moved_to(error, place_of_file(file));
+    error = compare_meanings(own, file, &typed);
+    schema_clear(&typed);
+    return error;
 }

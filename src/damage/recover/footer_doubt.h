@@ -2,14 +2,14 @@
 #ifndef CREAK_DAMAGE_RECOVER_FOOTER_DOUBT_H
 #define CREAK_DAMAGE_RECOVER_FOOTER_DOUBT_H
 
-#include "file/file.h"
+#include "damage/recover/recover.h"
 
 /* The first place where the footer contradicts itself or its pages, or differs by one bit from the schema of `named`,
  * which may be NULL. Most sound files cost no read. */
 creak_error *find_footer_doubt(const creak_file *file, const creak_file *named);
 
-/* `schema-does-not-fit` for a column that both schemas store alike, and whose values mean something else in each. Other
- * differences are those of a table that has changed, or of two writers. */
-creak_error *check_same_meaning(const schema *own, const char *file, const schema *named);
+/* `schema-does-not-fit` for a column that the hints' schema, if any, stores alike, and whose values mean something else
+ * in each. Other differences are those of a table that has changed, or of two writers. */
+creak_error *check_same_meaning(const schema *own, const char *file, const recovery_hints *hints);
 
 #endif

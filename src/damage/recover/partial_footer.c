@@ -5,6 +5,8 @@
 
 #include <stdlib.h>
 
+enum { FIELD_I32 = 0x15, FIELD_LIST = 0x19, SECOND_FIELD_BINARY = 0x28, CREDIT_PER_BYTE = 4 };
+
 static const uint8_t *end_of(const partial_footer *footer) {
     return footer->bytes.data + footer->bytes.size;
 }
@@ -20,7 +22,6 @@ column_meta_data partial_footer_chunk(const partial_footer *footer, size_t index
 /* Finds them by their first bytes, a type and a list, so that damage hides only those that it touches. A false start is
  * paid for from a credit, which keeps the time linear. Gives the end of the last; NULL without memory. */
 static const uint8_t *list_chunks(partial_footer *footer) {
-    enum { FIELD_I32 = 0x15, FIELD_LIST = 0x19, CREDIT_PER_BYTE = 4 };
     const uint8_t *at = footer->bytes.data, *last_end = at;
     for (int64_t credit = CREDIT_PER_BYTE * (int64_t)footer->bytes.size; end_of(footer) - at > 2 && credit > 0; at++) {
         if (at[0] != FIELD_I32 || at[1] > 2 * PHYSICAL_FIXED_LEN_BYTE_ARRAY || at[2] != FIELD_LIST)
@@ -38,22 +39,25 @@ static const uint8_t *list_chunks(partial_footer *footer) {
     return last_end;
 }
 
-/* The fields after the row groups begin a little after the last chunk, and end with the footer. Each place is tried by
+/* The fields after the row groups begin somewhere after the last chunk, and end with the footer. Each place is tried by
  * putting the first four fields of an empty footer in front of it. False without memory. */
 static bool find_last_fields(partial_footer *footer, const uint8_t *last_chunk_end) {
     static const uint8_t empty[] = {0x15, 2, 0x19, 0x0c, 0x16, 0, 0x19, 0x0c};
-    enum { PLACES_TRIED = 128 };
     size_t size = (size_t)(end_of(footer) - last_chunk_end);
     uint8_t *copy = footer->last_fields = malloc(sizeof empty + size);
     if (!copy)
         return false;
     memcpy(copy + sizeof empty, last_chunk_end, size);
-    for (size_t i = 1; i < MIN(size, PLACES_TRIED); i++) {
+    int64_t credit = CREDIT_PER_BYTE * (int64_t)size;
+    for (size_t i = 1; i < size && credit > 0; i++) {
+        if (last_chunk_end[i - 1] != 0 || (last_chunk_end[i] != FIELD_LIST && last_chunk_end[i] != SECOND_FIELD_BINARY))
+            continue;
         cursor in = {memcpy(copy + i, empty, sizeof empty), copy + sizeof empty + size};
         file_meta_data found;
         thrift_fault unused;
-        if (last_chunk_end[i - 1] != 0 || !thrift_parse(&layout_file_meta_data, &in, &found, &unused) ||
-            cursor_left(&in) || !HAS(&found, FOOTER_CREATED_BY))
+        bool parsed = thrift_parse(&layout_file_meta_data, &in, &found, &unused);
+        credit -= in.at - (copy + i);
+        if (!parsed || cursor_left(&in) || !HAS(&found, FOOTER_CREATED_BY))
             continue;
         footer->stored.key_value_metadata = found.key_value_metadata;
         footer->stored.created_by = found.created_by;
@@ -106,8 +110,7 @@ creak_error *partial_footer_read(const input *in, int64_t start, int64_t end, co
     out->is_cut = parsed ? cursor_left(&rest) < TRAILER_SIZE : problem.ran_out;
     keep_believed_fields(out, out->is_cut || cursor_left(&rest) == 0);
     const uint8_t *last_chunk_end = list_chunks(out);
-    if (!last_chunk_end ||
-        (out->chunks.count && !HAS(&out->stored, FOOTER_CREATED_BY) && !find_last_fields(out, last_chunk_end)))
+    if (!last_chunk_end || (!HAS(&out->stored, FOOTER_CREATED_BY) && !find_last_fields(out, last_chunk_end)))
         return error_no_memory(in->name);
     if (HAS(&out->stored, FOOTER_SCHEMA))
         error = error_only_io(schema_build(&out->stored, limits, in->name, &out->schema));

@@ -71,17 +71,17 @@ static creak_error *add_footerless_subfile(recovery *run, const subfile *file) {
 }
 
 /* Consumes `refusal`. */
-static creak_error *name_other_sources(creak_error *refusal) {
+static creak_error *name_other_sources(const recovery *run, creak_error *refusal) {
     refusal = error_with_hint(refusal, "schema", "takes the columns with their types");
     refusal = error_with_hint(refusal, "schema-from", "takes them from a file of the same table");
-    return error_with_hint(refusal, "infer-schema", "finds them from the pages");
+    return run->limits->infers_schema ? refusal : error_with_hint(refusal, "infer-schema", "finds them from the pages");
 }
 
 static creak_error *give_up(const recovery *run, const char *why, const creak_error *objection) {
     const char *source = run->source.description.size ? run->source.description.data : "no intact file is near it";
     creak_error *error = error_with_more(creak_error_copy(run->cause),
                                          "; its pages cannot be read without its schema, and %s%s", why, source);
-    return name_other_sources(objection ? error_with_more(error, ". %s", error_detail(objection)) : error);
+    return name_other_sources(run, objection ? error_with_more(error, ". %s", error_detail(objection)) : error);
 }
 
 /* The first sound footer; among joined files of several tables, the first of the table that the caller names. */
@@ -98,8 +98,11 @@ static const creak_metadata *find_first_whole(const recovery *run) {
 
 /* Consumes `misfit`. A caller who named no schema gets the error that the file itself gave. */
 static creak_error *refuse_schema(const recovery *run, creak_error *misfit) {
+    if (!run->source.description.size)
+        return misfit;
     if (run->source.standing == STANDING_NAMED)
-        return name_other_sources(error_with_more(misfit, "; the schema came from %s", run->source.description.data));
+        return name_other_sources(run,
+                                  error_with_more(misfit, "; the schema came from %s", run->source.description.data));
     creak_error *error = give_up(run, "they do not bear out that of ", misfit);
     creak_error_free(misfit);
     return error;
@@ -247,7 +250,5 @@ creak_error *reconsider_footer(creak_file *file, const recovery_hints *hints, re
     }
     creak_metadata_free(rebuilt);
     recovery_findings_clear(&anew);
-    return error || !hints->schema_file
-               ? error
-               : check_same_meaning(&file->metadata->schema, file->input.name, &hints->schema_file->metadata->schema);
+    return error ? error : check_same_meaning(&file->metadata->schema, file->input.name, hints);
 }

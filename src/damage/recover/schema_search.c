@@ -1,7 +1,9 @@
 #include "damage/recover/schema_search.h"
 
 #include "damage/recover/chunk_schema.h"
+#include "damage/recover/footer_doubt.h"
 #include "damage/recover/infer.h"
+#include "damage/recover/pandas_columns.h"
 #include "damage/recover/typed_search.h"
 
 #include <stdlib.h>
@@ -45,7 +47,6 @@ static void take_partial_footer(const partial_footer *partial, schema_candidate 
     out->description = description;
     out->columns = &partial->schema;
     out->standing = partial->has_lost_elements ? STANDING_GUESSED : STANDING_OWN;
-    out->untyped_leaves = partial->untyped_leaves;
     out->reason = CREAK_REASON_SCHEMA_FROM_FOOTER;
 }
 
@@ -79,27 +80,64 @@ static creak_error *weigh_against_footer(const input *in, const partial_footer *
     return NULL;
 }
 
+/* Leaves `out` without columns if pandas has none, or they do not fit. */
+static creak_error *take_pandas_columns(const probe_source *pages, schema_candidate *out) {
+    const partial_footer *partial = &pages->file->partial;
+    text columns = {0};
+    schema_candidate found = {0};
+    creak_error *error = NULL;
+    if (add_pandas_columns(&columns, partial->stored.key_value_metadata) && !columns.failed &&
+        !(error = candidate_of_typed(pages, text_bytes(&columns), &found)) &&
+        !(error = check_against_chunks(pages->in, partial, found.columns))) {
+        candidate_of_footer(found.owner, out);
+        out->group_rows = found.group_rows;
+        out->reason = CREAK_REASON_SCHEMA_FROM_FOOTER;
+        out->stored = partial->stored;
+        out->stored.schema = found.stored.schema;
+        text_add(&out->description, "pandas' metadata, in what is left of the footer");
+    }
+    error_keep_first(&error, columns.failed ? error_no_memory(pages->in->name) : NULL);
+    free(columns.data);
+    candidate_clear(&found);
+    return error_only_io(error);
+}
+
+/* For a footer that has lost its schema, or the start of it, when no other source has one. Under inference the caller
+ * accepts columns that lack their logical types. */
+static creak_error *take_last_resort(const probe_source *pages, schema_candidate *out) {
+    const partial_footer *partial = &pages->file->partial;
+    creak_error *error = take_pandas_columns(pages, out);
+    if (error || out->columns)
+        return error;
+    if (!partial->schema.root || partial->is_disputed)
+        return pages->limits->infers_schema ? candidate_by_inference(pages, out, NULL) : NULL;
+    take_partial_footer(partial, out);
+    out->untyped_leaves = pages->limits->infers_schema ? 0 : partial->untyped_leaves;
+    return NULL;
+}
+
 creak_error *schema_source_find(const input *in, const subfile *file, const recovery_hints *hints,
                                 const options *limits, size_t *next_place, schema_candidate *out) {
     *out = (schema_candidate){0};
     creak_error *error = NULL;
     const partial_footer *partial = &file->partial;
     probe_source pages = {in, file, limits, hints->progress};
-    bool has_own = partial->schema.root && !partial->is_disputed;
+    bool has_own = partial->schema.root && !partial->is_disputed && !partial->has_lost_elements;
     /* The schema of a footer that is merely cut says all that a typed one could. */
     if (hints->schema_file)
         take_named_file(hints->schema_file, out);
-    else if (hints->typed_schema && !(has_own && partial->is_cut))
+    else if (hints->typed_schema && has_own && partial->is_cut)
+        error = check_same_meaning(&partial->schema, in->name, hints);
+    else if (hints->typed_schema)
         error = candidate_of_typed(&pages, bytes_of_text(hints->typed_schema), out);
-    else if (limits->infers_schema && !has_own)
-        error = candidate_by_inference(&pages, out, NULL);
-    else if (!has_own || partial->has_lost_elements || has_lost(&partial->stored, FOOTER_CREATED_BY))
+    else if (has_own ? has_lost(&partial->stored, FOOTER_CREATED_BY) : !limits->infers_schema)
         error = neighbours_ask(hints->neighbours, in->origin, limits, next_place, out);
     if (!error && out->columns)
         error = weigh_against_footer(in, partial, out);
-    /* A schema that lacks logical types is the last resort. */
-    if (!error && !out->columns && has_own && !(partial->has_lost_elements && out->reason))
+    if (!error && !out->columns && has_own)
         take_partial_footer(partial, out);
+    else if (!error && !out->reason)
+        error = take_last_resort(&pages, out);
     /* Pages that could be scanned are not encrypted, and the version says nothing of them. */
     UNMARK(&out->stored, FOOTER_ENCRYPTION_ALGORITHM);
     out->stored.version = out->stored.version == 2 ? 2 : 1;

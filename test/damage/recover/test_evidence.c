@@ -135,6 +135,8 @@ static void a_lost_logical_type_is_not_passed_over(void **state) {
     expect_refusal(salvaging(first.bytes, first.size, NULL), CREAK_REASON_FOOTER_INVALID,
                    "Column 'at' would have values such as 1700000000000000, which may be times");
     expect_salvage(salvaging(first.bytes, first.size, &later), first.rows, "0-29 footer-invalid " NAMED);
+    expect_salvage(with(salvaging(first.bytes, first.size, NULL), CREAK_INFER_SCHEMA, 1), first.rows,
+                   "0-29 footer-invalid schema-from-footer ");
     expect_refusal(salvaging(first.bytes, first.size, &swapped), CREAK_REASON_SCHEMA_DOES_NOT_FIT,
                    "What is left of the footer has other columns, and no 'id' of type DOUBLE");
     sample_clear(&first), sample_clear(&later), sample_clear(&swapped);
@@ -149,6 +151,15 @@ static void a_named_schema_is_compared_with_a_footer_that_parses(void **state) {
                  "[cut: column 'at'] The column is TIMESTAMP(MICROS,local) in the file's own footer, and "
                  "TIMESTAMP(MILLIS,local) in "
                  "the schema that was named; name none to use the file's own");
+    static const size_t cuts[] = {0, 40};
+    for (size_t i = 0; i < COUNT_OF(cuts); i++) {
+        creak_scan *scan = salvaging(first.bytes, first.size - cuts[i], NULL);
+        creak_scan_set_schema(scan, "id LONG, price DOUBLE, fee DOUBLE, city TEXT, code TEXT, at TIMESTAMP(3)");
+        expect_refusal(scan, CREAK_REASON_SCHEMA_DOES_NOT_FIT, "is TIMESTAMP(MICROS,local) in the file's own footer");
+        scan = salvaging(first.bytes, first.size - cuts[i], NULL);
+        creak_scan_set_schema(scan, "id LONG, price DOUBLE, fee DOUBLE, city TEXT, code TEXT, at TIMESTAMP");
+        expect_salvage(scan, first.rows, cuts[i] ? "0-29 " CUT "schema-from-footer " : "0-29 ");
+    }
     /* The last element ends with its unit, MICROS, and four stops. This makes it NANOS. */
     creak_bytes elements = first.file->metadata->stored.schema.bytes;
     first.bytes[footer_start(&first) + (size_t)(elements.data - first.file->metadata->footer.data) + elements.size -
