@@ -3,6 +3,7 @@
 import datetime as dt
 import shutil
 import sys
+from pathlib import Path
 from zoneinfo import ZoneInfo
 
 import fsspec
@@ -176,6 +177,15 @@ def test_a_keyword_that_cannot_be_honoured_is_refused_by_name(file, read, how):
 def test_an_unknown_keyword_names_the_function_that_was_called(file, name):
     with pytest.raises(TypeError, match=rf"{name}\(\).*'colums'"):
         getattr(creak, name)(file, colums=["n"])
+
+
+def test_a_path_may_start_from_home_or_be_a_url(file, monkeypatch):
+    monkeypatch.setenv("HOME", str(Path(file).parent))
+    for source in "~/a b.parquet", Path(file).as_uri():
+        pd.testing.assert_frame_equal(creak.read_pandas(source), pd.read_parquet(source))
+        lazy = creak.scan_polars(source)
+        monkeypatch.chdir("..")
+        assert len(lazy.collect()) == 4
 
 
 def test_other_schemes_go_through_fsspec(monkeypatch):

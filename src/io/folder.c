@@ -1,6 +1,7 @@
 /* A folder is walked breadth first, so that one descriptor is open at a time and nothing recurses. */
 #include "io/folder.h"
 
+#include "base/hex.h"
 #include "base/search_tree.h"
 #include "io/disk.h"
 #include "io/pattern.h"
@@ -233,15 +234,31 @@ static creak_error *walk_pattern(walk *state, const char *path, size_t folder_si
                                                      ENOENT));
 }
 
-creak_error *origins_of_path(const char *path, listing *rules, bool carries_on, origin_list *out) {
-    if (!path)
-        return MISUSE(BAD_ARGUMENT, "The path is NULL");
+/* Adds to `out` the path that a file:// URL or a leading "~/" stands for, or else the path itself. */
+static creak_error *expand_path(const char *path, text *out) {
     /* Only the scheme is named, since the rest of a URL may hold secrets. */
     int scheme = (int)strspn(path, "abcdefghijklmnopqrstuvwxyz0123456789+");
-    if (scheme && strncmp(path + scheme, "://", 3) == 0 && access(path, F_OK) != 0)
+    bool is_url = scheme && strncmp(path + scheme, "://", 3) == 0 && access(path, F_OK) != 0;
+    bool is_in_home = path[0] == '~' && (!path[1] || path[1] == '/') && access("~", F_OK) != 0;
+    const char *home = is_in_home ? getenv("HOME") : NULL;
+    if (!is_url) {
+        text_format(out, "%s%s", home && *home ? home : "", path + (home && *home));
+        return NULL;
+    }
+    if (strncmp(path, "file://", strlen("file://")) != 0)
         return MISUSE(BAD_URL,
-                      "A %.*s:// URL is not a path; creak reads http://, https:// and s3:// through libcreak-remote",
+                      "A %.*s:// URL is not a path; creak reads http://, https:// and s3:// through libcreak-remote, "
+                      "and its Python package reads other URLs through fsspec",
                       scheme, path);
+    path += strlen("file://");
+    path += strncmp(path, "localhost/", strlen("localhost/")) == 0 ? strlen("localhost") : 0;
+    for (creak_bytes rest = bytes_of_text(path); rest.size;)
+        text_put(out, (char)percent_take(&rest));
+    bool is_local = *path == '/' && (out->failed || strlen(out->data) == out->size);
+    return is_local ? NULL : MISUSE(BAD_URL, "A file:// URL must have an absolute path, with no host and no NUL");
+}
+
+static creak_error *add_origins(const char *path, listing *rules, bool carries_on, origin_list *out) {
     size_t first = out->count;
     walk state = {.rules = rules, .carries_on = carries_on, .files = out};
     size_t folder_size;
@@ -255,5 +272,16 @@ creak_error *origins_of_path(const char *path, listing *rules, bool carries_on, 
         origin_release(out->items[--out->count]);
     if (out->count > first)
         qsort(out->items + first, out->count - first, sizeof *out->items, compare_origins);
+    return error;
+}
+
+creak_error *origins_of_path(const char *path, listing *rules, bool carries_on, origin_list *out) {
+    if (!path)
+        return MISUSE(BAD_ARGUMENT, "The path is NULL");
+    text expanded = {0};
+    creak_error *error = expand_path(path, &expanded);
+    if (!error)
+        error = expanded.failed ? error_no_memory(NULL) : add_origins(expanded.data, rules, carries_on, out);
+    free(expanded.data);
     return error;
 }

@@ -82,7 +82,8 @@ static void a_folder_that_cannot_be_listed_adds_nothing(void **state) {
     expect_error(error, OPEN_FAILED, "[t] Cannot list the folder: Too many open files");
     expect_error(origins_of_path(NULL, &rules, false, &files), BAD_ARGUMENT, "The path is NULL");
     expect_error(origins_of_path("gs://key:secret@lake/trips", &rules, false, &files), BAD_URL,
-                 "A gs:// URL is not a path; creak reads http://, https:// and s3:// through libcreak-remote");
+                 "A gs:// URL is not a path; creak reads http://, https:// and s3:// through libcreak-remote, and its "
+                 "Python package reads other URLs through fsspec");
     assert_int_equal(files.count, 0);
 }
 

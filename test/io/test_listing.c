@@ -8,6 +8,8 @@
 #include "base/text.h"
 
 #include <creak/creak.h>
+#include <limits.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
@@ -84,6 +86,26 @@ static void patterns_choose_among_listed_and_named_files(void **state) {
     expect_files(scan_with("t/tmp/*", "b.*", "t/"), "t/tmp/c.parquet", 0, 4, 0);
     expect_files(scan_with(NULL, "t", "t/tmp"), "t/tmp/b.parquet t/tmp/c.parquet", 0, 0, 0);
     expect_files(scan_with(NULL, "*.md", "t/README.md"), "", 0, 1, 0);
+}
+
+static void a_path_may_be_a_url_or_start_from_home(void **state) {
+    (void)state;
+    PUT("home/a b/x", "home/y");
+    char here[PATH_MAX], url[2 * PATH_MAX], wanted[2 * PATH_MAX];
+    assert_non_null(getcwd(here, sizeof here));
+    snprintf(url, sizeof url, "file://localhost%s/home/a%%20b", here);
+    snprintf(wanted, sizeof wanted, "%s/home/a b/x", here);
+    expect_files(scan_with(NULL, NULL, url), wanted, 0, 0, 0);
+    static const char *const refused[] = {"file://", "file://host/a", "file:///a%00"};
+    for (size_t i = 0; i < COUNT_OF(refused); i++)
+        expect_error(error_of_scan(scan_with(NULL, NULL, refused[i])), BAD_URL,
+                     "A file:// URL must have an absolute path, with no host and no NUL");
+
+    assert_int_equal(setenv("HOME", "home", 1), 0);
+    expect_files(scan_with(NULL, NULL, "~/*/x"), "home/a b/x", 0, 0, 0);
+    expect_files(scan_with(NULL, NULL, "~y"), "~y", 0, 0, 0);
+    PUT("~/z");
+    expect_files(scan_with(NULL, NULL, "~"), "~/z", 0, 0, 0);
 }
 
 static void a_table_s_own_files_are_skipped_at_any_depth(void **state) {
@@ -194,6 +216,7 @@ int main(void) {
         scratch_test(patterns_match_whole_parts_of_a_path),
         scratch_test(a_partition_may_start_with_an_underscore),
         scratch_test(patterns_choose_among_listed_and_named_files),
+        scratch_test(a_path_may_be_a_url_or_start_from_home),
         scratch_test(a_table_s_own_files_are_skipped_at_any_depth),
         scratch_test(a_store_s_listing_follows_the_same_rules),
         scratch_test(under_salvage_a_folder_that_cannot_be_listed_stands_as_a_file),
