@@ -91,7 +91,7 @@ PyObject *load_remote(PyObject *module, PyObject *folder);
 /* Raises `error`, which it consumes, as a creak.Error. Gives None for NULL. */
 PyObject *none_or_raise(creak_error *error);
 /* Calls a function of one of the package's modules, with a tuple of arguments or NULL. */
-PyObject *call_package(const char *module, const char *function, PyObject *arguments);
+PyObject *call_package(const char *module, const char *name, PyObject *arguments);
 
 /* message.c. The caller frees the result. NULL if out of memory. Needs no GIL. */
 
