@@ -167,12 +167,12 @@ static void add_sized(text *out, creak_bytes bytes) {
 }
 
 /* A key without a value gets an empty one, as in Arrow C++. */
-static void add_key_values(text *out, thrift_list stored) {
+static void add_key_values(text *out, thrift_list stored, calendar_marks applied) {
     int32_t count = 0;
     text_add_bytes(out, &count, sizeof count);
     key_value pair;
     for (thrift_fault unused; stored.count && thrift_next_struct(&stored, &layout_key_value, &pair, &unused);)
-        if (pair.key.size <= INT32_MAX && pair.value.size <= INT32_MAX) {
+        if (pair.key.size <= INT32_MAX && pair.value.size <= INT32_MAX && !calendar_is_marked_by(applied, pair.key)) {
             add_sized(out, pair.key);
             add_sized(out, pair.value);
             count++;
@@ -187,7 +187,9 @@ bool export_reader_schema(const reader *read, const bool *is_large, struct Arrow
     thrift_list stored = reader_first_metadata(read)->stored.key_value_metadata;
     text key_values = {0};
     if (with->key_values && stored.count)
-        add_key_values(&key_values, stored);
+        add_key_values(&key_values, stored,
+                       with->calendar == CREAK_CALENDAR_STORED ? (calendar_marks){0}
+                                                               : reader_first_metadata(read)->calendar);
     size_t size = tree_size(root, with->strings) + key_values.size;
     export_block block = {.owner = key_values.failed ? NULL : buffer_new(NULL, size)};
     *out = (struct ArrowSchema){0};
