@@ -65,9 +65,12 @@ static creak_error *bind_leaf(binder *job, int32_t index) {
         return field_check_alone(stored, job->file->input.name);
     creak_field *decoded = &out->tracks[bound->track].output;
     creak_field delivered = field_as_delivered(job->columns->all.schema.leaves[index].field, job->with);
-    /* Twelve bytes go straight to nanoseconds, so that they lose none on the way. */
-    if (node_may_need_nanos(stored->node))
+    /* Twelve bytes go straight to the type that the read chose, so that they lose no digit on the way. */
+    if (node_may_need_nanos(stored->node)) {
+        decoded->type = delivered.type;
+        decoded->width = delivered.width;
         decoded->scale = delivered.scale;
+    }
     bool is_same = decoded->width == delivered.width && decoded->scale == delivered.scale &&
                    type_is_float(decoded->type) == type_is_float(delivered.type);
     bound->kind = is_same ? BOUND_TO_CHUNK : BOUND_TO_NARROWER_CHUNK;

@@ -208,19 +208,19 @@ static creak_error *bind_columns(reader *read, const chunk_tap *tap) {
 
 /* Which columns are read shows only once they are bound, so a change of units binds them again. */
 static creak_error *choose_timestamp_units(reader *read, const chunk_tap *tap) {
-    leaf_indices in_nanos = {0};
+    retyped_leaves retyped = {0};
     creak_error *error =
-        find_nanosecond_leaves(&read->projection, &read->files, read->rows_before_tail, read->ledger.report, &in_nanos);
-    if (!error && in_nanos.count) {
+        find_timestamp_units(&read->projection, &read->files, read->rows_before_tail, read->ledger.report, &retyped);
+    if (!error && retyped.count) {
         projection_clear(&read->projection);
         bound_filter_free(read->filter);
         read->projection = (projection){0};
         read->filter = NULL;
-        error = schema_union_use_nanos(&read->schema.all, in_nanos.items, in_nanos.count)
+        error = schema_union_retype(&read->schema.all, retyped.items, retyped.count)
                     ? bind_columns(read, tap)
                     : error_no_memory(reader_file_name(read));
     }
-    free(in_nanos.items);
+    free(retyped.items);
     return error;
 }
 

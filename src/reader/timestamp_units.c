@@ -8,14 +8,14 @@
 /* `leaves` starts as all that may need nanoseconds, and the first `found` of them are known to. */
 typedef struct unit_search {
     const projection *wanted;
-    leaf_indices *leaves;
+    retyped_leaves *leaves;
     size_t found;
     int64_t warnings_seen;
     bool is_filtered; /* by one of those leaves */
 } unit_search;
 
 static const leaf *leaf_at(const unit_search *search, size_t index) {
-    return &search->wanted->schema->all.schema.leaves[search->leaves->items[index]];
+    return &search->wanted->schema->all.schema.leaves[search->leaves->items[index].leaf];
 }
 
 static bool filters_by_such_leaf(const projection *wanted) {
@@ -104,28 +104,33 @@ static creak_scan *trial_scan(const unit_search *search, int64_t rows_dropped) {
 }
 
 /* Returns whether any leaf has that path, or with NULL lies in a list. */
-static bool mark_leaves(unit_search *search, const char *path) {
+static bool mark_leaves(unit_search *search, const char *path, bool as_bytes) {
     bool is_known = false;
     for (size_t i = 0; i < search->leaves->count; i++) {
         const leaf *column = leaf_at(search, i);
         if (path ? strcmp(column->node->path, path) != 0 : column->field->repetition_level == 0)
             continue;
         is_known = true;
+        search->leaves->items[i].as_bytes |= as_bytes && column->physical == PHYSICAL_INT96;
         if (i < search->found)
             continue;
-        int32_t *items = search->leaves->items, index = items[i];
+        retyped_leaf *items = search->leaves->items, marked = items[i];
         items[i] = items[search->found];
-        items[search->found++] = index;
+        items[search->found++] = marked;
     }
     return is_known;
 }
 
 /* A warning has the path in its own file, where the inner names of a list may differ from the scan's. */
 static void take_warnings(unit_search *search, const reader *trial) {
-    for (const creak_error *warning; (warning = reader_warning(trial, search->warnings_seen)); search->warnings_seen++)
-        if (creak_error_reason(warning) == CREAK_REASON_NANOSECONDS_DROPPED &&
-            !mark_leaves(search, creak_error_column(warning)))
-            mark_leaves(search, NULL);
+    for (const creak_error *warning; (warning = reader_warning(trial, search->warnings_seen));
+         search->warnings_seen++) {
+        int32_t reason = creak_error_reason(warning);
+        bool as_bytes = reason == CREAK_REASON_TIMESTAMP_OVERFLOW;
+        if ((as_bytes || reason == CREAK_REASON_NANOSECONDS_DROPPED) &&
+            !mark_leaves(search, creak_error_column(warning), as_bytes))
+            mark_leaves(search, NULL, as_bytes);
+    }
 }
 
 /* The read will meet the same damage in its turn, unless it prunes what the trial could not. */
@@ -151,12 +156,13 @@ static creak_error *run_trial(unit_search *search, int64_t rows_dropped, creak_r
     return search->is_filtered ? error : error_only_io(error);
 }
 
-creak_error *find_nanosecond_leaves(const projection *wanted, file_queue *files, int64_t rows_dropped,
-                                    creak_report *report, leaf_indices *out) {
+creak_error *find_timestamp_units(const projection *wanted, file_queue *files, int64_t rows_dropped,
+                                  creak_report *report, retyped_leaves *out) {
     const options *with = &wanted->schema->scan->options;
     const leaf *leaves = wanted->schema->all.schema.leaves;
     for (size_t i = 0; !with->int96_micros && i < wanted->leaves.count; i++)
-        if (node_may_need_nanos(leaves[wanted->leaves.items[i]].node) && !LIST_PUSH(out, wanted->leaves.items[i]))
+        if (node_may_need_nanos(leaves[wanted->leaves.items[i]].node) &&
+            !LIST_PUSH(out, (retyped_leaf){wanted->leaves.items[i]}))
             return error_no_memory(NULL);
     if (out->count == 0 || with->int96_nanos)
         return NULL;

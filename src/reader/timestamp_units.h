@@ -6,11 +6,12 @@
 
 #include "reader/file_queue.h"
 
-typedef LIST(int32_t) leaf_indices;
+typedef LIST(retyped_leaf) retyped_leaves;
 
-/* Adds to `out` the leaves of `wanted` that are to be read in nanoseconds. The head of `files` is open, unless there is
- * none. The read drops `rows_dropped` rows before its limit counts. What the trial costs is added to `report`. */
-creak_error *find_nanosecond_leaves(const projection *wanted, file_queue *files, int64_t rows_dropped,
-                                    creak_report *report, leaf_indices *out);
+/* Adds to `out` the leaves of `wanted` that are not to be read in microseconds. The head of `files` is open, unless
+ * there is none. The read drops `rows_dropped` rows before its limit counts. What the trial costs is added to `report`.
+ */
+creak_error *find_timestamp_units(const projection *wanted, file_queue *files, int64_t rows_dropped,
+                                  creak_report *report, retyped_leaves *out);
 
 #endif

@@ -79,6 +79,25 @@ static void the_option_settles_only_what_the_file_leaves_open(void **state) {
     expect_first(INSTANTS("drill-shifted"), "day", CREAK_CALENDAR_STORED, "{4162014}\n");
 }
 
+static size_t count_keys(int64_t calendar_option) {
+    creak_scan *scan = scan_with_option(INSTANTS("spark-julian"), CREAK_KEY_VALUE_METADATA, 1);
+    struct ArrowArrayStream stream;
+    struct ArrowSchema columns;
+    expect_ok(creak_stream_open(with(scan, CREAK_CALENDAR, calendar_option), &stream, NULL));
+    assert_int_equal(stream.get_schema(&stream, &columns), 0);
+    size_t count = load_u32((const uint8_t *)columns.metadata);
+    columns.release(&columns);
+    stream.release(&stream);
+    creak_scan_free(scan);
+    return count;
+}
+
+static void the_marks_go_only_with_stored_values(void **state) {
+    (void)state;
+    assert_int_equal(count_keys(CREAK_CALENDAR_AUTO), 1);
+    assert_int_equal(count_keys(CREAK_CALENDAR_STORED), 4);
+}
+
 static void a_repair_changes_no_value(void **state) {
     (void)state;
     static const char *const cases[][2] = {{INSTANTS("spark-early"), "day"},
@@ -124,6 +143,12 @@ static void a_filter_sees_every_digit(void **state) {
     }
 }
 
+static void an_int96_that_is_no_timestamp_keeps_its_bytes(void **state) {
+    (void)state;
+    creak_scan *scan = scan_of(INSTANTS("int96-raw"), "raw", "raw IS NOT NULL");
+    expect_rows(with(scan, CREAK_UNION, 1), "{\"\\00\\00\\00\\00\\01\\00\\00\\00\\02\\00\\00\\00\"}\n");
+}
+
 static void microseconds_can_be_asked_for(void **state) {
     (void)state;
     creak_scan *scan = scan_with_option(INSTANTS("int96-both"), CREAK_INT96_MICROS, 1);
@@ -143,9 +168,11 @@ int main(void) {
         cmocka_unit_test(each_julian_day_keeps_its_date),
         cmocka_unit_test(a_filter_keeps_the_same_rows_in_every_calendar),
         cmocka_unit_test(the_option_settles_only_what_the_file_leaves_open),
+        cmocka_unit_test(the_marks_go_only_with_stored_values),
         cmocka_unit_test(a_repair_changes_no_value),
         cmocka_unit_test(the_unit_follows_the_values_of_all_files),
         cmocka_unit_test(a_filter_sees_every_digit),
+        cmocka_unit_test(an_int96_that_is_no_timestamp_keeps_its_bytes),
         cmocka_unit_test(microseconds_can_be_asked_for),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

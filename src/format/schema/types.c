@@ -93,6 +93,8 @@ static bool is_plain_number(int32_t type) {
 }
 
 bool field_widen(creak_field *wide, const creak_field *other) {
+    if (wide->type == CREAK_TYPE_FIXED_BINARY && wide->node->physical == PHYSICAL_INT96)
+        return other->node->physical == PHYSICAL_INT96;
     if (type_is_integer(wide->type) && type_is_integer(other->type))
         return widen_integer(wide, other);
     if (is_plain_number(wide->type) && is_plain_number(other->type) &&

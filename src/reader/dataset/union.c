@@ -204,10 +204,17 @@ bool schema_union_add_columns(schema_union *all, added_column *columns, size_t c
 }
 
 /* The schema is written anew, so that it is not the first file's own. */
-bool schema_union_use_nanos(schema_union *all, const int32_t *leaves, size_t count) {
+bool schema_union_retype(schema_union *all, const retyped_leaf *leaves, size_t count) {
     if (!schema_union_add_columns(all, &(added_column){0}, 0))
         return false;
-    for (size_t i = 0; i < count; i++)
-        ((creak_field *)all->schema.leaves[leaves[i]].field)->scale = 9;
+    for (size_t i = 0; i < count; i++) {
+        const leaf *column = &all->schema.leaves[leaves[i].leaf];
+        creak_field *field = (creak_field *)column->field;
+        field->scale = leaves[i].as_bytes ? 0 : 9;
+        if (leaves[i].as_bytes) {
+            field->type = CREAK_TYPE_FIXED_BINARY;
+            field->width = column->width;
+        }
+    }
     return true;
 }

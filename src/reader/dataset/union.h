@@ -35,8 +35,14 @@ typedef struct added_column {
 /* They come last. `all` may be zeroed. False without memory. */
 bool schema_union_add_columns(schema_union *all, added_column *columns, size_t count);
 
-/* Gives these leaves, each of which node_may_need_nanos, that unit. It is the last change. False without memory. */
-bool schema_union_use_nanos(schema_union *all, const int32_t *leaves, size_t count);
+/* A leaf that node_may_need_nanos, and is read in them; or as its twelve bytes, if it holds no timestamps. */
+typedef struct retyped_leaf {
+    int32_t leaf;
+    bool as_bytes;
+} retyped_leaf;
+
+/* It is the last change. False without memory. */
+bool schema_union_retype(schema_union *all, const retyped_leaf *leaves, size_t count);
 
 field_history schema_union_history(const schema_union *all, const creak_field *field);
 

@@ -9,6 +9,7 @@
 enum {
     CAVEAT_NANOS_DROPPED = 1 << 0,
     CAVEAT_DECIMAL_TOO_WIDE = 1 << 1,
+    CAVEAT_NO_TIMESTAMP = 1 << 2, /* an INT96 has nanoseconds and lies before the year 1 */
 };
 
 /* Takes one caveat out of `*caveats`, which must have some, and gives its warning. */

@@ -5,10 +5,11 @@
 #include "reader/decode/instants.h"
 
 bool convert_is_needed(const conversion *how) {
-    int32_t type = how->column->field->type;
+    int32_t type = how->as->type;
+    if (type == CREAK_TYPE_TIMESTAMP || type == CREAK_TYPE_DATE)
+        return node_is_wide_timestamp(how->column->node) || how->calendar != CALENDAR_GREGORIAN;
     return type == CREAK_TYPE_DECIMAL || type == CREAK_TYPE_INT8 || type == CREAK_TYPE_INT16 ||
-           type == CREAK_TYPE_UINT8 || type == CREAK_TYPE_UINT16 || node_is_wide_timestamp(how->column->node) ||
-           how->calendar != CALENDAR_GREGORIAN;
+           type == CREAK_TYPE_UINT8 || type == CREAK_TYPE_UINT16;
 }
 
 /* Some writers sign-extend an unsigned value, so that 200 in 8 bits is stored as -56. */

@@ -4,7 +4,7 @@
 
 __extension__ typedef __int128 int128;
 
-enum { JULIAN_DAY_OF_1970 = 2440588, MICROS = 6, NANOS = 9 };
+enum { JULIAN_DAY_OF_1970 = 2440588, FIRST_DAY_OF_YEAR_1 = -719164, MICROS = 6, NANOS = 9 };
 #define NANOS_IN_A_DAY INT64_C(86400000000000)
 
 /* `scale` is 3, 6 or 9, or 0 for a date. */
@@ -71,7 +71,9 @@ static bool convert_one(const conversion *how, const uint8_t *stored, uint8_t *o
             return FAIL(problem, NANOSECONDS_DROPPED,
                         "A timestamp has digits below a microsecond, which the read did not foresee") ||
                    fail_with_hint(problem, "int96-nanos", "keeps them");
-        *caveats |= count % 1000 ? CAVEAT_NANOS_DROPPED : 0;
+        bool is_timestamp =
+            how->column->physical != PHYSICAL_INT96 || count >= (int128)FIRST_DAY_OF_YEAR_1 * NANOS_IN_A_DAY;
+        *caveats |= count % 1000 == 0 ? 0 : is_timestamp ? CAVEAT_NANOS_DROPPED : CAVEAT_NO_TIMESTAMP;
         count = floor_divide(count, 1000);
     }
     int64_t value = (int64_t)count;

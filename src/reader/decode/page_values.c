@@ -237,6 +237,6 @@ bool page_values_discard(page_values *loaded, size_t count, const value_sink *si
         if (sink)
             sink->take(sink->self, &(value_run){&stored, (size_t)stored_as(loaded)->width, NULL, stored.count});
     }
-    loaded->caveats &= caveats_before | CAVEAT_NANOS_DROPPED; /* which would fail a read that did not allow for it */
+    loaded->caveats &= caveats_before | ~(unsigned)CAVEAT_DECIMAL_TOO_WIDE; /* the others may fail a read */
     return true;
 }

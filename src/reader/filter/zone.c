@@ -150,7 +150,7 @@ static bool key_of_bound(const filter_column *column, creak_bytes stored, number
     case SORT_INT96:
     case SORT_SIGNED96: {
         int64_t count;
-        if (!wide_timestamp_bound(column->leaf, column->scale, stored, &count))
+        if (column->keys == KEYS_OF_BYTES || !wide_timestamp_bound(column->leaf, column->scale, stored, &count))
             return false;
         value = count;
         break;
