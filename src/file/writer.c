@@ -15,6 +15,7 @@ enum {
     IN_VARYING_LENGTH = 1 << 8,
     WITHOUT_DICTIONARY_OFFSET = 1 << 9, /* tells early files by Polars, which gives no version, from later ones */
     IN_OPTIONAL_STRUCT = 1 << 10,
+    IN_REQUIRED_ELEMENTS = 1 << 11, /* a list above it has elements that cannot be null */
 };
 
 enum {
@@ -86,7 +87,7 @@ static bool is_by(creak_bytes created_by, int32_t writer, const char *since, con
     cursor in = cursor_over(created_by);
     if (!take_text(&in, names[0]) && !(names[1] && take_text(&in, names[1])))
         return false;
-    int64_t version = version_in(in);
+    int64_t version = version_in(cursor_over(created_by));
     return version == CREAK_UNKNOWN || (version >= version_rank(cursor_over(bytes_of_text(since))) &&
                                         (!*until || version < version_rank(cursor_over(bytes_of_text(until)))));
 }
@@ -128,7 +129,11 @@ static uint32_t traits_of(const chunk *written) {
         column->physical == PHYSICAL_INT64 && (type->kind == LOGICAL_TIME || type->kind == LOGICAL_TIMESTAMP);
     bool is_in_optional_struct = field->defined_level - field->nullable > field->slot_level;
     bool is_in_list = field->repetition_level > 0;
-    return (has_dictionary(&written->stored.meta_data) ? IN_DICTIONARY : 0) | (is_in_list ? IN_LIST : 0) |
+    bool has_required_elements = false;
+    for (const creak_field *at = field; is_in_list && at->parent; at = at->parent)
+        has_required_elements |= at->parent->type == CREAK_TYPE_LIST && !at->nullable;
+    return (has_required_elements ? IN_REQUIRED_ELEMENTS : 0) |
+           (has_dictionary(&written->stored.meta_data) ? IN_DICTIONARY : 0) | (is_in_list ? IN_LIST : 0) |
            (is_in_list && field->parent->type == CREAK_TYPE_STRUCT ? IN_STRUCT_IN_LIST : 0) |
            (column->physical >= PHYSICAL_BYTE_ARRAY ? IN_BYTE_ARRAYS : 0) |
            (type->kind == LOGICAL_INTEGER && !type->is_signed ? IN_UNSIGNED : 0) | (is_float ? IN_FLOATS : 0) |

@@ -33,6 +33,7 @@ enum {
     BUG_V2_LEVELS_IN_CLEAR = 1 << 23,    /* the levels of an encrypted version 2 page lie before its module */
     BUG_NULL_LIST_CONTINUES = 1 << 24, /* a null list's entry is followed by more of the same, as if it had elements */
     BUG_V2_NULLS_ZERO = 1 << 25,       /* a version 2 page header's num_nulls is 0, and there are nulls */
+    BUG_LEVELS_TOO_HIGH = 1 << 26,     /* a page's levels do not decode */
 };
 
 typedef struct writer_bug {

@@ -3,6 +3,7 @@
 #include "reader/selector.h"
 
 #include "file/changes.h"
+#include "file/writer.h"
 #include "reader/announce.h"
 
 #include <stdlib.h>
@@ -98,7 +99,7 @@ static creak_error *plan_track(const planner *plan, lane *this_lane, const track
     bool seeks = this_lane->pruned_rows ||
                  (plan->scan->options.pruning && this_lane->rows && first->end - first->start < this_lane->rows);
     /* Without a sound offset index, pages are passed over by their headers. Salvage tries all of a chunk. */
-    return error || !seeks || plan->scan->options.salvage
+    return error || !seeks || plan->scan->options.salvage || chunk_writer_bug(parsed, BUG_OFFSET_INDEX)
                ? error
                : error_only_io(page_locations_read(parsed, &out->plan.locations));
 }

@@ -51,7 +51,7 @@ static creak_error *read_levels(header_checker *state) {
     creak_error *error = body_load(state->tools.loader, &state->walk, &state->page, &body);
     state->tools.loader->coverage = before;
     if (!error && !page_levels_open(state->tools.levels, &state->page, &body, &counts, &problem))
-        error = error_from_fault(page_place(state->chunk, &state->page), &problem);
+        error = error_in_page(state->chunk, &state->page, &problem);
     if (error) {
         page_levels_abandon(state->tools.levels);
         return error;

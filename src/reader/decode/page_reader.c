@@ -85,12 +85,7 @@ static creak_error *charge_page(page_reader *reader, creak_error *error) {
 }
 
 static creak_error *at_page(const page_reader *reader, const fault *problem) {
-    const page *failed = &reader->page;
-    bool may_need_last_page = problem->reason == CREAK_REASON_VALUES_INVALID &&
-                              failed->encoding == ENCODING_DELTA_BYTE_ARRAY && failed->number > 0;
-    return error_with_writer_bug(error_from_fault(page_place(chunk_of(reader), failed), problem),
-                                 may_need_last_page ? chunk_writer_bug(chunk_of(reader), BUG_PREFIX_FROM_LAST_PAGE)
-                                                    : NULL);
+    return error_in_page(chunk_of(reader), &reader->page, problem);
 }
 
 static void remember_lasting(page_reader *reader, const creak_error *error) {

@@ -1,8 +1,19 @@
-/* Faults in a chunk's count of rows, which both its header check and its read can meet. */
+/* Faults of a chunk that both its header check and its read can meet. */
 #ifndef CREAK_READER_DECODE_ROW_COUNTS_H
 #define CREAK_READER_DECODE_ROW_COUNTS_H
 
 #include "file/page/walker.h"
+#include "file/writer.h"
+
+/* For a fault in its levels or values. */
+static inline creak_error *error_in_page(const chunk *in, const page *failed, const fault *problem) {
+    bool may_need_last_page = problem->reason == CREAK_REASON_VALUES_INVALID &&
+                              failed->encoding == ENCODING_DELTA_BYTE_ARRAY && failed->number > 0;
+    uint32_t symptoms = may_need_last_page                               ? BUG_PREFIX_FROM_LAST_PAGE
+                        : problem->reason == CREAK_REASON_LEVELS_INVALID ? BUG_LEVELS_TOO_HIGH
+                                                                         : 0;
+    return error_with_writer_bug(error_from_fault(page_place(in, failed), problem), chunk_writer_bug(in, symptoms));
+}
 
 static inline creak_error *too_many_rows(const chunk *in, const page *last, int64_t rows) {
     return ERROR_AT(page_place(in, last), ROW_COUNT_MISMATCH,

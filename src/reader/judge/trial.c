@@ -421,7 +421,8 @@ static void give_ruling(trial *self) {
     trial_record *record = &self->record;
     record->whole.is_partial |= !record->is_complete;
     bool is_as_described = record->is_complete || record->has_bad_page;
-    if (!is_as_described || (record->is_complete && record->summaries.count != record->data_pages))
+    int64_t pages = record->is_complete ? record->data_pages : record->locations.count;
+    if (!is_as_described || (pages && record->summaries.count != pages))
         dismiss_the_index(self);
     if (is_as_described)
         hear_chunk(self);
