@@ -135,8 +135,10 @@ static bool is_rewritten(const comparison *state) {
         const hashed_chunk *same = fingerprint_chunk(now, part->row_group, part->column);
         kept += same && same->hash == part->hash;
     }
-    return creak_report_verdict(state->report) < CREAK_VERDICT_SUSPECT &&
-           (now->size != before->size || (before->chunks.count && kept <= before->chunks.count / 2));
+    int32_t verdict = creak_report_verdict(state->report);
+    if (now->size != before->size)
+        return verdict < CREAK_VERDICT_DAMAGED;
+    return verdict < CREAK_VERDICT_SUSPECT && before->chunks.count && kept <= before->chunks.count / 2;
 }
 
 /* `*saved` is set to the fingerprint that the baseline may take, if there is one. */

@@ -61,6 +61,15 @@ static void a_pattern_forgets_nothing_that_the_run_does_not_cover(void **state) 
     night("t", NULL, "t/x/a:damaged,baseline-mismatch t/y/a:ok");
 }
 
+static void a_rewritten_file_may_have_false_statistics_of_its_own(void **state) {
+    (void)state;
+    put_fixture("t/a", TRIPS);
+    night("t", NULL, "t/a:ok");
+    put_fixture("t/a", PLAIN), flip_bit("t/a", IN_PRICES, 0);
+    night("t", NULL, "t/a:suspect,file-rewritten,statistics-mismatch");
+    night("t", "*", "t/a:suspect,statistics-mismatch");
+}
+
 static void a_damaged_file_is_not_a_rewritten_one(void **state) {
     (void)state;
     put_fixture("t/a", TRIPS), put_fixture("t/b", PLAIN);
@@ -222,6 +231,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         scratch_test(a_pattern_forgets_only_what_is_gone_or_rewritten),
         scratch_test(a_pattern_forgets_nothing_that_the_run_does_not_cover),
+        scratch_test(a_rewritten_file_may_have_false_statistics_of_its_own),
         scratch_test(a_damaged_file_is_not_a_rewritten_one),
         scratch_test(no_flip_in_a_copy_is_accepted),
         scratch_test(a_file_that_moved_keeps_its_entry),

@@ -88,7 +88,7 @@ static void the_json_says_when_and_which(void **state) {
 
 static void every_string_stays_text(void **state) {
     (void)state;
-    const char *name = "<x>/<x y=\"&\x01\xff\xef\xbf\xbf\xe2\x80\xae";
+    const char *name = "<x>/<x y=\"&\x01\xff\xef\xbf\xbf\xe2\x80\xa8";
     creak_finding found = {CREAK_READ_INVALID, CREAK_VERDICT_DAMAGED, name, name, name, name};
     creak_summary *summary = creak_summary_new(CREAK_FAIL_ON_DAMAGED, 1);
     for (int i = 0; i < 2; i++)
@@ -98,7 +98,7 @@ static void every_string_stays_text(void **state) {
     creak_summary_set_failure(summary, failure);
     creak_error_free(failure);
     for (int32_t format = CREAK_SUMMARY_JUNIT; format <= CREAK_SUMMARY_HTML; format++) {
-        expect_in(summary, format, "&lt;x y=&quot;&amp;\\x01\\xff\\uffff\\u202e");
+        expect_in(summary, format, "&lt;x y=&quot;&amp;\\x01\\xff\\uffff\\u2028");
         char *whole = creak_summary_format(summary, format);
         assert_null(strstr(whole, "<x"));
         assert_null(strpbrk(whole, "\x01\xff\xef\xe2"));
