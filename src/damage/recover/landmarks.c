@@ -1,6 +1,7 @@
 #include "damage/recover/landmarks.h"
 
 #include "damage/recover/meaning.h"
+#include "damage/recover/stated_chunks.h"
 #include "format/statistics/bloom_block.h"
 #include "format/statistics/bounds.h"
 #include "format/thrift/thrift.h"
@@ -54,7 +55,7 @@ creak_error *mark_chunks_by_column_indexes(page_sampler *sampler, page_list *tak
     side_part *parts = taken->column_indexes.items;
     const stretch *start = taken->stretches.items;
     creak_error *error = NULL;
-    bool holds = taken->stretches.count && start->starts_file;
+    bool holds = taken->stretches.count && start->starts_file && !taken->has_moved_pages;
     uint32_t next = 0;
     for (size_t i = 0; holds && i < taken->column_indexes.count; next += parts[i++].pages) {
         if (parts[i].pages > start->end - next)

@@ -1,16 +1,12 @@
 #include "damage/recover/page_list.h"
 
-#include "file/chunk.h"
-#include "file/locate.h"
+#include "damage/recover/stated_chunks.h"
 #include "file/page/scanner.h"
 #include "format/thrift/wire.h"
 
 #include <stdlib.h>
 
-enum {
-    LEAF_SEARCHES = 16, /* through all leaves, for a path that is not the next one's; and one more for each stretch */
-    EDGE_SIZE = 8,      /* the bytes at the start of a gap that are looked at */
-};
+enum { EDGE_SIZE = 8 }; /* the bytes at the start of a gap that are looked at */
 
 /* How much a pass had found at some time. */
 typedef struct page_list_mark {
@@ -37,8 +33,7 @@ typedef struct page_lister {
     page_list_mark latest_gap;
     int64_t unpadded_pages, padded_pages;
     int64_t misfit_end, foreign_footer_end; /* of the latest of each */
-    int32_t next_leaf;
-    size_t leaf_searches;
+    chunk_namer names;
 } page_lister;
 
 static place place_in(const page_lister *pass, int64_t offset) {
@@ -190,119 +185,6 @@ static creak_error *take_page(page_lister *pass, const page *found) {
     return NULL;
 }
 
-void page_list_mark_chunk(page_list *taken, uint32_t first, uint32_t end) {
-    found_page *pages = taken->pages.items;
-    pages[first].starts_chunk = true;
-    for (uint32_t i = first + 1; i < end; i++)
-        pages[i].continues_chunk = true;
-    if (end < taken->pages.count)
-        pages[end].starts_chunk = true;
-}
-
-/* The first page that ends after `offset`. */
-static uint32_t page_at(const page_list *taken, int64_t offset) {
-    uint32_t low = 0;
-    for (uint32_t high = (uint32_t)taken->pages.count; low < high;) {
-        uint32_t middle = low + (high - low) / 2;
-        if (taken->pages.items[middle].end <= offset)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
-}
-
-/* Gives the leaf to the pages of a chunk, if they begin and end where its ColumnMetaData says; and then the first. */
-static found_page *name_pages(page_list *out, int64_t start, int64_t size, int32_t column) {
-    found_page *pages = out->pages.items;
-    uint32_t first = page_at(out, start), count = (uint32_t)out->pages.count;
-    if (first == count || pages[first].start != start || pages[first].is_described)
-        return NULL;
-    uint32_t last = first;
-    while (last + 1 < count && pages[last].end - start < size && !pages[last + 1].is_described)
-        last++;
-    for (size_t i = first; i <= last; i++)
-        pages[i].is_described = true;
-    if (pages[last].end - start != size)
-        return NULL;
-    page_list_mark_chunk(out, first, last + 1);
-    for (size_t i = first; i <= last; i++)
-        pages[i].leaf = column;
-    return &pages[first];
-}
-
-/* How many bytes of the dotted paths differ; SIZE_MAX if their lengths do. */
-static size_t path_distance(thrift_list path, const node *column) {
-    cursor in = cursor_over(bytes_of_text(column->path));
-    size_t distance = 0;
-    while (path.count > 0) {
-        creak_bytes name = thrift_next_binary(&path), expected;
-        if (!cursor_take(&in, name.size + (path.count > 0), &expected))
-            return SIZE_MAX;
-        for (size_t i = 0; i < name.size; i++)
-            distance += name.data[i] != expected.data[i];
-    }
-    return cursor_left(&in) ? SIZE_MAX : distance;
-}
-
-static bool describes(const column_meta_data *meta, const leaf *column) {
-    return meta->type == column->physical &&
-           (path_names(meta->path_in_schema, column->node) || path_distance(meta->path_in_schema, column->node) == 0);
-}
-
-/* Whether one changed byte explains it. A type of the same width is believed, since the pages would not refute it. */
-static bool nearly_describes(const column_meta_data *meta, const leaf *column) {
-    size_t distance = path_distance(meta->path_in_schema, column->node);
-    int32_t low = MIN(meta->type, column->physical), high = MAX(meta->type, column->physical);
-    bool may_be_as_wide = (low == PHYSICAL_INT32 && high == PHYSICAL_FLOAT) ||
-                          (low == PHYSICAL_INT64 && high == PHYSICAL_DOUBLE) || high == PHYSICAL_FIXED_LEN_BYTE_ARRAY;
-    return low == high ? distance == 1 : distance == 0 && !may_be_as_wide;
-}
-
-static int32_t leaf_described(page_lister *pass, const column_meta_data *meta) {
-    const schema *columns = pass->out->columns;
-    int32_t column = pass->next_leaf % columns->leaf_count;
-    if (!describes(meta, &columns->leaves[column])) {
-        if (pass->leaf_searches++ >= LEAF_SEARCHES + pass->out->stretches.count)
-            return NO_LEAF;
-        for (column = 0; column < columns->leaf_count && !describes(meta, &columns->leaves[column]);)
-            column++;
-    }
-    pass->next_leaf = column + 1;
-    return column < columns->leaf_count ? column : NO_LEAF;
-}
-
-/* A copy lies just after its chunk. That holds where its offsets do not, after bytes were lost or added. */
-static bool take_chunk_copy(page_lister *pass, const scanned_item *copy) {
-    const page_observer *observer = pass->fitter.observer;
-    const column_meta_data *meta = &copy->chunk.meta_data;
-    int32_t column = meta->path_in_schema.count ? leaf_described(pass, meta) : ANY_LEAF;
-    if (meta->total_compressed_size > 0)
-        name_pages(pass->out, copy->offset - meta->total_compressed_size, meta->total_compressed_size, column);
-    return !observer || observer->see_copy(observer->self, meta, copy->offset);
-}
-
-/* An entry whose offsets are damaged names no pages, and is passed over. */
-static void take_footer_entries(page_lister *pass, const partial_footer *footer) {
-    page_list *out = pass->out;
-    pass->next_leaf = 0;
-    pass->leaf_searches = 0;
-    for (size_t i = 0; i < footer->chunks.count; i++) {
-        column_meta_data meta = partial_footer_chunk(footer, i);
-        int32_t expected = pass->next_leaf % out->columns->leaf_count, column = leaf_described(pass, &meta);
-        if (column == NO_LEAF) {
-            column = nearly_describes(&meta, &out->columns->leaves[expected]) ? ANY_LEAF : NO_LEAF;
-            pass->next_leaf = expected + 1;
-        }
-        int64_t start = chunk_start(meta.dictionary_page_offset, meta.data_page_offset);
-        found_page *first = checked_add(start, pass->file->start, &start)
-                                ? name_pages(out, start, meta.total_compressed_size, column)
-                                : NULL;
-        if (first && column >= 0)
-            first->footer_entry = (uint32_t)i + 1;
-    }
-}
-
 /* After the field's mark: a column index has a list of bools, and an offset index one of structs that start with an
  * i64. */
 static bool begins_index(cursor in) {
@@ -391,65 +273,9 @@ static void take_foreign_footer(page_lister *pass, const scanned_item *footer) {
     pass->at_chunk_start = true;
 }
 
-/* An offset index is placed if each of its pages is there, with the size that it gives. */
-static void place_offset_index(page_lister *pass, thrift_list locations, side_part *part) {
-    page_list *out = pass->out;
-    for (uint32_t i = 0; locations.count > 0; i++) {
-        page_location stated;
-        thrift_fault unused;
-        if (!thrift_next_struct(&locations, &layout_page_location, &stated, &unused) ||
-            !checked_add(stated.offset, pass->file->start, &stated.offset))
-            return;
-        part->first = i ? part->first : page_at(out, stated.offset);
-        const found_page *found = part->first + i < out->pages.count ? &out->pages.items[part->first + i] : NULL;
-        if (!found || found->data_start != stated.offset || found->end - stated.offset != stated.compressed_page_size)
-            return;
-    }
-    part->is_placed = part->pages > 0;
-    if (part->is_placed)
-        page_list_mark_chunk(out, part->first, part->first + part->pages);
-}
-
-/* False without memory. */
-static bool take_side_part(page_lister *pass, const scanned_item *item) {
-    page_list *out = pass->out;
-    side_part part = {item->offset, item->size};
-    if (item->kind == ITEM_BLOOM_FILTER) {
-        int64_t bits = item->bloom_filter.num_bytes;
-        return item->is_cut || LIST_PUSH(&out->bloom_filters, (side_part){item->offset + item->size - bits, bits});
-    }
-    if (pass->in_stretch) /* every writer puts its page indexes after the last row group */
-        last_stretch(pass)->ending = ENDS_DATA;
-    if (item->kind == ITEM_COLUMN_INDEX) {
-        part.pages = (uint32_t)item->column_index.null_pages.count;
-        return LIST_PUSH(&out->column_indexes, part);
-    }
-    part.pages = (uint32_t)item->offset_index.page_locations.count;
-    if (!pass->in_foreign_file)
-        place_offset_index(pass, item->offset_index.page_locations, &part);
-    return LIST_PUSH(&out->offset_indexes, part);
-}
-
-/* A chunk may lack its column index, so they pair off with the offset indexes only if there are as many. */
-static void place_column_indexes(page_list *out) {
-    side_part *parts = out->column_indexes.items;
-    const side_part *twins = out->offset_indexes.items;
-    bool are_pairs = out->column_indexes.count == out->offset_indexes.count;
-    for (size_t i = 0; are_pairs && i < out->column_indexes.count; i++)
-        are_pairs = parts[i].pages == twins[i].pages && twins[i].is_placed &&
-                    twins[i].first == (i ? twins[i - 1].first + twins[i - 1].pages : 0);
-    /* Otherwise the offset indexes may be cut short, and be as many by chance. */
-    are_pairs =
-        are_pairs && parts &&
-        twins[out->column_indexes.count - 1].first + parts[out->column_indexes.count - 1].pages == out->pages.count;
-    for (size_t i = 0; are_pairs && i < out->column_indexes.count; i++) {
-        parts[i].first = twins[i].first;
-        parts[i].is_placed = true;
-    }
-}
-
 static creak_error *take_item(page_lister *pass, const scanned_item *item) {
     const subfile *file = pass->file;
+    const page_observer *observer = pass->fitter.observer;
     bool is_past_data = file->footer_start != CREAK_UNKNOWN && item->offset >= file->footer_start;
     pass->is_done = item->kind == ITEM_END || is_past_data;
     if (is_past_data && (file->partial.starts_soundly || item->kind != ITEM_GAP)) {
@@ -467,11 +293,15 @@ static creak_error *take_item(page_lister *pass, const scanned_item *item) {
         end_stretch(pass, ENDS_ANYWHERE);
         return NULL;
     case ITEM_CHUNK_METADATA:
-        if (!take_chunk_copy(pass, item))
+        take_chunk_copy(&pass->names, item);
+        if (observer && !observer->see_copy(observer->self, &item->chunk.meta_data, item->offset))
             return error_no_memory(pass->scan.input->name);
         break;
     default:
-        if (!take_side_part(pass, item))
+        /* Every writer puts its page indexes after the last row group. */
+        if (pass->in_stretch && item->kind != ITEM_BLOOM_FILTER)
+            last_stretch(pass)->ending = ENDS_DATA;
+        if (!pass->in_foreign_file && !take_side_part(pass->out, item))
             return error_no_memory(pass->scan.input->name);
     }
     pass->at_chunk_start |= pass->in_stretch;
@@ -505,15 +335,17 @@ creak_error *page_list_make(const input *in, const subfile *file, const schema *
     creak_error *error = column_kinds_find(columns, in->name, &out->kinds);
     if (error || columns->leaf_count == 0)
         return error;
-    page_lister pass = {
-        .out = out, .file = file, .memory.limit = limits->max_memory_bytes, .misfit_end = CREAK_UNKNOWN};
+    page_lister pass = {.out = out,
+                        .file = file,
+                        .memory.limit = limits->max_memory_bytes,
+                        .misfit_end = CREAK_UNKNOWN,
+                        .names.taken = out};
     pass.fitter = (page_fitter){.kinds = &out->kinds, .limits = limits, .budget = &pass.memory, .observer = observer};
     buffer_pool *pool = buffer_pool_new();
     scanner_start(&pass.scan, in, file->start, file->end, pool, &pass.memory);
     error = pool ? take_items(&pass, progress) : error_no_memory(in->name);
     if (!error)
-        take_footer_entries(&pass, &file->partial);
-    place_column_indexes(out);
+        mark_stated_chunks(out);
     out->good_fit = pass.padded_pages && !pass.unpadded_pages ? FITS_PADDED : FITS_EXACTLY;
     scanner_clear(&pass.scan);
     page_fitter_clear(&pass.fitter);

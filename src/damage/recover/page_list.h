@@ -57,8 +57,10 @@ typedef struct page_list {
     LIST(int64_t) rows_before; /* for each page and for the end, a total for each repetition_width */
     LIST(stretch) stretches;
     side_part_list offset_indexes, column_indexes, bloom_filters; /* in file order */
-    uint8_t good_fit;       /* FITS_EXACTLY, or FITS_PADDED in a file whose writer pads its pages */
-    bool splits_rows;       /* some page can only continue a row; otherwise none is taken to */
+    bool
+        has_moved_pages; /* its offset indexes show that whole pages were dropped or repeated, and no gap shows where */
+    uint8_t good_fit;    /* FITS_EXACTLY, or FITS_PADDED in a file whose writer pads its pages */
+    bool splits_rows;    /* some page can only continue a row; otherwise none is taken to */
     bool has_bare_headers;  /* all are of version 1, with neither statistics nor a CRC */
     int64_t misfits;        /* pages that seem sound and fit no column; they are not listed, and end a stretch */
     int64_t first_misfit;   /* its offset */
@@ -70,9 +72,6 @@ typedef struct page_list {
 creak_error *page_list_make(const input *in, const subfile *file, const schema *columns, const options *limits,
                             page_list_progress progress, const page_observer *observer, page_list *out);
 void page_list_clear(page_list *taken);
-
-/* Notes that these pages, of which there is at least one, are a whole chunk. */
-void page_list_mark_chunk(page_list *taken, uint32_t first, uint32_t end);
 
 static inline bool may_start_chunk(const found_page *found) {
     return !found->needs_dictionary && !found->continues_chunk;

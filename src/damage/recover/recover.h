@@ -2,7 +2,7 @@
  *
  *     bytes --subfiles.h--> subfiles --+-- with a footer: its row groups, shifted --+
  *                                      |                                            +--footer.h
- *     schema_search.h --> a schema ----+-- without: page_list.h (fit.h), layout.h --+
+ *     schema_search.h --> a schema ----+-- without: trial.h ----------------------+
  *
  * The result is metadata that was parsed from a footer which exists only in memory. */
 #ifndef CREAK_DAMAGE_RECOVER_RECOVER_H

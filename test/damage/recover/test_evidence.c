@@ -87,6 +87,24 @@ static void indexes_filters_and_values_settle_a_layout(void **state) {
     sample_clear(&indexed), sample_clear(&filtered), sample_clear(&mixed);
 }
 
+/* Pages of one size match an offset index even after one was dropped or repeated. */
+static void indexes_do_not_vouch_for_pages_that_have_moved(void **state) {
+    (void)state;
+    sample alike = sample_load("testdata/recovery/numbers-indexed.parquet");
+    text moved = {0};
+    size_t page = (chunk_offset(&alike, 0, 1) - chunk_offset(&alike, 0, 0)) / 10, at = 4 + 3 * page;
+    for (int i = 0; i < 4; i++) {
+        size_t from = i % 2 ? at + page : at - page, end = i < 2 ? footer_start(&alike) : alike.size - 60;
+        text_add_bytes(&moved, alike.bytes, at);
+        text_add_bytes(&moved, alike.bytes + from, end - from);
+        reading done = read_and_free(salvaging(moved.data, moved.size, &alike));
+        assert_int_equal(creak_report_rows(done.report), 0);
+        reading_clear(&done);
+        free(text_finish(&moved));
+    }
+    sample_clear(&alike);
+}
+
 static void the_smallest_and_largest_layouts_are_shown(void **state) {
     (void)state;
     sample alike = sample_load("testdata/recovery/numbers-indexed.parquet");
@@ -205,6 +223,7 @@ int main(void) {
         scratch_test(a_neighbour_must_be_borne_out),
         cmocka_unit_test(a_named_schema_is_refused_only_for_absurd_values),
         cmocka_unit_test(indexes_filters_and_values_settle_a_layout),
+        cmocka_unit_test(indexes_do_not_vouch_for_pages_that_have_moved),
         cmocka_unit_test(the_smallest_and_largest_layouts_are_shown),
         cmocka_unit_test(zeros_may_follow_the_values_of_a_page),
         cmocka_unit_test(an_append_that_failed_leaves_the_old_rows),
