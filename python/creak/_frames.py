@@ -155,8 +155,13 @@ def scan_polars(
     from ._tables import Queries
 
     sources = first_argument("scan_polars", sources, "source", given)
-    options = in_nanoseconds(options_for("scan_polars", keywords.POLARS, threads, given))
-    frame = lazy_frame(Queries(scan_for(sources, columns, options, 1 if given.get("hive_partitioning") else None)))
+    options = options_for("scan_polars", keywords.POLARS, threads, given)
+    queries = Queries(
+        scan_for(sources, columns, in_nanoseconds(options), 1 if given.get("hive_partitioning") else None)
+    )
+    if in_nanoseconds(options) is not options and queries.overflow_nanoseconds():
+        queries = Queries(queries.scan.with_options(int96_nanos=False))
+    frame = lazy_frame(queries)
     return frame if row_index_name is None else frame.with_row_index(row_index_name, row_index_offset)
 
 

@@ -226,6 +226,22 @@ class Queries:
         self.scan, self.keys, self._delivered = scan, stream.keys, stream.delivered
         self.schema = stream.restored_schema()
 
+    def overflow_nanoseconds(self) -> bool:
+        """Reads the columns that have an INT96. Any other fault is left for the query that meets it."""
+        if not any("timestamp[ns" in str(kind) for kind in set(self._delivered.types)):
+            return False
+        in_micros = Stream(self.scan.with_options(int96_nanos=False, int96_micros=True)).delivered
+        names = [ours.name for ours, other in zip(self._delivered, in_micros) if ours.type != other.type]
+        if not names:
+            return False
+        try:
+            with Reader(self.scan.with_options(**self._projection(names))) as reader:
+                for _ in pa.RecordBatchReader.from_stream(reader):
+                    pass
+        except Error as error:
+            return error.reason == "timestamp-overflow"
+        return any(error.reason == "timestamp-overflow" for error in reader.report.errors)
+
     def _projection(self, columns: Sequence[str] | None) -> dict[str, Any]:
         """Under salvage, a narrower read would keep rows that a wider one loses."""
         own = self.scan.options

@@ -81,6 +81,7 @@ def test_int96_is_in_nanoseconds_while_it_fits(tmp_path):
         table = pa.table({"at": [dt.datetime(year, 1, 1)]})
         pq.write_table(table, path := tmp_path / "t.parquet", use_deprecated_int96_timestamps=True)
         assert creak.read_table(path) == table.cast(pa.schema({"at": pa.timestamp(unit)}))
+        assert creak.scan_polars(path).collect().to_arrow() == creak.read_table(path)
 
 
 def test_pandas_gets_its_index_categories_and_attributes(tmp_path):
