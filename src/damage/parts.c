@@ -64,12 +64,14 @@ bool part_finder_start(part_finder *finder, const creak_file *file) {
     for (int64_t group = 0; group < metadata->group_count && !finder->error; group++) {
         int64_t count = MIN(metadata->groups[group].stored.columns.count, metadata->schema.leaf_count);
         size_t first = finder->parts.count;
+        finder->lacks_parts |= count < metadata->schema.leaf_count;
         bool has_hidden_chunk = false;
         for (int32_t column = 0; column < count; column++) {
             chunk parsed;
             creak_error *error = chunk_parse(finder->file, group, column, &parsed);
             if (!error)
                 add_parts(finder, &parsed, column);
+            finder->lacks_parts |= error != NULL;
             has_hidden_chunk |=
                 !error && HAS(&parsed.stored, CHUNK_CRYPTO_METADATA) && !HAS(&parsed.stored, CHUNK_META_DATA);
             error_keep_first(&finder->error, error_only_io(error));

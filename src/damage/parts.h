@@ -21,6 +21,7 @@ typedef struct part {
 typedef struct part_finder {
     const creak_file *file;
     LIST(part) parts; /* by offset */
+    bool lacks_parts; /* since the footer's entry for some chunk is damaged */
     budget memory;
     scanner scan;       /* of all before the footer */
     int64_t looks_left; /* bounds the time, whatever the footer claims; once they are spent, nothing fits */

@@ -10,10 +10,11 @@
 #include <stdlib.h>
 
 enum {
-    TAIL_SLACK = 64 << 10, /* what may lie between the last part and the footer, such as a copy of metadata */
-    MOST_BITSET = 1 << 27, /* or the rest of a Bloom filter whose length the footer does not give */
-    WIDEST_GAP = 4 << 10,  /* before the last part, if its offset is right */
-    NEARBY = 64 << 10,     /* how far one chunk is sought that is not where the footer says */
+    TAIL_SLACK = 64 << 10,      /* what may lie between the last part and the footer, such as a copy of metadata */
+    MOST_BITSET = 1 << 27,      /* or the rest of a Bloom filter whose length the footer does not give */
+    WIDEST_GAP = 4 << 10,       /* before the last part, if its offset is right */
+    NEARBY = 64 << 10,          /* how far one chunk is sought that is not where the footer says */
+    CHUNK_BEFORE_METADATA = 12, /* bytes: a file offset, and two marks of fields */
     MOST_SPLICES = 64,
     MOST_GUESSES = 8,   /* at a part that bears the last shift out */
     LEAST_REPEAT = 512, /* bytes that are not alike by chance */
@@ -119,15 +120,23 @@ static stretch stretch_at(aligner *state, size_t index, int64_t shift) {
     return found;
 }
 
-/* Pages that follow each other, by their indices, and the stretches that they lie between. */
+/* Pages that follow each other, by their indices. */
 typedef struct run {
     size_t first, next;
-    const stretch *before, *last;
 } run;
+
+/* The last pages of one chunk and the first of the next may well add up to a chunk's size and values. So a stretch is
+ * borne out only by two whole parts, or by one that starts with a dictionary. */
+static bool is_borne_out(part_finder *finder, const stretch *found) {
+    scanned_item first;
+    return found->next - found->first > 1 ||
+           (look_at(finder, finder->parts.items[found->first].start + found->shift, &first) == ITEM_PAGE &&
+            first.page.number == CREAK_DICTIONARY_PAGE);
+}
 
 /* Counts the placings of the run in which this part is the first that it holds whole; `*out` is the latest. Only that
  * part's place in the run is open, so all parts together take as many tries as there are pages. */
-static int count_placings(aligner *state, run pages, size_t index, const int64_t *only_shift, stretch *out) {
+static int count_placings(aligner *state, run pages, size_t index, stretch *out) {
     part_finder *finder = state->finder;
     const part *whole = &finder->parts.items[index];
     const stored_page *first = &state->pages.items[pages.first], *last = &state->pages.items[pages.next - 1];
@@ -135,12 +144,11 @@ static int count_placings(aligner *state, run pages, size_t index, const int64_t
     int count = 0;
     for (const stored_page *at = first; at <= last && at->offset - first->offset < lead && count < 2; at++) {
         int64_t shift = at->offset - whole->start;
-        if (--finder->looks_left < 0 || (only_shift && shift != *only_shift) || end_of(whole) + shift > last->end ||
+        if (--finder->looks_left < 0 || end_of(whole) + shift > last->end ||
             !page_ending_at(state, end_of(whole) + shift) || !part_fits(finder, whole, shift))
             continue;
         stretch found = stretch_at(state, index, shift);
-        bool is_new = found.end.end > pages.before->end.end && found.start < pages.last->start;
-        if (is_new && found.start + shift <= first->offset && found.end.end + shift >= last->offset) {
+        if (found.start + shift <= first->offset && found.end.end + shift >= last->offset) {
             *out = found;
             count++;
         }
@@ -148,21 +156,13 @@ static int count_placings(aligner *state, run pages, size_t index, const int64_t
     return count;
 }
 
-static int count_all_placings(aligner *state, run pages, const int64_t *only_shift, stretch *out) {
-    int count = 0;
-    for (size_t i = 0; i < state->finder->parts.count && count < 2 && state->finder->looks_left > 0; i++)
-        if (state->finder->parts.items[i].kind == ITEM_PAGE)
-            count += count_placings(state, pages, i, only_shift, out);
-    return count;
-}
-
-/* A run that the shift of a neighbour explains needs no further splice: bytes were only overwritten. */
 static bool place_run(aligner *state, run pages, stretch *out) {
-    int count = count_all_placings(state, pages, &pages.before->shift, out);
-    if (pages.last->shift != pages.before->shift)
-        count += count_all_placings(state, pages, &pages.last->shift, out);
-    count = count ? count : count_all_placings(state, pages, NULL, out);
-    return count == 1 && state->finder->looks_left > 0;
+    part_finder *finder = state->finder;
+    int count = 0;
+    for (size_t i = 0; i < finder->parts.count && count < 2 && finder->looks_left > 0; i++)
+        if (finder->parts.items[i].kind == ITEM_PAGE)
+            count += count_placings(state, pages, i, out);
+    return count == 1 && is_borne_out(finder, out) && finder->looks_left > 0;
 }
 
 /* Looks for D bytes that stand twice in a row, with their first copy starting between two offsets. Any byte of that
@@ -277,6 +277,10 @@ static void add_splice(aligner *state, const stretch *before, const stretch *aft
         return;
     int64_t proven = proven_end(finder, before, after);
     splice found = {MIN(proven, after->start - dropped), MAX(after->start, proven + dropped), after->shift, NULL};
+    if (before->end.is_contradicted)
+        found.end = MAX(found.end, before->passed);
+    if (after->start + after->shift <= before->end.last + before->shift) /* both claim its last item */
+        found.end = MAX(found.end, before->end.end + dropped);
     scanned_item item;
     bool is_seam = proven == after->start && change > 0 && look_at(finder, proven + before->shift, &item) == ITEM_GAP;
     if (!is_seam && (leaves_no_seam(state, before->end.end + before->shift, change) ||
@@ -299,15 +303,17 @@ static void add_splice(aligner *state, const stretch *before, const stretch *aft
 static void find_splices(aligner *state, int64_t last_shift) {
     list_pages(state);
     stretch before = stretch_at(state, 0, 0), last = stretch_at(state, state->finder->parts.count, last_shift), found;
+    if (state->finder->lacks_parts) /* which may be the last, so that the file's length tells no shift */
+        last = (stretch){last_shift, state->finder->scan.end - last_shift, .first = last.next, .next = last.next};
     size_t end = page_from(state, last.start + last.shift);
-    for (run pages = {.before = &before, .last = &last}; state->splices.count + 1 < MOST_SPLICES;) {
+    for (run pages = {0}; state->splices.count + 1 < MOST_SPLICES;) {
         pages.first = MAX(pages.next, page_from(state, before.passed + before.shift));
         if (pages.first >= end)
             break;
         const stored_page *all = state->pages.items;
         for (pages.next = pages.first; pages.next < end && all[pages.next].run_start == all[pages.first].run_start;)
             pages.next++;
-        if (place_run(state, pages, &found)) {
+        if (place_run(state, pages, &found) && found.end.end > before.end.end && found.start < last.start) {
             add_splice(state, &before, &found);
             before = found;
         }
@@ -330,12 +336,14 @@ static bool leads_to_footer(part_finder *finder, int64_t stored, int64_t *reach)
     return true;
 }
 
-/* The shift that the file's length suggests for its last part. */
+/* The shift that the file's length suggests for its last part. A search finds a ColumnChunk only by its metadata. */
 static int64_t suggested_shift(part_finder *finder, const part *last) {
-    int64_t reach, stored = finder->scan.end - TAIL_SLACK - (last->size ? 0 : MOST_BITSET);
-    while (!leads_to_footer(finder, stored = next_known(finder, stored), &reach) && stored < finder->scan.end)
-        stored++;
-    return reach - end_of(last);
+    int64_t reach, end = finder->scan.end, stored = end - TAIL_SLACK - (last->size ? 0 : MOST_BITSET);
+    for (; (stored = next_known(finder, stored)) < end; stored++)
+        for (int64_t start = stored - CHUNK_BEFORE_METADATA; start <= stored; start++)
+            if (leads_to_footer(finder, start, &reach))
+                return reach - end_of(last);
+    return end - end_of(last);
 }
 
 /* Whether the last chunk, and all that follows it, is where the footer says. */
@@ -358,22 +366,32 @@ static item_chain follow_in_place(part_finder *finder, const part *last) {
     return found;
 }
 
+static bool has_page_after_gap(part_finder *finder, int64_t stored) {
+    scanned_item item;
+    return look_at(finder, stored, &item) == ITEM_GAP &&
+           look_at(finder, next_known(finder, stored), &item) == ITEM_PAGE;
+}
+
 /* The shift of the file's last parts, or 0. The parts must bear out what the file's length suggests. */
 static int64_t final_shift(part_finder *finder) {
     const part *first = finder->parts.items, *last = first + finder->parts.count - 1;
     int64_t room = finder->scan.end - end_of(last), unused;
     int64_t end_before = last > first ? end_of(last - 1) : MAGIC_SIZE, gap = last->start - end_before;
     bool is_stray = room < 0 && gap > WIDEST_GAP && gap >= -room - TAIL_SLACK; /* its offset is wrong */
-    bool is_spare = room > 0 && (leads_to_footer(finder, end_of(last), &unused) ||
-                                 is_padding(finder, end_of(last), MIN(room, WIDEST_GAP)));
+    bool is_spare = room > 0 && (finder->lacks_parts || (leads_to_footer(finder, end_of(last), &unused) ||
+                                                         is_padding(finder, end_of(last), MIN(room, WIDEST_GAP))));
     if (room == 0 || is_stray || (is_spare && ends_in_place(finder)))
         return 0;
     int64_t shift = suggested_shift(finder, last);
-    if (shift == 0 || part_fits(finder, last, shift))
+    /* A copy of metadata follows its chunk at once. */
+    if (shift == 0 || (shift != room && last->size) || part_fits(finder, last, shift))
         return shift;
     item_chain here = follow_in_place(finder, last);
-    if (here.is_complete)
-        return find_repeat(finder, here.last - shift, here.end, shift, &unused) ? shift : 0;
+    if (here.is_complete) {
+        bool has_moved =
+            has_page_after_gap(finder, here.end) || find_repeat(finder, here.last - shift, here.end, shift, &unused);
+        return has_moved ? shift : 0;
+    }
     for (const part *earlier = last; earlier > first && last - earlier < MOST_GUESSES;)
         if (part_fits(finder, --earlier, shift) && !part_fits(finder, earlier, 0))
             return shift;

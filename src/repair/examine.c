@@ -138,8 +138,7 @@ static creak_error *final_error(const creak_report *report) {
         const creak_error *error = report->errors.items[i];
         int32_t reason = creak_error_reason(error);
         if (report->counts[CREAK_COUNT_FILES_NOT_READ] || !error_is_loss(error) ||
-            reason == CREAK_REASON_FILE_CHANGED || reason == CREAK_REASON_REMOTE_FAILED ||
-            reason == CREAK_REASON_ENCRYPTED)
+            reason == CREAK_REASON_FILE_CHANGED || reason == CREAK_REASON_REMOTE_FAILED)
             return creak_error_copy(error);
     }
     return NULL;

@@ -45,9 +45,10 @@ static bool starts_encrypted(origin *from) {
 }
 
 static bool is_encrypted(const repair_job *job, const creak_error *error) {
-    int32_t reason = creak_error_reason(error);
+    int32_t reason = creak_error_reason(error),
+            kind = error ? 0 : job->file->metadata->stored.encryption_algorithm.kind;
     if (!error)
-        return HAS(&job->file->metadata->stored, FOOTER_ENCRYPTION_ALGORITHM);
+        return kind == ALGORITHM_AES_GCM_V1 || kind == ALGORITHM_AES_GCM_CTR_V1;
     return reason == CREAK_REASON_ENCRYPTED || reason == CREAK_REASON_KEY_WRONG ||
            reason == CREAK_REASON_AUTHENTICATION_FAILED ||
            (creak_error_is(error, CREAK_READ_INVALID) && starts_encrypted(job->scan->files.items[0].origin));
