@@ -12,30 +12,36 @@ from ._arguments import text
 from ._errors import bad_argument
 from ._library import native
 from ._report import Report, merge
-from ._scan import Checksums, is_url
+from ._scan import OTHER_URL, Checksums
 from ._settings import Settings, check_names
-from ._stores import PATTERN, choose, store_of
+from ._stores import PATTERN, choose, s3_settings, store_of, store_of_url
 from ._verify import auditing, scan_to_audit
 
 if TYPE_CHECKING:
     from ._table_files import LiveFile
 
 
-def check_reach(location: str, settings: Mapping[str, Any]) -> None:
-    """It would be taken for a local path, and so be called gone."""
-    if "://" in location and not is_url(location) and "filesystem" not in settings:
-        raise bad_argument(f"The table has files at {location.partition('://')[0]}://, which need a filesystem=")
+def reach_of(root: str, properties: Mapping[str, Any], given: Mapping[str, Any]) -> dict[str, Any]:
+    """The settings for all of a table's files. A store of fsspec is opened once, since its listings name no scheme."""
+    from ._table_files import with_store_settings
+
+    settings = {name: value for name, value in given.items() if value is not None}
+    if "filesystem" not in settings and OTHER_URL.match(root):
+        settings["filesystem"] = store_of_url(root, settings.pop("storage_options", {}))[0]
+    elif root.lower().startswith("s3:"):
+        settings = s3_settings(settings.pop("storage_options", {})) | settings
+    return with_store_settings(properties, settings)
 
 
 def open_table(table: Any, given: Mapping[str, Any]) -> tuple[str, list[LiveFile], dict[str, Any]]:
     """Its folder, its live files, and the settings that reach them."""
     from ._delta import delta_files
     from ._iceberg import iceberg_files
-    from ._table_files import Store, location_of, with_store_settings
+    from ._table_files import Store, location_of
 
     if hasattr(table, "current_snapshot"):
         root = location_of(table.location()).rstrip("/")
-        return root, iceberg_files(table), with_store_settings(table.io.properties, given)
+        return root, iceberg_files(table), reach_of(root, table.io.properties, given)
     if hasattr(table, "table_uri"):
         uri, version, properties = unquote(table.table_uri), table.version(), getattr(table, "_storage_options", None)
     elif isinstance(table, str | os.PathLike):
@@ -43,8 +49,8 @@ def open_table(table: Any, given: Mapping[str, Any]) -> tuple[str, list[LiveFile
     else:
         wanted = "a Delta table's path, a deltalake.DeltaTable or a pyiceberg Table"
         raise bad_argument(f"table must be {wanted}, not {type(table).__name__}")
-    root, settings = location_of(uri).rstrip("/"), with_store_settings(properties or {}, given)
-    check_reach(root, settings)
+    root = location_of(uri).rstrip("/")
+    settings = reach_of(root, properties or {}, given)
     return root, delta_files(Store(settings), root, version), settings
 
 
@@ -90,8 +96,6 @@ def verify_table(
         raise bad_argument("include and exclude do not apply: the table says which files there are")
     root, files, reach = open_table(table, settings)
     files.sort(key=lambda file: file.location)
-    for file in files:
-        check_reach(file.location, reach)
     options = {"threads": threads, "checksums": checksums, **reach}
     locations = [file.location for file in files if file.format == "PARQUET"]
     audited = iter(audit_live(root, locations, options, save_baseline, forget))

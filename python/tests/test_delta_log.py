@@ -140,7 +140,7 @@ def test_a_log_that_cannot_be_used(table, tmp_path):
         return caught.value.reason, caught.value.file and os.path.basename(caught.value.file)
 
     assert failure(tmp_path / "not mounted") == ("open-failed", "_delta_log")
-    assert failure(7) == failure("gs://bucket/table") == ("bad-argument", None)
+    assert failure(7) == ("bad-argument", None)
     table.create({"x": "long"}, features=["catalogManaged"])
     assert failure() == ("version-unsupported", "_delta_log")
     table.commit(name=f"{2:020}.json")
@@ -331,10 +331,12 @@ def test_a_table_in_a_store(tmp_path, store, place):
     files = {f"/{path.relative_to(tmp_path)}": path.read_bytes() for path in tmp_path.rglob("*") if path.is_file()}
     if place == "s3":
         store.objects = files
-        report = creak.verify_table("s3a://t", endpoint=store.url, save_baseline=tmp_path / "hashes")
+        report = creak.verify_table(
+            "s3a://t", storage_options={"endpoint_url": store.url}, save_baseline=tmp_path / "hashes"
+        )
     else:
         memory = fsspec.filesystem("memory")
         memory.pipe(files)
-        report = creak.verify_table("memory://t", filesystem=memory, save_baseline=tmp_path / "hashes")
+        report = creak.verify_table("memory://t", save_baseline=tmp_path / "hashes")
         memory.rm("/t", recursive=True)
     assert report.reasons == {"file-missing": 1, "statistics-mismatch": 1}
