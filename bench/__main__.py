@@ -28,7 +28,7 @@ def print_setting(plan: Plan) -> None:
     versions = ", ".join(f"{peer} {version(peer.lower())}" for peer in PEERS)
     print(f"{processor[0]}, {len(os.sched_getaffinity(0))} cores, {memory:.0f} GiB.")
     print(
-        f"creak {creak.__version__}, {versions}. Files in the page cache, {plan.rounds} rounds, scale {plan.scale:g}."
+        f"creak {creak.__version__}, {versions}. Warm page cache, {plan.rounds} rounds, scale {plan.scale:g}."
     )
 
 

@@ -18,10 +18,10 @@ import pyarrow.parquet as pq
 import read_once
 import workloads
 from common import Plan, print_head, print_row
-from parts.peers import PEERS
 from workloads import Rng
 
 import creak
+from parts.peers import PEERS
 
 
 def by_duckdb(table: pa.Table, path: Path) -> None:

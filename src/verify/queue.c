@@ -28,9 +28,12 @@ static bool note_progress(void *self, int64_t rows_done, int64_t rows) {
 }
 
 /* A caller's source is promised that it is opened when its turn comes, and a file that was added open counts its
- * traffic for one reader at a time. No worker may wait for a network, or closing the audit would too. */
+ * traffic for one reader at a time. No worker may wait for a network, or closing the audit would too. Under a
+ * tight limit on memory, one file has all of it. */
 static bool may_run_early(const queued_audit *file) {
-    return !file->job.file.open && (file->job.file.origin->is_local || file->has_arrived);
+    return file->job.scan->options.max_memory_bytes >= ROOMY_LIMIT &&
+           file->queue->context->memory_limit >= ROOMY_LIMIT && !file->job.file.open &&
+           (file->job.file.origin->is_local || file->has_arrived);
 }
 
 static bool next_may_run_early(audit_queue *queue) {
