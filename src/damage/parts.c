@@ -5,6 +5,13 @@
 
 #include <stdlib.h>
 
+enum {
+    LEAST_REPEAT = 512, /* bytes that are not alike by chance */
+    REPEAT_SLACK = 64,  /* and those around them that may be */
+    LEAST_PADDING = 32,
+    COMPARE_BLOCK = 32 << 10,
+};
+
 void part_finder_no_memory(part_finder *finder) {
     error_keep_first(&finder->error, error_no_memory(finder->file->input.name));
 }
@@ -175,4 +182,42 @@ item_chain part_follow(part_finder *finder, const part *listed, int64_t from, in
 
 bool part_fits(part_finder *finder, const part *listed, int64_t shift) {
     return part_follow(finder, listed, listed->start, shift).is_complete;
+}
+
+bool find_repeat(part_finder *finder, int64_t from, int64_t to, int64_t distance, int64_t *stored) {
+    const input *in = &finder->file->input;
+    uint8_t *block = distance >= LEAST_REPEAT ? malloc(2 * (size_t)COMPARE_BLOCK) : NULL;
+    if (!block && distance >= LEAST_REPEAT)
+        part_finder_no_memory(finder);
+    int64_t end = MIN(to + distance + REPEAT_SLACK, in->size - distance), alike = 0;
+    bool is_found = false;
+    for (int64_t at = MAX(from - REPEAT_SLACK, 0); block && at < end && !is_found && !finder->error;
+         at += COMPARE_BLOCK) {
+        size_t size = (size_t)MIN(end - at, COMPARE_BLOCK);
+        place where = place_of_file(in->name);
+        if (!(finder->error = fetch_part(in, PART_UNIDENTIFIED, where, at, block, size)))
+            finder->error = fetch_part(in, PART_UNIDENTIFIED, where, at + distance, block + COMPARE_BLOCK, size);
+        for (size_t i = 0; i < size && !is_found && !finder->error; i++) {
+            bool is_alike = block[i] == block[COMPARE_BLOCK + i];
+            is_found = !is_alike && alike >= distance && alike <= distance + distance / 4 + REPEAT_SLACK;
+            *stored = at + (int64_t)i;
+            alike = is_alike ? alike + 1 : 0;
+        }
+    }
+    free(block);
+    return is_found;
+}
+
+bool is_padding(part_finder *finder, int64_t stored, int64_t size) {
+    uint8_t filler = 0;
+    int64_t alike = 0;
+    creak_bytes bytes = {.size = 1};
+    for (int64_t at = MAX(stored - LEAST_PADDING, 0); at < stored + size && bytes.size;) {
+        bytes = stored_bytes(finder, at, (size_t)MIN(stored + size - at, COMPARE_BLOCK));
+        for (size_t i = 0; i < bytes.size; i++, at++) {
+            alike = bytes.data[i] == filler ? alike + 1 : 1;
+            filler = bytes.data[i];
+        }
+    }
+    return size >= LEAST_PADDING && alike >= size && alike < size + LEAST_PADDING / 4;
 }

@@ -57,4 +57,11 @@ item_chain part_follow(part_finder *finder, const part *listed, int64_t from, in
 /* Whether all of the part is there: its kind of items, its size, its values and its bounds. */
 bool part_fits(part_finder *finder, const part *listed, int64_t shift);
 
+/* Looks for D bytes that stand twice in a row, with their first copy starting between two offsets. Any byte of that
+ * copy is a place to change from one shift to the other. Bytes that repeat for much longer are just a regular column.
+ */
+bool find_repeat(part_finder *finder, int64_t from, int64_t to, int64_t distance, int64_t *stored);
+/* Whether stored bytes are padding: a long run of one byte, which does not continue the end of the page before it. */
+bool is_padding(part_finder *finder, int64_t stored, int64_t size);
+
 #endif

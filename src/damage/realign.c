@@ -16,11 +16,7 @@ enum {
     NEARBY = 64 << 10,          /* how far one chunk is sought that is not where the footer says */
     CHUNK_BEFORE_METADATA = 12, /* bytes: a file offset, and two marks of fields */
     MOST_SPLICES = 64,
-    MOST_GUESSES = 8,   /* at a part that bears the last shift out */
-    LEAST_REPEAT = 512, /* bytes that are not alike by chance */
-    REPEAT_SLACK = 64,  /* and those around them that may be */
-    LEAST_PADDING = 32,
-    COMPARE_BLOCK = 32 << 10,
+    MOST_GUESSES = 8, /* at a part that bears the last shift out */
 };
 
 /* Its offsets are stored ones. */
@@ -40,6 +36,7 @@ typedef struct aligner {
     part_finder *finder;
     LIST(stored_page) pages;
     splice_list splices;
+    int64_t footer_start; /* as it was written */
 } aligner;
 
 /* Where a run breaks, the next may start inside its last page, which has then lost bytes. */
@@ -165,48 +162,6 @@ static bool place_run(aligner *state, run pages, stretch *out) {
     return count == 1 && is_borne_out(finder, out) && finder->looks_left > 0;
 }
 
-/* Looks for D bytes that stand twice in a row, with their first copy starting between two offsets. Any byte of that
- * copy is a place to change from one shift to the other. Bytes that repeat for much longer are just a regular column.
- */
-static bool find_repeat(part_finder *finder, int64_t from, int64_t to, int64_t distance, int64_t *stored) {
-    const input *in = &finder->file->input;
-    uint8_t *block = distance >= LEAST_REPEAT ? malloc(2 * (size_t)COMPARE_BLOCK) : NULL;
-    if (!block && distance >= LEAST_REPEAT)
-        part_finder_no_memory(finder);
-    int64_t end = MIN(to + distance + REPEAT_SLACK, in->size - distance), alike = 0;
-    bool is_found = false;
-    for (int64_t at = MAX(from - REPEAT_SLACK, 0); block && at < end && !is_found && !finder->error;
-         at += COMPARE_BLOCK) {
-        size_t size = (size_t)MIN(end - at, COMPARE_BLOCK);
-        place where = place_of_file(in->name);
-        if (!(finder->error = fetch_part(in, PART_UNIDENTIFIED, where, at, block, size)))
-            finder->error = fetch_part(in, PART_UNIDENTIFIED, where, at + distance, block + COMPARE_BLOCK, size);
-        for (size_t i = 0; i < size && !is_found && !finder->error; i++) {
-            bool is_alike = block[i] == block[COMPARE_BLOCK + i];
-            is_found = !is_alike && alike >= distance && alike <= distance + distance / 4 + REPEAT_SLACK;
-            *stored = at + (int64_t)i;
-            alike = is_alike ? alike + 1 : 0;
-        }
-    }
-    free(block);
-    return is_found;
-}
-
-/* Whether stored bytes are padding: a long run of one byte, which does not continue the end of the page before it. */
-static bool is_padding(part_finder *finder, int64_t stored, int64_t size) {
-    uint8_t filler = 0;
-    int64_t alike = 0;
-    creak_bytes bytes = {.size = 1};
-    for (int64_t at = MAX(stored - LEAST_PADDING, 0); at < stored + size && bytes.size;) {
-        bytes = stored_bytes(finder, at, (size_t)MIN(stored + size - at, COMPARE_BLOCK));
-        for (size_t i = 0; i < bytes.size; i++, at++) {
-            alike = bytes.data[i] == filler ? alike + 1 : 1;
-            filler = bytes.data[i];
-        }
-    }
-    return size >= LEAST_PADDING && alike >= size && alike < size + LEAST_PADDING / 4;
-}
-
 /* The end of what is known to lie before the splice. A page with a CRC is checked by that. A page is also intact if
  * another item follows it, or padding, or the start of a header. */
 static int64_t proven_end(part_finder *finder, const stretch *before, const stretch *after) {
@@ -292,7 +247,8 @@ static void add_splice(aligner *state, const stretch *before, const stretch *aft
         found.start = found.end = stored - before->shift;
     found.start =
         MAX(found.start, state->splices.count ? state->splices.items[state->splices.count - 1].end : MAGIC_SIZE);
-    found.end = MAX(found.end, found.start);
+    found.start = MIN(found.start, state->footer_start);
+    found.end = MIN(MAX(found.end, found.start), state->footer_start);
     found.error = splice_error(finder, found, change, is_repeat);
     if (!error_is_loss(found.error) || !LIST_PUSH(&state->splices, found)) {
         creak_error_free(found.error);
@@ -302,9 +258,10 @@ static void add_splice(aligner *state, const stretch *before, const stretch *aft
 
 static void find_splices(aligner *state, int64_t last_shift) {
     list_pages(state);
+    state->footer_start = state->finder->scan.end - last_shift;
     stretch before = stretch_at(state, 0, 0), last = stretch_at(state, state->finder->parts.count, last_shift), found;
     if (state->finder->lacks_parts) /* which may be the last, so that the file's length tells no shift */
-        last = (stretch){last_shift, state->finder->scan.end - last_shift, .first = last.next, .next = last.next};
+        last = (stretch){last_shift, state->footer_start, .first = last.next, .next = last.next};
     size_t end = page_from(state, last.start + last.shift);
     for (run pages = {0}; state->splices.count + 1 < MOST_SPLICES;) {
         pages.first = MAX(pages.next, page_from(state, before.passed + before.shift));
@@ -450,7 +407,7 @@ creak_error *file_realign(creak_file **file) {
     splice_list splices;
     creak_error *error = list_splices(*file, &splices);
     if (!error && splices.count)
-        error = error_only_io(file_reopen_spliced(file, &splices));
+        error = file_reopen_spliced(file, &splices);
     splices_clear(&splices);
     return error;
 }

@@ -17,8 +17,8 @@
 creak_error *claim_tail(const input *in, const options *limits, creak_metadata *footer);
 
 /* If the file has splices, replaces `*file`, whose reference it takes over, by a realigned one. That keeps the first
- * open for as long as it lives. Costs no read where the footer leaves nothing unclaimed. Fails only with
- * CREAK_IO, and then leaves `*file` alone. */
+ * open for as long as it lives. Costs no read where the footer leaves nothing unclaimed. A failure
+ * leaves `*file` alone. */
 creak_error *file_realign(creak_file **file);
 
 /* For a plain read, which could take a moved page for the one that it wants: fails with the first splice. */

@@ -145,7 +145,9 @@ static int64_t unknowable_rows(const damage_trial *trial, drawn_fault fault) {
         return INT32_MAX;
     for (const drawn_page *each = file->pages.items; !file->has_crcs && each < file->pages.items + file->pages.count;
          each++) {
-        bool is_last = each->end == file->footer_start || (trial->cut && each->end + size >= trial->cut);
+        bool is_last = each->end == file->footer_start ||
+                       (each->end == file->data_end && !file->has_indexes && !is_alone) ||
+                       (trial->cut && each->end + size >= trial->cut);
         int64_t seam = fault.kind == REPEAT ? fault.end : fault.start;
         if (fault.kind <= SWAP ? fault.end > each->start && fault.start < each->end &&
                                      fault.end <= each->end + HEADER_START && fault.start >= each->start
@@ -177,15 +179,20 @@ static bool has_wrong_rows(const damage_trial *trial, const reading *done, int64
     return wrong > excused;
 }
 
-/* A plain read does not look at what follows a chunk, so for it damage from a page on may end with that page. */
+/* A plain read looks at the start of the next header at most, and not at what follows a chunk. For it, damage that
+ * begins in a page may end with that page. */
 static int64_t unseen_rows(const damage_trial *trial) {
     const drawn_file *file = &trial->sound;
     int64_t rows = 0;
-    for (const drawn_fault *fault = trial->faults; fault < trial->faults + trial->count; fault++)
-        for (const drawn_page *each = file->pages.items; each < file->pages.items + file->pages.count; each++)
-            if (!file->has_crcs && each->ends_chunk && fault->kind <= SWAP && fault->start >= each->start &&
-                fault->start < each->end)
+    for (const drawn_page *each = file->pages.items; !file->has_crcs && each < file->pages.items + file->pages.count;
+         each++) {
+        bool seems_to_end = each->ends_chunk ||
+                            (each->end + HEADER_START <= (int64_t)trial->damaged.size &&
+                             memcmp(trial->damaged.data + each->end, file->bytes.data + each->end, HEADER_START) == 0);
+        for (const drawn_fault *fault = trial->faults; seems_to_end && fault < trial->faults + trial->count; fault++)
+            if (fault->kind <= SWAP && fault->start >= each->start && fault->start < each->end)
                 rows += each->rows;
+    }
     return rows;
 }
 
@@ -345,7 +352,18 @@ static void no_wrong_row_comes_of_damage_that_shows(void **state) {
                 (2 * sum.strict_trials > sum.trials && 5 * sum.rows_saved > 2 * sum.rows));
 }
 
+static void seeds_that_once_failed_pass(void **state) {
+    (void)state;
+    static const uint64_t seeds[] = {115,  1312,  1930,  3002,  3183,  3237,  4017,  4464, 4830,
+                                     5801, 11974, 14701, 26378, 31389, 47140, 55712, 59526};
+    totals sum = {0};
+    for (size_t i = 0; i < COUNT_OF(seeds); i++)
+        run_trial(seeds[i], &sum);
+    assert_int_equal(sum.failures, 0);
+}
+
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(no_wrong_row_comes_of_damage_that_shows)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test(no_wrong_row_comes_of_damage_that_shows),
+                                       cmocka_unit_test(seeds_that_once_failed_pass)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
