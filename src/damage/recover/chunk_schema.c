@@ -192,12 +192,13 @@ static bool take_survivors(draft *out, thrift_list survivors) {
             out->lost++;
             continue;
         }
+        /* A length or number that has grown takes in the fields after it, such as a logical type. */
+        if (found.name.size != drafted->name.size || found.num_children != drafted->num_children ||
+            (is_leaf && !HAS(&found, ELEMENT_TYPE)))
+            return false;
         differences += !agrees;
-        uint32_t shape = 1U << ELEMENT_TYPE | 1U << ELEMENT_NUM_CHILDREN;
-        found.present = (found.present & ~shape) | (drafted->present & shape);
         found.name = drafted->name;
         found.type = drafted->type;
-        found.num_children = drafted->num_children;
         *each = (draft_node){found, original, each->depth, each->chunk};
     }
     return differences <= (out->first_chunk >= out->footer->chunks.count - out->first_chunk);

@@ -210,6 +210,17 @@ static size_t flip_each_footer_byte(sample *whole, const sample *sibling) {
     return 100 * harmless / flips;
 }
 
+/* A count of children that is wrong may have run on into the annotation, and a list would come back as a struct. */
+static void an_element_that_has_lost_its_end_is_not_mended(void **state) {
+    (void)state;
+    sample boards = sample_load("testdata/sound/boards-v1.parquet");
+    char *name = memmem(boards.bytes + footer_start(&boards), boards.size - footer_start(&boards), "tags\x15\x02", 6);
+    assert_non_null(name);
+    name[5] = '\x06';
+    expect_salvage(salvaging(boards.bytes, boards.size, NULL), "", "schema-invalid ");
+    sample_clear(&boards);
+}
+
 static void a_flip_in_the_footer_seldom_costs_a_row(void **state) {
     (void)state;
     sample first = sample_load(ORDERS "first.parquet"), later = sample_load(ORDERS "later.parquet");
@@ -229,6 +240,7 @@ int main(void) {
         cmocka_unit_test(an_append_that_failed_leaves_the_old_rows),
         cmocka_unit_test(a_lost_logical_type_is_not_passed_over),
         cmocka_unit_test(a_named_schema_is_compared_with_a_footer_that_parses),
+        cmocka_unit_test(an_element_that_has_lost_its_end_is_not_mended),
         cmocka_unit_test(a_flip_in_the_footer_seldom_costs_a_row),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
