@@ -1,4 +1,3 @@
-#include "costly_column.h"
 #include "findings.h"
 #include "format.h"
 #include "repair_note.h"

@@ -1,5 +1,6 @@
 #include "findings.h"
 
+#include <creak/file.h>
 #include <inttypes.h>
 
 static void print_finding(output *out, const char *colour, const char *label, const creak_error *finding) {
@@ -110,4 +111,52 @@ creak_report *report_of_error(creak_error *error) {
     creak_report *report = creak_report_of_error(error);
     creak_error_free(error);
     return report;
+}
+
+/* The column that every error names, if they are all damage and have left no row; or NULL. */
+static const char *only_damaged_column(const creak_report *report) {
+    const char *column = creak_error_column(creak_report_error(report, 0));
+    if (!column || !creak_report_file(report) || creak_report_rows(report) > 0 ||
+        creak_report_count(report, CREAK_COUNT_FINDINGS_DROPPED) > 0)
+        return NULL;
+    const creak_error *error;
+    for (int64_t i = 0; (error = creak_report_error(report, i)); i++)
+        if (!creak_error_is(error, CREAK_READ_INVALID) || !creak_error_column(error) ||
+            strcmp(creak_error_column(error), column) != 0)
+            return NULL;
+    return column;
+}
+
+/* The top-level column in which a leaf lies, unless that is the only one. */
+static const char *column_to_leave_out(const creak_field *root, const char *leaf_path) {
+    for (int32_t i = 0; creak_field_child_count(root) > 1 && i < creak_field_child_count(root); i++) {
+        const char *path = creak_field_path(creak_field_child(root, i));
+        size_t length = strlen(path);
+        if (strncmp(path, leaf_path, length) == 0 && (leaf_path[length] == '.' || !leaf_path[length]))
+            return path;
+    }
+    return NULL;
+}
+
+/* Damage puts the page before it in doubt, so another chunk may be flawed without an error of its own. */
+void print_costly_column(output *out, const creak_scan *scan, int64_t index, const creak_report *report) {
+    const char *leaf_path = only_damaged_column(report);
+    creak_file *file = NULL;
+    if (leaf_path)
+        creak_error_free(creak_file_open(scan, index, &file));
+    const creak_metadata *metadata = creak_file_metadata(file);
+    int64_t flawed = creak_report_count(report, CREAK_COUNT_CHUNKS_NOT_READ) +
+                     creak_report_count(report, CREAK_COUNT_CHUNKS_PARTLY_READ);
+    const char *column = file && flawed == creak_metadata_row_groups(metadata)
+                             ? column_to_leave_out(creak_metadata_schema(metadata), leaf_path)
+                             : NULL;
+    if (column) {
+        start_note(out);
+        output_text(out, "The damage in column '");
+        output_escaped(out, bytes_of(column));
+        output_text(out, "' costs every row. Leaving that column out keeps ");
+        output_count(out, creak_metadata_rows(metadata), "row");
+        output_text(out, ": see creak cat --salvage --exclude-columns.\n");
+    }
+    creak_file_free(file);
 }

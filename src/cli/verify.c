@@ -1,4 +1,3 @@
-#include "costly_column.h"
 #include "damage_map.h"
 #include "findings.h"
 #include "progress.h"

@@ -99,13 +99,14 @@ static row_range wanted_among(const delivery *state, row_range rows) {
 }
 
 /* Consumes the error, and returns whether the read goes on. Damage to rows of which none is wanted costs nothing. */
-static bool report_loss(delivery *state, creak_error *error, row_range rows) {
+static bool report_loss(delivery *state, creak_error *error, row_range rows, bool has_doubt) {
     row_range lost = wanted_among(state, rows);
     if (state->ledger->salvages && rows.start < rows.end && lost.start == lost.end && !(error = error_only_io(error)))
         return true;
     const int64_t *total = &state->ledger->report->counts[CREAK_COUNT_ROWS_LOST];
     state->rows_unaccounted -= *total;
-    bool goes_on = ledger_add_loss(state->ledger, error, head(state)->first_row + lost.start, lost.end - lost.start);
+    bool goes_on = ledger_add_doubted_loss(state->ledger, error, head(state)->first_row + lost.start,
+                                           lost.end - lost.start, has_doubt);
     state->rows_unaccounted += *total;
     return goes_on;
 }
@@ -115,10 +116,7 @@ static bool report_piece(delivery *state, track *this_track) {
     piece *latest = &this_track->current;
     creak_error *error = latest->error;
     latest->error = NULL;
-    if (latest->has_doubt)
-        error = error_with_more(error,
-                                "; the page before it has no CRC, and is dropped since the damage may reach into it");
-    if (error && !report_loss(state, error, (row_range){latest->first_row, piece_end(latest)}))
+    if (error && !report_loss(state, error, (row_range){latest->first_row, piece_end(latest)}, latest->has_doubt))
         return false;
     return !state->ledger->gave_up_file && give_warnings(state, this_track);
 }
@@ -156,7 +154,7 @@ static bool next_selection(delivery *state) {
         if (!report_piece(state, each))
             return false;
     }
-    return !next->error || report_loss(state, creak_error_copy(next->error), next->rows);
+    return !next->error || report_loss(state, creak_error_copy(next->error), next->rows, false);
 }
 
 /* Sets `*end` to where the shortest piece at the position ends, or the longest lost one. */
@@ -279,7 +277,7 @@ static bool deliver(delivery *state, int64_t end, int64_t most, batch *out) {
     } else if (!error) {
         move_to(state, state->position + rows);
         state->stride = MIN(2 * state->stride, in->plan.options->batch_rows);
-    } else if (report_loss(state, error, spoilt)) {
+    } else if (report_loss(state, error, spoilt, false)) {
         state->lost_until = spoilt.end;
     }
     return out->columns.length > 0;
@@ -295,7 +293,7 @@ static void begin_lane(delivery *state) {
     ledger_count(state->ledger, CREAK_COUNT_ROWS_PRUNED, in->pruned_rows);
     ledger_count(state->ledger, CREAK_COUNT_ROW_GROUPS_PRUNED, in->pruned_rows && in->plan.wanted.count == 0);
     if (in->error && !state->ledger->gave_up_file)
-        report_loss(state, creak_error_copy(in->error), (row_range){0, in->rows});
+        report_loss(state, creak_error_copy(in->error), (row_range){0, in->rows}, false);
 }
 
 static bool lane_is_lost(const delivery *state) {

@@ -1,6 +1,7 @@
 #include "reader/ledger.h"
 
 #include "damage/realign.h"
+#include "reader/consequences.h"
 
 #include <stdlib.h>
 
@@ -71,32 +72,16 @@ static creak_error **earlier_listing(const ledger *record, const creak_error *er
     return NULL;
 }
 
-/* Where a file ends inside a row group, every later column is missing too, and only the first is worth listing.
- * Likewise, the end of a chunk that has moved is not where the footer says either. */
-static bool follows_from_latest(const ledger *record, const creak_error *error, row_range rows) {
-    const error_list *errors = &record->report->errors;
-    const creak_error *latest = errors->count > record->errors_before ? errors->items[errors->count - 1] : NULL;
-    int64_t first, count;
-    if (!creak_error_lost_rows(latest, &first, &count))
-        return false;
-    int32_t cause = creak_error_reason(latest), reason = creak_error_reason(error);
-    place here = error_place(error), there = error_place(latest);
-    bool is_cut = cause == CREAK_REASON_FILE_TRUNCATED && reason == cause;
-    bool has_moved = cause == CREAK_REASON_OFFSETS_SHIFTED && reason == CREAK_REASON_PAGE_HEADER_INVALID && count > 0 &&
-                     here.row_group == there.row_group && here.leaf == there.leaf;
-    return (is_cut || has_moved) && first <= rows.start && rows.end <= first + count;
-}
-
 /* Consumes the error. False without memory, and then nothing is counted. */
-static bool list_loss(ledger *record, creak_error *error, row_range rows) {
-    if (follows_from_latest(record, error, rows)) {
+static bool list_loss(ledger *record, creak_error *error, row_range rows, bool has_doubt) {
+    const error_list *errors = &record->report->errors;
+    if (errors->count > record->errors_before && error_follows_from(errors->items[errors->count - 1], error, rows)) {
         creak_error_free(error);
         return true;
     }
     row_range listed = rows;
     creak_error **earlier = earlier_listing(record, error, &listed);
-    /* Of two wordings, the longer also says that a page is in doubt. */
-    if (earlier && strlen(creak_error_message(*earlier)) >= strlen(creak_error_message(error))) {
+    if (earlier && !has_doubt) {
         creak_error_free(error);
         error = creak_error_copy(*earlier);
     }
@@ -115,7 +100,10 @@ static bool list_loss(ledger *record, creak_error *error, row_range rows) {
     return true;
 }
 
-bool ledger_add_loss(ledger *record, creak_error *error, int64_t first_row, int64_t rows) {
+bool ledger_add_doubted_loss(ledger *record, creak_error *error, int64_t first_row, int64_t rows, bool has_doubt) {
+    if (has_doubt)
+        error = error_with_more(error,
+                                "; the page before it has no CRC, and is dropped since the damage may reach into it");
     error = final_error(record, error);
     if (!record->salvages || !error_is_loss(error)) {
         error_keep_first(&record->failure, error);
@@ -132,8 +120,9 @@ bool ledger_add_loss(ledger *record, creak_error *error, int64_t first_row, int6
         record->gave_up_file = true;
         rows = record->file->metadata->rows - first_row;
     }
-    bool is_listed = rows == CREAK_UNKNOWN ? report_add(record->report, &record->report->errors, error)
-                                           : list_loss(record, error, (row_range){first_row, first_row + rows});
+    bool is_listed = rows == CREAK_UNKNOWN
+                         ? report_add(record->report, &record->report->errors, error)
+                         : list_loss(record, error, (row_range){first_row, first_row + rows}, has_doubt);
     if (!is_listed)
         error_keep_first(&record->failure, error_no_memory(record->file ? record->file->input.name : NULL));
     return !record->failure;

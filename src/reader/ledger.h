@@ -28,10 +28,14 @@ typedef struct ledger {
 void ledger_enter_file(ledger *record, const creak_file *file);
 void ledger_clear(ledger *record);
 
-/* Both consume the error. Under salvage the first reports it and lets the read go on, unless the fault lies with the
- * caller or the memory; it returns whether the read goes on. `rows` is CREAK_UNKNOWN where the loss has no range. A
- * fault that is met again, and costs neighbouring rows, is listed once. */
-bool ledger_add_loss(ledger *record, creak_error *error, int64_t first_row, int64_t rows);
+/* These consume the error. Under salvage the first two report it and let the read go on, unless the fault lies with the
+ * caller or the memory; they return whether the read goes on. `rows` is CREAK_UNKNOWN where the loss has no range. A
+ * fault that is met again, and costs neighbouring rows, is listed once. `has_doubt` if some of the rows decoded, and
+ * are lost because their page touches the damage. */
+bool ledger_add_doubted_loss(ledger *record, creak_error *error, int64_t first_row, int64_t rows, bool has_doubt);
+static inline bool ledger_add_loss(ledger *record, creak_error *error, int64_t first_row, int64_t rows) {
+    return ledger_add_doubted_loss(record, error, first_row, rows, false);
+}
 void ledger_stop(ledger *record, creak_error *error);
 /* Consumes the warning, which may be NULL. False without memory. */
 bool ledger_warn(ledger *record, creak_error *warning);

@@ -94,14 +94,16 @@ static creak_error *add_selection(const projection *wanted, selection_list *list
     return error || LIST_PUSH(list, chosen) ? error : error_no_memory(first_file(wanted));
 }
 
-static creak_error *select_all(const projection *wanted, creak_report *unreadable, selection_list *out) {
+static creak_error *select_all(projection *wanted, selection_list *out) {
     const creak_field *root = schema_of(wanted)->root;
     for (int32_t i = 0; i < root->child_count; i++) {
         creak_error *error = add_selection(wanted, out, (selection){&root->children[i], root->children[i].name, true});
-        if (error && (!unreadable || creak_error_is(error, CREAK_IO)))
+        if (error && (!wanted->schema->scan->options.is_audit || creak_error_is(error, CREAK_IO)))
             return error;
-        if (error && !report_add(unreadable, &unreadable->errors, error))
+        if (error && !LIST_PUSH(&wanted->unreadable, error)) {
+            creak_error_free(error);
             return error_no_memory(first_file(wanted));
+        }
     }
     return NULL;
 }
@@ -131,14 +133,14 @@ static creak_error *select_paths(const projection *wanted, field_finder *finder,
     return error;
 }
 
-static creak_error *select_output(projection *wanted, creak_report *unreadable, selection_list *out) {
+static creak_error *select_output(projection *wanted, selection_list *out) {
     const creak_scan *scan = wanted->schema->scan;
     if (scan->selects_nothing)
         return NULL;
     field_finder finder = {.root = schema_of(wanted)->root};
     creak_error *error = mark_exclusions(wanted, &finder);
     if (!error)
-        error = scan->columns.count ? select_paths(wanted, &finder, out) : select_all(wanted, unreadable, out);
+        error = scan->columns.count ? select_paths(wanted, &finder, out) : select_all(wanted, out);
     field_finder_clear(&finder);
     return error;
 }
@@ -247,12 +249,11 @@ static bool build_fields(projection *wanted, const selection_list *columns, cons
     return true;
 }
 
-creak_error *projection_build(const scan_schema *columns, const bound_filter *filter, creak_report *unreadable,
-                              projection *out) {
+creak_error *projection_build(const scan_schema *columns, const bound_filter *filter, projection *out) {
     *out = (projection){.schema = columns, .filter = filter};
     selection_list output = {0};
     selection_list filtered = {0};
-    creak_error *error = select_output(out, unreadable, &output);
+    creak_error *error = select_output(out, &output);
     const creak_field *target;
     for (int32_t i = 0; !error && filter && (target = bound_filter_column(filter, i)); i++)
         error = add_selection(out, &filtered, (selection){target, target->name, false});
@@ -267,6 +268,7 @@ creak_error *projection_build(const scan_schema *columns, const bound_filter *fi
 }
 
 void projection_clear(projection *wanted) {
+    error_list_clear(&wanted->unreadable);
     free(wanted->fields);
     free(wanted->links);
     free(wanted->is_excluded);

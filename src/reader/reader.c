@@ -89,11 +89,11 @@ static creak_error *report_left_out(reader *read) {
     return ledger_add_loss(&read->ledger, error, 0, CREAK_UNKNOWN) ? NULL : creak_error_copy(read->ledger.failure);
 }
 
-/* A change outside the chunks costs salvage no row, as each chunk is compared on its own. Whoever taps the read reports
+/* A change outside the chunks costs salvage no row, as each chunk is compared on its own. An audit reports
  * on the file as a whole. */
 static creak_error *report_baseline(reader *read) {
     const creak_file *file = read->current->file;
-    if (read->planner.tap)
+    if (read->scan->options.is_audit)
         return NULL;
     if (file->change && !read->ledger.salvages)
         return creak_error_copy(file->change);
@@ -196,18 +196,18 @@ static creak_error *find_schema(reader *read, added_set unknown) {
     return error ? error : scan_schema_finish(&read->schema);
 }
 
-static creak_error *bind_columns(reader *read, const chunk_tap *tap) {
+static creak_error *bind_columns(reader *read) {
     const creak_scan *scan = read->scan;
     const char *name = reader_file_name(read);
     creak_error *error =
         scan->filter ? filter_bind(scan->filter, &read->schema.all.schema, &scan->options, name, &read->filter) : NULL;
     if (!error)
-        error = projection_build(&read->schema, read->filter, tap ? read->ledger.report : NULL, &read->projection);
+        error = projection_build(&read->schema, read->filter, &read->projection);
     return scan_schema_explain(&read->schema, error);
 }
 
 /* Which columns are read shows only once they are bound, so a change of units binds them again. */
-static creak_error *choose_timestamp_units(reader *read, const chunk_tap *tap) {
+static creak_error *choose_timestamp_units(reader *read) {
     retyped_leaves retyped = {0};
     creak_error *error =
         find_timestamp_units(&read->projection, &read->files, read->rows_before_tail, read->ledger.report, &retyped);
@@ -217,7 +217,7 @@ static creak_error *choose_timestamp_units(reader *read, const chunk_tap *tap) {
         read->projection = (projection){0};
         read->filter = NULL;
         error = schema_union_retype(&read->schema.all, retyped.items, retyped.count)
-                    ? bind_columns(read, tap)
+                    ? bind_columns(read)
                     : error_no_memory(reader_file_name(read));
     }
     free(retyped.items);
@@ -225,19 +225,24 @@ static creak_error *choose_timestamp_units(reader *read, const chunk_tap *tap) {
 }
 
 /* Everything that follows from the scan's schema. */
-static creak_error *resolve(reader *read, const chunk_tap *tap) {
+static creak_error *resolve(reader *read) {
     const char *name = reader_file_name(read);
-    creak_error *error = bind_columns(read, tap);
-    if (error || (error = choose_timestamp_units(read, tap)))
+    creak_error *error = bind_columns(read);
+    if (error || (error = choose_timestamp_units(read)))
         return error;
     read->planner.filter = read->filter;
-    read->planner.tap = tap;
     read->delivery = (delivery){
         .projection = &read->projection, .filter = read->filter, .schedule = &read->schedule, .ledger = &read->ledger};
     if (!delivery_start(&read->delivery))
         return error_no_memory(name);
     if (!read->current)
         return NULL;
+    /* The other columns are audited beside one whose type cannot be read, but no row is whole without it. */
+    const error_list *unreadable = &read->projection.unreadable;
+    for (size_t i = 0; i < unreadable->count; i++)
+        if (!ledger_add_loss(&read->ledger, creak_error_copy(unreadable->items[i]), 0,
+                             read->current->file->metadata->rows))
+            return creak_error_copy(read->ledger.failure);
     file_queue_bind(&read->files, &read->projection);
     return read->current->error ? creak_error_copy(read->current->error) : begin_file(read);
 }
@@ -287,9 +292,10 @@ static creak_error *try_to_open(const creak_scan *scan, const chunk_tap *tap, ad
         return error_no_memory(NULL);
     read->scan = scan_copy(scan);
     creak_error *error = prepare(read);
+    read->planner.tap = tap;
     if (!error)
         error = find_schema(read, unknown);
-    if (!error && (error = resolve(read, tap)) && read->current)
+    if (!error && (error = resolve(read)) && read->current)
         error = file_final_error(read->current->file, error);
     return error;
 }
@@ -450,7 +456,7 @@ row_ranges reader_take_lost_rows(reader *read) {
 creak_report *reader_report(const reader *read) {
     creak_report *report = report_copy(read->ledger.report);
     if (report)
-        report->rows -= read->ledger.rows_withdrawn;
+        report->rows = read->projection.unreadable.count ? 0 : report->rows - read->ledger.rows_withdrawn;
     if (report && read->current)
         queued_file_add_traffic(read->current, report);
     if (!report || !read->ledger.failure)

@@ -96,8 +96,6 @@ static bool share_out(examination *exam) {
         if (group && creak_error_reason(error) == CREAK_REASON_SORT_ORDER_MISMATCH &&
             creak_error_page(error) == CREAK_UNKNOWN)
             group->has_false_order = true;
-        if (group && creak_error_reason(error) == CREAK_REASON_FOOTER_INVALID)
-            group->has_false_order = true;
     }
     return true;
 }

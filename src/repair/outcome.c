@@ -23,12 +23,12 @@ static bool costs_rows(const examination *exam, const creak_error *finding) {
     return rows > 0 || !group || (group->lost.count && !reason_is_false_claim(creak_error_reason(finding)));
 }
 
-/* Each audit repeats what is wrong with the schema. */
-static bool is_repeated(const error_list *listed, const creak_error *finding) {
-    for (size_t i = 0; i < listed->count && creak_error_row_group(finding) == CREAK_UNKNOWN; i++)
-        if (strcmp(creak_error_message(listed->items[i]), creak_error_message(finding)) == 0)
-            return true;
-    return false;
+/* Each audit repeats what is wrong with the file as a whole. */
+static bool is_news(const examination *exam, const creak_error *finding) {
+    int64_t rows = 0;
+    creak_error_lost_rows(finding, NULL, &rows);
+    return creak_error_row_group(finding) == CREAK_UNKNOWN ? exam->first_group == 0
+                                                           : rows > 0 || examined_group(exam, finding);
 }
 
 static bool add_findings(creak_report *report, const examination *exam) {
@@ -40,7 +40,7 @@ static bool add_findings(creak_report *report, const examination *exam) {
                            : creak_error_is(finding, CREAK_READ_INVALID)
                                ? &report->repair.mended
                                : &report->warnings; /* an index or a filter that could not be read */
-        is_added &= is_repeated(&report->errors, finding) || add(report, list, finding);
+        is_added &= !is_news(exam, finding) || add(report, list, finding);
     }
     return is_added;
 }

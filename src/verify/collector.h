@@ -4,6 +4,7 @@
 #define CREAK_VERIFY_COLLECTOR_H
 
 #include "errors/report.h"
+#include "reader/consequences.h"
 #include "reader/decode/plan.h"
 #include "reader/judge/claims.h"
 
@@ -37,12 +38,6 @@ typedef enum warning_kind {
     WARN_SIGNATURE,
     WARNING_KINDS,
 } warning_kind;
-
-typedef struct finding {
-    creak_error *error;
-    int32_t leaf;    /* CREAK_UNKNOWN if it names no column */
-    int64_t repeats; /* later findings that were merged into it */
-} finding;
 
 /* The first in file order, up to the cap, are always among those that are kept. */
 typedef struct finding_list {

@@ -96,11 +96,6 @@ static creak_error *open_reader(creak_scan *scan, const chunk_tap *tap, reader *
     return reader_open(scan, tap, out);
 }
 
-/* The other columns are audited beside one whose type cannot be read, but no row is whole without it. */
-static bool lacks_a_column(const reader *read, const creak_file *file) {
-    return reader_schema(read)->child_count < file->metadata->schema.root->child_count;
-}
-
 static creak_report *audit_file(const file_audit *job, finding_collector *collector, creak_file *file) {
     chunk_tap tap = chunks_tap(collector);
     creak_scan *scan = scan_of_file(job->scan, file);
@@ -110,10 +105,6 @@ static creak_report *audit_file(const file_audit *job, finding_collector *collec
     if (error)
         return audit_failure(file->input.name, collector->max_findings, error);
     creak_report *report = read_through(job, collector, read);
-    if (report && lacks_a_column(read, file)) {
-        report->counts[CREAK_COUNT_ROWS_LOST] = file->metadata->rows;
-        report->rows = 0;
-    }
     reader_close(read);
     if (!report)
         return NULL;
@@ -231,10 +222,6 @@ creak_report *audit_selection(const file_audit *job, creak_scan *scan, const chu
         error ? audit_failure(file->input.name, collector.max_findings, error) : read_through(job, &collector, read);
     if (!error)
         *lost = reader_take_lost_rows(read);
-    if (!error && scan_reads_all_columns(scan) && lacks_a_column(read, file)) {
-        lost->count = 0;
-        collector.out_of_memory |= !ranges_add(lost, 0, file->metadata->rows);
-    }
     reader_close(read);
     return with_findings(report, &collector);
 }

@@ -45,10 +45,10 @@ static bool add_key(sort_audit *audit, thrift_list *declared) {
     thrift_fault problem;
     creak_error *error = NULL;
     if (!thrift_next_struct(declared, &layout_sorting_column, &claimed, &problem))
-        error =
-            ERROR_AT(group_place(audit), FOOTER_INVALID, "The row group's sort order does not parse: %s", problem.text);
+        error = ERROR_AT(group_place(audit), SORT_ORDER_MISMATCH, "The row group's sort order does not parse: %s",
+                         problem.text);
     else if (claimed.column_idx < 0 || claimed.column_idx >= columns->leaf_count)
-        error = ERROR_AT(group_place(audit), FOOTER_INVALID,
+        error = ERROR_AT(group_place(audit), SORT_ORDER_MISMATCH,
                          "The footer says that the row group is sorted by column %" PRId32 ", but there are %" PRId32,
                          claimed.column_idx, columns->leaf_count);
     collect_error(audit->collector, NULL, error);

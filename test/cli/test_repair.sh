@@ -15,7 +15,7 @@ is words 'Saved 7 rows in b.parquet, with a checksum on every page.' 'Lost 5 row
 has report.json '"lost": [{"first_row": 5, "rows": 5}], "errors": [{'
 
 run 5 repair --output c.parquet repair/dictionary-changed.parquet
-has err '--trust-values keeps them'
+has err '--trust-values keeps the rows'
 has err 'No row was saved, so nothing was written.'
 [ ! -e c.parquet ] || fail 'there is an output'
 run 0 repair --output c.parquet --trust-values repair/dictionary-changed.parquet

@@ -71,7 +71,8 @@ static void sweep_workloads(sweep *each) {
     for (const workload *work = workloads; work->path; work++) {
         creak_bytes bytes = load(work->path);
         reading clean = workload_run(work, &(faulty_file){.bytes = bytes, .until_fault = -1});
-        if (!strstr(work->path, "audit/") && !strstr(work->path, "encrypted/")) /* which hold files of both kinds */
+        /* These folders hold files of both kinds. */
+        if (!strstr(work->path, "audit/") && !strstr(work->path, "encrypted/") && !strstr(work->path, "evidence/"))
             assert_int_equal(creak_error_is(clean.error, CREAK_READ_INVALID), strstr(work->path, "corrupt/") != NULL);
         each(work, &clean, bytes, &failures);
         reading_clear(&clean);

@@ -144,6 +144,11 @@ const workload workloads[] = {
     {.path = "sound/codec-brotli-v1.parquet"},
 #endif
     {.path = "audit/bloom-denies-dictionary-entry.parquet", .way = BY_AUDIT},
+    {.path = "evidence/all-pages-swapped.parquet", .way = BY_AUDIT},
+    {.path = "evidence/denied.parquet", .way = BY_AUDIT},
+    {.path = "evidence/out-of-order.parquet", .way = BY_AUDIT},
+    {.path = "evidence/nulls-of-chunk.parquet"},
+    {.path = "evidence/zeros-in-dictionary.parquet"},
     {.path = "audit/chunk-bookkeeping-wrong.parquet", .way = BY_AUDIT},
     {.path = "audit/index-minimum-too-high.parquet", .way = BY_AUDIT},
     {.path = "audit/legacy-type-differs.parquet"},

@@ -137,7 +137,7 @@ creak_error *error_against_values(creak_error *error, bool is_verified) {
     /* The advice for a false claim is to ignore it. */
     error =
         error_with_cause(error, NULL, "The values may be damaged. Compare the file with another copy, or restore it.");
-    return error_with_hint(error, "trust-values", "keeps them");
+    return error_with_hint(error, "trust-values", "keeps the rows");
 }
 
 static creak_error *check_nulls(page_judge *judge, page_reader *pages) {
