@@ -37,7 +37,9 @@ static creak_error *test_column_index(page_sampler *sampler, column_index stated
     const leaf *column = &sampler->taken->columns->leaves[number];
     int64_t count = stated.null_pages.count;
     creak_error *error = NULL;
-    *holds = stated.min_values.count == count && stated.max_values.count == count;
+    /* Writers give INT96 no index, whatever its order. */
+    *holds = stated.min_values.count == count && stated.max_values.count == count &&
+             column->physical != PHYSICAL_INT96 && sort_order_of(column) != SORT_NONE;
     for (uint32_t i = 0; *holds && !error && i < count; i++) {
         const found_page *found = &sampler->taken->pages.items[first + i];
         bool is_null_page = thrift_next_bool(&stated.null_pages);
@@ -57,8 +59,15 @@ creak_error *mark_chunks_by_column_indexes(page_sampler *sampler, page_list *tak
     creak_error *error = NULL;
     bool holds = taken->stretches.count && start->starts_file && !taken->has_moved_pages;
     uint32_t next = 0;
+    int64_t group_rows = 0;
     for (size_t i = 0; holds && i < taken->column_indexes.count; next += parts[i++].pages) {
         if (parts[i].pages > start->end - next)
+            break;
+        int32_t column = (int32_t)(i % (size_t)taken->columns->leaf_count);
+        uint32_t end = next + parts[i].pages;
+        int64_t rows = page_list_rows_before(taken, end, column) - page_list_rows_before(taken, next, column);
+        group_rows = column ? group_rows : rows;
+        if (rows != group_rows || (end < start->end && !may_start_chunk(&taken->pages.items[end])))
             break;
         if (parts[i].is_placed) {
             holds = parts[i].first == next;
@@ -72,10 +81,10 @@ creak_error *mark_chunks_by_column_indexes(page_sampler *sampler, page_list *tak
         holds = bytes.data && thrift_parse(&layout_column_index, &in, &stated, &unused) &&
                 stated.null_pages.count == parts[i].pages && parts[i].pages > 0;
         if (holds)
-            error = test_column_index(sampler, stated, next, (int32_t)(i % (size_t)taken->columns->leaf_count), &holds);
+            error = test_column_index(sampler, stated, next, column, &holds);
         free((void *)bytes.data);
         if (holds)
-            page_list_mark_chunk(taken, next, next + parts[i].pages);
+            page_list_mark_chunk(taken, next, end);
     }
     return error;
 }
