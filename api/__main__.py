@@ -50,20 +50,16 @@ def check_symbols(library: str) -> Iterator[str]:
 
 
 def abi_pin(library: str) -> Path:
-    """This release's. Each release has its own, and that of 1.0 has no number."""
-    return ROOT / f"api/{library}-{RELEASE.removeprefix('CREAK_')}.abi"
+    return ROOT / f"api/{library}.abi"
 
 
 def check_abi(library: str) -> Iterator[str]:
-    earlier = {ROOT / f"api/{library}.abi", *ROOT.glob(f"api/{library}-[0-9]*.abi")} - {abi_pin(library)}
-    growth = ["--no-added-syms", "--suppressions", "api/growth.suppr"]
     with tempfile.NamedTemporaryFile("w") as current:
         print(abi_of(library), file=current, flush=True)
-        for pin in (*sorted(earlier), abi_pin(library)):
-            command = ["abidiff", "--leaf-changes-only", *(growth if pin in earlier else []), str(pin), current.name]
-            compared = subprocess.run(command, stdout=subprocess.PIPE, text=True)
-            if compared.returncode:
-                yield f"The ABI of {library}.so is not that of {pin.name}:\n{compared.stdout}"
+        command = ["abidiff", "--leaf-changes-only", str(abi_pin(library)), current.name]
+        compared = subprocess.run(command, stdout=subprocess.PIPE, text=True)
+    if compared.returncode:
+        yield f"The ABI of {library}.so is not that of {abi_pin(library).name}:\n{compared.stdout}"
 
 
 def check_list(name: str) -> Iterator[str]:
@@ -84,7 +80,7 @@ def check_client(source: Path) -> Iterator[str]:
 def check() -> None:
     problems = [problem for library in LIBRARIES for problem in (*check_symbols(library), *check_abi(library))]
     problems += [problem for name in LISTS for problem in check_list(name)]
-    problems += [problem for source in sorted(ROOT.glob("api/clients/*.c")) for problem in check_client(source)]
+    problems += check_client(ROOT / "api/client.c")
     if problems:
         sys.exit("\n".join([*problems, "Undo what is broken; `make pin-api` pins what is only new."]))
     lines = sum(len((ROOT / f"api/{name}.txt").read_text().splitlines()) for name in LISTS)

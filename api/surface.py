@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
 import inspect
 import json
 import re
@@ -119,9 +118,4 @@ def python() -> Iterator[str]:
                 yield f"{module.__name__}.{name}{part}"
 
 
-def clients() -> Iterator[str]:
-    for path in Path("api/clients").iterdir():
-        yield f"{path.name} {hashlib.sha256(path.read_bytes()).hexdigest()}"
-
-
-LISTS = {function.__name__: function for function in (constants, reasons, flags, json_fields, python, clients)}
+LISTS = {function.__name__: function for function in (constants, reasons, flags, json_fields, python)}

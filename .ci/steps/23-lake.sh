@@ -2,3 +2,4 @@
 set -euo pipefail
 source .ci/need-checks.sh
 $check check_lake.py
+$check check_gate.py

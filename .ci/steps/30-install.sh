@@ -1,5 +1,4 @@
 #!/usr/bin/env bash
 # make install from the tarball and from a clone, the Debian package, the wheel and pip, each used from outside the checkout.
 set -euo pipefail
-scripts/install-packages g++ cmake dpkg-dev git
 packaging/test-install

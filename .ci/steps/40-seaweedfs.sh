@@ -1,7 +1,6 @@
 #!/usr/bin/env bash
 # The remote source against a real S3 gateway, which the test starts on loopback.
 set -euo pipefail
-scripts/install-packages curl openssl
 if ! command -v weed >/dev/null; then
     PATH=$PATH:$(scripts/conda-env seaweedfs seaweedfs)/bin
 fi

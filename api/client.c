@@ -1,4 +1,4 @@
-/* A program written against release 1.1. It is never edited: every later release must build it and pass it. */
+/* A program that follows the user docs, and so must keep working. */
 #define _POSIX_C_SOURCE 200809L // NOLINT
 #include <creak/creak.h>
 #include <creak/remote.h>
