@@ -100,6 +100,13 @@ static bool may_be_early_drill(const marked_values *found, creak_bytes created_b
            starts_with(created_by, "parquet-mr version 1.8.1-drill");
 }
 
+/* Spark always writes marks, and they follow the schema, so a footer that was cut short has only this. */
+static bool has_root_of_spark(thrift_list elements) {
+    schema_element root;
+    return elements.count > 0 && thrift_next_struct(&elements, &layout_schema_element, &root, &(thrift_fault){0}) &&
+           is_text(root.name, "spark_schema");
+}
+
 calendar_marks calendar_marks_read(const file_meta_data *footer) {
     marked_values found = {0};
     key_value entry;
@@ -115,6 +122,8 @@ calendar_marks calendar_marks_read(const file_meta_data *footer) {
             return marks_of_spark(&found, footer->created_by);
     if (found.has[HIVE_PROLEPTIC])
         return marks_of_hive(&found);
+    if (has_root_of_spark(footer->schema))
+        return (calendar_marks){CALENDAR_LOST, CALENDAR_JULIAN_LOCAL, CALENDAR_JULIAN_LOCAL};
     return (calendar_marks){.dates =
                                 may_be_early_drill(&found, footer->created_by) ? CALENDAR_SHIFTED : CALENDAR_UNSTATED};
 }
@@ -137,7 +146,7 @@ static calendar marked_calendar(calendar_marks marks, const leaf *column) {
 
 calendar calendar_of(calendar_marks marks, const leaf *column, int64_t option) {
     calendar marked = option == CREAK_CALENDAR_STORED ? CALENDAR_GREGORIAN : marked_calendar(marks, column);
-    if (option == CREAK_CALENDAR_JULIAN && (marked == CALENDAR_UNSTATED || marked == CALENDAR_JULIAN_LOCAL))
+    if (option == CREAK_CALENDAR_JULIAN && (marked == CALENDAR_UNSTATED || !calendar_is_exact(marked)))
         return CALENDAR_JULIAN;
     return marked == CALENDAR_UNSTATED ? CALENDAR_GREGORIAN : marked;
 }
@@ -145,6 +154,7 @@ calendar calendar_of(calendar_marks marks, const leaf *column, int64_t option) {
 /* Drill itself takes a date after the year 5000 for a shifted one, which would spoil 9999-12-31. */
 day_range calendar_plain_days(calendar used) {
     switch (used) {
+    case CALENDAR_LOST:
     case CALENDAR_JULIAN: return (day_range){FIRST_GREGORIAN_DAY, INT64_MAX};
     case CALENDAR_JULIAN_LOCAL: return (day_range){FIRST_DAY_OF_1900, INT64_MAX};
     case CALENDAR_SHIFTED: return (day_range){INT64_MIN, LAST_DAY_OF_9999};

@@ -10,8 +10,14 @@ typedef enum calendar {
     CALENDAR_GREGORIAN,
     CALENDAR_JULIAN,       /* up to October 1582, and in UTC */
     CALENDAR_JULIAN_LOCAL, /* in another zone or an unknown one, whose offsets before 1900 Java has changed too */
+    CALENDAR_LOST,         /* Spark's dates, in a footer that was rebuilt without its marks */
     CALENDAR_SHIFTED,      /* Drill's dates, which are 13,364 years late (DRILL-4203) */
 } calendar;
+
+/* Whether the days that it moves can be converted. */
+static inline bool calendar_is_exact(calendar used) {
+    return used != CALENDAR_JULIAN_LOCAL && used != CALENDAR_LOST;
+}
 
 #define SPARK_SCHEMA_KEY "org.apache.spark.sql.parquet.row.metadata"
 #define SPARK_LEGACY_DATES_KEY "org.apache.spark.legacyDateTime"
@@ -36,7 +42,7 @@ typedef struct day_range {
 } day_range;
 day_range calendar_plain_days(calendar used);
 
-/* The Gregorian day that has the date of this one. `used` is not CALENDAR_JULIAN_LOCAL. */
+/* The Gregorian day that has the date of this one. Outside its plain days, `used` must be exact. */
 int64_t calendar_gregorian_day(calendar used, int64_t day);
 
 #endif

@@ -18,6 +18,7 @@ static creak_error *read_some(rig *test, const char *url) {
         error = input_read(&in, place_of_file(in.name), offsets[i], bytes, sizeof bytes);
         assert_true(error || !memcmp(bytes, (const uint8_t *)test->object.bytes + offsets[i], sizeof bytes));
     }
+    error = error ? error : input_check_unchanged(&in);
     input_close(&in);
     return error;
 }
@@ -55,6 +56,8 @@ static void sweep(rig *test, const char *location, const step *steps, size_t cou
 
 static void over_http(void **state) {
     rig *test = *state;
+    test->object.etag = NULL;
+    server_put(test->server, test->object);
     const char *url = said("http://me:secret@%s?query", test->url + strlen("http://"));
     setenv("SSL_CERT_FILE", "unused.pem", 1);
     const step steps[] = {{ANSWER, 307, "Location: /moved\r\n", NULL}, {.action = SERVE}};

@@ -50,10 +50,12 @@ static bool fail_with_hint(fault *problem, const char *option, const char *effec
 
 static bool to_gregorian(calendar used, int64_t a_day, int128 *count, fault *problem) {
     int64_t day = used == CALENDAR_GREGORIAN ? 0 : (int64_t)floor_divide(*count, a_day);
-    if (used == CALENDAR_JULIAN_LOCAL && day < calendar_plain_days(used).first)
-        return FAIL(problem, JULIAN_CALENDAR,
-                    "Spark wrote a timestamp from before 1900 in its old calendar, and in a time zone that is unknown "
-                    "or not UTC") ||
+    if (!calendar_is_exact(used) && day < calendar_plain_days(used).first)
+        return FAIL(problem, JULIAN_CALENDAR, "%s",
+                    used == CALENDAR_LOST
+                        ? "Spark wrote a date from before 1582, and the footer no longer says in which calendar"
+                        : "Spark wrote a timestamp from before 1900 in its old calendar, and in a time zone that is "
+                          "unknown or not UTC") ||
                fail_with_hint(problem, "calendar",
                               "set to julian converts it as if in UTC, and set to stored leaves it as it is");
     *count += (int128)(calendar_gregorian_day(used, day) - day) * a_day;
