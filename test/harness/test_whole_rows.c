@@ -341,7 +341,7 @@ static void the_breaks_of_a_chunk_are_charged_to_the_memory_limit(void **state) 
     creak_scan_set(scan, CREAK_SALVAGE, 1);
     creak_scan_set(scan, CREAK_MAX_MEMORY_BYTES, 10000);
     expect_error(error_of_scan(scan), LIMIT_EXCEEDED,
-                 "[m: row group 0, column 'value'] The memory that the row group needs is 10240, over the limit of "
+                 "[m: row group 0, column 'value'] The memory that the row group needs is 10248, over the limit of "
                  "10000; CREAK_MAX_MEMORY_BYTES raises it");
     free(bytes);
 }

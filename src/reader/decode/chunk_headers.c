@@ -286,6 +286,18 @@ static creak_error *resume_after(header_checker *state, chunk_break *gap, int64_
     return NULL;
 }
 
+/* Pages that came from elsewhere end in one that is cut off by the chunk's own bytes. Its size may lead to a true
+ * header by chance, so after foreign bytes a page that does not load is a break, and its header's count is not
+ * believed. */
+static creak_error *check_for_seam(header_checker *state) {
+    creak_error *error = has_lists(state) ? NULL : read_levels(state); /* those of lists have been read */
+    if (error) {
+        state->rows = CREAK_UNKNOWN;
+        count_despite_flip(state, error);
+    }
+    return error;
+}
+
 static creak_error *check_by_search(header_checker *state) {
     leading_pages leading = {0};
     page_pattern pattern = {0};
@@ -294,6 +306,8 @@ static creak_error *check_by_search(header_checker *state) {
     creak_error *failure = start_walk(state);
     for (bool done = false; !failure && !done;) {
         creak_error *error = step(state, &done);
+        if (!error && !done && page_is_data(&state->page) && pattern.has_foreign_break)
+            error = check_for_seam(state);
         if ((is_miscount(error) && !state->is_past_page) ||
             (!error && !gap && state->rows > state->chunk->rows - leading.rows)) {
             error = error ? error : too_many_rows(state->chunk, &state->page, leading.rows + state->rows);
@@ -317,7 +331,8 @@ static creak_error *check_by_search(header_checker *state) {
     for (size_t i = 0; i < state->result->breaks.count; i++) {
         chunk_break *each = &state->result->breaks.items[i];
         each->starts_a_row |= state->v2_rows_agree && state->counted_pages > 0;
-        if (each->rows == CREAK_UNKNOWN && state->v2_rows_agree && state->counted_pages > 0)
+        if (each->rows == CREAK_UNKNOWN && state->v2_rows_agree && state->counted_pages > 0 &&
+            !pattern.has_foreign_break)
             each->rows = each->stated_rows;
     }
     if (!failure && gap)

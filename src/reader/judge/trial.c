@@ -340,11 +340,13 @@ static void dismiss_the_index(trial *self) {
         if (each->dispute && dispute_numbered(self, each->dispute)->witness == BY_INDEX)
             each->dispute = 0;
     }
-    for (dispute *each = self->disputes.items; each < self->disputes.items + self->disputes.count; each++)
+    for (size_t i = 0; i < self->disputes.count; i++) {
+        dispute *each = &self->disputes.items[i];
         if (each->witness == BY_INDEX) {
             creak_error_free(each->objection.error);
             each->objection.error = NULL;
         }
+    }
 }
 
 /* One changed number in the index would leave all else in order. A page that has moved comes with damage at the edges
@@ -427,11 +429,13 @@ static void give_ruling(trial *self) {
     if (is_as_described)
         hear_chunk(self);
     weigh(self);
-    for (dispute *each = self->disputes.items; each < self->disputes.items + self->disputes.count; each++)
+    for (size_t i = 0; i < self->disputes.count; i++) {
+        dispute *each = &self->disputes.items[i];
         if (each->objection.error && !each->costs_rows) {
             note_false_claim(self, error_of_series(each));
             each->objection.error = NULL;
         }
+    }
     if (self->ruling->losses.count > 1)
         qsort(self->ruling->losses.items, self->ruling->losses.count, sizeof(loss), compare_losses);
 }
