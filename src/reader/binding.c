@@ -51,9 +51,9 @@ static creak_error *bind_added_column(binder *job, size_t added) {
 
 static creak_error *bind_leaf(binder *job, int32_t index) {
     file_binding *out = job->out;
-    leaf_match match = job->matches[index];
-    if (job->rules[index] == MATCH_NOTHING || match.leaf < 0)
+    if (job->rules[index] == MATCH_NOTHING || job->matches[index].leaf < 0)
         return NULL;
+    leaf_match match = job->matches[index];
     const creak_field *stored = job->file->metadata->schema.leaves[match.leaf].field;
     if (job->tracks[match.leaf] == 0) {
         out->tracks[out->track_count++] = (track_source){match.leaf, field_as_delivered(stored, job->with)};
@@ -132,6 +132,8 @@ static creak_error *bind_leaves(binder *job) {
     for (size_t i = 0; !error && i < job->columns->added.count; i++)
         error = LIST_PUSH(&job->out->constants, (text){0}) ? bind_added_column(job, i) : error_no_memory(name);
     schema_matcher matcher = {.scan = &job->columns->all,
+                              .needed = wanted->leaves.items,
+                              .needed_count = wanted->leaves.count,
                               .rules = job->rules,
                               .with = job->with,
                               .is_delivered = wanted->is_delivered,
@@ -159,7 +161,7 @@ creak_error *file_bind(const projection *wanted, const creak_file *file, file_bi
                   .with = &columns->scan->options,
                   .file = file,
                   .rules = calloc(leaves, sizeof *job.rules),
-                  .matches = calloc(leaves, sizeof *job.matches),
+                  .matches = malloc(leaves * sizeof *job.matches),
                   .tracks = calloc((size_t)file->metadata->schema.leaf_count + 1, sizeof *job.tracks),
                   .out = out};
     bool has_memory = out->leaves && out->tracks && job.rules && job.matches && job.tracks;

@@ -301,7 +301,7 @@ static creak_error *check_name_is_free(const scan_schema *columns, size_t added,
 }
 
 creak_error *scan_schema_finish(scan_schema *columns) {
-    creak_error *error = NULL;
+    creak_error *error = schema_union_end_files(&columns->all) ? NULL : error_no_memory(columns->all.first_file);
     bool has_new_column = false;
     for (size_t i = 0; !error && i < columns->added.count; i++) {
         const creak_field *stored = column_named(&columns->all.schema, columns->added.items[i].name);

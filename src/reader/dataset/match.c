@@ -5,19 +5,47 @@
 
 #include <stdlib.h>
 
-/* The first leaf beneath `field` that is read, or that is not; -1 if there is none. */
-static int32_t first_leaf_where(const schema_matcher *job, const creak_field *field, bool is_read) {
-    for (int32_t i = field->first_leaf; i < field->first_leaf + field->leaf_count; i++)
-        if ((job->rules[i] != MATCH_NOTHING) == is_read)
-            return i;
-    return -1;
+typedef struct leaf_span {
+    const int32_t *start, *end;
+} leaf_span;
+
+static const int32_t *first_needed_from(const schema_matcher *job, int32_t index) {
+    size_t low = 0;
+    for (size_t high = job->needed_count; low < high;) {
+        size_t middle = low + (high - low) / 2;
+        if (job->needed[middle] < index)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return job->needed + low;
+}
+
+/* A union may be far wider than any file or projection, so nothing here walks all of its leaves. */
+static leaf_span needed_beneath(const schema_matcher *job, const creak_field *field) {
+    return (leaf_span){first_needed_from(job, field->first_leaf),
+                       first_needed_from(job, field->first_leaf + field->leaf_count)};
+}
+
+/* The member of a group that has the leaf. Members without leaves start where the next one does. */
+static const creak_field *member_with(const creak_field *group, int32_t index) {
+    int32_t low = 0;
+    for (int32_t high = group->child_count - 1; low < high;) {
+        int32_t middle = high - (high - low) / 2;
+        if (group->children[middle].first_leaf <= index)
+            low = middle;
+        else
+            high = middle - 1;
+    }
+    return &group->children[low];
 }
 
 /* A Variant that is read whole must have no further shredded parts, whose values would go missing. */
 static bool has_same_storage(const schema_matcher *job, const creak_field *wanted, const creak_field *stored) {
     if (!type_is_nested(wanted->type) || wanted->type != stored->type)
         return fields_have_same_storage(wanted, stored);
-    return wanted->type != CREAK_TYPE_VARIANT || first_leaf_where(job, wanted, false) >= 0 ||
+    leaf_span read = needed_beneath(job, wanted);
+    return wanted->type != CREAK_TYPE_VARIANT || read.end - read.start < wanted->leaf_count ||
            (wanted->leaf_count == stored->leaf_count &&
             MAX(wanted->node->annotation.version, 1) == MAX(stored->node->annotation.version, 1));
 }
@@ -50,13 +78,13 @@ static creak_error *check_field(const schema_matcher *job, const creak_field *wa
 }
 
 /* A leaf that is read anyway costs nothing more. */
-static void give_shape_to_absent_members(schema_matcher *job, const creak_field *wanted, const creak_field *stored) {
-    int32_t start = wanted->first_leaf, end = start + wanted->leaf_count, shape = -1;
-    for (int32_t i = start; i < end && shape < 0; i++)
-        shape = job->rules[i] == MATCH_NOTHING ? -1 : job->matches[i].leaf;
-    for (int32_t i = start; i < end; i++)
-        if (job->rules[i] != MATCH_NOTHING && job->matches[i].leaf < 0)
-            job->matches[i].leaf = shape < 0 ? stored->first_leaf : shape;
+static void give_shape_to_absent_members(schema_matcher *job, leaf_span read, const creak_field *stored) {
+    int32_t shape = -1;
+    for (const int32_t *index = read.start; index < read.end && shape < 0; index++)
+        shape = job->matches[*index].leaf;
+    for (const int32_t *index = read.start; index < read.end; index++)
+        if (job->matches[*index].leaf < 0)
+            job->matches[*index].leaf = shape < 0 ? stored->first_leaf : shape;
 }
 
 static creak_error *match_field(schema_matcher *job, const creak_field *wanted, const creak_field *stored,
@@ -64,34 +92,42 @@ static creak_error *match_field(schema_matcher *job, const creak_field *wanted, 
 
 static creak_error *match_members(schema_matcher *job, const creak_field *wanted, const creak_field *stored,
                                   int32_t link) {
-    member_pairs pairs;
-    if (!member_pairs_find(wanted, stored, &pairs))
-        return error_no_memory(job->file);
-    creak_error *error = NULL;
-    for (int32_t i = 0; !error && i < wanted->child_count; i++)
-        error = match_field(job, &wanted->children[i], partner_in_later(&pairs, i), link);
     bool is_whole = job->is_delivered && job->is_delivered[wanted->node - job->scan->schema.root->node];
-    for (int32_t i = 0; is_whole && !job->left_out && i < stored->child_count; i++)
-        if (!partner_in_first(&pairs, i))
-            job->left_out = &stored->children[i];
-    member_pairs_clear(&pairs);
+    leaf_span read = needed_beneath(job, wanted);
+    size_t count = 0, most = is_whole ? (size_t)wanted->child_count : (size_t)(read.end - read.start);
+    member_pair *pairs = calloc(most + 1, sizeof *pairs);
+    for (size_t i = 0; pairs && i < most; i++) {
+        const creak_field *member = is_whole ? &wanted->children[i] : member_with(wanted, read.start[i]);
+        if (count == 0 || pairs[count - 1].first != member)
+            pairs[count++].first = member;
+    }
+    const creak_field *unpaired = NULL;
+    bool has_memory = pairs && members_pair_up(wanted, stored, pairs, count, &unpaired);
+    creak_error *error = has_memory ? NULL : error_no_memory(job->file);
+    for (size_t i = 0; has_memory && !error && i < count; i++)
+        error = match_field(job, pairs[i].first, pairs[i].later, link);
+    if (is_whole && !job->left_out)
+        job->left_out = unpaired;
+    free(pairs);
     return error;
 }
 
 static creak_error *match_field(schema_matcher *job, const creak_field *wanted, const creak_field *stored,
                                 int32_t link) {
-    int32_t leaf_read = first_leaf_where(job, wanted, true);
-    creak_error *error = leaf_read < 0 ? NULL : check_field(job, wanted, stored, leaf_read);
-    if (leaf_read < 0 || error)
+    leaf_span read = needed_beneath(job, wanted);
+    if (read.start == read.end || job->rules[*read.start] == MATCH_NOTHING)
+        return NULL;
+    creak_error *error = check_field(job, wanted, stored, *read.start);
+    if (error)
         return error;
     /* No column records anything about a group without leaves. */
-    if (has_only_nulls(wanted, stored) || (stored->leaf_count == 0 && job->rules[leaf_read] == MATCH_VALUES)) {
-        for (int32_t i = 0; i < wanted->leaf_count; i++)
-            job->matches[wanted->first_leaf + i] = (leaf_match){-1, link};
+    if (has_only_nulls(wanted, stored) || (stored->leaf_count == 0 && job->rules[*read.start] == MATCH_VALUES)) {
+        for (const int32_t *index = read.start; index < read.end; index++)
+            job->matches[*index] = (leaf_match){-1, link};
     } else if (!type_is_nested(wanted->type)) {
         job->matches[wanted->first_leaf] = (leaf_match){stored->first_leaf, ALL_LINKS};
     } else if (!(error = match_members(job, wanted, stored, link + 1))) {
-        give_shape_to_absent_members(job, wanted, stored);
+        give_shape_to_absent_members(job, read, stored);
     }
     return error;
 }
@@ -103,14 +139,19 @@ creak_error *schema_match_file(schema_matcher *job, const schema *stored) {
 creak_error *schema_match(const schema *first, const char *first_file, const schema *later, const char *later_file,
                           const bool *needed, int32_t *map) {
     size_t count = (size_t)first->leaf_count;
-    leaf_match *matches = calloc(count + 1, sizeof *matches + 1);
+    leaf_match *matches = calloc(count + 1, sizeof *matches + sizeof(int32_t) + 1);
     if (!matches)
         return error_no_memory(later_file);
-    uint8_t *rules = (uint8_t *)(matches + count);
-    for (size_t i = 0; i < count; i++)
-        rules[i] = needed[i] ? MATCH_STORAGE : MATCH_NOTHING;
+    int32_t *indices = (int32_t *)(matches + count);
+    uint8_t *rules = memset(indices + count, MATCH_STORAGE, count);
+    size_t needed_count = 0;
+    for (int32_t i = 0; i < first->leaf_count; i++)
+        if (needed[i])
+            indices[needed_count++] = i;
     options defaults = options_default();
     schema_matcher job = {.scan = &(schema_union){*first, first_file, NULL},
+                          .needed = indices,
+                          .needed_count = needed_count,
                           .rules = rules,
                           .with = &defaults,
                           .file = later_file,

@@ -21,7 +21,9 @@ enum { ALL_LINKS = INT32_MAX };
 
 typedef struct schema_matcher {
     const schema_union *scan;
-    const uint8_t *rules; /* a match_rule for each of the scan's leaves */
+    const int32_t *needed; /* the scan's leaves that are read, in order */
+    size_t needed_count;
+    const uint8_t *rules; /* at the index of each of those, a match_rule; MATCH_NOTHING only for a column */
     const options *with;
     const bool
         *is_delivered; /* for each of the scan's nodes, whether all that a file has in it is asked for; or NULL */

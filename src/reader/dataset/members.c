@@ -15,19 +15,21 @@ static int compare_names(const creak_field *a, const creak_field *b) {
 }
 
 static int by_name_then_position(const void *left, const void *right) {
-    const creak_field *a = *(const creak_field *const *)left, *b = *(const creak_field *const *)right;
+    const creak_field *a = ((const member_pair *)left)->first, *b = ((const member_pair *)right)->first;
     int order = compare_names(a, b);
     return order ? order : COMPARE(a, b);
 }
 
-static void sort_members(const creak_field *group, const creak_field **sorted) {
-    for (int32_t i = 0; i < group->child_count; i++)
-        sorted[i] = &group->children[i];
-    qsort(sorted, (size_t)group->child_count, sizeof *sorted, by_name_then_position);
+static int by_position(const void *left, const void *right) {
+    return COMPARE(((const member_pair *)left)->first, ((const member_pair *)right)->first);
+}
+
+bool members_pair_by_position(const creak_field *group) {
+    return type_is_repeated(group->type) || (group->parent && group->parent->type == CREAK_TYPE_MAP);
 }
 
 static bool members_line_up(const creak_field *first, const creak_field *later) {
-    if (type_is_repeated(first->type) || (first->parent && first->parent->type == CREAK_TYPE_MAP))
+    if (members_pair_by_position(first))
         return true;
     for (int32_t i = 0; i < MIN(first->child_count, later->child_count); i++)
         if (compare_names(&first->children[i], &later->children[i]) != 0)
@@ -35,44 +37,35 @@ static bool members_line_up(const creak_field *first, const creak_field *later) 
     return true;
 }
 
-bool member_pairs_find(const creak_field *first, const creak_field *later, member_pairs *out) {
-    *out = (member_pairs){first, later, NULL};
-    if (members_line_up(first, later))
+bool members_pair_up(const creak_field *first, const creak_field *later, member_pair *pairs, size_t count,
+                     const creak_field **unpaired) {
+    *unpaired = NULL;
+    if (members_line_up(first, later)) {
+        for (size_t i = 0; i < count; i++)
+            pairs[i].later = creak_field_child(later, (int32_t)(pairs[i].first - first->children));
+        *unpaired = creak_field_child(later, first->child_count);
         return true;
-    size_t count = (size_t)first->child_count, total = count + (size_t)later->child_count;
-    const creak_field **sorted = malloc(total * sizeof *sorted);
-    if (!sorted || !(out->partners = malloc(total * sizeof *out->partners))) {
-        free(sorted);
+    }
+    size_t total = (size_t)later->child_count, ours = 0;
+    member_pair *theirs = malloc(total * sizeof *theirs);
+    if (!theirs)
         return false;
+    for (size_t i = 0; i < total; i++)
+        theirs[i].first = &later->children[i];
+    qsort(theirs, total, sizeof *theirs, by_name_then_position);
+    qsort(pairs, count, sizeof *pairs, by_name_then_position);
+    for (size_t i = 0; i < total; i++) {
+        const creak_field *member = theirs[i].first;
+        while (ours < count && compare_names(pairs[ours].first, member) < 0)
+            ours++;
+        if (ours < count && compare_names(pairs[ours].first, member) == 0)
+            pairs[ours++].later = member;
+        else if (!*unpaired || member < *unpaired)
+            *unpaired = member;
     }
-    memset(out->partners, -1, total * sizeof *out->partners);
-    sort_members(first, sorted);
-    sort_members(later, sorted + count);
-    for (size_t i = 0, j = count; i < count && j < total;) {
-        int order = compare_names(sorted[i], sorted[j]);
-        if (order == 0) {
-            int32_t ours = (int32_t)(sorted[i] - first->children), theirs = (int32_t)(sorted[j] - later->children);
-            out->partners[ours] = theirs;
-            out->partners[first->child_count + theirs] = ours;
-        }
-        i += order <= 0;
-        j += order >= 0;
-    }
-    free(sorted);
+    qsort(pairs, count, sizeof *pairs, by_position);
+    free(theirs);
     return true;
-}
-
-void member_pairs_clear(member_pairs *pairs) {
-    free(pairs->partners);
-}
-
-const creak_field *partner_in_later(const member_pairs *pairs, int32_t index) {
-    return creak_field_child(pairs->later, pairs->partners ? pairs->partners[index] : index);
-}
-
-const creak_field *partner_in_first(const member_pairs *pairs, int32_t index) {
-    return creak_field_child(pairs->first,
-                             pairs->partners ? pairs->partners[pairs->first->child_count + index] : index);
 }
 
 static bool shredded_alike(const creak_field *first, const creak_field *later) {

@@ -4,18 +4,16 @@
 
 #include "format/schema/schema.h"
 
-/* The parts of lists and maps pair up by position, and other members by name; namesakes pair up in order. */
-typedef struct member_pairs {
+typedef struct member_pair {
     const creak_field *first, *later;
-    int32_t *partners; /* an index or -1 for each member of `first`, then of `later`; NULL if they pair by position */
-} member_pairs;
+} member_pair;
 
-/* False without memory. */
-bool member_pairs_find(const creak_field *first, const creak_field *later, member_pairs *out);
-void member_pairs_clear(member_pairs *pairs);
-/* The partner in one group of the other group's member at `index`, or NULL. */
-const creak_field *partner_in_later(const member_pairs *pairs, int32_t index);
-const creak_field *partner_in_first(const member_pairs *pairs, int32_t index);
+/* The parts of lists and maps pair up by position, and other members by name; namesakes pair up in order. */
+bool members_pair_by_position(const creak_field *group);
+/* `pairs` has some members of `first`, in order, and gains those of `later` that pair with them. If it has all,
+ * `*unpaired` is the first member that only `later` has, or NULL. False without memory. */
+bool members_pair_up(const creak_field *first, const creak_field *later, member_pair *pairs, size_t count,
+                     const creak_field **unpaired);
 
 /* Whether one column can hold the values of both Variants. Either may lack `value` or `typed_value`, but what both
  * have must be shredded alike, since a null in a shredded object says that the field is absent. */

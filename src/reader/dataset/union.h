@@ -2,26 +2,22 @@
 #ifndef CREAK_READER_DATASET_UNION_H
 #define CREAK_READER_DATASET_UNION_H
 
-#include "format/schema/schema.h"
-
-/* Where a field's type came from. */
-typedef struct field_history {
-    const char *file;
-    creak_error *conflict; /* with the first file whose type could not be united with it, or NULL */
-} field_history;
+#include "reader/dataset/merge.h"
 
 /* To start one, set `schema` and `first_file`, which are borrowed. It owns the schema once that has changed. */
 typedef struct schema_union {
     schema schema;
     const char *first_file;
     field_history *history; /* for each node; NULL while the schema is borrowed */
+    schema_merge *merge;    /* while files are being added */
 } schema_union;
 
 void schema_union_clear(schema_union *all);
 
-/* Takes in the fields of a file, whose name is borrowed. A field that conflicts stays as it was, and keeps the error in
- * its history, since it matters only if it is read. False without memory. */
+/* The first takes in the fields of a file, whose name is borrowed. The second follows the last of those, and only then
+ * does the schema change. False without memory. */
 bool schema_union_add_file(schema_union *all, const schema *later, const char *file, const options *with);
+bool schema_union_end_files(schema_union *all);
 
 /* A column whose values come from where a row lies. */
 typedef struct added_column {
@@ -45,8 +41,5 @@ typedef struct retyped_leaf {
 bool schema_union_retype(schema_union *all, const retyped_leaf *leaves, size_t count);
 
 field_history schema_union_history(const schema_union *all, const creak_field *field);
-
-/* Whether one field can hold the values of both, leaving aside what lies beneath them. */
-bool fields_can_unite(const creak_field *first, const creak_field *later, const options *with);
 
 #endif

@@ -25,6 +25,7 @@ static void expect_union(const char *first_source, const char *later_source, con
     options defaults = options_default();
     assert_true(schema_union_add_file(&all, &later.schema, "b", &defaults));
     built_schema_clear(&later);
+    assert_true(schema_union_end_files(&all));
     text found = {0};
     describe(&all, &found);
     assert_string_equal(found.data, wanted);
@@ -72,6 +73,44 @@ static void members_of_only_one_file_become_optional(void **state) {
                  "required group t { required int32 y ; } required int32 a ;",
                  "r a INT32, ? s group, r s.x IGNORED(logical type 2555), ? t group, r t.y INT32");
     expect_union("optional int32 n UNKNOWN ;", "required group n { required int32 x ; }", "? n group, r n.x INT32");
+}
+
+static void namesakes_pair_up_in_order(void **state) {
+    (void)state;
+    expect_union("required int32 a ; required int32 b ; required float a ;",
+                 "required int64 a ; required double a ; required int32 a ; required int32 b ;",
+                 "r a INT64, r b INT32, r a DOUBLE, ? a INT32");
+}
+
+/* Each file has a column of its own, and a member of its own in a struct. The last file conflicts with the second. */
+static void many_files_grow_one_schema(void **state) {
+    (void)state;
+    enum { FILES = 300 };
+    built_schema first = schema_of("required group s { required int32 id ; }");
+    schema_union all = {first.schema, "a", NULL};
+    options defaults = options_default();
+    for (int i = 0; i <= FILES; i++) {
+        char source[128];
+        snprintf(source, sizeof source,
+                 "required int32 c%d ; required group s { required %s c%d ; required int32 id ; }", i % FILES,
+                 i < FILES ? "int32" : "binary", i % FILES);
+        built_schema later = schema_of(source);
+        assert_true(schema_union_add_file(&all, &later.schema, "b", &defaults));
+        built_schema_clear(&later);
+    }
+    assert_true(schema_union_end_files(&all));
+    assert_int_equal(all.schema.leaf_count, 1 + 2 * FILES);
+    for (int i = 0; i < all.schema.leaf_count; i++) {
+        const creak_field *field = all.schema.leaves[i].field;
+        char path[16] = "s.id";
+        if (i)
+            snprintf(path, sizeof path, "%sc%d", i <= FILES ? "s." : "", (i - 1) % FILES);
+        assert_string_equal(field->node->path, path);
+        assert_int_equal(field->nullable, i > 0);
+        assert_int_equal(schema_union_history(&all, field).conflict != NULL, i == 1);
+    }
+    schema_union_clear(&all);
+    built_schema_clear(&first);
 }
 
 static void lists_unite_whatever_their_layout(void **state) {
@@ -125,6 +164,8 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(types_widen_only_where_no_value_can_change),
         cmocka_unit_test(members_of_only_one_file_become_optional),
+        cmocka_unit_test(namesakes_pair_up_in_order),
+        cmocka_unit_test(many_files_grow_one_schema),
         cmocka_unit_test(lists_unite_whatever_their_layout),
         cmocka_unit_test(variants_unite_unless_they_are_shredded_differently),
         cmocka_unit_test(half_floats_widen_exactly),
