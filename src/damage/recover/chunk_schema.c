@@ -74,9 +74,20 @@ typedef struct draft {
     size_t lost; /* the nodes before the first that survives, with the root */
 } draft;
 
-/* The last row group is the farthest from what an append overwrites. False unless all before it are its like, or it is
- * the first and has its first chunk. */
-static bool find_last_group(draft *out) {
+/* Whether the chunks are all those of the only row group. The footer ends with an order for each column. */
+static bool are_all_columns(const partial_footer *footer, int64_t footer_start) {
+    column_meta_data first = partial_footer_chunk(footer, 0),
+                     last = partial_footer_chunk(footer, footer->chunks.count - 1);
+    int64_t last_start = chunk_start(last.dictionary_page_offset, last.data_page_offset);
+    if (chunk_start(first.dictionary_page_offset, first.data_page_offset) != MAGIC_SIZE)
+        return false;
+    if (HAS(&footer->stored, FOOTER_COLUMN_ORDERS))
+        return (size_t)footer->stored.column_orders.count == footer->chunks.count;
+    return last_start > 0 && last.total_compressed_size == footer_start - last_start;
+}
+
+/* The last row group is the farthest from what an append overwrites. False unless all before it are its like. */
+static bool find_last_group(draft *out, int64_t footer_start) {
     const partial_footer *footer = out->footer;
     size_t count = footer->chunks.count, columns = 1;
     uint64_t last = hash_of_chunk(footer, count - 1);
@@ -86,8 +97,7 @@ static bool find_last_group(draft *out) {
     for (size_t i = 0; i < out->first_chunk; i++)
         if (hash_of_chunk(footer, i) != hash_of_chunk(footer, i + columns))
             return false;
-    column_meta_data first = partial_footer_chunk(footer, 0);
-    return out->first_chunk > 0 || chunk_start(first.dictionary_page_offset, first.data_page_offset) == MAGIC_SIZE;
+    return out->first_chunk > 0 || are_all_columns(footer, footer_start);
 }
 
 static bool is_text(const column_meta_data *meta) {
@@ -256,7 +266,8 @@ creak_error *mend_schema_by_chunks(partial_footer *footer, const input *in, int6
         return error_no_memory(in->name);
     footer->is_disputed = disputed;
     draft made = {footer};
-    if ((footer->schema.root && !disputed) || footer->is_cut || !footer->chunks.count || !find_last_group(&made))
+    if ((footer->schema.root && !disputed) || footer->is_cut || !footer->chunks.count ||
+        !find_last_group(&made, footer->start - file_start))
         return NULL;
     creak_error *error = add_nodes(&made) ? NULL : error_no_memory(in->name);
     /* Damage within the schema, as against over its start, could take a logical type unseen. */

@@ -311,6 +311,15 @@ static void add_unsearched(search *with) {
     with->failed |= !LIST_PUSH(&with->out.ambiguities, found);
 }
 
+/* A damaged page is given to a flat column, though it may be the first of a list's. Only the counts of a whole row
+ * group would show that. */
+static bool may_hide_list(const search *with, const step *cut) {
+    for (uint32_t i = cut->first; with->taken->kinds.level_widths > 1 && i < cut->end; i++)
+        if (with->taken->pages.items[i].is_damaged)
+            return true;
+    return false;
+}
+
 /* `keeps_cut_group` is false where the stretch was ended at a page that fits nowhere, since the fault may lie earlier.
  */
 static void add_certain_groups(search *with, bool keeps_cut_group) {
@@ -322,7 +331,7 @@ static void add_certain_groups(search *with, bool keeps_cut_group) {
         for (int32_t i = 0; i < with->leaves; i++)
             with->bounds[i] = NOWHERE;
         complete_step(with, &only);
-        if (keeps_cut_group || is_whole(with, &only))
+        if (is_whole(with, &only) || (keeps_cut_group && !may_hide_list(with, &only)))
             add_group(with, &only);
         at = only.end;
     }

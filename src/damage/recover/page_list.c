@@ -214,6 +214,26 @@ static bool begins_struct(creak_bytes start) {
     return next == FIELD_STRUCT || (first == FIELD_I32 && (next == FIELD_I32 || next == FIELD_LIST));
 }
 
+/* The middle of a header begins as a header does, with numbers, but ends too soon and not for want of bytes. */
+static creak_error *check_header_is_cut(page_lister *pass, const scanned_item *gap, bool *is_cut) {
+    enum { FIELD_I32 = 0x15, BYTES_TRIED = 256 };
+    creak_bytes start;
+    creak_error *error = scanner_peek(&pass->scan, place_in(pass, gap->offset), gap->offset,
+                                      (size_t)MIN(gap->size, BYTES_TRIED), &start);
+    while (start.size > 0 && start.data[start.size - 1] == 0)
+        start.size--;
+    cursor in = cursor_over(start);
+    uint8_t first, next;
+    uint64_t number;
+    page_header header;
+    thrift_fault problem;
+    if (cursor_u8(&in, &first) && cursor_varint(&in, &number) && cursor_u8(&in, &next) && next == FIELD_I32) {
+        in = cursor_over(start);
+        *is_cut = !thrift_parse(&layout_page_header, &in, &header, &problem) && problem.ran_out;
+    }
+    return error;
+}
+
 /* Damage that covers a header may have begun in the page before, which can still decode. Without a CRC, that page is
  * kept only if the damage visibly begins after it. */
 static creak_error *take_gap(page_lister *pass, const scanned_item *gap) {
@@ -233,6 +253,8 @@ static creak_error *take_gap(page_lister *pass, const scanned_item *gap) {
         /* An append begins with a header where the footer began. Elsewhere, bytes that were lost or added can put the
          * middle of a header there, which looks much the same. */
         bool is_cut_struct = (ends_file || ending == ENDS_DATA) && begins_struct(start);
+        if (is_cut_struct && ending != ENDS_DATA && (error = check_header_is_cut(pass, gap, &is_cut_struct)))
+            return error;
         if (!begins_zeros && !is_cut_struct) {
             drop_pages_from(pass, (uint32_t)out->pages.count - 1);
             ending = ENDS_BEFORE_PAGE;

@@ -59,12 +59,14 @@ typedef struct page_list {
     side_part_list offset_indexes, column_indexes, bloom_filters; /* in file order */
     bool
         has_moved_pages; /* its offset indexes show that whole pages were dropped or repeated, and no gap shows where */
-    uint8_t good_fit;    /* FITS_EXACTLY, or FITS_PADDED in a file whose writer pads its pages */
-    bool splits_rows;    /* some page can only continue a row; otherwise none is taken to */
-    bool has_bare_headers;  /* all are of version 1, with neither statistics nor a CRC */
-    int64_t misfits;        /* pages that seem sound and fit no column; they are not listed, and end a stretch */
-    int64_t first_misfit;   /* its offset */
-    bool has_proven_misfit; /* one of them has a CRC that holds, so it is the schema that is wrong */
+    uint32_t pages_in_place; /* from the first on, by the offset indexes */
+    int64_t indexed_end;     /* of the last page that one of those has */
+    uint8_t good_fit;        /* FITS_EXACTLY, or FITS_PADDED in a file whose writer pads its pages */
+    bool splits_rows;        /* some page can only continue a row; otherwise none is taken to */
+    bool has_bare_headers;   /* all are of version 1, with neither statistics nor a CRC */
+    int64_t misfits;         /* pages that seem sound and fit no column; they are not listed, and end a stretch */
+    int64_t first_misfit;    /* its offset */
+    bool has_proven_misfit;  /* one of them has a CRC that holds, so it is the schema that is wrong */
 } page_list;
 
 /* Reads and decompresses each page of the subfile once. Fails with CREAK_IO or a limit; `out` is to be cleared anyway.

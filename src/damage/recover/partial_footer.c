@@ -99,7 +99,7 @@ creak_error *footer_fetch(const input *in, int64_t start, int64_t end, creak_byt
 
 creak_error *partial_footer_read(const input *in, int64_t start, int64_t end, const options *limits,
                                  partial_footer *out) {
-    *out = (partial_footer){0};
+    *out = (partial_footer){.start = start};
     creak_error *error =
         start < end ? footer_fetch(in, start, start + MIN(end - start, limits->max_footer_bytes), &out->bytes) : NULL;
     if (!out->bytes.data)

@@ -8,6 +8,7 @@
 
 /* A zeroed one is nothing. */
 typedef struct partial_footer {
+    int64_t start;                /* in the source */
     creak_bytes bytes;            /* owned */
     file_meta_data stored;        /* the fields that are whole are marked present, and the others are zero */
     schema schema;                /* zeroed unless it is whole and well formed */

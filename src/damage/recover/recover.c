@@ -215,7 +215,7 @@ static bool is_footer_to_blame(const recovery *run) {
            !(run->job.has_damaged_page && creak_error_page(run->cause) != CREAK_UNKNOWN);
 }
 
-/* Leaves `*out` NULL unless the footer is to blame. */
+/* Leaves `*out` NULL unless the footer is to blame, or has no row to offer. */
 static creak_error *rebuild_doubted(recovery *run, const creak_metadata *own, creak_metadata **out) {
     if (!LIST_PUSH(&run->files, (subfile){.end = run->in->size, .footer_start = own->footer_start, .has_pages = true}))
         return error_no_memory(run->in->name);
@@ -224,7 +224,7 @@ static creak_error *rebuild_doubted(recovery *run, const creak_metadata *own, cr
         partial_footer_read(run->in, own->footer_start, run->in->size - TRAILER_SIZE, run->limits, partial);
     partial->is_cut = false;
     if (error || (error = mend_schema_by_chunks(partial, run->in, 0, run->limits)) ||
-        (error = rebuild_footer(run, out)) || is_footer_to_blame(run))
+        (error = rebuild_footer(run, out)) || own->rows == 0 || is_footer_to_blame(run))
         return error_only_io(error);
     creak_metadata_free(*out);
     *out = NULL;

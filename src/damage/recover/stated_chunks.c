@@ -101,20 +101,29 @@ static int64_t start_of_entry(const page_list *taken, const column_meta_data *me
     return checked_add(start, taken->file->start, &start) ? start : -1;
 }
 
-/* Pages of one size still match their neighbours' offsets after some were dropped, and only the end shows that. */
-static bool entries_overshoot(const page_list *taken) {
+/* Pages of one size still match their neighbours' offsets after bytes were dropped or added, and only the end shows
+ * that. Gives the offset up to which the footer's entries are believed. */
+static int64_t end_of_belief(const page_list *taken) {
     const partial_footer *footer = &taken->file->partial;
-    if (taken->stretches.count != 1 || !taken->pages.count || !footer->chunks.count)
-        return false;
+    const stretch *first = taken->stretches.items;
+    if (!taken->pages.count || !footer->chunks.count || taken->has_moved_pages)
+        return 0;
     column_meta_data last = partial_footer_chunk(footer, footer->chunks.count - 1);
     int64_t start = start_of_entry(taken, &last), end = taken->pages.items[taken->pages.count - 1].end;
-    return end == taken->file->footer_start && start >= 0 && last.total_compressed_size > end - start;
+    int order = start < 0 ? 1 : COMPARE(last.total_compressed_size, end - start);
+    if (order == 0)
+        return end;
+    bool is_whole = taken->stretches.count == 1 && first->ending == ENDS_DATA;
+    if (is_whole && (order > 0 || HAS(&footer->stored, FOOTER_CREATED_BY)))
+        return 0;
+    return first->starts_file && first->end > 0 ? taken->pages.items[first->end - 1].end : 0;
 }
 
 /* An entry whose offsets are damaged names no pages, and is passed over. */
 static void take_footer_entries(page_list *taken) {
     const partial_footer *footer = &taken->file->partial;
     chunk_namer names = {taken};
+    int64_t end = end_of_belief(taken);
     for (size_t i = 0; i < footer->chunks.count; i++) {
         column_meta_data meta = partial_footer_chunk(footer, i);
         int32_t expected = names.next_leaf % taken->columns->leaf_count, column = leaf_described(&names, &meta);
@@ -122,26 +131,28 @@ static void take_footer_entries(page_list *taken) {
             column = nearly_describes(&meta, &taken->columns->leaves[expected]) ? ANY_LEAF : NO_LEAF;
             names.next_leaf = expected + 1;
         }
-        found_page *first = name_pages(taken, start_of_entry(taken, &meta), meta.total_compressed_size, column);
+        int64_t start = start_of_entry(taken, &meta);
+        found_page *first = start < end ? name_pages(taken, start, meta.total_compressed_size, column) : NULL;
         if (first && column >= 0)
             first->footer_entry = (uint32_t)i + 1;
     }
 }
 
-/* Whether each of its pages is there, with the size that it gives. */
-static bool place_offset_index(const page_list *taken, thrift_list locations, uint32_t *first) {
+/* Places it if each of its pages is there, with the size that it gives. */
+static void place_offset_index(page_list *taken, thrift_list locations, side_part *part) {
+    part->is_placed = locations.count > 0;
     for (uint32_t i = 0; locations.count > 0; i++) {
         page_location stated;
         thrift_fault unused;
-        if (!thrift_next_struct(&locations, &layout_page_location, &stated, &unused) ||
-            !checked_add(stated.offset, taken->file->start, &stated.offset))
-            return false;
-        *first = i ? *first : page_at(taken, stated.offset);
-        const found_page *found = *first + i < taken->pages.count ? &taken->pages.items[*first + i] : NULL;
-        if (!found || found->data_start != stated.offset || found->end - stated.offset != stated.compressed_page_size)
-            return false;
+        part->is_placed &= thrift_next_struct(&locations, &layout_page_location, &stated, &unused) &&
+                           checked_add(stated.offset, taken->file->start, &stated.offset) &&
+                           checked_add(stated.offset, stated.compressed_page_size, &taken->indexed_end);
+        if (!part->is_placed)
+            continue;
+        part->first = i ? part->first : page_at(taken, stated.offset);
+        const found_page *found = part->first + i < taken->pages.count ? &taken->pages.items[part->first + i] : NULL;
+        part->is_placed = found && found->data_start == stated.offset && found->end == taken->indexed_end;
     }
-    return true;
 }
 
 bool take_side_part(page_list *taken, const scanned_item *item) {
@@ -155,7 +166,7 @@ bool take_side_part(page_list *taken, const scanned_item *item) {
         return LIST_PUSH(&taken->column_indexes, part);
     }
     part.pages = (uint32_t)item->offset_index.page_locations.count;
-    part.is_placed = part.pages > 0 && place_offset_index(taken, item->offset_index.page_locations, &part.first);
+    place_offset_index(taken, item->offset_index.page_locations, &part);
     return LIST_PUSH(&taken->offset_indexes, part);
 }
 
@@ -172,6 +183,8 @@ static void take_offset_indexes(page_list *taken) {
     taken->has_moved_pages =
         !hold && taken->stretches.count == 1 &&
         (!last->is_placed || taken->file->footer_start != CREAK_UNKNOWN || taken->column_indexes.count <= count);
+    for (size_t i = 0; i < count && parts[i].is_placed && parts[i].first == taken->pages_in_place; i++)
+        taken->pages_in_place += parts[i].pages;
     uint32_t next = 0;
     for (size_t i = 0; i < count; i++) {
         parts[i].is_placed &= hold && parts[i].first >= next;
@@ -185,8 +198,16 @@ static void take_offset_indexes(page_list *taken) {
     }
 }
 
+void doubt_moved_pages(page_list *taken) {
+    if (!taken->has_moved_pages || !taken->pages.count ||
+        taken->indexed_end <= taken->pages.items[taken->pages.count - 1].end ||
+        taken->pages_in_place == taken->pages.count)
+        return;
+    taken->stretches.items->end = MIN(taken->stretches.items->end, taken->pages_in_place);
+    taken->stretches.items->ending = ENDS_BEFORE_PAGE;
+}
+
 void mark_stated_chunks(page_list *taken) {
     take_offset_indexes(taken);
-    if (!taken->has_moved_pages && !entries_overshoot(taken))
-        take_footer_entries(taken);
+    take_footer_entries(taken);
 }

@@ -21,6 +21,10 @@ bool take_side_part(page_list *taken, const scanned_item *item);
 /* After the pass. */
 void mark_stated_chunks(page_list *taken);
 
+/* Where offset indexes end past the pages, and no gap shows why, gives up the pages from the first chunk that does not
+ * match its index. */
+void doubt_moved_pages(page_list *taken);
+
 /* Notes that these pages, of which there is at least one, are a whole chunk. */
 void page_list_mark_chunk(page_list *taken, uint32_t first, uint32_t end);
 

@@ -2,7 +2,9 @@
 
 #include "damage/recover/landmarks.h"
 #include "damage/recover/repeats.h"
+#include "damage/recover/stated_chunks.h"
 #include "damage/recover/values_trial.h"
+#include "file/writer.h"
 
 /* A page that seems sound and has no place means damage or another table's schema. Such a schema fails about once in
  * each true row group, though it may fit parts of one, the more easily the fewer kinds of column it has. So damage is
@@ -72,6 +74,8 @@ creak_error *trial_run(const input *in, const subfile *file, const options *limi
         return error;
     for (size_t i = 0; candidate->is_renamed && i < out->taken.pages.count; i++)
         out->taken.pages.items[i].leaf = ANY_LEAF;
+    if (!file_writer_bug(candidate->stored.created_by, BUG_OFFSET_INDEX))
+        doubt_moved_pages(&out->taken);
     page_sampler sampler;
     sampler_start(&sampler, in, limits, &out->taken);
     error = skip_repeated_pages(&out->taken) ? settle_layout(&sampler, candidate, out) : error_no_memory(in->name);
