@@ -51,7 +51,9 @@ static void print_mended_total(output *out, const creak_report *report) {
         *tally = (struct tally){kind_of_fault(mended), tally->count + 1};
     }
     for (size_t i = 0; i < COUNT_OF(tallies) && tallies[i].kind; i++) {
-        output_text(out, i ? ", " : "Mended ");
+        output_text(out, i                                                          ? ", "
+                         : creak_report_count(report, CREAK_COUNT_FINDINGS_DROPPED) ? "Mended at least "
+                                                                                    : "Mended ");
         output_count(out, tallies[i].count, tallies[i].kind);
     }
     output_text(out, tallies[0].kind ? ".\n" : "");

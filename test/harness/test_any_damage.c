@@ -331,7 +331,8 @@ static void run_trial(uint64_t seed, totals *sum) {
 }
 
 static int64_t setting(const char *name, int64_t otherwise) {
-    return getenv(name) ? strtoll(getenv(name), NULL, 10) : otherwise;
+    const char *given = getenv(name);
+    return given ? strtoll(given, NULL, 10) : otherwise;
 }
 
 static void no_wrong_row_comes_of_damage_that_shows(void **state) {
