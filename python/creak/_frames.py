@@ -120,9 +120,22 @@ def read_pandas(
         partitioning=given.get("partitioning", None if "hive" in given else "hive"),
     )
     frame = table.to_pandas(**{"types_mapper": mapper, **(to_pandas_kwargs or {})})
+    keep_large_integers(frame, table)
     if attributes := (table.schema.metadata or {}).get(b"PANDAS_ATTRS"):
         frame.attrs = json.loads(attributes)
     return frame
+
+
+def keep_large_integers(frame: pandas.DataFrame, table: pyarrow.Table) -> None:
+    """pandas makes floats of integers that have nulls. Where that would round one, they stay integers."""
+    import pyarrow.compute
+
+    for name, column in zip(table.column_names, table.columns):
+        if not column.null_count or str(column.type) not in ("int64", "uint64") or name not in frame.columns:
+            continue
+        is_large = any(abs(end or 0) > 2**53 for end in pyarrow.compute.min_max(column).as_py().values())
+        if is_large and getattr(frame[name], "dtype", None) == "float64":
+            frame[name] = column.to_pandas(types_mapper=types_mapper("numpy_nullable")).array
 
 
 def types_mapper(backend: Any) -> Any:

@@ -115,6 +115,11 @@ def test_a_new_label_or_a_wider_dtype_survives(tmp_path):
     assert not frame["size"].cat.ordered
 
 
+def test_integers_that_gain_nulls_are_not_rounded(tmp_path):
+    frame = creak.read_pandas(put(tmp_path, {"a": {"id": [2**53 + 1], "small": [1]}, "b": {"other": [1]}}))
+    assert (frame["id"].tolist(), str(frame["small"].dtype)) == ([2**53 + 1, pd.NA], "float64")
+
+
 @pytest.mark.parametrize("filesystem", [None, fsspec.filesystem("file"), pyarrow.fs.LocalFileSystem()], ids=type)
 @pytest.mark.parametrize("log", ["_delta_log/0.json", ".hoodie/hoodie.properties", "metadata/v1.metadata.json"])
 def test_a_table_is_refused_in_any_file_system(tmp_path, filesystem, log):

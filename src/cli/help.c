@@ -13,7 +13,7 @@ static const command commands[] = {
      "Prints how many rows the sources have, or how many meet a condition. Without\n"
      "--where it reads only the footers, and checks no page.\n",
      "  creak count lake/\n"
-     "  creak count --hive --where \"year = 2024 AND fare > 10\" 'lake/**/*.parquet'\n"},
+     "  creak count --where \"year = 2024 AND fare > 10\" 'lake/**/*.parquet'\n"},
     {"verify", VERIFY, run_verify, "find every error, and give each file a verdict",
      "Reads everything, continues after errors, and compares statistics, indexes and\n"
      "Bloom filters with the values. Each file is ok, misleading (the rows are right,\n"

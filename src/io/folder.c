@@ -92,8 +92,8 @@ static bool is_table_mark(const char *name) {
 /* The folders of a table that lie above the source are not listed. */
 static creak_error *look_for_table_above(const walk *state) {
     char full[PATH_MAX + 1];
-    if (!realpath(state->root, full))
-        return system_error(state->root, CREAK_REASON_OPEN_FAILED, "find the folders above", errno);
+    if (!realpath(state->root, full)) /* as where they may not be entered */
+        return errno == ENOMEM ? error_no_memory(state->root) : NULL;
     text path = {0};
     for (char *slash; !path.failed && (slash = strrchr(full, '/')); *slash = '\0') {
         slash[1] = '\0';

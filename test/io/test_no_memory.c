@@ -4,6 +4,7 @@
 #include "support/scratch.h"
 #include "support/tables.h"
 
+#include <creak/arrow.h>
 #include <creak/file.h>
 
 static creak_error *open_both_files(void) {
@@ -24,15 +25,12 @@ static creak_error *open_both_files(void) {
     return error;
 }
 
-static void every_failed_allocation_is_reported(void **state) {
-    (void)state;
-    put_table("t/a", "first");
-    put_table("t/more/b", "first");
+static void sweep(creak_error *run(void), int32_t reason) {
     for (int64_t failing = 0;; failing++) {
         inject_start(failing, false);
-        creak_error *error = open_both_files();
+        creak_error *error = run();
         bool fired = inject_stop();
-        assert_int_equal(creak_error_reason(error), fired ? CREAK_REASON_OUT_OF_MEMORY : 0);
+        assert_int_equal(creak_error_reason(error), fired ? CREAK_REASON_OUT_OF_MEMORY : reason);
         creak_error_free(error);
         assert_int_equal(inject_live_blocks(), 0);
         if (!fired)
@@ -40,7 +38,52 @@ static void every_failed_allocation_is_reported(void **state) {
     }
 }
 
+static void every_failed_allocation_is_reported(void **state) {
+    (void)state;
+    put_table("t/a", "first");
+    put_table("t/more/b", "first");
+    sweep(open_both_files, 0);
+}
+
+/* Of the folder t/k=1, with one column selected. */
+static creak_error *read_column(const char *column) {
+    creak_scan *scan = creak_scan_new(NULL);
+    creak_scan_add_path(scan, "t/k=1");
+    creak_scan_select(scan, column);
+    struct ArrowArrayStream stream;
+    creak_stream *handle;
+    creak_error *error = creak_stream_open(scan, &stream, &handle);
+    creak_scan_free(scan);
+    if (error)
+        return error;
+    creak_stream_use_large_strings(handle, column);
+    for (struct ArrowArray batch; stream.get_next(&stream, &batch) == 0 && batch.release;)
+        batch.release(&batch);
+    error = creak_stream_copy_error(handle);
+    creak_stream_free(handle); /* first, or else the release would take a report */
+    stream.release(&stream);
+    return error;
+}
+
+static creak_error *read_names(void) {
+    return read_column("name");
+}
+
+static creak_error *read_key(void) {
+    return read_column("k");
+}
+
+static void so_is_each_in_a_read_of_a_partition(void **state) {
+    (void)state;
+    put_table("t/k=1/a", "first");
+    sweep(read_names, 0);
+    sweep(read_key, CREAK_REASON_UNKNOWN_COLUMN);
+    put_text("t/metadata/v1.metadata.json", "");
+    sweep(read_names, CREAK_REASON_TABLE_FOLDER);
+}
+
 int main(void) {
-    const struct CMUnitTest tests[] = {scratch_test(every_failed_allocation_is_reported)};
+    const struct CMUnitTest tests[] = {scratch_test(every_failed_allocation_is_reported),
+                                       scratch_test(so_is_each_in_a_read_of_a_partition)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

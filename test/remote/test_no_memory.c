@@ -85,7 +85,35 @@ static void from_a_prefix(void **state) {
     sweep(test, "s3://b/t/a", &steps[3], 1);
 }
 
+static step one_key_or_none(const char *head) {
+    return (step){ANSWER, 200, NULL,
+                  strstr(head, "prefix=t%2F ")
+                      ? "<ListBucketResult><IsTruncated>false</IsTruncated><Contents><Key>t/a</Key>"
+                        "</Contents></ListBucketResult>"
+                      : "<ListBucketResult><IsTruncated>false</IsTruncated></ListBucketResult>"};
+}
+
+static void in_the_search_for_a_table(void **state) {
+    rig *test = *state;
+    server_decide(test->server, one_key_or_none);
+    for (int64_t failing = 0, fired = true; fired; failing++) {
+        creak_remote *remote = NULL;
+        inject_start(failing, false);
+        creak_scan *scan = creak_scan_new(NULL);
+        creak_error *error = creak_remote_new(&remote);
+        if (!error && !(error = creak_remote_set_text(remote, CREAK_REMOTE_ENDPOINT, server_url(test->server))))
+            error = creak_remote_add(remote, scan, "s3://b/t/");
+        creak_scan_free(scan);
+        creak_remote_free(remote);
+        fired = inject_stop();
+        assert_true(!error || (fired && creak_error_reason(error) == CREAK_REASON_OUT_OF_MEMORY));
+        creak_error_free(error);
+        assert_int_equal(inject_live_blocks(), 0);
+    }
+}
+
 int main(void) {
-    const struct CMUnitTest tests[] = {rig_test(over_http), rig_test(from_a_prefix)};
+    const struct CMUnitTest tests[] = {rig_test(over_http), rig_test(from_a_prefix),
+                                       rig_test(in_the_search_for_a_table)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
