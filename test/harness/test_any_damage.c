@@ -355,7 +355,8 @@ static void no_wrong_row_comes_of_damage_that_shows(void **state) {
 
 static void seeds_that_once_failed_pass(void **state) {
     (void)state;
-    static const uint64_t seeds[] = {115,   1312,  1930,  3002,  3183,  3237,  4017,  4464,  4830,  5801,
+    static const uint64_t seeds[] = {279,   5110,  19522, 24614, 37260, 40113, 46138, 48370, 60943, 61996,
+                                     115,   1312,  1930,  3002,  3183,  3237,  4017,  4464,  4830,  5801,
                                      11974, 14701, 26378, 31389, 47140, 55712, 59526, 45309, 60905, 66736};
     totals sum = {0};
     for (size_t i = 0; i < COUNT_OF(seeds); i++)
