@@ -5,7 +5,6 @@
 
 #include "damage/parts.h"
 #include "damage/spliced.h"
-#include "file/page/doubt.h"
 
 #include <stdlib.h>
 
@@ -163,7 +162,7 @@ static bool place_run(aligner *state, run pages, stretch *out) {
 }
 
 /* The end of what is known to lie before the splice. A page with a CRC is checked by that. A page is also intact if
- * another item follows it, or padding, or the start of a header. */
+ * another item follows it, or padding. What only starts like a header may be the middle of one. */
 static int64_t proven_end(part_finder *finder, const stretch *before, const stretch *after) {
     item_chain end = before->end;
     int64_t change = after->shift - before->shift, stored = end.end + before->shift;
@@ -173,10 +172,7 @@ static int64_t proven_end(part_finder *finder, const stretch *before, const stre
     scanned_item item;
     if (look_at(finder, stored, &item) != ITEM_GAP && item.kind != ITEM_END)
         return end.end;
-    if (end.end == after->start && change > 0 && is_padding(finder, stored, change))
-        return end.end;
-    creak_bytes next = stored_bytes(finder, stored, HEADER_START_SIZE);
-    return has_room && next.size && header_starts_intact(next.data) ? end.end : end.last;
+    return end.end == after->start && change > 0 && is_padding(finder, stored, change) ? end.end : end.last;
 }
 
 /* Whether the pages around a stored offset are of one size, and the change is a whole number of them. Such a splice
@@ -353,7 +349,7 @@ static int64_t final_shift(part_finder *finder) {
         if (part_fits(finder, --earlier, shift) && !part_fits(finder, earlier, 0))
             return shift;
     /* What is left is a splice inside the last part, unless the footer has a wrong number. */
-    return shift > 0 || (gap <= WIDEST_GAP && end_before != finder->scan.end) ? shift : 0;
+    return shift > 0 || gap <= WIDEST_GAP ? shift : 0;
 }
 
 /* Where no chunk shows its frames, as none of parquet-java's with version 2 pages may, a splice would take them all. */
