@@ -200,7 +200,9 @@ static void print_proposal(output *out, const creak_inspection *item) {
     const char *rows = creak_inspect_text(item, "proposed_row_group_rows");
     if (!columns)
         return;
-    output_text(out, "\n-- The pages suggest these columns");
+    bool is_settled = creak_inspect_text(item, "proposed_schema");
+    output_format(out, "\n-- The pages %s",
+                  is_settled ? "suggest these columns" : "fit more columns too, but no fewer than these");
     if (rows)
         output_format(out, ", with --row-group-rows %s", rows);
     output_text(out, ".\n-- Correct their names and types in a file, and give it as --schema @FILE.\n");

@@ -67,7 +67,7 @@ void describe_file(facts *out, const file_outline *outline) {
     const schema_proposal *proposal = outline->proposal;
     if (!proposal->lines.count)
         return;
-    fact_string(out, "proposed_schema", proposal->typed.data);
+    fact_string(out, "proposed_schema", proposal->is_settled ? proposal->typed.data : NULL);
     fact_lines(out, "proposed_columns", &proposal->lines);
     fact_number(out, "proposed_row_group_rows", proposal->group_rows, proposal->group_rows);
 }

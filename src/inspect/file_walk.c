@@ -94,10 +94,12 @@ static void start_loose_pages(file_walk *walk) {
 static void propose_schema(file_walk *walk, const file_outline *outline, schema_proposal *out) {
     const creak_file *file = walk->file ? walk->file : walk->unopened.source;
     bool is_wanted = walk->file ? creak_error_reason(outline->schema_note) == CREAK_REASON_SCHEMA_INFERRED
-                                : !outline->schema->root && creak_error_is(walk->open_error, CREAK_READ_INVALID) &&
-                                      creak_error_reason(walk->open_error) != CREAK_REASON_SCHEMA_NOT_INFERRED;
-    if (file && is_wanted)
-        walk->proposal_error = schema_propose(&file->input, &walk->scan->options, out);
+                                : !outline->schema->root && creak_error_is(walk->open_error, CREAK_READ_INVALID);
+    creak_error *error = file && is_wanted ? schema_propose(&file->input, &walk->scan->options, out) : NULL;
+    if (creak_error_reason(error) == creak_error_reason(walk->open_error))
+        creak_error_free(error);
+    else
+        walk->proposal_error = error;
 }
 
 static int32_t open_file(file_walk *walk, facts *out) {

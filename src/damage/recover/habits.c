@@ -96,9 +96,18 @@ static bool is_short(const page_list *taken, const found_page *found, const full
            (even_width(taken, found) && even_width(taken, found) == even_width(taken, full->latest));
 }
 
+/* A page of zeros would fit without its padding too. fastparquet starts a second page after 500 MB. */
+static bool is_by_fastparquet(const page_list *taken) {
+    for (size_t i = 0; taken->good_fit == FITS_PADDED && i < taken->fits.count; i++)
+        if ((taken->fits.items[i] & (FITS_PADDED | FITS_EXACTLY)) == FITS_PADDED)
+            return true;
+    return false;
+}
+
 void raise_starts_by_full_pages(const page_list *taken, creak_bytes created_by, uint32_t *earliest) {
     /* The file's own headers must look like that writer's work too, since `created_by` may be that of another file. */
-    bool has_one_page_a_chunk = taken->has_bare_headers && writer_has_habit(created_by, HABIT_ONE_PAGE_A_CHUNK);
+    bool has_one_page_a_chunk =
+        taken->has_bare_headers && (writer_has_habit(created_by, HABIT_ONE_PAGE_A_CHUNK) || is_by_fastparquet(taken));
     full_pages full = find_full_pages(taken);
     for (uint32_t i = 0, start = 0; i + 1 < taken->pages.count; i++) {
         const found_page *found = &taken->pages.items[i];

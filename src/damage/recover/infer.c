@@ -71,17 +71,21 @@ static bool holds(inference *with, reading *tried, int64_t rows) {
            (!is_mostly_unlike(&outcome->across) || continues(outcome));
 }
 
-/* Whether the last page is clearly shorter than the first, so that the file did not just stop between two. */
+/* Whether the last page is shorter than a full one, so that the file did not just stop between two. Pages that are
+ * closed by their bytes vary a little. */
 static bool ends_short(const inference *with) {
     const stretch *over = &with->walk.over;
-    return over->ending != ENDS_BEFORE_PAGE &&
-           8 * with->pages.pages[over->end - 1].traits.rows < 7 * with->pages.pages[over->first].traits.rows;
+    const probed_page *first = &with->pages.pages[over->first], *last = &with->pages.pages[over->end - 1];
+    int64_t full = first->traits.rows, margin = last > first && last[-1].traits.rows == full ? 0 : full / 8;
+    return over->ending != ENDS_BEFORE_PAGE && last->traits.rows < full - margin;
 }
 
-/* The defaults of DuckDB, Polars, Arrow, fastparquet and Arrow before version 11. */
-static bool is_usual_size(const inference *with, int64_t rows) {
-    return rows == 122880 || rows == 1 << 18 || rows == 1 << 20 || rows == 50000000 || rows == 64 << 20 ||
-           rows == with->source->limits->row_group_rows;
+/* The defaults of DuckDB, Polars, Arrow and fastparquet. Other sizes are often multiples of DuckDB's vectors, which a
+ * whole table seldom is. */
+static bool is_usual_size(const inference *with, const walk_outcome *outcome) {
+    int64_t rows = outcome->first_rows;
+    return rows == 122880 || rows == 1 << 18 || rows == 1 << 20 || rows == 50000000 ||
+           rows == with->source->limits->row_group_rows || (rows % 2048 == 0 && outcome->whole_groups > 1);
 }
 
 /* Two shorter row groups of one size are more likely one with twice the columns. */
@@ -97,7 +101,7 @@ static bool suggests_period(const inference *with, const reading *found) {
     if (found->columns == 1)
         return outcome->resized_groups == 1 && outcome->has_one_size && ends_short(with);
     return !outcome->is_resized_twice &&
-           (outcome->resized_groups || (is_usual_size(with, outcome->first_rows) && !outcome->across.unlike));
+           (outcome->resized_groups || (is_usual_size(with, outcome) && !outcome->across.unlike));
 }
 
 /* Whether the pages of each chunk are of one column, and not each of its own. */
@@ -108,35 +112,50 @@ static bool proves_size(const inference *with, const reading *found) {
     if (!joints->pairs || 2 * joints->continuing > joints->pairs)
         return true;
     if (found->columns == 1)
-        return ends_short(with) && !with->pages.taken.has_bare_headers;
+        return ends_short(with);
     return !joints->unlike && (joints->continuing || outcome->full_pages == joints->pairs ||
                                (joints->pairs >= JOINTS_NEEDED && !with->pages.taken.has_bare_headers));
+}
+
+static bool next_period(inference *with, reading *tried, size_t most, int64_t rows) {
+    while (++tried->columns <= most && with->walk.allowance > 0)
+        if (could_be_period(with, tried->columns) && holds(with, tried, rows))
+            return true;
+    return false;
+}
+
+/* A longer period that proves itself twice over shows that `best` only pairs columns which look much the same. */
+static bool take_proven_period(inference *with) {
+    enum { PERIODS_TRIED = 16 };
+    reading tried = with->best;
+    for (int i = 0;
+         i < PERIODS_TRIED && next_period(with, &tried, tried.equal_chunks / 2, with->best.outcome.first_rows); i++)
+        if (proves_period(&tried.outcome)) {
+            with->best = tried;
+            return true;
+        }
+    return false;
 }
 
 /* `best` is the first that holds with these rows. Its multiples hold too, the longest being all the equal chunks. */
 static void weigh_longer_periods(inference *with) {
     reading *best = &with->best, tried = *best;
-    if (best->equal_chunks == best->columns || proves_period(&best->outcome))
+    if (best->equal_chunks == best->columns || proves_period(&best->outcome) || take_proven_period(with))
         return;
-    tried.columns = best->equal_chunks;
     if (!suggests_period(with, best)) {
-        /* Under either, the whole chunks are of one row group; but it may lack columns, as the longer one says. */
-        *(best->ends_in_chunk && best->columns + 1 == best->equal_chunks ? best : &with->rival) = tried;
+        with->rival = *best;
+        with->rival.columns = best->equal_chunks;
         return;
     }
-    size_t chunks_taken = MIN((size_t)best->outcome.whole_groups * best->columns, best->equal_chunks + 1);
-    for (tried.columns = best->columns + 1; tried.columns < chunks_taken && !with->rival.columns; tried.columns++)
-        if (tried.columns % best->columns && could_be_period(with, tried.columns) &&
-            holds(with, &tried, best->outcome.first_rows))
+    size_t most = MIN((size_t)best->outcome.whole_groups * best->columns - 1, best->equal_chunks);
+    while (best->columns > 1 && !with->rival.columns && next_period(with, &tried, most, best->outcome.first_rows))
+        if (tried.columns % best->columns)
             with->rival = tried;
 }
 
 static reading shortest_period(inference *with, int64_t rows) {
     reading tried = list_equal_chunks(with, rows);
-    for (tried.columns = 1; tried.columns <= tried.equal_chunks && with->walk.allowance > 0; tried.columns++)
-        if (could_be_period(with, tried.columns) && holds(with, &tried, rows))
-            return tried;
-    return (reading){0};
+    return next_period(with, &tried, tried.equal_chunks, rows) ? tried : (reading){0};
 }
 
 /* The caller's number of rows is the only one if it fits. */
@@ -180,7 +199,8 @@ static creak_error *refuse(inference *with) {
                        with->pages.taken.misfits || with->pages.taken.stretches.count != 1
                            ? "some are damaged, missing or deeply nested before a row group has repeated"
                            : "they form no row groups that can be told with certainty");
-    return error_with_hint(error, "schema", "takes the columns with their types");
+    return error_with_hint(error, "schema",
+                           "takes the columns with their types, and an inspection shows what the pages hold");
 }
 
 /* The path without the inner names of lists and maps, if the file gives one that is text. */
@@ -219,16 +239,17 @@ static bool write_proposal(const inference *with, schema_proposal *out) {
         if (!names_take(&out->lines, text_finish(&line)))
             return false;
     }
+    out->group_rows = with->best.outcome.has_one_size ? with->best.outcome.first_rows : 0;
     return !out->typed.failed;
 }
 
-/* A file that ends within a page, after chunks that all have the same rows, may have had more columns. One stands for
- * them, so that its rows are delivered only to a caller who selects the others. */
+/* A file that ends within a chunk of its first row group may have had more columns. One stands for them, so that its
+ * rows are delivered only to a caller who selects the others. */
 static bool sum_up_columns(inference *with) {
     const reading *best = &with->best;
     const walk_outcome *outcome = &best->outcome;
     bool may_lack_columns =
-        with->walk.over.ending == ENDS_BEFORE_PAGE && !outcome->across.pairs && !best->ends_in_chunk;
+        !outcome->across.pairs && (with->walk.over.ending == ENDS_BEFORE_PAGE || best->ends_in_chunk);
     with->walk.allowance = INT64_MAX;
     if (!column_walk_reset(&with->walk, best->columns + may_lack_columns))
         return false;
@@ -242,9 +263,7 @@ static bool sum_up_columns(inference *with) {
     return true;
 }
 
-static creak_error *take_best(inference *with, schema_candidate *out, schema_proposal *proposal) {
-    if (!sum_up_columns(with) || !write_proposal(with, proposal))
-        return error_no_memory(with->source->in->name);
+static creak_error *take_best(inference *with, schema_candidate *out, const schema_proposal *proposal) {
     schema typed;
     creak_error *error = typed_schema_parse(text_bytes(&proposal->typed), &typed);
     if (error)
@@ -252,8 +271,10 @@ static creak_error *take_best(inference *with, schema_candidate *out, schema_pro
     out->standing = STANDING_GUESSED;
     out->is_renamed = true;
     out->reason = CREAK_REASON_SCHEMA_INFERRED;
-    out->group_rows = proposal->group_rows = with->best.outcome.has_one_size ? with->best.outcome.first_rows : 0;
+    out->group_rows = proposal->group_rows;
     text_add(&out->description, "the pages alone");
+    if (!with->best.outcome.across.pairs && with->walk.over.ending != ENDS_DATA)
+        text_add(&out->description, ", which end in the first row group, and cannot show whether it had more columns");
     error = storage_choose(with->source, &with->pages, &typed, with->walk.columns.items, out);
     schema_clear(&typed);
     return error;
@@ -280,14 +301,16 @@ static bool settle(inference *with) {
 creak_error *candidate_by_inference(const probe_source *source, schema_candidate *out, schema_proposal *proposal) {
     inference with = {source};
     schema_proposal unasked = {0};
+    proposal = proposal ? proposal : &unasked;
     probe_init(&with.pages);
     creak_error *error = probe_run(&with.pages, source);
     if (!error) {
         column_walk_start(&with.walk, &with.pages);
-        bool is_settled = settle(&with);
-        error = with.failed  ? error_no_memory(source->in->name)
-                : is_settled ? take_best(&with, out, proposal ? proposal : &unasked)
-                             : refuse(&with);
+        proposal->is_settled = settle(&with);
+        if (with.failed || (with.best.columns && !(sum_up_columns(&with) && write_proposal(&with, proposal))))
+            error = error_no_memory(source->in->name);
+        else
+            error = proposal->is_settled ? take_best(&with, out, proposal) : refuse(&with);
     }
     schema_proposal_clear(&unasked);
     column_walk_clear(&with.walk);
@@ -303,7 +326,7 @@ creak_error *schema_propose(const input *in, const options *limits, schema_propo
     creak_error *error = subfiles_find(in, limits, &files);
     if (!error && files.count && files.items->has_pages)
         error = candidate_by_inference(&(probe_source){in, files.items, limits}, &unused, out);
-    if (error)
+    if (error && creak_error_reason(error) != CREAK_REASON_SCHEMA_NOT_INFERRED)
         schema_proposal_clear(out);
     candidate_clear(&unused);
     subfiles_clear(&files);

@@ -26,12 +26,13 @@ typedef struct schema_proposal {
     text typed;         /* as typed.h parses it */
     name_list lines;    /* the same with a line for each column, and a few of its values as a comment; raw text */
     int64_t group_rows; /* as in the candidate */
+    bool is_settled;    /* otherwise these are the fewest columns that fit, and the table may have more */
 } schema_proposal;
 
 /* Reads each page once. Fails with CREAK_IO, a limit or `schema-not-inferred`. `proposal` may be NULL; it and `out` are
  * to be cleared anyway. */
 creak_error *candidate_by_inference(const probe_source *source, schema_candidate *out, schema_proposal *proposal);
-/* Only the proposal, which is none for a file without pages. */
+/* Only the proposal, which is none for a file without pages. `schema-not-inferred` may come with one. */
 creak_error *schema_propose(const input *in, const options *limits, schema_proposal *out);
 void schema_proposal_clear(schema_proposal *proposal);
 

@@ -115,7 +115,6 @@ static reading read_as(const traits *of, const stored_values *values, int32_t st
     size_t left = values_start(decoder, &stored, &problem) ? MIN(stored.count, most) : 0;
     for (size_t taken; left > 0 && (taken = see_block(&out, decoder, storage, left, &problem));)
         left -= taken;
-    out.seen.in_dictionaries = is_dictionary ? out.seen.seen : 0;
     out.is_wide = decoder->oddities & ODDITY_WIDE_DELTAS;
     out.lacks_memory = problem.reason == CREAK_REASON_OUT_OF_MEMORY;
     return out;

@@ -1,14 +1,15 @@
 #include "damage/recover/traits.h"
 
+#include "base/hash.h"
 #include "base/utf8.h"
 #include "format/text/number.h"
 
 #include <math.h>
 
-enum { DIGIT = 1, LETTER = 2, SPACE = 4, OTHER = 8 };
+enum { DIGIT = 1, LOWER = 2, UPPER = 4, SPACE = 8, OTHER = 16 };
 
-/* Fewer values than this differ by chance. */
-enum { ENOUGH_VALUES = 16, FEW_DISTINCT = 8 };
+/* With fewer values than these, the tests that use them pass by chance. */
+enum { FEW_VALUES = 5, FEW_DISTINCT = 8, ENOUGH_VALUES = 16 };
 
 static void span_see(number_span *span, double number, bool is_first) {
     if (is_first)
@@ -18,6 +19,12 @@ static void span_see(number_span *span, double number, bool is_first) {
     span->descends |= number < span->last;
     span->last = number;
     span->bits += number != 0 ? (int)(load_u64(&number) >> 52 & 0x7ff) - 1023 : 0;
+}
+
+static void count_seen(traits *of, creak_bytes value) {
+    uint64_t hash = hash_bytes(value, 0);
+    of->sketch[hash / 64 % COUNT_OF(of->sketch)] |= BIT(hash % 64);
+    of->seen++;
 }
 
 static double big_endian_size(creak_bytes value) {
@@ -35,7 +42,9 @@ static void see_number(traits *of, creak_bytes value) {
     double number = double_of(value), size = fabs(number), limit = is_double ? 1e30 : 1e9;
     uint64_t low_bits = unsigned_of(value) << (is_double ? 13 : 42);
     bool is_plain_nan_or_infinite = !isfinite(number) && low_bits == 0;
+    double thousandths = size * 1000, precision = is_double ? 1e-14 : 1e-7;
     of->nonzero += size != 0;
+    of->short_floats += size != 0 && fabs(thousandths - rint(thousandths)) <= thousandths * precision;
     of->everyday_floats += (size > 1 / limit && size < limit) || is_plain_nan_or_infinite;
     span_see(&of->integers, (double)signed_of(value), !of->seen);
     span_see(&of->floats, isfinite(number) ? number : of->floats.last, !of->seen);
@@ -48,7 +57,15 @@ void traits_see_fixed(traits *of, creak_bytes value) {
     else if (value.size == INT96_SIZE)
         span_see(&of->integers, load_u32(value.data + sizeof(int64_t)), !of->seen);
     of->greatest_decimal = MAX(of->greatest_decimal, big_endian_size(value));
-    of->seen++;
+    count_seen(of, value);
+}
+
+static uint8_t class_of(uint8_t byte) {
+    if (byte >= '0' && byte <= '9')
+        return DIGIT;
+    if (byte >= 'A' && byte <= 'Z')
+        return UPPER;
+    return (byte >= 'a' && byte <= 'z') || byte >= 0x80 ? LOWER : byte == ' ' ? SPACE : OTHER;
 }
 
 void traits_see_string(traits *of, creak_bytes value) {
@@ -58,16 +75,17 @@ void traits_see_string(traits *of, creak_bytes value) {
         uint8_t byte = value.data[i];
         all |= byte;
         has_control |= byte < '\t' || (byte > '\r' && byte < ' ' && byte != '\x1b');
-        of->letters |= (uint8_t)(byte - '0') < 10                          ? DIGIT
-                       : (uint8_t)((byte | 32) - 'a') < 26 || byte >= 0x80 ? LETTER
-                       : byte == ' '                                       ? SPACE
-                                                                           : OTHER;
+        of->letters |= class_of(byte);
     }
     of->with_controls += has_control;
     of->has_invalid_text |= all >= 0x80 && utf8_valid_prefix(value) < value.size;
     of->has_strings |= all != 0;
     of->nonzero += value.size > 0;
-    span_see(&of->integers, (double)value.size, !of->seen++);
+    uint64_t start = 0;
+    memcpy(&start, value.data, MIN(value.size, sizeof start));
+    span_see(&of->floats, (double)__builtin_bswap64(start), !of->seen);
+    span_see(&of->integers, (double)value.size, !of->seen);
+    count_seen(of, value);
 }
 
 static void span_add(number_span *sum, const number_span *later, bool is_first) {
@@ -97,7 +115,9 @@ void traits_add(traits *sum, const traits *later) {
     span_add(&sum->integers, &later->integers, !sum->seen);
     span_add(&sum->floats, &later->floats, !sum->seen);
     sum->seen += later->seen;
-    sum->in_dictionaries += later->in_dictionaries;
+    for (size_t i = 0; i < COUNT_OF(sum->sketch); i++)
+        sum->sketch[i] |= later->sketch[i];
+    sum->short_floats += later->short_floats;
     sum->nonzero += later->nonzero;
     sum->everyday_floats += later->everyday_floats;
     sum->needs_32_bits |= later->needs_32_bits;
@@ -162,34 +182,60 @@ static bool is_float_and_integer(const traits *floating, const traits *whole) {
              4 * whole->everyday_floats <= whole->nonzero));
 }
 
-static bool has_few_distinct(const traits *of) {
-    return of->in_dictionaries == of->seen && 8 * of->seen <= of->values;
+/* Those that both have; about right up to a few dozen, and never over 256. */
+static int count_distinct(const traits *a, const traits *b) {
+    int count = 0;
+    for (size_t i = 0; i < COUNT_OF(a->sketch); i++)
+        count += __builtin_popcountll(a->sketch[i] & b->sketch[i]);
+    return count;
 }
 
-static bool has_many_distinct(const traits *of) {
-    return 2 * of->in_dictionaries > of->values;
+/* One of the two that are compared, under the reading that they share. */
+typedef struct side {
+    const traits *of;
+    const number_span *sizes, *order;
+    int distinct;
+    double bits; /* of a typical value, or of a string's length */
+} side;
+
+static side side_of(const traits *of, bool are_strings, bool are_floats) {
+    const number_span *sizes = are_floats ? &of->floats : &of->integers;
+    return (side){of, sizes, are_strings ? &of->floats : sizes, count_distinct(of, of),
+                  sizes->bits / (double)MAX(of->nonzero, 1)};
 }
 
-static bool has_nulls_unlike(const traits *with, const traits *without) {
-    return without->values == without->entries && 16 * (with->entries - with->values) > with->entries;
+/* Two points for what a column hardly ever changes from one row group to the next, and one for what it seldom does.
+ * Only what `a` has and `b` lacks counts. */
+static int count_own_marks(const side *a, const side *b, bool are_floats) {
+    enum { FEW = 48, MANY = 128 };
+    const traits *of = a->of, *other = b->of;
+    bool has_nulls = other->values == other->entries && of->entries - of->values >= MAX(of->entries / 16, 4);
+    bool repeats = a->distinct <= FEW && b->distinct >= MANY && of->values >= 2 * MANY && b->order->descends;
+    bool is_sorted =
+        a->distinct >= FEW_DISTINCT && of->seen >= ENOUGH_VALUES && !a->order->descends && b->order->descends;
+    bool is_rounded = are_floats && a->distinct >= FEW_DISTINCT && b->distinct >= FEW_DISTINCT &&
+                      of->short_floats == of->nonzero && 4 * other->short_floats < other->nonzero;
+    return has_nulls + 2 * (repeats + is_sorted + is_rounded);
 }
 
-static bool is_sorted_unlike(const traits *sorted, const number_span *order, const number_span *other) {
-    return sorted->seen >= ENOUGH_VALUES && ascends(sorted, order) && other->descends;
+static int count_text_differences(const side *a, const side *b) {
+    const traits *x = a->of, *y = b->of;
+    if ((x->has_strings != y->has_strings && x->nonzero && y->nonzero) ||
+        (x->has_invalid_text != y->has_invalid_text &&
+         2 * (x->with_controls + y->with_controls) > MIN(x->seen, y->seen) / 2))
+        return 2;
+    bool is_one_fixed = (a->sizes->least == a->sizes->most) != (b->sizes->least == b->sizes->most) &&
+                        a->sizes->most - a->sizes->least + b->sizes->most - b->sizes->least > 2;
+    return MIN(a->distinct, b->distinct) < 3 ? 0 : is_one_fixed + __builtin_popcount(x->letters ^ y->letters);
 }
 
-/* A point for each thing that a column seldom changes from one row group to the next, and two for those that it hardly
- * ever does. A column that drifts changes its range and its size together, so they count as one. */
-static int count_differences(const traits *a, const number_span *of_a, const traits *b, const number_span *of_b) {
-    double bits = fabs(of_a->bits / (double)MAX(a->nonzero, 1) - of_b->bits / (double)MAX(b->nonzero, 1));
-    bool are_apart = of_a->most < of_b->least || of_b->most < of_a->least;
-    int points = (has_nulls_unlike(a, b) || has_nulls_unlike(b, a)) +
-                 ((has_few_distinct(a) && has_many_distinct(b)) || (has_few_distinct(b) && has_many_distinct(a)));
-    if (a->has_strings || b->has_strings)
-        return points + (bits >= 1 || are_apart) + ((a->letters ^ b->letters) & DIGIT ? 1 : 0) +
-               ((a->letters ^ b->letters) & (LETTER | SPACE) ? 1 : 0);
-    return points + (bits >= 1.5 || are_apart) + (bits >= 8) +
-           2 * (is_sorted_unlike(a, of_a, of_b) || is_sorted_unlike(b, of_b, of_a));
+/* A column that drifts, or that the rows are grouped by, changes all of these together, so they count as one. */
+static bool has_drifted(const side *a, const side *b) {
+    double widths[] = {a->sizes->most - a->sizes->least, b->sizes->most - b->sizes->least};
+    return fabs(a->bits - b->bits) >= 1.5 || a->sizes->most < b->sizes->least || b->sizes->most < a->sizes->least ||
+           (MIN(a->of->seen, b->of->seen) >= ENOUGH_VALUES &&
+            MAX(widths[0], widths[1]) > 8 * MIN(widths[0], widths[1]) + 8) ||
+           (MIN(a->of->values, b->of->values) >= 8 * MAX(a->distinct, b->distinct) && !count_distinct(a->of, b->of));
 }
 
 likeness traits_compare(const traits *earlier, const traits *later) {
@@ -201,16 +247,14 @@ likeness traits_compare(const traits *earlier, const traits *later) {
         return earlier->storages & later->storages & STORAGE(BOOLEAN) ? ALIKE : UNSURE;
     bool are_strings = earlier->has_strings || later->has_strings;
     bool are_floats = !are_strings && is_floating(earlier) && is_floating(later);
-    const number_span *before = are_floats ? &earlier->floats : &earlier->integers;
-    const number_span *after = are_floats ? &later->floats : &later->integers;
-    if (!are_strings && counts_on(earlier, before, later, after))
+    side a = side_of(earlier, are_strings, are_floats), b = side_of(later, are_strings, are_floats);
+    if (!are_strings && counts_on(earlier, a.sizes, later, b.sizes))
         return CONTINUES;
     if (!are_strings && (is_float_and_integer(earlier, later) || is_float_and_integer(later, earlier)))
         return IMPOSSIBLE;
-    int points = count_differences(earlier, before, later, after);
-    /* Rows that are sorted by a column give each row group a few values of it, which may be any. */
-    bool is_telling = MIN(earlier->values, later->values) >= ENOUGH_VALUES && MIN(earlier->seen, later->seen) > 1 &&
-                      MAX(earlier->seen, later->seen) >= FEW_DISTINCT &&
-                      (are_strings || (before->most > before->least && after->most > after->least));
-    return points == 0 ? ALIKE : points >= 2 && is_telling ? UNLIKE : UNSURE;
+    int points = count_own_marks(&a, &b, are_floats) + count_own_marks(&b, &a, are_floats) + has_drifted(&a, &b);
+    /* A column that is constant within a row group may have any value in the next. */
+    points +=
+        are_strings ? count_text_differences(&a, &b) : MIN(a.distinct, b.distinct) >= 3 && fabs(a.bits - b.bits) >= 8;
+    return points == 0 ? ALIKE : points >= 2 && MIN(earlier->values, later->values) >= FEW_VALUES ? UNLIKE : UNSURE;
 }

@@ -32,9 +32,10 @@ typedef struct traits {
     uint8_t most_repeated[LEVELS_COUNTED]; /* the greatest repetition level among those */
 
     /* Of the values that were looked at: those of the dictionary, where there is one. */
-    int64_t seen, in_dictionaries, nonzero, everyday_floats, with_controls;
-    number_span integers; /* or the lengths of strings, or the days of INT96 */
-    number_span floats;
+    int64_t seen, nonzero, everyday_floats, short_floats, with_controls;
+    uint64_t sketch[4];      /* a bit for each, by its hash */
+    number_span integers;    /* or the lengths of strings, or the days of INT96 */
+    number_span floats;      /* or the first bytes of strings, which give their order */
     double greatest_decimal; /* in size, with the bytes taken as big-endian */
     uint8_t letters;         /* a bit for each class of character that strings hold */
     bool has_strings;        /* with a byte that is not 0 */
