@@ -43,13 +43,20 @@ static bool is_full(const probe *of, uint32_t index) {
            (!of->taken.has_bare_headers && of->taken.pages.items[index].data_size >= USUAL_PAGE_SIZE);
 }
 
-static bool may_join(const probe *of, uint32_t index, walk_outcome *tallies) {
+/* A writer that closes pages by their rows gives all but a chunk's last the same number, and that one no more. */
+static bool is_uneven(const probe *of, uint32_t first, uint32_t index) {
+    int64_t full = of->pages[first].traits.rows;
+    return !is_full(of, index - 1) && (of->pages[index - 1].traits.rows != full || of->pages[index].traits.rows > full);
+}
+
+static bool may_join(const probe *of, uint32_t first, uint32_t index, walk_outcome *tallies) {
     const probed_page *next = &of->pages[index];
     if (next->starts_chunk || next->continues_chunk)
         return next->continues_chunk;
     likeness pair = traits_compare(&next[-1].traits, &next->traits);
     tally_add(&tallies->within, pair);
     tallies->full_pages += is_full(of, index - 1);
+    tallies->uneven_pages += is_uneven(of, first, index);
     return pair != IMPOSSIBLE;
 }
 
@@ -57,7 +64,7 @@ chunk_end column_walk_chunk(column_walk *walk, uint32_t *at, int64_t rows, trait
     const probed_page *pages = walk->pages->pages;
     uint32_t first = *at;
     for (; *at < walk->over.end && (sum->rows < rows || pages[*at].continues_chunk); ++*at) {
-        if (walk->allowance-- <= 0 || (*at > first && !may_join(walk->pages, *at, tallies)))
+        if (walk->allowance-- <= 0 || (*at > first && !may_join(walk->pages, first, *at, tallies)))
             return CHUNK_MISFIT;
         traits_add(sum, &pages[*at].traits);
         if (sum->rows > rows || !sum->nestings || !sum->storages)
@@ -68,7 +75,7 @@ chunk_end column_walk_chunk(column_walk *walk, uint32_t *at, int64_t rows, trait
 
 bool column_walk_next_end(column_walk *walk, uint32_t first, uint32_t *end, int64_t *rows) {
     if (*end == walk->over.end || walk->allowance <= 0 ||
-        (*end > first && !may_join(walk->pages, *end, &(walk_outcome){0})))
+        (*end > first && !may_join(walk->pages, first, *end, &(walk_outcome){0})))
         return false;
     do {
         *rows += walk->pages->pages[(*end)++].traits.rows;

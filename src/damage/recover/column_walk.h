@@ -22,6 +22,7 @@ typedef struct walk_outcome {
     int64_t echoes;        /* chunks that are like their column's last, and unlike the chunk just before them */
     likeness_tally within; /* successive pages of a chunk, where another could have begun */
     int64_t full_pages;    /* the first of such a pair is as large as writers let a page be */
+    int64_t uneven_pages;  /* or, on the contrary, looks like the last of a chunk */
 
     bool reaches_end;
     uint32_t stuck_page; /* otherwise, where the longest attempt failed; the stretch's end if pages are lacking */

@@ -57,7 +57,7 @@ static bool could_be_period(inference *with, size_t period) {
 
 /* As some column does that counts on through the file. */
 static bool continues(const walk_outcome *outcome) {
-    return outcome->across.continuing >= MAX(outcome->whole_groups - 1, 1);
+    return outcome->across.continuing >= MAX(outcome->whole_groups / 2, 1);
 }
 
 static bool holds(inference *with, reading *tried, int64_t rows) {
@@ -99,7 +99,7 @@ static bool proves_period(const walk_outcome *outcome) {
 static bool suggests_period(const inference *with, const reading *found) {
     const walk_outcome *outcome = &found->outcome;
     if (found->columns == 1)
-        return outcome->resized_groups == 1 && outcome->has_one_size && ends_short(with);
+        return outcome->resized_groups == 1 && outcome->has_one_size && !outcome->across.unlike && ends_short(with);
     return !outcome->is_resized_twice &&
            (outcome->resized_groups || (is_usual_size(with, outcome) && !outcome->across.unlike));
 }
@@ -111,10 +111,12 @@ static bool proves_size(const inference *with, const reading *found) {
     const likeness_tally *joints = &outcome->within;
     if (!joints->pairs || 2 * joints->continuing > joints->pairs)
         return true;
-    if (found->columns == 1)
-        return ends_short(with);
-    return !joints->unlike && (joints->continuing || outcome->full_pages == joints->pairs ||
-                               (joints->pairs >= JOINTS_NEEDED && !with->pages.taken.has_bare_headers));
+    if (joints->unlike || outcome->uneven_pages)
+        return false;
+    if (found->columns == 1 || found->equal_chunks - found->ends_in_chunk < 2)
+        return found->columns == 1 && ends_short(with);
+    return (joints->continuing || outcome->full_pages == joints->pairs ||
+            (joints->pairs >= JOINTS_NEEDED && !with->pages.taken.has_bare_headers));
 }
 
 static bool next_period(inference *with, reading *tried, size_t most, int64_t rows) {
@@ -124,13 +126,13 @@ static bool next_period(inference *with, reading *tried, size_t most, int64_t ro
     return false;
 }
 
-/* A longer period that proves itself twice over shows that `best` only pairs columns which look much the same. */
+/* A longer period in which a column counts on shows that `best` only pairs columns which look much the same. */
 static bool take_proven_period(inference *with) {
     enum { PERIODS_TRIED = 16 };
     reading tried = with->best;
-    for (int i = 0;
+    for (int i = with->best.outcome.across.continuing ? PERIODS_TRIED : 0;
          i < PERIODS_TRIED && next_period(with, &tried, tried.equal_chunks / 2, with->best.outcome.first_rows); i++)
-        if (proves_period(&tried.outcome)) {
+        if (continues(&tried.outcome)) {
             with->best = tried;
             return true;
         }
@@ -173,9 +175,15 @@ static bool find_reading(inference *with) {
     with->best = with->rival = (reading){0};
     list_sizes(with);
     for (size_t i = with->sizes.count; i-- > 0 && !with->rival.columns && with->walk.allowance > 0;) {
-        *(with->best.columns ? &with->rival : &with->best) = shortest_period(with, with->sizes.items[i]);
-        if (!with->best.columns || with->best.outcome.first_rows != with->sizes.items[i])
+        reading found = shortest_period(with, with->sizes.items[i]);
+        /* One column has the same rows in row groups of any size. */
+        if (!found.columns || (found.equal_chunks == 1 && with->best.columns == 1))
             continue;
+        if (with->best.columns) {
+            with->rival = found;
+            break;
+        }
+        with->best = found;
         bool is_last = proves_size(with, &with->best);
         weigh_longer_periods(with);
         if (is_last)
@@ -254,9 +262,8 @@ static bool sum_up_columns(inference *with) {
     if (!column_walk_reset(&with->walk, best->columns + may_lack_columns))
         return false;
     column_walk_run(&with->walk, outcome->first_rows);
-    nesting_set flat = probe_want_nesting(&with->pages, 0, 1, 0);
     for (traits *each = with->walk.columns.items; each < with->walk.columns.items + with->walk.columns.count; each++) {
-        each->nestings = each->nestings & flat ? flat : each->nestings & -each->nestings;
+        each->nestings = each->nestings & OPTIONAL_NESTING ? OPTIONAL_NESTING : each->nestings & -each->nestings;
         if (!each->values && each->storages & STORAGE(BYTE_ARRAY))
             each->storages = STORAGE(BYTE_ARRAY);
     }

@@ -120,10 +120,9 @@ static reading read_as(const traits *of, const stored_values *values, int32_t st
     return out;
 }
 
-/* Small integers can pass for a few strings with zeros in them, but not for text, nor for strings of one length. */
+/* Small integers can pass for strings with zeros in them, of which every other one is empty. */
 static bool are_surely_strings(const traits *seen) {
-    return seen->has_strings &&
-           ((!seen->with_controls && !seen->has_invalid_text) || seen->integers.least == seen->integers.most);
+    return seen->has_strings && ((!seen->with_controls && !seen->has_invalid_text) || 2 * seen->nonzero > seen->seen);
 }
 
 /* Deltas fit both widths, and give the same numbers unless those of an INT32 wrap. Then 64 bits drift far away. */

@@ -6,7 +6,7 @@
 
 #include <stdlib.h>
 
-enum { USUAL_WIDTHS = 32 };
+enum { USUAL_WIDTHS = 32, USUAL_LISTS = 3, USUAL_STRUCTS = 3 };
 
 typedef struct tried_leaf {
     node node;
@@ -16,15 +16,17 @@ typedef struct tried_leaf {
 
 void probe_init(probe *out) {
     static const int32_t plain_widths[] = {1, 4, 8, 12, 4, 8, 0};
-    /* Levels that parse are no accident, so the nestings with the most of them come first. */
-    static const uint8_t usual[][2] = {{1, 3}, {1, 2}, {1, 1}, {1, 4}, {2, 5}, {2, 4}, {0, 1}, {0, 2}, {0, 3}, {0, 0}};
     *out = (probe){.storage_count = COUNT_OF(plain_widths)};
     memcpy(out->widths, plain_widths, sizeof plain_widths);
     for (int32_t width = 1; width <= USUAL_WIDTHS; width++)
         probe_want_width(out, width);
-    for (size_t i = 0; i < COUNT_OF(usual); i++) {
-        bool is_common = i == 0 || usual[i][0] + usual[i][1] <= 1;
-        probe_want_nesting(out, usual[i][0], usual[i][1], is_common ? ~(storage_set)0 : ~FIXED_STORAGES);
+    probe_want_nesting(out, 0, 0, FIXED_STORAGES);
+    for (uint8_t lists = 0; lists <= USUAL_LISTS; lists++) {
+        uint8_t plain = (uint8_t)(2 * lists + 1);
+        for (uint8_t definition = plain; definition >= MAX(lists, 1); definition--)
+            probe_want_nesting(out, lists, definition, definition == plain && lists <= 1 ? FIXED_STORAGES : 0);
+        for (uint8_t structs = 1; structs <= USUAL_STRUCTS; structs++)
+            probe_want_nesting(out, lists, plain + structs, 0);
     }
 }
 
@@ -105,20 +107,29 @@ static storage_set storages_fitted(const probe *of, const uint8_t *fits, nesting
     return storages;
 }
 
-static int32_t blocks_of_levels(const nesting *levels) {
-    return (levels->repetition > 0) + (levels->definition > 0);
+/* Blocks of levels that parse are no accident, so the more the likelier. But any bytes parse as BIT_PACKED, which
+ * headers mostly name for levels that the column does not have. */
+static int32_t rank_of(const nesting *levels, const page *found) {
+    const data_page_header *details = &found->header.data_page_header;
+    if ((levels->repetition && details->repetition_level_encoding == ENCODING_BIT_PACKED) ||
+        (levels->definition && details->definition_level_encoding == ENCODING_BIT_PACKED))
+        return 0;
+    return 1 + (levels->repetition > 0) + (levels->definition > 0);
 }
 
-/* Those that a page fits with the most blocks of levels. */
-static nesting_set nestings_fitted(const probe *of, const uint8_t *fits, bool *continues_row) {
-    nesting_set by_blocks[3] = {0}, continuing = 0;
+/* Those of the highest rank that a page fits. */
+static nesting_set nestings_fitted(const probe *of, const page *found, const uint8_t *fits, bool *continues_row) {
+    nesting_set nestings = 0, continuing = 0;
+    int32_t highest = 0;
     for (size_t i = 0; i < of->leaves.count; i++) {
-        int32_t index = of->leaves.items[i].nesting;
+        int32_t index = of->leaves.items[i].nesting, rank = rank_of(&of->nestings[index], found);
         uint8_t fit = fits[of->taken.kinds.kind_of_leaf[i]];
-        by_blocks[blocks_of_levels(&of->nestings[index])] |= fit & FITS_PADDED ? BIT(index) : 0;
+        if (!(fit & FITS_PADDED) || rank < highest)
+            continue;
+        nestings = (rank == highest ? nestings : 0) | BIT(index);
         continuing |= fit & CONTINUES_ROW ? BIT(index) : 0;
+        highest = rank;
     }
-    nesting_set nestings = by_blocks[2] ? by_blocks[2] : by_blocks[1] ? by_blocks[1] : by_blocks[0];
     *continues_row = nestings && (nestings & ~continuing) == 0;
     return nestings;
 }
@@ -127,7 +138,8 @@ static bool see_page(void *self, const page *found, page_body body, const uint8_
     prober *pass = self;
     probe *of = pass->out;
     seen_page seen = {found->offset, ANY_TRAITS};
-    nesting_set nestings = nestings_fitted(of, fits, &seen.continues_row);
+    nesting_set nestings =
+        page_is_data(found) ? nestings_fitted(of, found, fits, &seen.continues_row) : REQUIRED_NESTING;
     if (!nestings)
         return true;
     if (page_is_data(found)) {

@@ -8,6 +8,10 @@
 
 enum { SET_SIZE = 64 };
 
+/* Of flat columns. */
+#define REQUIRED_NESTING BIT(0)
+#define OPTIONAL_NESTING BIT(1)
+
 typedef struct nesting {
     uint8_t repetition, definition;
     storage_set storages; /* that are tried with it */
@@ -39,7 +43,7 @@ typedef struct probe {
     LIST(struct tried_leaf) leaves;
 } probe;
 
-/* Starts with the nestings of flat columns and plain lists, and fixed widths of up to 32 bytes. */
+/* Starts with the nestings of up to three lists and three structs, and fixed widths of up to 32 bytes. */
 void probe_init(probe *out);
 /* Each gives a set of one, and has it tried; or is empty if there are too many. */
 nesting_set probe_want_nesting(probe *of, uint8_t repetition, uint8_t definition, storage_set storages);

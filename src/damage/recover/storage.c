@@ -80,6 +80,10 @@ static void choose_type(const chooser *with, node *stored, traits column) {
     if (said->kind == LOGICAL_TIME && typed_unit == UNIT_MILLIS && column.storages & STORAGE(INT32) &&
         column.integers.most <= INT32_MAX)
         column.storages = STORAGE(INT32);
+    /* Integers are little-endian and fixed widths big-endian, and the wrong order gives larger numbers. */
+    if (said->kind == LOGICAL_DECIMAL && column.storages & FIXED_STORAGES)
+        column.storages &=
+            column.greatest_decimal < span_greatest(&column.integers) ? ~NUMBER_STORAGES : ~(storage_set)0;
     int32_t storage = traits_likely_storage(&column);
     stored->physical = storage_physical(storage);
     stored->type_length = with->pages->widths[storage];

@@ -139,10 +139,13 @@ static bool is_floating(const traits *of) {
     return 2 * of->everyday_floats > of->nonzero && !counts;
 }
 
-/* A decimal leaves its first bits empty, and the bits of a hash are as large either way. */
+/* A decimal's first bits are empty, and its last make huge integers of either sign. The bits of a hash are as large
+ * either way, and nanoseconds leave up to 16 of their last bits empty. */
 static bool is_big_endian(const traits *of) {
-    double margin = of->seen >= ENOUGH_VALUES ? 2 : 64;
-    return of->storages & FIXED_STORAGES && margin * of->greatest_decimal < span_greatest(&of->integers);
+    double huge = of->storages & STORAGE(INT64) ? 0x1p62 : 0x1p30;
+    bool is_scattered = of->seen >= ENOUGH_VALUES && of->integers.least < -huge && of->integers.most > huge;
+    return of->storages & FIXED_STORAGES &&
+           of->greatest_decimal * (is_scattered ? 2 : 0x1p20) < span_greatest(&of->integers);
 }
 
 static bool suits(const traits *of, int32_t storage) {
@@ -180,6 +183,11 @@ static bool is_float_and_integer(const traits *floating, const traits *whole) {
            (span_greatest(&whole->integers) < least_normal ||
             (floating->nonzero >= FEW_DISTINCT && whole->nonzero >= FEW_DISTINCT &&
              4 * whole->everyday_floats <= whole->nonzero));
+}
+
+/* Both may fit a fixed width, if the strings have one length. */
+static bool is_text_and_number(const traits *strings, const traits *numbers) {
+    return strings->has_strings && !numbers->has_strings && numbers->nonzero && numbers->storages & NUMBER_STORAGES;
 }
 
 /* Those that both have; about right up to a few dozen, and never over 256. */
@@ -220,9 +228,8 @@ static int count_own_marks(const side *a, const side *b, bool are_floats) {
 
 static int count_text_differences(const side *a, const side *b) {
     const traits *x = a->of, *y = b->of;
-    if ((x->has_strings != y->has_strings && x->nonzero && y->nonzero) ||
-        (x->has_invalid_text != y->has_invalid_text &&
-         2 * (x->with_controls + y->with_controls) > MIN(x->seen, y->seen) / 2))
+    if (x->has_invalid_text != y->has_invalid_text &&
+        4 * MAX(x->with_controls, y->with_controls) > MIN(x->seen, y->seen))
         return 2;
     bool is_one_fixed = (a->sizes->least == a->sizes->most) != (b->sizes->least == b->sizes->most) &&
                         a->sizes->most - a->sizes->least + b->sizes->most - b->sizes->least > 2;
@@ -250,7 +257,8 @@ likeness traits_compare(const traits *earlier, const traits *later) {
     side a = side_of(earlier, are_strings, are_floats), b = side_of(later, are_strings, are_floats);
     if (!are_strings && counts_on(earlier, a.sizes, later, b.sizes))
         return CONTINUES;
-    if (!are_strings && (is_float_and_integer(earlier, later) || is_float_and_integer(later, earlier)))
+    if (are_strings ? is_text_and_number(earlier, later) || is_text_and_number(later, earlier)
+                    : is_float_and_integer(earlier, later) || is_float_and_integer(later, earlier))
         return IMPOSSIBLE;
     int points = count_own_marks(&a, &b, are_floats) + count_own_marks(&b, &a, are_floats) + has_drifted(&a, &b);
     /* A column that is constant within a row group may have any value in the next. */

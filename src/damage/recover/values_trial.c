@@ -135,11 +135,27 @@ static bool is_decided(const column_case *heard) {
     return is_lost(&heard->absurd) || is_lost(&heard->like_times) || is_lost(&heard->far);
 }
 
+/* What else is stored as the column is. */
+static const char *other_type(const leaf *column) {
+    bool is_plain = column->node->annotation.kind == LOGICAL_NONE;
+    switch (column->physical) {
+    case PHYSICAL_INT32: return is_plain ? "FLOAT" : "INT";
+    case PHYSICAL_INT64:
+        if (column->field->type == CREAK_TYPE_TIMESTAMP)
+            return "BIGINT, or a TIMESTAMP of another precision,";
+        return is_plain ? "DOUBLE" : "BIGINT";
+    case PHYSICAL_FLOAT: return "INT";
+    case PHYSICAL_DOUBLE: return "BIGINT";
+    default: return "BINARY";
+    }
+}
+
 static creak_error *refuse_column(const column_case *heard, const char *file) {
     const leaf *column = heard->column;
     text objection = {0};
     if (is_lost(&heard->absurd)) {
-        text_format(&objection, "%s, which can hardly be of its type", heard->absurd.example);
+        text_format(&objection, "%s, which can hardly be of its type; %s would fit there", heard->absurd.example,
+                    other_type(column));
     } else if (is_lost(&heard->like_times)) {
         text_format(&objection, "%s, which may be times", heard->like_times.example);
     } else {
