@@ -1,6 +1,7 @@
 /* The targets that go through whole files. */
 #include "fuzz/targets.h"
 
+#include "damage/recover/infer.h"
 #include "errors/reasons.h"
 #include "file/chunk.h"
 #include "reader/scan.h"
@@ -291,6 +292,19 @@ static void require_sound_output(const repaired *done) {
     REQUIRE(creak_report_error(done->report, 0) || !creak_report_count(done->report, CREAK_COUNT_ROWS_LOST));
 }
 
+static void repair(const creak_scan *scan, knobs with) {
+    if (!recovers_to_bomb(scan)) {
+        repaired done = repair_scan(scan, with.mode & SALVAGES ? CREAK_REPAIR_TRUST_VALUES : 0);
+        REQUIRE(!done.error || creak_error_is(done.error, CREAK_CALLER_MISUSE));
+        if (!done.error) {
+            require_sound_output(&done);
+            check_report(done.report);
+            done.report = NULL;
+        }
+        repaired_clear(&done);
+    }
+}
+
 /* With SKIPS, the file's last `size` bytes are cut off, and with FILTERS too, the whole file gives the schema. */
 void fuzz_repair(knobs with, creak_bytes file, int32_t encoding) {
     (void)encoding;
@@ -303,19 +317,48 @@ void fuzz_repair(knobs with, creak_bytes file, int32_t encoding) {
     if (open && with.mode & SELECTS)
         creak_scan_select(scan, pick_path(creak_metadata_schema(open->metadata), with.choice, 1));
     creak_scan_set(scan, CREAK_ROW_GROUP_ROWS, with.mode & IN_NANOS ? with.step : 0);
-    if (!recovers_to_bomb(scan)) {
-        repaired done = repair_scan(scan, with.mode & SALVAGES ? CREAK_REPAIR_TRUST_VALUES : 0);
-        REQUIRE(!done.error || creak_error_is(done.error, CREAK_CALLER_MISUSE));
-        if (!done.error) {
-            require_sound_output(&done);
-            check_report(done.report);
-            done.report = NULL;
-        }
-        repaired_clear(&done);
-    }
+    repair(scan, with);
     creak_file_free(open);
     creak_scan_free(scan);
     creak_scan_free(whole);
+}
+
+static creak_bytes without_footer(creak_bytes file) {
+    size_t footer = file.size >= 8 ? 8 + (size_t)load_u32(file.data + file.size - 8) : 0;
+    return (creak_bytes){file.data, file.size - (footer <= file.size ? footer : 0)};
+}
+
+/* The file loses its footer. What is proposed for it must parse, and is then tried as a typed schema. */
+void fuzz_infer(knobs with, creak_bytes file, int32_t encoding) {
+    (void)encoding;
+    creak_scan *scan = scan_of(without_footer(file), 0);
+    creak_file *bare = NULL;
+    schema_proposal proposal = {0};
+    if (!reason_of(file_open_bare(scan->files.items[0].origin, &scan->options, &bare)))
+        REQUIRE(reason_of(schema_propose(&bare->input, &scan->options, &proposal)) != CREAK_REASON_SCHEMA_SYNTAX);
+    if (proposal.typed.data && with.mode & FILTERS)
+        creak_scan_set_schema(scan, proposal.typed.data);
+    creak_scan_set(scan, CREAK_INFER_SCHEMA, 1);
+    REQUIRE(!creak_scan_error(scan));
+    repair(scan, with);
+    schema_proposal_clear(&proposal);
+    creak_file_free(bare);
+    creak_scan_free(scan);
+}
+
+/* A schema that parses is tried on a fixture without its footer, which `kind` chooses. */
+void fuzz_schema(knobs with, creak_bytes typed, int32_t encoding) {
+    (void)encoding;
+    char *terminated = strndup((const char *)typed.data, typed.size);
+    REQUIRE(terminated);
+    creak_scan *scan = scan_of(without_footer(companion(with.kind)), 0);
+    creak_scan_set_schema(scan, terminated);
+    free(terminated);
+    int32_t reason = reason_of(creak_error_copy(creak_scan_error(scan)));
+    REQUIRE(!reason || reason == CREAK_REASON_SCHEMA_SYNTAX);
+    if (!reason)
+        repair(scan, with);
+    creak_scan_free(scan);
 }
 
 /* No mutation can forge a tag. So if tags cover all that was read, each row is one that the fixtures were made with. */

@@ -173,6 +173,7 @@ static void seed_from_file(seed_maker *out, const char *path) {
     /* Damaged files are mostly copies of one another. */
     if (size <= MAX_FILE_SIZE && !strstr(path, "/corrupt/") && !reason_of(creak_file_open(scan, 0, &file))) {
         seed_from_parts(out, file, bytes);
+        add_seed(out, target_named("infer"), (knobs){.mode = out->turn}, bytes);
         const creak_field *root = creak_metadata_schema(file->metadata);
         for (int32_t column = 0; column < creak_field_child_count(root); column++)
             if (creak_field_type(creak_field_child(root, column)) == CREAK_TYPE_VARIANT)
@@ -211,6 +212,18 @@ static void seed_remote_targets(seed_maker *out) {
             add_seed(out, target_named(seeds[i][0]), (knobs){0}, bytes_of_text(seeds[i][1]));
 }
 
+static void seed_schemas(seed_maker *out) {
+    static const char *const seeds[] = {
+        "id BIGINT NOT NULL, `a b` STRING COMMENT 'c', t TIMESTAMP(3) WITH TIME ZONE -- note\nd DECIMAL(12,2)",
+        "CREATE TABLE t(a INTEGER[][2] DEFAULT(1), s STRUCT(x BLOB, \"y\" MAP(VARCHAR, TIME)), e ENUM('a'));",
+        "struct<a:array<int not null> field_id 3,b:binary(40),c:void>",
+        "root\n |-- a: array (nullable = false)\n |    |-- element: struct\n |    |    |-- b: long\n |-- c: date\n",
+        "+--+--+\n|col_name|data_type|\n|a|int|\n\xe2\x94\x82 b \xe2\x94\x82 DOUBLE \xe2\x94\x82\n",
+    };
+    for (size_t i = 0; i < COUNT_OF(seeds); i++)
+        add_seed(out, target_named("schema"), (knobs){.kind = out->turn}, bytes_of_text(seeds[i]));
+}
+
 void seeds_make(seed_taker *take, void *self) {
     seed_maker out = {take, self, 0};
     glob_t found;
@@ -221,6 +234,7 @@ void seeds_make(seed_taker *take, void *self) {
     seed_from_text(&out, "baseline", FUZZED_BASELINE_FOLDER "/baseline", strlen("end 0123456789abcdef\n"));
     seed_from_text(&out, "key-file", "testdata/encrypted/keys", 0);
     seed_remote_targets(&out);
+    seed_schemas(&out);
     for (int file = 0; file < FILTERED_FILE_COUNT; file++)
         seed_from_filters(&out, file);
 }

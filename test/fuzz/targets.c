@@ -12,6 +12,8 @@ const target targets[] = {
     {"verify", fuzz_verify, CREAK_UNKNOWN, true},
     {"repair", fuzz_repair, CREAK_UNKNOWN, true},
     {"encrypted", fuzz_encrypted, CREAK_UNKNOWN, true},
+    {"infer", fuzz_infer, CREAK_UNKNOWN, true},
+    {"schema", fuzz_schema, CREAK_UNKNOWN, false},
     {"footer", fuzz_footer, CREAK_UNKNOWN, false},
     {"filter", fuzz_filter, CREAK_UNKNOWN, false},
     {"variant", fuzz_variant, CREAK_UNKNOWN, false},

@@ -31,6 +31,8 @@ void fuzz_read(knobs with, creak_bytes file, int32_t encoding);
 void fuzz_many(knobs with, creak_bytes file, int32_t encoding);
 void fuzz_verify(knobs with, creak_bytes file, int32_t encoding);
 void fuzz_repair(knobs with, creak_bytes file, int32_t encoding);
+void fuzz_infer(knobs with, creak_bytes file, int32_t encoding);
+void fuzz_schema(knobs with, creak_bytes typed, int32_t encoding);
 void fuzz_encrypted(knobs with, creak_bytes file, int32_t encoding);
 void fuzz_footer(knobs with, creak_bytes footer, int32_t encoding);
 void fuzz_filter(knobs with, creak_bytes expression, int32_t encoding);

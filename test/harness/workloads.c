@@ -87,7 +87,23 @@ static void add_a_part_of_a_killed_job(creak_scan *scan) {
     creak_scan_add_path(scan, "testdata/recovery/job/_temporary/0/attempt/day=2/a.parquet");
 }
 
+static void infer_the_schema(creak_scan *scan) {
+    creak_scan_set(scan, CREAK_INFER_SCHEMA, 1);
+}
+
+static void type_the_schema(creak_scan *scan) {
+    creak_scan_set_schema(scan, "id BIGINT, tags ARRAY<INT NOT NULL>");
+}
+
+static void type_a_wrong_schema(creak_scan *scan) {
+    creak_scan_set_schema(scan, "id BIGINT, tags STRING[]");
+}
+
 const workload workloads[] = {
+    {.path = "corrupt/one-group-cut.parquet", .salvage = true, .arrange = infer_the_schema},
+    {.path = "corrupt/one-group-cut.parquet", .salvage = true, .arrange = type_the_schema},
+    {.path = "corrupt/one-group-cut.parquet", .salvage = true, .arrange = type_a_wrong_schema},
+    {.path = "corrupt/one-group-cut.parquet", .way = BY_INSPECTION},
     {.path = "corrupt/is-plain-text.parquet", .salvage = true, .arrange = add_a_part_of_a_killed_job},
     {.path = "corrupt/append-failed-by-pandas.parquet", .salvage = true, .select = "id"},
     {.path = "corrupt/append-failed.parquet", .salvage = true, .select = "id"},

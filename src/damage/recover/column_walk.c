@@ -33,6 +33,8 @@ bool column_walk_reset(column_walk *walk, size_t count) {
 
 void tally_add(likeness_tally *tally, likeness pair) {
     tally->pairs++;
+    tally->named += pair == NAMED_ALIKE;
+    tally->restarting += pair == RESTARTS;
     tally->continuing += pair == CONTINUES;
     tally->unlike += pair >= UNLIKE;
 }

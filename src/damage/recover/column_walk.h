@@ -9,7 +9,7 @@
 
 /* Of pairs that are taken to be of one column. */
 typedef struct likeness_tally {
-    int64_t pairs, continuing, unlike;
+    int64_t pairs, named, continuing, restarting, unlike;
 } likeness_tally;
 
 typedef struct walk_outcome {

@@ -55,9 +55,10 @@ static bool could_be_period(inference *with, size_t period) {
     return true;
 }
 
-/* As some column does that counts on through the file. */
+/* Whether a name comes again, or some column counts on through the file. */
 static bool continues(const walk_outcome *outcome) {
-    return outcome->across.continuing >= MAX(outcome->whole_groups / 2, 1);
+    return outcome->across.named ||
+           outcome->across.continuing >= MAX(outcome->whole_groups - 1, 1 + outcome->across.restarting);
 }
 
 static bool holds(inference *with, reading *tried, int64_t rows) {
@@ -99,7 +100,8 @@ static bool proves_period(const walk_outcome *outcome) {
 static bool suggests_period(const inference *with, const reading *found) {
     const walk_outcome *outcome = &found->outcome;
     if (found->columns == 1)
-        return outcome->resized_groups == 1 && outcome->has_one_size && !outcome->across.unlike && ends_short(with);
+        return outcome->whole_groups == 2 && outcome->resized_groups && !outcome->across.unlike &&
+               !outcome->across.restarting && ends_short(with);
     return !outcome->is_resized_twice &&
            (outcome->resized_groups || (is_usual_size(with, outcome) && !outcome->across.unlike));
 }
@@ -109,12 +111,12 @@ static bool proves_size(const inference *with, const reading *found) {
     enum { JOINTS_NEEDED = 6 };
     const walk_outcome *outcome = &found->outcome;
     const likeness_tally *joints = &outcome->within;
-    if (!joints->pairs || 2 * joints->continuing > joints->pairs)
+    if (joints->continuing == joints->pairs)
         return true;
-    if (joints->unlike || outcome->uneven_pages)
+    if (joints->unlike || joints->restarting || outcome->uneven_pages)
         return false;
     if (found->columns == 1 || found->equal_chunks - found->ends_in_chunk < 2)
-        return found->columns == 1 && ends_short(with);
+        return found->columns == 1 && ends_short(with) && (joints->pairs == 1 || outcome->full_pages == joints->pairs);
     return (joints->continuing || outcome->full_pages == joints->pairs ||
             (joints->pairs >= JOINTS_NEEDED && !with->pages.taken.has_bare_headers));
 }
@@ -130,7 +132,7 @@ static bool next_period(inference *with, reading *tried, size_t most, int64_t ro
 static bool take_proven_period(inference *with) {
     enum { PERIODS_TRIED = 16 };
     reading tried = with->best;
-    for (int i = with->best.outcome.across.continuing ? PERIODS_TRIED : 0;
+    for (int i = 0;
          i < PERIODS_TRIED && next_period(with, &tried, tried.equal_chunks / 2, with->best.outcome.first_rows); i++)
         if (continues(&tried.outcome)) {
             with->best = tried;

@@ -17,17 +17,27 @@ static void add_primitive(text *out, const probe *of, const traits *column) {
         text_add(out, storage == PHYSICAL_BYTE_ARRAY && is_text(column) ? "STRING" : names[storage]);
 }
 
+/* Whether the level is seen often, but never in the later element of a list that is `depth` lists deep. */
+static bool is_outside_list(const traits *column, int32_t level, int32_t depth) {
+    enum { MANY = 32 };
+    return level < LEVELS_COUNTED && column->at_level[level] >= MANY && column->most_repeated[level] < depth;
+}
+
 /* Levels beyond those of plain lists come from structs, whose other fields are columns of their own here. Where levels
  * are fewer, it is nearly always the elements that are required, unless some of them are seen to be null. */
 void propose_type(text *out, const probe *of, const traits *column) {
     const nesting *levels = &of->nestings[__builtin_ctzll(column->nestings)];
-    int32_t lists = levels->repetition, structs = levels->definition - (2 * lists + 1);
-    for (int32_t i = 0; i < lists + MAX(structs, 0); i++)
-        text_add(out, i < lists ? "ARRAY<" : "STRUCT<value ");
+    int32_t lists = 0, structs = 0, spare = levels->definition - (2 * levels->repetition + 1);
+    while (lists < levels->repetition || structs < spare) {
+        bool is_struct = lists == levels->repetition ||
+                         (structs < spare && is_outside_list(column, 2 * (lists + 1) + structs, lists + 1));
+        text_add(out, is_struct ? "STRUCT<value " : "ARRAY<");
+        ++*(is_struct ? &structs : &lists);
+    }
     add_primitive(out, of, column);
-    if (lists && structs < 0 && !has_null_elements(column, levels))
+    if (lists && spare < 0 && !has_null_elements(column, levels))
         text_add(out, " NOT NULL");
-    for (int32_t i = 0; i < lists + MAX(structs, 0); i++)
+    for (int32_t i = 0; i < lists + structs; i++)
         text_put(out, '>');
 }
 

@@ -16,18 +16,19 @@ static storage_set decimal_storages(const probe *pages, int32_t digits) {
 }
 
 static storage_set storages_of(probe *pages, const node *typed) {
+    bool is_fixed = typed->physical == PHYSICAL_FIXED_LEN_BYTE_ARRAY;
+    storage_set fixed = is_fixed ? probe_want_width(pages, typed->type_length) : FIXED_STORAGES;
     switch (typed->annotation.kind) {
     case LOGICAL_DECIMAL: return decimal_storages(pages, typed->annotation.precision);
     case LOGICAL_TIME: return STORAGE(INT32) | STORAGE(INT64);
     case LOGICAL_TIMESTAMP: return STORAGE(INT64) | STORAGE(INT96);
     case LOGICAL_NONE:
-        if (typed->physical == PHYSICAL_BYTE_ARRAY)
-            return STORAGE(BYTE_ARRAY) | FIXED_STORAGES;
+        if (typed->physical >= PHYSICAL_BYTE_ARRAY)
+            return fixed ? fixed | STORAGE(BYTE_ARRAY) : 0;
         break;
     default: break;
     }
-    return typed->physical == PHYSICAL_FIXED_LEN_BYTE_ARRAY ? probe_want_width(pages, typed->type_length)
-                                                            : BIT(typed->physical);
+    return is_fixed ? fixed : BIT(typed->physical);
 }
 
 /* Writers make optional what a table declares NOT NULL, so that counts only where the pages leave a choice. */

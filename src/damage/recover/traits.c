@@ -249,7 +249,7 @@ likeness traits_compare(const traits *earlier, const traits *later) {
     if (!(earlier->nestings & later->nestings) || !(earlier->storages & later->storages))
         return IMPOSSIBLE;
     if (earlier->path && later->path)
-        return earlier->path == later->path ? CONTINUES : IMPOSSIBLE;
+        return earlier->path == later->path ? NAMED_ALIKE : IMPOSSIBLE;
     if (!earlier->seen || !later->seen)
         return earlier->storages & later->storages & STORAGE(BOOLEAN) ? ALIKE : UNSURE;
     bool are_strings = earlier->has_strings || later->has_strings;
@@ -264,5 +264,8 @@ likeness traits_compare(const traits *earlier, const traits *later) {
     /* A column that is constant within a row group may have any value in the next. */
     points +=
         are_strings ? count_text_differences(&a, &b) : MIN(a.distinct, b.distinct) >= 3 && fabs(a.bits - b.bits) >= 8;
-    return points == 0 ? ALIKE : points >= 2 && MIN(earlier->values, later->values) >= FEW_VALUES ? UNLIKE : UNSURE;
+    if (points >= 2 && MIN(earlier->values, later->values) >= FEW_VALUES)
+        return UNLIKE;
+    bool restarts = ascends(earlier, a.order) && ascends(later, b.order) && b.order->first < a.order->last;
+    return restarts ? RESTARTS : points ? UNSURE : ALIKE;
 }

@@ -65,9 +65,11 @@ static inline double span_greatest(const number_span *span) {
 
 /* In order of doubt that the later pages are of the same column as the earlier. */
 typedef enum likeness {
-    CONTINUES, /* they have its name, or their numbers count on from where it ended */
+    NAMED_ALIKE,
+    CONTINUES, /* their numbers count on from where the others ended */
     ALIKE,
     UNSURE,
+    RESTARTS, /* both are sorted, and overlap */
     UNLIKE,
     IMPOSSIBLE,
 } likeness;
