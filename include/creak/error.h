@@ -45,6 +45,9 @@ CREAK_API const char *creak_error_message(const creak_error *error);
  * message is the statement, and then "; CREAK_UNION reads..." for each hint. A tool or a binding builds its message
  * from the same parts, and spells the options in its own way. False past the last hint. */
 CREAK_API bool creak_error_hint(const creak_error *error, int32_t index, const char **option, const char **effect);
+/* The value that a hint proposes for its option, such as a list of columns, or NULL. */
+CREAK_API const char *creak_error_hint_value(const creak_error *error, int32_t index);
+/* The message without its hints. */
 CREAK_API const char *creak_error_statement(const creak_error *error);
 /* The errno value of the system call that failed, or else 0. */
 CREAK_API int creak_error_errno(const creak_error *error);

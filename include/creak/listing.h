@@ -30,13 +30,13 @@ CREAK_API void creak_scan_note_table(creak_scan *scan, const char *folder, const
 
 /* Of the files on disk that were added so far, leaves out those that were modified within `milliseconds` of now, since
  * they may still be being written. A baseline keeps their entries. */
-CREAK_API void creak_scan_skip_new_files(creak_scan *scan, int64_t milliseconds);
+CREAK_API void creak_scan_apply_min_age(creak_scan *scan, int64_t milliseconds);
 
 /* Why a listing left something out. */
 #define CREAK_SKIPPED_HIDDEN 0         /* its name starts with '.' or '_' */
 #define CREAK_SKIPPED_BY_PATTERN 1     /* see above */
 #define CREAK_SKIPPED_TABLE_METADATA 2 /* it is one of a Delta, Iceberg or Hudi table's own files */
-#define CREAK_SKIPPED_TOO_NEW 3        /* see creak_scan_skip_new_files */
+#define CREAK_SKIPPED_TOO_NEW 3        /* see creak_scan_apply_min_age */
 
 /* How many names were left out for that cause; a folder on disk that was not entered counts as one. CREAK_UNKNOWN for
  * a cause that this library does not have. */

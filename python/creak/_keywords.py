@@ -41,6 +41,11 @@ def tuning(value: Any) -> Options:
     return {}
 
 
+def schema(value: Any) -> Options | None:
+    """Text is creak's own, for a file without a footer. Other readers cast to theirs, and creak does not."""
+    return {"schema": value} if isinstance(value, str | None) else None
+
+
 def key_types(named: Mapping[str, Any]) -> Options | None:
     """Of pyarrow or of Polars."""
     stated = {key: KEY_TYPES.get(str(kind).lower()) for key, kind in named.items()}
@@ -62,7 +67,8 @@ PYARROW: dict[str, Rule] = {
     "coerce_int96_timestamp_unit": choices((None, {}), ("ns", {"int96_nanos": True}), ("us", {"int96_micros": True})),
     "arrow_extensions_enabled": only(True),
     **dict.fromkeys(("memory_map", "buffer_size", "pre_buffer"), tuning),
-    **dict.fromkeys(("schema", "binary_type", "list_type", "ignore_prefixes", "decryption_properties"), only(None)),
+    "schema": schema,
+    **dict.fromkeys(("binary_type", "list_type", "ignore_prefixes", "decryption_properties"), only(None)),
     **dict.fromkeys(("thrift_string_size_limit", "thrift_container_size_limit"), only(None)),
 }
 PANDAS: dict[str, Rule] = PYARROW | {"engine": only("auto", "pyarrow")}
@@ -71,7 +77,8 @@ DATASET: dict[str, Rule] = {
     "partitioning": partitioning,
     "partition_base_dir": renamed("hive_base"),
     "exclude_invalid_files": only(None, False),
-    **dict.fromkeys(("schema", "ignore_prefixes"), only(None)),
+    "schema": schema,
+    "ignore_prefixes": only(None),
 }
 POLARS: dict[str, Rule] = {
     "n_rows": renamed("limit"),
@@ -84,9 +91,10 @@ POLARS: dict[str, Rule] = {
     "allow_missing_columns": choices((None, {}), (True, {}), (False, {"union": False})),
     "extra_columns": choices(("raise", {"union": False})),
     "credential_provider": only("auto"),
+    "schema": schema,
     **dict.fromkeys(("glob", "try_parse_hive_dates"), only(True)),
     **dict.fromkeys(("parallel", "low_memory", "cache", "rechunk"), tuning),
-    **dict.fromkeys(("schema", "cast_options", "hidden_file_prefix"), only(None)),
+    **dict.fromkeys(("cast_options", "hidden_file_prefix"), only(None)),
 }
 
 

@@ -110,7 +110,7 @@ class Scan:
         for index, source in enumerate(self.sources):
             self._add(source, "" if len(self.sources) == 1 else f" {index}")
         if "min_age" in self.options:
-            native.scan_skip_new_files(self.handle, milliseconds("min_age", self.options["min_age"]))
+            native.scan_apply_min_age(self.handle, milliseconds("min_age", self.options["min_age"]))
         if "baseline" in self.options:
             path = os.path.join(os.fsencode(folder or ""), text("baseline", self.options["baseline"], is_path=True))
             native.scan_set_baseline(self.handle, path)

@@ -96,7 +96,7 @@ static const char *get_last_error(struct ArrowArrayStream *outer) {
         return "The read was interrupted";
     const char *said = stream->inner.get_last_error(&stream->inner);
     creak_error *error = said && !stream->message ? creak_stream_copy_error(stream->outcome->object) : NULL;
-    if (error && strcmp(said, creak_error_message(error)) == 0)
+    if (error)
         stream->message = python_message(error);
     creak_error_free(error);
     return stream->message ? stream->message : said;

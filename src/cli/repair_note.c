@@ -4,8 +4,6 @@
 #include "input.h"
 #include "remote.h"
 
-#include <stdlib.h>
-
 /* What a repair does about the error, as it reads after "To". NULL if it does nothing. */
 static const char *benefit(const creak_error *error) {
     switch (creak_error_reason(error)) {
@@ -86,28 +84,20 @@ static void print_command(output *out, const arguments *given, const char *file,
     end_repair_command(out, given, file);
 }
 
-/* The effect of the error's hint at that flag, or NULL. */
-static const char *hint_at(const creak_error *error, flag_id id) {
-    const char *option, *effect;
-    for (int32_t i = 0; creak_error_hint(error, i, &option, &effect); i++)
+/* The number of the error's hint at that flag, or CREAK_UNKNOWN. */
+static int32_t hint_at(const creak_error *error, flag_id id) {
+    const char *option;
+    for (int32_t i = 0; creak_error_hint(error, i, &option, NULL); i++)
         if (strcmp(option, flags[id].name) == 0)
-            return effect;
-    return NULL;
+            return i;
+    return CREAK_UNKNOWN;
 }
 
-/* The hint of a cut row group starts with its complete columns, up to a space outside quotes. */
-static void print_columns_command(output *out, const arguments *given, const char *file, const char *hint) {
-    size_t size = 0;
-    for (bool quoted = false; hint[size] && (quoted || hint[size] != ' '); size++)
-        quoted ^= hint[size] == '"';
-    char *columns = strndup(hint, size);
-    if (!columns)
-        return;
+static void print_columns_command(output *out, const arguments *given, const char *file, const char *columns) {
     start_note(out);
     output_text(out, "To save the columns that are complete, run: creak repair --output columns.parquet ");
     print_flag(out, FLAG_COLUMNS, &(setting){.text = columns});
     end_repair_command(out, given, file);
-    free(columns);
 }
 
 /* What the errors of one file say of a repair. */
@@ -119,11 +109,11 @@ typedef struct prospects {
 static void weigh(prospects *outlook, const creak_error *error) {
     enum { FIRST_PAGE = 4 };
     int32_t reason = creak_error_reason(error);
-    const char *columns = reason == CREAK_REASON_FILE_TRUNCATED ? hint_at(error, FLAG_COLUMNS) : NULL;
+    const char *columns = creak_error_hint_value(error, hint_at(error, FLAG_COLUMNS));
     outlook->purpose = outlook->purpose ? outlook->purpose : benefit(error);
     outlook->complete_columns = columns ? columns : outlook->complete_columns;
-    outlook->lacks_schema |= hint_at(error, FLAG_INFER_SCHEMA) != NULL;
-    outlook->saves_nothing |= hint_at(error, FLAG_SCHEMA) ||
+    outlook->lacks_schema |= hint_at(error, FLAG_INFER_SCHEMA) != CREAK_UNKNOWN;
+    outlook->saves_nothing |= hint_at(error, FLAG_SCHEMA) != CREAK_UNKNOWN ||
                               (reason == CREAK_REASON_LAYOUT_AMBIGUOUS && creak_error_offset(error) == FIRST_PAGE);
 }
 

@@ -221,7 +221,7 @@ static creak_error *finish_scan(session *run, creak_scan **scan, creak_error *er
         error = refusal;
     }
     if (!error && has_flag(run, FLAG_MIN_AGE))
-        creak_scan_skip_new_files(*scan, setting_of(&run->given, FLAG_MIN_AGE)->number);
+        creak_scan_apply_min_age(*scan, setting_of(&run->given, FLAG_MIN_AGE)->number);
     if (!error && has_flag(run, FLAG_BASELINE))
         creak_scan_set_baseline(*scan, setting_of(&run->given, FLAG_BASELINE)->text);
     error = error ? error : creak_error_copy(creak_scan_error(*scan));

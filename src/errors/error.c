@@ -11,6 +11,7 @@ enum { MOST_HINTS = 4 };
 
 typedef struct hint {
     const char *option, *effect; /* the effect is escaped */
+    const char *value;           /* raw; may be NULL */
 } hint;
 
 typedef struct error_facts {
@@ -91,12 +92,13 @@ static void add_option_in_c(text *out, const char *option) {
 static creak_error *pack(creak_error parts) {
     error_facts *facts = &parts.facts;
     enum { FIXED = 7 };
-    const char **strings[FIXED + 2 * MOST_HINTS] = {
+    const char **strings[FIXED + 3 * MOST_HINTS] = {
         &facts->where.file,     &facts->where.column, &facts->detail, &facts->expected_identity,
         &facts->found_identity, &parts.statement,     &parts.message};
     for (size_t i = 0; i < MOST_HINTS; i++) {
-        strings[FIXED + 2 * i] = &facts->hints[i].option;
-        strings[FIXED + 2 * i + 1] = &facts->hints[i].effect;
+        strings[FIXED + 3 * i] = &facts->hints[i].option;
+        strings[FIXED + 3 * i + 1] = &facts->hints[i].effect;
+        strings[FIXED + 3 * i + 2] = &facts->hints[i].value;
     }
     size_t size = sizeof(creak_error);
     for (size_t i = 0; i < COUNT_OF(strings); i++)
@@ -187,6 +189,29 @@ creak_error *error_with_more(creak_error *error, const char *format, ...) {
     return replace(error, longer);
 }
 
+static creak_error *add_hint(creak_error *error, hint added) {
+    const char *option = added.option, *effect = added.effect;
+    if (!error || creak_error_reason(error) == CREAK_REASON_OUT_OF_MEMORY)
+        return error;
+    if (!option || !effect || option[strspn(option, "abcdefghijklmnopqrstuvwxyz0123456789-")])
+        return replace(error, MISUSE(BAD_ARGUMENT, "A hint needs an option's name, such as max-depth, and its effect"));
+    error_facts facts = error->facts;
+    size_t used = 0;
+    while (used < MOST_HINTS && facts.hints[used].option)
+        used++;
+    if (used == MOST_HINTS)
+        return error;
+    char *escaped = creak_escape(bytes_of_text(effect));
+    facts.hints[used] = (hint){option, escaped, added.value};
+    error = replace(error, escaped ? build(facts) : error_static_no_memory());
+    free(escaped);
+    return error;
+}
+
+creak_error *creak_error_with_hint(creak_error *error, const char *option, const char *effect) {
+    return add_hint(error, (hint){option, effect});
+}
+
 creak_error *error_with_hint(creak_error *error, const char *option, const char *format, ...) {
     text effect = {0};
     va_list arguments;
@@ -199,21 +224,12 @@ creak_error *error_with_hint(creak_error *error, const char *option, const char 
     return error;
 }
 
-creak_error *creak_error_with_hint(creak_error *error, const char *option, const char *effect) {
-    if (!error || creak_error_reason(error) == CREAK_REASON_OUT_OF_MEMORY)
-        return error;
-    if (!option || !effect || option[strspn(option, "abcdefghijklmnopqrstuvwxyz0123456789-")])
-        return replace(error, MISUSE(BAD_ARGUMENT, "A hint needs an option's name, such as max-depth, and its effect"));
-    error_facts facts = error->facts;
-    size_t used = 0;
-    while (used < MOST_HINTS && facts.hints[used].option)
-        used++;
-    if (used == MOST_HINTS)
-        return error;
-    char *escaped = creak_escape(bytes_of_text(effect));
-    facts.hints[used] = (hint){option, escaped};
-    error = replace(error, escaped ? build(facts) : error_static_no_memory());
-    free(escaped);
+creak_error *error_with_proposal(creak_error *error, const char *option, const char *value, const char *effect) {
+    text whole = {0};
+    text_format(&whole, "%s %s", value, effect);
+    error =
+        whole.failed ? replace(error, error_static_no_memory()) : add_hint(error, (hint){option, whole.data, value});
+    free(whole.data);
     return error;
 }
 
@@ -315,6 +331,14 @@ const char *creak_error_message(const creak_error *error) {
     return error ? error->message : "";
 }
 
+char *error_message_with_flags(const creak_error *error) {
+    text message = {0};
+    text_add(&message, error->statement);
+    for (size_t i = 0; i < MOST_HINTS && error->facts.hints[i].option; i++)
+        text_format(&message, "; --%s %s", error->facts.hints[i].option, error->facts.hints[i].effect);
+    return text_finish(&message);
+}
+
 const char *error_detail(const creak_error *error) {
     return error->facts.detail;
 }
@@ -369,6 +393,10 @@ bool creak_error_hint(const creak_error *error, int32_t index, const char **opti
     GIVE(option, error->facts.hints[index].option);
     GIVE(effect, error->facts.hints[index].effect);
     return true;
+}
+
+const char *creak_error_hint_value(const creak_error *error, int32_t index) {
+    return creak_error_hint(error, index, NULL, NULL) ? error->facts.hints[index].value : NULL;
 }
 
 bool creak_error_flipped(const creak_error *error, int64_t *offset, int32_t *bit) {

@@ -41,6 +41,8 @@ creak_error *error_static_no_memory(void);
 place error_place(const creak_error *error);
 /* Its text without the place and the hints, and not escaped. */
 const char *error_detail(const creak_error *error);
+/* As the tool spells it, for the JSON and the summaries that are read beside the tool. NULL without memory. */
+char *error_message_with_flags(const creak_error *error);
 
 /* Each of these consumes `error`, and returns one that differs in one respect. */
 creak_error *error_moved_to(creak_error *error, place where);
@@ -50,6 +52,8 @@ PRINTF_LIKE(2) creak_error *error_with_more(creak_error *error, const char *form
  * ("union", "reads the columns of all files"). No text spells an option, since each caller has a spelling of its own.
  */
 PRINTF_LIKE(3) creak_error *error_with_hint(creak_error *error, const char *option, const char *format, ...);
+/* A hint that also has a value for the option, with which its effect then starts. */
+creak_error *error_with_proposal(creak_error *error, const char *option, const char *value, const char *effect);
 creak_error *error_with_flip(creak_error *error, int64_t offset, int32_t bit);
 creak_error *error_with_row(creak_error *error, int64_t row);
 /* With CREAK_UNKNOWN for `rows`, the error has no lost rows. */

@@ -91,19 +91,15 @@ static void add_particulars(text *out, const creak_error *error) {
     }
 }
 
-/* JSON is read beside the tool, so its messages spell options as flags. */
 static void add_message(text *out, const creak_error *error) {
-    text message = {0};
-    text_add(&message, creak_error_statement(error));
     text_add(out, ", \"options\": [");
-    const char *option, *effect;
-    for (int32_t i = 0; creak_error_hint(error, i, &option, &effect); i++) {
-        text_format(&message, "; --%s %s", option, effect);
+    const char *option;
+    for (int32_t i = 0; creak_error_hint(error, i, &option, NULL); i++)
         add_string(out, i ? ", " : "", option);
-    }
-    out->failed |= message.failed;
-    add_string(out, "], \"message\": ", message.data);
-    free(message.data);
+    char *message = error_message_with_flags(error);
+    out->failed |= !message;
+    add_string(out, "], \"message\": ", message);
+    free(message);
 }
 
 void text_add_finding(text *out, const creak_error *error) {

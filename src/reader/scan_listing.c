@@ -54,7 +54,7 @@ void creak_scan_note_table(creak_scan *scan, const char *folder, const char *nam
         listing_note_table(&scan->listing, folder, name);
 }
 
-void creak_scan_skip_new_files(creak_scan *scan, int64_t milliseconds) {
+void creak_scan_apply_min_age(creak_scan *scan, int64_t milliseconds) {
     if (!scan_is_usable(scan))
         return;
     size_t kept = 0;

@@ -17,7 +17,7 @@ gate() {
     done
 }
 gate 0005 tolerated/gap-before-footer.parquet
-has out 'note: The warnings fail this run, because of --fail-on warning.'
+has out 'note: The warnings fail this run, as was asked for.'
 gate 0055 $misleading
 has out 'note: The known bug polars-dictionary-nulls is in 1 file.'
 gate 7555 $unsupported $suspect
@@ -137,7 +137,7 @@ run 2 verify --include '*.parquet' --exclude unmounted unmounted
 mkdir busy
 cp $trips busy/old && cp $plain busy/rewritten && cp $trips busy/future
 run 0 verify --min-age 600 --save-baseline busy.hashes busy
-has out 'Skipped files and folders: 3 newer than --min-age'
+has out 'Skipped files and folders: 3 below the minimum age'
 touch -t 200001010000 busy/old && touch -t 203701010000 busy/future
 run 0 verify --save-baseline busy.hashes busy
 printf PAR1 >busy/rewritten

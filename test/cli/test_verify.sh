@@ -58,7 +58,7 @@ has out 'note: The list leaves out 20 more findings; raise the cap with --max-fi
 run 0 verify $gap
 has out "$gap: ok, 1 warning, 36 rows"
 run 5 verify --strict $gap
-has out 'note: The warnings fail this run, because of --fail-on warning.'
+has out 'note: The warnings fail this run, as was asked for.'
 run 0 verify --strict $trips
 run 5 verify --strict --json missing $gap
 

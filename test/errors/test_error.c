@@ -48,6 +48,11 @@ static void a_hint_is_a_field_that_each_caller_spells(void **state) {
     expect_error(creak_error_with_hint(creak_error_copy(error), "\x1b", ""), BAD_ARGUMENT,
                  "A hint needs an option's name, such as max-depth, and its effect");
     expect_error(error, COLUMN_MISSING, "[a] Gone, twice; CREAK_UNION reads \\n; creak_scan_set_schema_from helps");
+
+    error = error_with_proposal(MISUSE(BAD_ARGUMENT, "No"), "columns", "a\n", "helps");
+    assert_string_equal(creak_error_hint_value(error, 0), "a\n");
+    assert_null(creak_error_hint_value(error, 1));
+    expect_error(error, BAD_ARGUMENT, "No; creak_scan_select a\\n helps");
 }
 
 static void only_io_that_the_caller_did_not_cause_is_retryable(void **state) {

@@ -116,7 +116,7 @@ static creak_error *explain_cut(const walker *walk) {
         names.failed ? error_no_memory(walk->chunk->file->input.name)
                      : ERROR_AT(next_place(walk), FILE_TRUNCATED, "The chunk's pages from this one on are missing");
     if (names.size && !names.failed)
-        error = error_with_hint(error, "columns", "%s saves its row group, in which those are complete", names.data);
+        error = error_with_proposal(error, "columns", names.data, "saves its row group, in which those are complete");
     free(names.data);
     return error;
 }

@@ -332,8 +332,7 @@ static void add_files(text *out, const creak_summary *sum) {
     if (not_ok > (int64_t)placed.count) {
         text_add(out, "<p class=more>The page has no room for ");
         text_add_count(out, not_ok - (int64_t)placed.count, "more file");
-        text_add(out,
-                 ", of which none is worse than those above. <code>creak verify --json</code> lists them all.</p>");
+        text_add(out, ", of which none is worse than those above. The reports of the files have them all.</p>");
     }
     free(placed.items);
 }

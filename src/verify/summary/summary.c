@@ -181,14 +181,9 @@ void creak_summary_add_result(creak_summary *sum, const creak_result *result) {
         take(sum, result, NULL);
 }
 
-/* The message borrows from `messages`, and spells options as the JSON does. False without memory. */
+/* The message borrows from `messages`. False without memory. */
 static bool describe(const creak_error *error, int32_t verdict, name_list *messages, creak_finding *out) {
-    text message = {0};
-    text_add(&message, creak_error_statement(error));
-    const char *option, *effect;
-    for (int32_t i = 0; creak_error_hint(error, i, &option, &effect); i++)
-        text_format(&message, "; --%s %s", option, effect);
-    if (!names_take(messages, text_finish(&message)))
+    if (!names_take(messages, error_message_with_flags(error)))
         return false;
     *out = (creak_finding){creak_error_code(error),
                            verdict,

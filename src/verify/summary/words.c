@@ -5,9 +5,9 @@ enum { MOST_ERRORS = 5, MOST_WARNINGS = 3, MOST_BUGS = 3 };
 
 const char *const skip_causes[SKIP_CAUSES] = {
     [CREAK_SKIPPED_HIDDEN] = "named _* or .*",
-    [CREAK_SKIPPED_BY_PATTERN] = "by --include or --exclude",
+    [CREAK_SKIPPED_BY_PATTERN] = "by a pattern",
     [CREAK_SKIPPED_TABLE_METADATA] = "of table metadata",
-    [CREAK_SKIPPED_TOO_NEW] = "newer than --min-age",
+    [CREAK_SKIPPED_TOO_NEW] = "below the minimum age",
 };
 
 size_t verdict_lines(const creak_summary *sum, verdict_line lines[VERDICTS + 1]) {
@@ -172,6 +172,6 @@ void add_summary_text(text *out, const creak_summary *sum, bool has_colour) {
     }
     if (sum->failing_codes && !sum->has_failing_error) {
         add_title(to, "note:");
-        text_add(out, " The warnings fail this run, because of --fail-on warning.\n");
+        text_add(out, " The warnings fail this run, as was asked for.\n");
     }
 }
