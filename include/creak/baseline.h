@@ -1,5 +1,5 @@
-/* Baselines: stored hashes of a lake's files, which give checksums to files that have none. docs/lakes.md says how to
- * use them, and docs/baseline.md has the format. A scan or an audit keeps its first error. */
+/* Baselines: stored hashes of a lake's files, which give checksums to files that have none. docs/verify.md says how to
+ * use them, and has the format. A scan or an audit keeps its first error. */
 #ifndef CREAK_BASELINE_H
 #define CREAK_BASELINE_H
 

@@ -1,4 +1,4 @@
-/* Which files belong to a scan. docs/sources.md has the rules. As with any call on a scan, the first error is kept. */
+/* Which files belong to a scan. docs/datasets.md has the rules. As with any call on a scan, the first error is kept. */
 #ifndef CREAK_LISTING_H
 #define CREAK_LISTING_H
 

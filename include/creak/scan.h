@@ -27,7 +27,7 @@ CREAK_API void creak_scan_free(creak_scan *scan);
 CREAK_API const creak_error *creak_scan_error(const creak_scan *scan);
 
 /* Adds a file, or every file under a folder, which is listed now: sorted, recursive, and without names that start with
- * '_' or '.'. A path with '*', '?' or '[' is a pattern, unless a file has that exact name; see docs/sources.md. A
+ * '_' or '.'. A path with '*', '?' or '[' is a pattern, unless a file has that exact name; see docs/datasets.md. A
  * reader opens each file shortly before it needs it. */
 CREAK_API void creak_scan_add_path(creak_scan *scan, const char *path);
 /* The bytes are not copied, and must outlive the scan and all that is built from it. Batches never point into them. */

@@ -1,5 +1,5 @@
 /* Summaries: the sum of an audit's reports, the status that follows from it, and its forms for people and programs.
- * docs/lakes.md describes them. */
+ * docs/verify.md describes them. */
 #ifndef CREAK_SUMMARY_H
 #define CREAK_SUMMARY_H
 

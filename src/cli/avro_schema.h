@@ -1,4 +1,4 @@
-/* The Avro schema for a reader's columns. docs/avro.md has the table of types. */
+/* The Avro schema for a reader's columns. docs/tool.md has the table of types. */
 #ifndef CREAK_CLI_AVRO_SCHEMA_H
 #define CREAK_CLI_AVRO_SCHEMA_H
 

@@ -1,5 +1,5 @@
 /* A stored baseline, open for look-ups by file. Only the names are held in memory: an entry is read when it is wanted,
- * so that a lake of wide files costs no more than one of narrow files. docs/baseline.md specifies the format. */
+ * so that a lake of wide files costs no more than one of narrow files. docs/verify.md specifies the format. */
 #ifndef CREAK_FILE_BASELINE_BASELINE_H
 #define CREAK_FILE_BASELINE_BASELINE_H
 

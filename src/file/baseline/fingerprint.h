@@ -1,4 +1,4 @@
-/* What a baseline knows of one file, and its text, which docs/baseline.md specifies. */
+/* What a baseline knows of one file, and its text, which docs/verify.md specifies. */
 #ifndef CREAK_FILE_BASELINE_FINGERPRINT_H
 #define CREAK_FILE_BASELINE_FINGERPRINT_H
 
