@@ -24,6 +24,7 @@ typedef struct header_checker {
     bool v2_rows_agree;     /* every data page so far is of version 2, begins a row and, if counted, has its num_rows */
     int64_t counted_pages;  /* by their levels */
     bool levels_are_suspect; /* the rows that version 2 headers give add up, and those of the levels do not */
+    bool has_foreign_bytes;  /* it may have: a search has met a break that is not zeros */
 } header_checker;
 
 void chunk_headers_clear(chunk_headers *result) {
@@ -253,6 +254,7 @@ static creak_error *search_after(header_checker *state, chunk_break *gap, int64_
     bool is_foreign = start.size == sizeof(uint64_t) && load_u64(start.data) != 0 &&
                       (gap->casts_doubt || gap->offset == state->chunk->start);
     pattern->has_foreign_break |= is_foreign;
+    state->has_foreign_bytes |= start.size == sizeof(uint64_t) && load_u64(start.data) != 0;
     scanned_item item = {.kind = ITEM_GAP};
     scan->next_number = state->walk.data_pages;
     for (scan->offset = is_foreign && previous_payload && !scan->cipher ? previous_payload : gap->offset + 1; !error;
@@ -286,11 +288,11 @@ static creak_error *resume_after(header_checker *state, chunk_break *gap, int64_
     return NULL;
 }
 
-/* Pages that came from elsewhere end in one that is cut off by the chunk's own bytes. Its size may lead to a true
- * header by chance, so after foreign bytes a page that does not load is a break, and its header's count is not
- * believed. */
+/* Pages that came from elsewhere lie between two seams, where one page's header meets another's bytes. Its size may
+ * lead to a header by chance, so in a chunk with foreign bytes a page that does not load is a break, whatever its
+ * count. */
 static creak_error *check_for_seam(header_checker *state) {
-    creak_error *error = has_lists(state) ? NULL : read_levels(state); /* those of lists have been read */
+    creak_error *error = read_levels(state);
     if (error) {
         state->rows = CREAK_UNKNOWN;
         count_despite_flip(state, error);
@@ -298,7 +300,7 @@ static creak_error *check_for_seam(header_checker *state) {
     return error;
 }
 
-static creak_error *check_by_search(header_checker *state) {
+static creak_error *search_once(header_checker *state) {
     leading_pages leading = {0};
     page_pattern pattern = {0};
     chunk_break *gap = NULL;
@@ -306,7 +308,7 @@ static creak_error *check_by_search(header_checker *state) {
     creak_error *failure = start_walk(state);
     for (bool done = false; !failure && !done;) {
         creak_error *error = step(state, &done);
-        if (!error && !done && page_is_data(&state->page) && pattern.has_foreign_break)
+        if (!error && !done && page_is_data(&state->page) && state->has_foreign_bytes)
             error = check_for_seam(state);
         if ((is_miscount(error) && !state->is_past_page) ||
             (!error && !gap && state->rows > state->chunk->rows - leading.rows)) {
@@ -338,6 +340,14 @@ static creak_error *check_by_search(header_checker *state) {
     if (!failure && gap)
         place_breaks(state->chunk, leading, &pattern, state->result);
     return failure;
+}
+
+static creak_error *check_by_search(header_checker *state) {
+    creak_error *failure = search_once(state);
+    if (failure || !state->has_foreign_bytes || has_lists(state))
+        return failure;
+    chunk_headers_clear(state->result);
+    return search_once(state);
 }
 
 static creak_error *compare_with_headers(header_checker *state) {
