@@ -228,7 +228,7 @@ static creak_error *build_draft(const draft *from, const input *in, const option
                          : error_only_io(schema_build(&footer->stored, limits, in->name, &footer->schema));
 }
 
-/* A flat column whose element is lost is required, if its first page does not fit it as optional. */
+/* A flat column whose element is lost is required, unless its first page fits it as optional. */
 static creak_error *find_required(draft *out, const input *in, int64_t file_start, const options *limits) {
     page_list bare = {.columns = &out->footer->schema};
     page_sampler sampler;
@@ -236,9 +236,10 @@ static creak_error *find_required(draft *out, const input *in, int64_t file_star
     creak_error *error = column_kinds_find(bare.columns, in->name, &bare.kinds);
     for (draft_node *each = out->nodes.items + 1; !error && each < out->nodes.items + out->lost; each++) {
         int64_t offset = partial_footer_chunk(out->footer, each->chunk).data_page_offset;
-        bool fits = true;
-        if (each->depth == 1 && HAS(&each->element, ELEMENT_TYPE) && range_within(offset, 1, 0, in->size - file_start))
-            error = sampler_try_page(&sampler, file_start + offset, (int32_t)(each->chunk - out->first_chunk), &fits);
+        bool fits = each->depth > 1 || !HAS(&each->element, ELEMENT_TYPE);
+        if (!fits && range_within(offset, 1, 0, in->size - file_start))
+            error = error_only_io(
+                sampler_try_page(&sampler, file_start + offset, (int32_t)(each->chunk - out->first_chunk), &fits));
         each->element.repetition_type = fits ? each->element.repetition_type : REPETITION_REQUIRED;
     }
     sampler_clear(&sampler);

@@ -299,13 +299,15 @@ static creak_error *take_item(page_lister *pass, const scanned_item *item) {
     const subfile *file = pass->file;
     const page_observer *observer = pass->fitter.observer;
     bool is_past_data = file->footer_start != CREAK_UNKNOWN && item->offset >= file->footer_start;
+    bool runs_into_footer = file->footer_start != CREAK_UNKNOWN && item->offset + item->size > file->footer_start;
     pass->is_done = item->kind == ITEM_END || is_past_data;
     if (is_past_data && (file->partial.starts_soundly || item->kind != ITEM_GAP)) {
         end_stretch(pass, item->offset == file->footer_start ? ENDS_DATA : ENDS_ANYWHERE);
         return NULL;
     }
     switch (item->kind) {
-    case ITEM_PAGE: return item->is_cut ? take_cut_page(pass, &item->page) : take_page(pass, &item->page);
+    case ITEM_PAGE:
+        return item->is_cut || runs_into_footer ? take_cut_page(pass, &item->page) : take_page(pass, &item->page);
     case ITEM_GAP: return take_gap(pass, item);
     case ITEM_END: end_stretch(pass, ENDS_ANYWHERE); return NULL;
     case ITEM_FOOTER: take_foreign_footer(pass, item); return NULL;

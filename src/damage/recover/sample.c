@@ -46,7 +46,7 @@ creak_error *sampler_try_page(page_sampler *sampler, int64_t offset, int32_t col
     error = page_fit_find(&sampler->fitter, &found, stored, place_of_page(sampler), &(page_fit){0}, all);
     /* Fitting passes over repetition levels where the schema has no list, but this schema is only a draft. */
     *fits =
-        error || (all[kinds->kind_of_leaf[column]] && !found.header.data_page_header_v2.repetition_levels_byte_length);
+        !error && (all[kinds->kind_of_leaf[column]] && !found.header.data_page_header_v2.repetition_levels_byte_length);
     return error;
 }
 

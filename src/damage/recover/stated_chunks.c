@@ -170,6 +170,23 @@ bool take_side_part(page_list *taken, const scanned_item *item) {
     return LIST_PUSH(&taken->offset_indexes, part);
 }
 
+static int64_t size_of_page(const page_list *taken, uint32_t index) {
+    return taken->pages.items[index].end - taken->pages.items[index].start;
+}
+
+/* Up to the last chunk that matches its index and has a page of another size than the one before, which a shift by
+ * whole pages would have moved. */
+static uint32_t count_pages_in_place(const page_list *taken) {
+    const side_part *parts = taken->offset_indexes.items;
+    uint32_t next = 0, in_place = 0;
+    for (size_t i = 0; i < taken->offset_indexes.count && parts[i].is_placed && parts[i].first == next; i++) {
+        next += parts[i].pages;
+        if (next > 1 && size_of_page(taken, next - 1) != size_of_page(taken, next - 2))
+            in_place = next;
+    }
+    return in_place;
+}
+
 /* They are believed if the last ends with the last page, so that no page has moved. A chunk may lack its column index,
  * so those pair off with them only if there are as many. */
 static void take_offset_indexes(page_list *taken) {
@@ -183,8 +200,7 @@ static void take_offset_indexes(page_list *taken) {
     taken->has_moved_pages =
         !hold && taken->stretches.count == 1 &&
         (!last->is_placed || taken->file->footer_start != CREAK_UNKNOWN || taken->column_indexes.count <= count);
-    for (size_t i = 0; i < count && parts[i].is_placed && parts[i].first == taken->pages_in_place; i++)
-        taken->pages_in_place += parts[i].pages;
+    taken->pages_in_place = count_pages_in_place(taken);
     uint32_t next = 0;
     for (size_t i = 0; i < count; i++) {
         parts[i].is_placed &= hold && parts[i].first >= next;
@@ -199,9 +215,13 @@ static void take_offset_indexes(page_list *taken) {
 }
 
 void doubt_moved_pages(page_list *taken) {
-    if (!taken->has_moved_pages || !taken->pages.count ||
-        taken->indexed_end <= taken->pages.items[taken->pages.count - 1].end ||
-        taken->pages_in_place == taken->pages.count)
+    if (!taken->has_moved_pages || !taken->pages.count)
+        return;
+    /* Indexes that end early may have been cut short or damaged, unless they run up to the footer. */
+    const side_part *last = &taken->offset_indexes.items[taken->offset_indexes.count - 1];
+    int64_t end = taken->pages.items[taken->pages.count - 1].end;
+    if (taken->indexed_end == end ||
+        (taken->indexed_end < end && last->offset + last->size != taken->file->footer_start))
         return;
     taken->stretches.items->end = MIN(taken->stretches.items->end, taken->pages_in_place);
     taken->stretches.items->ending = ENDS_BEFORE_PAGE;

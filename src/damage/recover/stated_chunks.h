@@ -21,8 +21,7 @@ bool take_side_part(page_list *taken, const scanned_item *item);
 /* After the pass. */
 void mark_stated_chunks(page_list *taken);
 
-/* Where offset indexes end past the pages, and no gap shows why, gives up the pages from the first chunk that does not
- * match its index. */
+/* Where offset indexes end elsewhere than the pages, and no gap shows why, gives up the pages that may have moved. */
 void doubt_moved_pages(page_list *taken);
 
 /* Notes that these pages, of which there is at least one, are a whole chunk. */
