@@ -26,7 +26,7 @@ static void print_without_code(output *out, const char *colour, const char *labe
     output_coloured(out, PLAIN, "\n");
 }
 
-void print_warning(output *out, const creak_error *warning) {
+static void print_warning(output *out, const creak_error *warning) {
     print_without_code(out, YELLOW, "warning:", warning);
 }
 

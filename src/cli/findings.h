@@ -9,7 +9,6 @@
 
 /* One line: "error: [place] text (code, reason)". */
 void print_error(output *out, const creak_error *error);
-void print_warning(output *out, const creak_error *warning);
 void print_mended(output *out, const creak_error *mended);
 /* One line on what to do about the error, unless its message says so already. */
 void print_advice(output *out, const creak_error *error);

@@ -2,9 +2,34 @@
 
 #include "format/schema/find.h"
 #include "format/thrift/thrift.h"
+#include "io/fetch.h"
 
 #include <creak/inspect.h>
 #include <stdlib.h>
+
+/* Fails only with CREAK_IO, since opening the file has reported its damage. `out` is to be cleared anyway. */
+static creak_error *unopened_file_read(origin *from, const options *limits, unopened_file *out) {
+    *out = (unopened_file){0};
+    creak_error *error = file_open_bare(from, limits, &out->source);
+    if (!out->source || out->source->input.size < TRAILER_SIZE)
+        return error_only_io(error);
+    const input *in = &out->source->input;
+    uint8_t trailer[TRAILER_SIZE];
+    int64_t end = in->size - TRAILER_SIZE;
+    error = fetch_part(in, PART_ENVELOPE, place_of_file(in->name), end, trailer, sizeof trailer);
+    if (error || memcmp(trailer + TRAILER_SIZE - MAGIC_SIZE, "PAR1", MAGIC_SIZE) != 0)
+        return error_only_io(error);
+    out->footer_size = load_u32(trailer);
+    if (out->footer_size > MIN(end, limits->max_footer_bytes))
+        return NULL;
+    return error_only_io(partial_footer_read(in, end - out->footer_size, end, limits, &out->footer));
+}
+
+static void unopened_file_clear(unopened_file *file) {
+    partial_footer_clear(&file->footer);
+    creak_file_free(file->source);
+    *file = (unopened_file){0};
+}
 
 static walk_step open_file, next_property, next_loose_page, next_open_fault, next_row_group, next_chunk, next_page,
     end_file;

@@ -2,9 +2,17 @@
 #ifndef CREAK_INSPECT_FILE_WALK_H
 #define CREAK_INSPECT_FILE_WALK_H
 
+#include "damage/recover/partial_footer.h"
+#include "file/file.h"
 #include "inspect/describe.h"
-#include "inspect/unopened.h"
 #include "reader/scan.h"
+
+/* What can be shown of a file that neither opens nor can be recovered: its size, and the start of its footer. */
+typedef struct unopened_file {
+    creak_file *source;  /* has no metadata */
+    int64_t footer_size; /* as the trailer gives it, or 0 */
+    partial_footer footer;
+} unopened_file;
 
 typedef struct file_walk file_walk;
 /* Gives an item's kind, or 0 if it has only moved on. */

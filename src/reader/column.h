@@ -13,7 +13,7 @@ typedef struct piece {
     size_t size; /* of the chain in bytes, roughly */
     bool is_lost;
     bool is_last;
-    unsigned caveats;       /* see caveats.h */
+    unsigned caveats;       /* see convert.h */
     bool has_doubt;         /* of a lost piece: some rows decoded, but their page touches the damage */
     creak_error *error;     /* of a lost piece */
     creak_error *warning;   /* the first of its pages' */

@@ -1,7 +1,7 @@
 #include "reader/delivery.h"
 
 #include "reader/assembly.h"
-#include "reader/decode/caveats.h"
+#include "reader/decode/convert.h"
 #include "reader/decode/select.h"
 #include "reader/variant/rebuild.h"
 

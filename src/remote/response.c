@@ -69,7 +69,8 @@ bool response_has_range(const response *head) {
     return head->first >= 0 && head->last >= head->first && (head->total == CREAK_UNKNOWN || head->last < head->total);
 }
 
-int64_t response_object_size(const response *head) {
+/* The size of the whole object, or CREAK_UNKNOWN. */
+static int64_t response_object_size(const response *head) {
     return head->status == HTTP_OK ? head->content_length : head->total;
 }
 

@@ -35,8 +35,6 @@ response response_empty(void);
 void response_add_line(response *head, const char *line, size_t size);
 
 bool response_has_range(const response *head);
-/* The size of the whole object, or CREAK_UNKNOWN. */
-int64_t response_object_size(const response *head);
 
 /* What tells one version of an object from another. Each part may be unknown. */
 typedef struct version {

@@ -4,9 +4,22 @@
 #define CREAK_VERIFY_INVENTORY_H
 
 #include "file/baseline/baseline.h"
+#include "file/baseline/fingerprint.h"
 #include "file/baseline/saving.h"
 #include "reader/scan.h"
-#include "verify/moves.h"
+
+typedef struct move_key {
+    uint64_t hash;
+    size_t file;
+    size_t taken; /* in the first of equal keys: how many of them are known to be of no more use */
+} move_key;
+
+/* A zeroed one is empty. */
+typedef struct moves {
+    LIST(move_key) keys;
+    LIST(bool) is_found; /* for each file that is gone */
+    bool is_sorted;
+} moves;
 
 typedef struct gone_file {
     char *path; /* as the scan would name it */

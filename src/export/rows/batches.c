@@ -1,6 +1,32 @@
-#include "export/rows/batches.h"
+/* The batch cursor. */
+#include "export/arrow/export.h"
+#include "export/rows/position.h"
 
+#include <creak/batches.h>
 #include <stdlib.h>
+
+/* Every field has an index. They are given breadth first, so the columns come first and siblings are neighbours. */
+typedef struct indexed_field {
+    const creak_field *field;
+    const array *values; /* in the current batch */
+    int32_t first_child;
+} indexed_field;
+
+struct creak_batches {
+    position *at;
+    cursor_state state;
+    LIST(indexed_field) fields;
+};
+
+/* False once the cursor has an error. */
+static bool batches_is_usable(const creak_batches *batches) {
+    return batches && batches->at && !batches->at->store.error;
+}
+
+/* Whether it also stands on a batch. Keeps the misuse if not. */
+static bool batches_is_ready(creak_batches *batches, const char *function) {
+    return batches_is_usable(batches) && position_is_current(batches->at, batches->state, "batch", function);
+}
 
 #define STRING_TYPES TYPE_RANGE(CREAK_TYPE_STRING, CREAK_TYPE_BINARY)
 
@@ -181,4 +207,28 @@ creak_bytes creak_batches_bytes(creak_batches *batches, int32_t column, int64_t 
         !position_has_value(batches->at, found->field, found->values, slot, __func__))
         return NO_TEXT;
     return array_bytes(found->values, slot);
+}
+
+static bool export_both(const position *at, struct ArrowSchema *schema_out, struct ArrowArray *array_out) {
+    const creak_field *root = reader_schema(at->read);
+    if (schema_out && !export_reader_schema(at->read, NULL, schema_out))
+        return false;
+    if (!array_out || export_array(root, &at->current.columns, NULL, array_out))
+        return true;
+    if (schema_out)
+        schema_out->release(schema_out);
+    return false;
+}
+
+bool creak_batches_export(creak_batches *batches, struct ArrowSchema *schema_out, struct ArrowArray *array_out) {
+    if (schema_out)
+        *schema_out = (struct ArrowSchema){0};
+    if (array_out)
+        *array_out = (struct ArrowArray){0};
+    if (array_out ? !batches_is_ready(batches, __func__) : !batches_is_usable(batches))
+        return false;
+    if (export_both(batches->at, schema_out, array_out))
+        return true;
+    batches->at->store.error = error_no_memory(batches->at->store.file);
+    return false;
 }

@@ -2,8 +2,35 @@
 #ifndef CREAK_READER_ARRAYS_STRINGS_H
 #define CREAK_READER_ARRAYS_STRINGS_H
 
+#include "base/buffer.h"
+#include "errors/fault.h"
 #include "reader/arrays/array.h"
-#include "reader/arrays/growth.h"
+
+/* A buffer that is appended to, and then handed to an array. */
+typedef struct growth {
+    buffer *buffer;
+    size_t likely_size; /* that of the piece before, so that most pieces allocate once */
+} growth;
+
+/* Makes room for `size` bytes, and keeps the first `keep`. */
+static inline bool growth_reserve(growth *this_growth, buffer_pool *pool, size_t keep, size_t size, fault *problem) {
+    if (this_growth->buffer && this_growth->buffer->capacity >= size)
+        return true;
+    return buffer_reserve(pool, &this_growth->buffer, keep, MAX(size, this_growth->likely_size)) ||
+           FAIL_NO_MEMORY(problem);
+}
+
+/* Hands over the first `size` bytes, for which there is room. */
+static inline region growth_take(growth *this_growth, size_t size) {
+    region taken = {this_growth->buffer->data, size, this_growth->buffer};
+    *this_growth = (growth){.likely_size = MIN(size + size / 16, (size_t)18 << 20)};
+    return taken;
+}
+
+static inline void growth_clear(growth *this_growth) {
+    buffer_release(this_growth->buffer);
+    this_growth->buffer = NULL;
+}
 
 /* Set `kernels` and `pool`, and zero the rest. */
 typedef struct string_store {
@@ -28,5 +55,9 @@ static inline int32_t *strings_ends(const string_store *store) {
 /* Moves the first `count` strings into `out`, all but its length and validity, and empties the store. */
 bool strings_finish(string_store *store, size_t count, array *out, fault *problem);
 void strings_clear(string_store *store);
+
+/* For a dictionary that a piece made for itself, since pandas refuses repeated entries. Keeps the first of equal
+ * strings, and points `indices` at those. Each index names a string, if there is any. */
+bool strings_keep_distinct(string_store *store, uint32_t *indices, size_t count, fault *problem);
 
 #endif

@@ -1,6 +1,6 @@
 #include "reader/decode/instants.h"
 
-#include "reader/decode/caveats.h"
+#include "reader/decode/convert.h"
 
 __extension__ typedef __int128 int128;
 

@@ -1,6 +1,6 @@
 #include "reader/decode/leaf_builder.h"
 
-#include "reader/arrays/distinct.h"
+#include "reader/arrays/strings.h"
 
 #include <stdlib.h>
 

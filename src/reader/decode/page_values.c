@@ -1,6 +1,6 @@
 #include "reader/decode/page_values.h"
 
-#include "reader/decode/caveats.h"
+#include "reader/decode/convert.h"
 
 #include <stdlib.h>
 

@@ -26,7 +26,7 @@ typedef struct page_values {
     dictionary *dictionary;
     value_decoder decoder;
     bool indexed;     /* the page holds indices */
-    unsigned caveats; /* see caveats.h */
+    unsigned caveats; /* see convert.h */
     buffer *scratch;
     size_t memory_mark;
 } page_values;
