@@ -201,8 +201,10 @@ static void widen(part_finder *finder, const stretch *before, const stretch *aft
     found->end = MAX(found->end, end_of(&parts[MIN(high, finder->parts.count - 1)]) + dropped);
 }
 
-static creak_error *splice_error(const part_finder *finder, splice found, int64_t change, bool is_repeat) {
-    const part *hit = finder->parts.items;
+/* It names the part that the splice starts in, or the one that shows it by not fitting. */
+static creak_error *splice_error(const part_finder *finder, const stretch *before, splice found, int64_t change,
+                                 bool is_repeat) {
+    const part *hit = finder->parts.items + (before->end.is_contradicted && !is_repeat ? before->next : 0);
     while (hit + 1 < finder->parts.items + finder->parts.count && end_of(hit) <= found.start)
         hit++;
     const creak_file *file = finder->file;
@@ -245,7 +247,7 @@ static void add_splice(aligner *state, const stretch *before, const stretch *aft
         MAX(found.start, state->splices.count ? state->splices.items[state->splices.count - 1].end : MAGIC_SIZE);
     found.start = MIN(found.start, state->footer_start);
     found.end = MIN(MAX(found.end, found.start), state->footer_start);
-    found.error = splice_error(finder, found, change, is_repeat);
+    found.error = splice_error(finder, before, found, change, is_repeat);
     if (!error_is_loss(found.error) || !LIST_PUSH(&state->splices, found)) {
         creak_error_free(found.error);
         part_finder_no_memory(finder);
@@ -340,7 +342,7 @@ static int64_t final_shift(part_finder *finder) {
     if (shift == 0 || (shift != room && last->size) || part_fits(finder, last, shift))
         return shift;
     item_chain here = follow_in_place(finder, last);
-    if (here.is_complete) {
+    if (here.is_complete && (last->kind == ITEM_PAGE || ends_in_place(finder))) {
         bool has_moved =
             has_page_after_gap(finder, here.end) || find_repeat(finder, here.last - shift, here.end, shift, &unused);
         return has_moved ? shift : 0;
