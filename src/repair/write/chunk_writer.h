@@ -2,8 +2,26 @@
 #ifndef CREAK_REPAIR_WRITE_CHUNK_WRITER_H
 #define CREAK_REPAIR_WRITE_CHUNK_WRITER_H
 
-#include "repair/write/chunk_statistics.h"
+#include "format/thrift/write.h"
 #include "repair/write/file_writer.h"
+#include "repair/write/page_facts.h"
+
+typedef struct chunk_statistics {
+    const leaf *column;
+    bounds_rules rules;
+    page_facts all;
+    bool lacks_bounds;     /* some value that is not NaN has none */
+    bool has_page_of_nans; /* and of no other value */
+    bool rises, falls;     /* from some page's bound to the next one's */
+    kept_value last_min, last_max;
+    list_writer null_pages, min_values, max_values, null_counts, nan_counts;
+    bool out_of_memory;
+} chunk_statistics;
+
+/* The ColumnOrder that the column is written with. */
+static inline int32_t written_order(const leaf *column) {
+    return column->order == ORDER_ABSENT ? ORDER_TYPE_DEFINED : column->order;
+}
 
 enum { PAGE_TYPES = PAGE_DATA_V2 + 1, ENCODINGS = ENCODING_ALP + 1 };
 
