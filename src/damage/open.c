@@ -2,6 +2,7 @@
 
 #include "damage/diagnose.h"
 #include "damage/realign.h"
+#include "damage/recover/footer_doubt.h"
 #include "damage/recover/joined.h"
 #include "damage/recover/rebuild.h"
 #include "damage/unframe.h"
@@ -23,8 +24,9 @@ creak_error *creak_file_read_metadata(creak_file *file, creak_metadata **out) {
     error = metadata_read(&file->input, &file->limits, file->keys, &footer);
     if (error)
         error = diagnose(&file->input, error);
-    else if (!(error = claim_tail(&file->input, &file->limits, footer)))
-        error = joined_probe(&file->input, footer, &file->limits);
+    else if (!(error = claim_tail(&file->input, &file->limits, footer)) &&
+             !(error = joined_probe(&file->input, footer, &file->limits)))
+        error = find_omitted_group(&file->input, footer, &file->limits);
     error = file_unless_changed(file, error);
     file_leave(file);
     if (error)

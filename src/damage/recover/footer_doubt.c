@@ -100,6 +100,38 @@ creak_error *find_footer_doubt(const creak_file *file, const creak_file *named) 
                     "The footer's schema differs by one bit from that of '%s'", creak_file_name(named));
 }
 
+/* `out` is the first page, or the end. */
+static creak_error *find_page(const input *in, int64_t start, int64_t end, const options *limits, scanned_item *out) {
+    budget memory = {.limit = limits->max_memory_bytes};
+    scanner scan;
+    scanner_start(&scan, in, start, end, NULL, &memory);
+    scan.headers_only = true;
+    creak_error *error;
+    do
+        error = scanner_next(&scan, out);
+    while (!error && out->kind != ITEM_END && out->kind != ITEM_PAGE);
+    scanner_clear(&scan);
+    return error;
+}
+
+creak_error *find_omitted_group(const input *in, const creak_metadata *footer, const options *limits) {
+    for (int64_t start = MAGIC_SIZE; footer->stored.num_rows > footer->rows && start < footer->footer_start;) {
+        const chunk_entry *next = chunk_starting_from(footer, start);
+        int64_t end = next ? next->start : footer->footer_start;
+        scanned_item item = {.kind = ITEM_END};
+        creak_error *error = start < end ? find_page(in, start, end, limits, &item) : NULL;
+        if (error)
+            return error;
+        if (item.kind == ITEM_PAGE)
+            return ERROR_AT(place_at(place_of_file(in->name), item.offset), FOOTER_INVALID,
+                            "The footer omits a row group: those that it lists hold %" PRId64 " of its %" PRId64
+                            " rows, and none has the page at byte %" PRId64,
+                            footer->rows, footer->stored.num_rows, item.offset);
+        start = next ? end + next->size : end;
+    }
+    return NULL;
+}
+
 static const char *type_of(const leaf *column) {
     return column->node->logical_name ? column->node->logical_name : physical_type_name(column->physical);
 }

@@ -1,6 +1,7 @@
 #include "damage/recover/subfiles.h"
 
 #include "damage/recover/chunk_schema.h"
+#include "damage/recover/footer_doubt.h"
 #include "damage/recover/joined.h"
 #include "file/page/scanner.h"
 
@@ -83,6 +84,11 @@ static creak_error *try_footer(splitter *pass, int64_t start, int64_t end) {
         error = find_start_of_last(pass, footer);
     bool has_sure_start = pass->next.start == 0 || pass->out->count > 0;
     bool is_own = is_last || !pass->has_gap || (has_sure_start && pass->next.start + footer->reach.end == start);
+    if (!error && is_own && pass->next.start == 0) {
+        creak_error *omission = find_omitted_group(pass->in, footer, pass->limits);
+        is_own = !omission;
+        error = error_only_io(omission);
+    }
     if (error || !is_own) {
         creak_metadata_free(footer);
         return error;
