@@ -25,6 +25,10 @@ class Page:
         return self.header.type in (PageType.DATA_PAGE, PageType.DATA_PAGE_V2)
 
     @property
+    def end(self) -> int:
+        return self.body_start + len(self.body)
+
+    @property
     def details(self) -> Struct:
         """The header's part for a data or dictionary page."""
         part: Struct = self.header.data_page_header or self.header.data_page_header_v2
@@ -64,7 +68,8 @@ class Chunk:
 
     @property
     def column(self) -> str:
-        return ".".join(name if isinstance(name, str) else name.decode() for name in self.meta.path_in_schema)
+        names = self.meta.path_in_schema
+        return ".".join(name if isinstance(name, str) else name.decode(errors="backslashreplace") for name in names)
 
     @property
     def data_pages(self) -> list[Page]:
@@ -100,7 +105,7 @@ class File:
 
     @classmethod
     def parse(cls, raw: bytes) -> File:
-        """Of a sound file."""
+        """Of a sound file. A page or an index that cannot be found is a ValueError."""
         footer_start = len(raw) - 8 - int.from_bytes(raw[-8:-4], "little")
         footer = decode("FileMetaData", raw, footer_start)[0]
         chunks = [Chunk(index, entry) for index, group in enumerate(footer.row_groups) for entry in group.columns]
@@ -151,10 +156,12 @@ class File:
 
 
 def _parse_chunk(chunk: Chunk, raw: bytes) -> None:
-    offset = chunk.meta.dictionary_page_offset or chunk.meta.data_page_offset
+    offset = min(filter(None, [chunk.meta.dictionary_page_offset, chunk.meta.data_page_offset]), default=0)
     end = offset + chunk.meta.total_compressed_size
-    while offset < end:
+    while 0 < offset < end and (raw[offset] or any(raw[offset:end])):  # zeros may pad a chunk
         header, body_start = decode("PageHeader", raw, offset)
+        if header.compressed_page_size is None or not 0 <= header.compressed_page_size < len(raw) - body_start:
+            raise ValueError(f"the page at offset {offset} has no size that fits the file")
         chunk.pages.append(Page(header, raw[body_start : body_start + header.compressed_page_size], offset, body_start))
         offset = body_start + header.compressed_page_size
     if chunk.entry.offset_index_offset:

@@ -14,6 +14,15 @@ COLUMNS = ["file", "mode", "code", "reason", "row_group", "column", "page", "los
 MESSAGE = COLUMNS.index("message")
 
 
+def escape(cell: str) -> str:
+    """A column's name may hold what would end a cell or a line."""
+    return cell.translate({ord("\\"): "\\\\", ord("\t"): "\\t", ord("\n"): "\\n", ord("\r"): "\\r"})
+
+
+def unescape(cell: str) -> str:
+    return re.sub(r"\\([\\tnr])", lambda found: {"t": "\t", "n": "\n", "r": "\r"}.get(found[1], "\\"), cell)
+
+
 @functools.cache
 def _codes() -> dict[str, str]:
     table = (TESTDATA.parent / "src/errors/reasons.def").read_text()

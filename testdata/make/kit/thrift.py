@@ -95,6 +95,25 @@ def _read_varint(source: io.BytesIO) -> int:
     return number | byte << shift
 
 
+def _kind_on_wire(wire: int, expected: str = "Empty") -> str:
+    """Writers give some fields another type than parquet.thrift does."""
+    if wire == wire_of(expected):
+        return expected
+    return {FALSE: "bool", LIST: "[Empty]", STRUCT: "Empty", **{number: kind for kind, number in WIRES.items()}}[wire]
+
+
+def _read_struct(source: io.BytesIO, kind: str) -> Struct:
+    struct, number, known = Struct(kind), 0, dict(STRUCTS[kind].values())
+    while head := source.read(1)[0]:
+        number = number + (head >> 4) if head >> 4 else _read(source, "i16")
+        found, start = _kind_on_wire(head & 15, known.get(number, "Empty")), source.tell()
+        value = head & 15 == TRUE if found == "bool" else _read(source, found)
+        if found == "[Empty]":  # a list of an unknown field, whose elements may have any type
+            value = Raw(source.read(source.tell() - source.seek(start)))
+        struct.put(number, found, value)
+    return struct
+
+
 def _read(source: io.BytesIO, kind: str) -> Any:
     wire = wire_of(kind)
     if wire == TRUE:
@@ -107,19 +126,18 @@ def _read(source: io.BytesIO, kind: str) -> Any:
     if wire in (DOUBLE, BINARY):
         return source.read(8 if wire == DOUBLE else _read_varint(source))
     if wire == LIST:
-        count = source.read(1)[0] >> 4
-        return [_read(source, kind[1:-1]) for _ in range(count if count < 15 else _read_varint(source))]
-    struct, number, kinds = Struct(kind), 0, dict(STRUCTS[kind].values())
-    while head := source.read(1)[0]:
-        number = number + (head >> 4) if head >> 4 else _read(source, "i16")
-        struct.put(
-            number, kinds[number], head & 15 == TRUE if kinds[number] == "bool" else _read(source, kinds[number])
-        )
-    return struct
+        head = source.read(1)[0]
+        count = head >> 4 if head >> 4 < 15 else _read_varint(source)
+        return [_read(source, _kind_on_wire(head & 15, kind[1:-1])) for _ in range(count)]
+    return _read_struct(source, kind)
 
 
 def decode(kind: str, data: bytes, offset: int = 0) -> tuple[Struct, int]:
-    """A sound struct, and the offset of its end."""
+    """A struct, and the offset of its end. Fields that are unknown are kept. Sets and maps, which Parquet does not
+    use, are refused."""
     source = io.BytesIO(data)
     source.seek(offset)
-    return _read(source, kind), source.tell()
+    try:
+        return _read_struct(source, kind), source.tell()
+    except (LookupError, OverflowError, RecursionError):
+        raise ValueError(f"no {kind} can be parsed at offset {offset}") from None

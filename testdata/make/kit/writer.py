@@ -5,16 +5,16 @@ from __future__ import annotations
 import struct
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
-
-import pyarrow as pa
-import pyarrow.parquet as pq
+from typing import TYPE_CHECKING, Any
 
 from kit import encodings
 from kit.layout import Chunk, File, Page
 from kit.schema import Entry, Node, add_converted_type, parse_schema, shred
 from kit.spec import Codec, Encoding, PageType
 from kit.thrift import Struct
+
+if TYPE_CHECKING:  # imported where it is used, since the conformance kit writes files without it
+    import pyarrow as pa
 
 DICTIONARY_ENCODINGS = (Encoding.PLAIN_DICTIONARY, Encoding.RLE_DICTIONARY)
 
@@ -42,6 +42,8 @@ def compress(data: bytes, codec: Codec) -> bytes:
     if codec == Codec.LZ4:  # in Hadoop's framing
         block = compress(data, Codec.LZ4_RAW)
         return struct.pack(">II", len(data), len(block)) + block
+    import pyarrow as pa
+
     return bytes(pa.compress(data, codec.name.lower(), asbytes=True))
 
 
@@ -137,6 +139,9 @@ def write(schema: str, rows: Sequence[Any], style: Style | None = None) -> bytes
 
 def write_with_pyarrow(table: pa.Table, **options: Any) -> bytes:
     """With page checksums, and without compression or ARROW:schema, unless `options` say otherwise."""
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
     sink = pa.BufferOutputStream()
     pq.write_table(table, sink, **{"compression": "none", "write_page_checksum": True, "store_schema": False} | options)
     return bytes(sink.getvalue().to_pybytes())
