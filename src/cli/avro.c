@@ -55,6 +55,8 @@ static creak_error *repeated_name_refusal(const creak_field *record, const char 
     return error;
 }
 
+static creak_error *schema_refusal(const creak_field *group, const char *file);
+
 static creak_error *field_refusal(const creak_field *field, const char *file) {
     if (is_struct_marked(field, "LIST"))
         return refuse(CREAK_REASON_AVRO_LIST_WITHOUT_ELEMENT, file, "the LIST", field,
