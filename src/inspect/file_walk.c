@@ -10,10 +10,10 @@
 /* Fails only with CREAK_IO, since opening the file has reported its damage. `out` is to be cleared anyway. */
 static creak_error *unopened_file_read(origin *from, const options *limits, unopened_file *out) {
     *out = (unopened_file){0};
-    creak_error *error = file_open_bare(from, limits, &out->source);
-    if (!out->source || out->source->input.size < TRAILER_SIZE)
+    creak_error *error = file_open_bare(from, limits, &out->bare);
+    if (!out->bare || out->bare->input.size < TRAILER_SIZE)
         return error_only_io(error);
-    const input *in = &out->source->input;
+    const input *in = &out->bare->input;
     uint8_t trailer[TRAILER_SIZE];
     int64_t end = in->size - TRAILER_SIZE;
     error = fetch_part(in, PART_ENVELOPE, place_of_file(in->name), end, trailer, sizeof trailer);
@@ -27,7 +27,7 @@ static creak_error *unopened_file_read(origin *from, const options *limits, unop
 
 static void unopened_file_clear(unopened_file *file) {
     partial_footer_clear(&file->footer);
-    creak_file_free(file->source);
+    creak_file_free(file->bare);
     *file = (unopened_file){0};
 }
 
@@ -67,7 +67,7 @@ static file_outline outline_of_unopened(file_walk *walk, const char *name) {
             unopened_file_read(walk->scan->files.items[walk->file_index].origin, &walk->scan->options, &walk->unopened);
     note_fault(walk, error);
     return (file_outline){.name = name,
-                          .size = left->source ? left->source->input.size : CREAK_UNKNOWN,
+                          .size = left->bare ? left->bare->input.size : CREAK_UNKNOWN,
                           .footer_size = left->footer_size ? left->footer_size : CREAK_UNKNOWN,
                           .rows = CREAK_UNKNOWN,
                           .row_groups = CREAK_UNKNOWN,
@@ -108,7 +108,7 @@ static creak_error *enter_file(file_walk *walk) {
 }
 
 static void start_loose_pages(file_walk *walk) {
-    const creak_file *file = walk->file ? walk->file : walk->unopened.source;
+    const creak_file *file = walk->file ? walk->file : walk->unopened.bare;
     if (!walk->pages || !file || (walk->file && walk->found.losses.count == 0))
         return;
     walk->memory.limit = walk->scan->options.max_memory_bytes;
@@ -117,7 +117,7 @@ static void start_loose_pages(file_walk *walk) {
 }
 
 static void propose_schema(file_walk *walk, const file_outline *outline, schema_proposal *out) {
-    const creak_file *file = walk->file ? walk->file : walk->unopened.source;
+    const creak_file *file = walk->file ? walk->file : walk->unopened.bare;
     bool is_wanted = walk->file ? creak_error_reason(outline->schema_note) == CREAK_REASON_SCHEMA_INFERRED
                                 : !outline->schema->root && creak_error_is(walk->open_error, CREAK_READ_INVALID);
     creak_error *error = file && is_wanted ? schema_propose(&file->input, &walk->scan->options, out) : NULL;

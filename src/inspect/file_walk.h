@@ -9,7 +9,7 @@
 
 /* What can be shown of a file that neither opens nor can be recovered: its size, and the start of its footer. */
 typedef struct unopened_file {
-    creak_file *source;  /* has no metadata */
+    creak_file *bare;    /* has no metadata */
     int64_t footer_size; /* as the trailer gives it, or 0 */
     partial_footer footer;
 } unopened_file;

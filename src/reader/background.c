@@ -1,8 +1,8 @@
 #include "reader/background.h"
 
-static bool run_once(task_source *source, codec_workspace *workspace) {
+static bool run_once(task_owner *owner, codec_workspace *workspace) {
     (void)workspace;
-    background_task *task = (background_task *)source;
+    background_task *task = (background_task *)owner;
     if (task->is_taken)
         return false;
     task->is_taken = true;
@@ -21,7 +21,7 @@ void background_start(background_task *task, creak_context *context, void (*run)
     }
     *task = (background_task){{run_once}, context, run, self, .ended = PTHREAD_COND_INITIALIZER};
     pthread_mutex_lock(&context->lock);
-    context_add_source(context, &task->source);
+    context_add_tasks(context, &task->owner);
     pthread_cond_signal(&context->has_work);
     pthread_mutex_unlock(&context->lock);
 }
@@ -31,10 +31,10 @@ void background_finish(background_task *task) {
     if (!context)
         return;
     pthread_mutex_lock(&context->lock);
-    run_once(&task->source, NULL);
+    run_once(&task->owner, NULL);
     while (!task->is_done)
         pthread_cond_wait(&task->ended, &context->lock);
-    context_remove_source(context, &task->source);
+    context_remove_tasks(context, &task->owner);
     pthread_mutex_unlock(&context->lock);
     pthread_cond_destroy(&task->ended);
     task->context = NULL;

@@ -6,7 +6,7 @@
 
 /* A zeroed one is idle. */
 typedef struct background_task {
-    task_source source;
+    task_owner owner;
     creak_context *context; /* NULL while it is idle */
     void (*run)(void *self);
     void *self;

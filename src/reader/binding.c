@@ -56,7 +56,7 @@ static creak_error *bind_leaf(binder *job, int32_t index) {
     leaf_match match = job->matches[index];
     const creak_field *stored = job->file->metadata->schema.leaves[match.leaf].field;
     if (job->tracks[match.leaf] == 0) {
-        out->tracks[out->track_count++] = (track_source){match.leaf, field_as_delivered(stored, job->with)};
+        out->tracks[out->track_count++] = (track_binding){match.leaf, field_as_delivered(stored, job->with)};
         job->tracks[match.leaf] = (int32_t)out->track_count;
     }
     leaf_binding *bound = &out->leaves[index];
@@ -86,25 +86,25 @@ static int32_t link_count(const creak_field *field) {
 
 static bool bind_filter(binder *job) {
     const creak_field *root = &job->wanted->filter_columns;
-    filter_sources *sources = &job->out->filter;
+    filter_binding *binding = &job->out->filter;
     if (root->child_count == 0)
         return true;
-    sources->leaves = malloc((size_t)root->child_count * sizeof *sources->leaves);
-    sources->constants = sources->leaves ? calloc((size_t)root->child_count, sizeof *sources->constants) : NULL;
-    if (!sources->constants)
+    binding->leaves = malloc((size_t)root->child_count * sizeof *binding->leaves);
+    binding->constants = binding->leaves ? calloc((size_t)root->child_count, sizeof *binding->constants) : NULL;
+    if (!binding->constants)
         return false;
-    sources->count = root->child_count;
+    binding->count = root->child_count;
     for (int32_t i = 0; i < root->child_count; i++) {
         const creak_field *field = bound_filter_column(job->wanted->filter, i);
-        sources->leaves[i] = -1;
+        binding->leaves[i] = -1;
         if (field->leaf_count == 0)
             continue;
         const leaf_binding *bound = &job->out->leaves[field->first_leaf];
         if (bound->links == ALL_LINKS && !type_is_nested(field->type))
-            sources->leaves[i] = job->out->tracks[bound->track].leaf;
+            binding->leaves[i] = job->out->tracks[bound->track].leaf;
         bool is_constant = bound->links < link_count(field) && bound->kind != BOUND_TO_ROW_NUMBER;
         if (is_constant &&
-            !binding_make_values(job->out, &root->children[i], job->with, 0, 1, NULL, &sources->constants[i]))
+            !binding_make_values(job->out, &root->children[i], job->with, 0, 1, NULL, &binding->constants[i]))
             return false;
     }
     return true;

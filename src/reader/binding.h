@@ -20,17 +20,17 @@ typedef struct leaf_binding {
 } leaf_binding;
 
 /* A leaf of the file whose chunks are read. */
-typedef struct track_source {
+typedef struct track_binding {
     int32_t leaf;
     creak_field output; /* as it is decoded */
-} track_source;
+} track_binding;
 
 typedef struct file_binding {
-    leaf_binding *leaves; /* for each leaf of the scan's schema */
-    track_source *tracks; /* in the order of the scan's schema */
+    leaf_binding *leaves;  /* for each leaf of the scan's schema */
+    track_binding *tracks; /* in the order of the scan's schema */
     size_t track_count;
     LIST(text) constants;        /* for each added column */
-    filter_sources filter;       /* empty without a filter */
+    filter_binding filter;       /* empty without a filter */
     int64_t max_batch_rows;      /* bounds the memory of the values that no chunk stores */
     const creak_field *left_out; /* a field that only the file has, in a group that is delivered whole */
 } file_binding;

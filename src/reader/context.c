@@ -88,10 +88,10 @@ static void *work(void *argument) {
     codec_workspace workspace = {0};
     pthread_mutex_lock(&context->lock);
     while (!context->is_stopping) {
-        task_source *source = context->sources;
-        while (source && !source->run_one(source, &workspace))
-            source = source->next;
-        if (!source)
+        task_owner *owner = context->owners;
+        while (owner && !owner->run_one(owner, &workspace))
+            owner = owner->next;
+        if (!owner)
             pthread_cond_wait(&context->has_work, &context->lock);
     }
     pthread_mutex_unlock(&context->lock);
@@ -112,17 +112,17 @@ static void start_workers(creak_context *context) {
     pthread_sigmask(SIG_SETMASK, &before, NULL);
 }
 
-void context_add_source(creak_context *context, task_source *source) {
+void context_add_tasks(creak_context *context, task_owner *owner) {
     if (!context->has_started)
         start_workers(context);
     context->has_started = true;
-    source->next = context->sources;
-    context->sources = source;
+    owner->next = context->owners;
+    context->owners = owner;
 }
 
-void context_remove_source(creak_context *context, task_source *source) {
-    task_source **link = &context->sources;
-    while (*link != source)
+void context_remove_tasks(creak_context *context, task_owner *owner) {
+    task_owner **link = &context->owners;
+    while (*link != owner)
         link = &(*link)->next;
-    *link = source->next;
+    *link = owner->next;
 }

@@ -9,12 +9,12 @@
 #include <creak/scan.h>
 #include <pthread.h>
 
-/* Something that has tasks for the workers, which ask each source in turn. */
-typedef struct task_source {
+/* Something that has tasks for the workers, which ask each owner in turn. */
+typedef struct task_owner {
     /* Called with the lock held, which it lets go while a task runs. False if it had none. */
-    bool (*run_one)(struct task_source *self, codec_workspace *workspace);
-    struct task_source *next;
-} task_source;
+    bool (*run_one)(struct task_owner *self, codec_workspace *workspace);
+    struct task_owner *next;
+} task_owner;
 
 struct creak_context {
     reference_count references;
@@ -22,9 +22,9 @@ struct creak_context {
     int64_t memory_limit;
     creak_allocator allocator;
     buffer_pool *pool;
-    pthread_mutex_t lock; /* guards what follows, and what sources share with the workers */
+    pthread_mutex_t lock; /* guards what follows, and what owners share with the workers */
     pthread_cond_t has_work;
-    task_source *sources;
+    task_owner *owners;
     int64_t reserved; /* of the limit, by all schedules */
     LIST(pthread_t) workers;
     bool has_started, is_stopping;
@@ -34,7 +34,7 @@ struct creak_context {
 creak_context *context_retain(creak_context *context);
 
 /* Both need the lock. The first starts the workers if that has not happened. */
-void context_add_source(creak_context *context, task_source *source);
-void context_remove_source(creak_context *context, task_source *source);
+void context_add_tasks(creak_context *context, task_owner *owner);
+void context_remove_tasks(creak_context *context, task_owner *owner);
 
 #endif

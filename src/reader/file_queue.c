@@ -116,7 +116,7 @@ static void look_ahead_in_background(file_queue *queue, bool may_end_early) {
     }
 }
 
-static bool open_one(task_source *self, codec_workspace *workspace) {
+static bool open_one(task_owner *self, codec_workspace *workspace) {
     (void)workspace;
     file_queue *queue = (file_queue *)self;
     for (size_t position = queue->head; position < queue->offered; position++)
@@ -164,7 +164,7 @@ void file_queue_look_ahead(file_queue *queue) {
     pthread_mutex_lock(&context->lock);
     queue->offered = end;
     if (!queue->has_workers)
-        context_add_source(context, &queue->tasks);
+        context_add_tasks(context, &queue->tasks);
     queue->has_workers = true;
     pthread_cond_signal(&context->has_work);
     pthread_mutex_unlock(&context->lock);
@@ -250,7 +250,7 @@ void file_queue_clear(file_queue *queue, creak_report *report) {
     stop_workers(queue);
     pthread_mutex_lock(lock_of(queue));
     if (queue->has_workers)
-        context_remove_source(queue->scan->context, &queue->tasks);
+        context_remove_tasks(queue->scan->context, &queue->tasks);
     pthread_mutex_unlock(lock_of(queue));
     for (size_t position = queue->hinted; position-- > queue->head;)
         if (slot_at(queue, position)->state == SLOT_EMPTY)

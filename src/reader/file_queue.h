@@ -23,7 +23,7 @@ typedef struct queued_file {
 
 /* A position is an index into `order`. */
 typedef struct file_queue {
-    task_source tasks;
+    task_owner tasks;
     const creak_scan *scan;
     const size_t *order; /* the indices in the scan of the files to read */
     size_t count;

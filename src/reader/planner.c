@@ -81,10 +81,10 @@ static creak_error *prune(const planner *plan, lane *this_lane, row_range chosen
     return NULL;
 }
 
-static creak_error *plan_track(const planner *plan, lane *this_lane, const track_source *source, track *out) {
-    *out = (track){.plan = {.group = &this_lane->plan, .output = &source->output}};
+static creak_error *plan_track(const planner *plan, lane *this_lane, const track_binding *bound, track *out) {
+    *out = (track){.plan = {.group = &this_lane->plan, .output = &bound->output}};
     chunk *parsed = &out->plan.chunk;
-    creak_error *error = chunk_parse(plan->current->file, this_lane->row_group, source->leaf, parsed);
+    creak_error *error = chunk_parse(plan->current->file, this_lane->row_group, bound->leaf, parsed);
     if (!error)
         error = chunk_open(parsed);
     if (!error)

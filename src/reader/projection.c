@@ -6,13 +6,13 @@
 
 #include <stdlib.h>
 
-typedef struct selection {
+typedef struct chosen_field {
     const creak_field *target;
     const char *name;
     bool is_output; /* otherwise it is the filter's, which exclusions do not touch */
-} selection;
+} chosen_field;
 
-typedef LIST(selection) selection_list;
+typedef LIST(chosen_field) chosen_field_list;
 
 static const schema *schema_of(const projection *wanted) {
     return &wanted->schema->all.schema;
@@ -84,7 +84,7 @@ static creak_error *check_subtree(const projection *wanted, const creak_field *f
     return error;
 }
 
-static creak_error *add_selection(const projection *wanted, selection_list *list, selection chosen) {
+static creak_error *add_chosen_field(const projection *wanted, chosen_field_list *list, chosen_field chosen) {
     for (const creak_field *field = chosen.target; chosen.is_output && field->parent; field = field->parent)
         if (is_excluded(wanted, field))
             return NULL;
@@ -94,10 +94,11 @@ static creak_error *add_selection(const projection *wanted, selection_list *list
     return error || LIST_PUSH(list, chosen) ? error : error_no_memory(first_file(wanted));
 }
 
-static creak_error *select_all(projection *wanted, selection_list *out) {
+static creak_error *select_all(projection *wanted, chosen_field_list *out) {
     const creak_field *root = schema_of(wanted)->root;
     for (int32_t i = 0; i < root->child_count; i++) {
-        creak_error *error = add_selection(wanted, out, (selection){&root->children[i], root->children[i].name, true});
+        creak_error *error =
+            add_chosen_field(wanted, out, (chosen_field){&root->children[i], root->children[i].name, true});
         if (error && (!wanted->schema->scan->options.is_audit || creak_error_is(error, CREAK_IO)))
             return error;
         if (error && !LIST_PUSH(&wanted->unreadable, error)) {
@@ -108,7 +109,7 @@ static creak_error *select_all(projection *wanted, selection_list *out) {
     return NULL;
 }
 
-static bool is_selected(const selection_list *chosen, const creak_field *field) {
+static bool is_selected(const chosen_field_list *chosen, const creak_field *field) {
     for (size_t i = 0; i < chosen->count; i++)
         if (chosen->items[i].target == field)
             return true;
@@ -116,24 +117,25 @@ static bool is_selected(const selection_list *chosen, const creak_field *field) 
 }
 
 /* The file and row columns come last, unless a path places them. */
-static creak_error *select_paths(const projection *wanted, field_finder *finder, selection_list *out) {
+static creak_error *select_paths(const projection *wanted, field_finder *finder, chosen_field_list *out) {
     const scan_schema *columns = wanted->schema;
     creak_error *error = NULL;
     for (size_t i = 0; !error && i < columns->scan->columns.count; i++) {
         const char *path = columns->scan->columns.items[i];
         const creak_field *target;
         if (!(error = field_finder_find(finder, path, first_file(wanted), &target)))
-            error = add_selection(wanted, out, (selection){target, target->parent->parent ? path : target->name, true});
+            error = add_chosen_field(wanted, out,
+                                     (chosen_field){target, target->parent->parent ? path : target->name, true});
     }
     for (size_t i = columns->keys.count; !error && i < columns->added.count; i++) {
         const creak_field *target = schema_of(wanted)->leaves[columns->added.items[i].leaf].field;
         if (!is_selected(out, target))
-            error = add_selection(wanted, out, (selection){target, target->name, true});
+            error = add_chosen_field(wanted, out, (chosen_field){target, target->name, true});
     }
     return error;
 }
 
-static creak_error *select_output(projection *wanted, selection_list *out) {
+static creak_error *select_output(projection *wanted, chosen_field_list *out) {
     const creak_scan *scan = wanted->schema->scan;
     if (scan->selects_nothing)
         return NULL;
@@ -210,7 +212,7 @@ static creak_field *wrap_in_lists(projection *wanted, const creak_field *above, 
     return to->children;
 }
 
-static void build_root(projection *wanted, const selection_list *chosen, creak_field *root) {
+static void build_root(projection *wanted, const chosen_field_list *chosen, creak_field *root) {
     *root = *schema_of(wanted)->root;
     add_children(wanted, root, (int32_t)chosen->count);
     for (size_t i = 0; i < chosen->count; i++) {
@@ -223,14 +225,14 @@ static void build_root(projection *wanted, const selection_list *chosen, creak_f
     }
 }
 
-static size_t fields_at_most(const selection_list *chosen) {
+static size_t fields_at_most(const chosen_field_list *chosen) {
     size_t count = 0;
     for (size_t i = 0; i < chosen->count; i++)
         count += subtree_size(chosen->items[i].target) + (size_t)link_of(chosen->items[i].target);
     return count;
 }
 
-static bool build_fields(projection *wanted, const selection_list *columns, const selection_list *filtered) {
+static bool build_fields(projection *wanted, const chosen_field_list *columns, const chosen_field_list *filtered) {
     size_t fields = fields_at_most(columns) + fields_at_most(filtered) + 1;
     int32_t leaves = schema_of(wanted)->leaf_count;
     wanted->fields = malloc(fields * sizeof *wanted->fields);
@@ -251,12 +253,12 @@ static bool build_fields(projection *wanted, const selection_list *columns, cons
 
 creak_error *projection_build(const scan_schema *columns, const bound_filter *filter, projection *out) {
     *out = (projection){.schema = columns, .filter = filter};
-    selection_list output = {0};
-    selection_list filtered = {0};
+    chosen_field_list output = {0};
+    chosen_field_list filtered = {0};
     creak_error *error = select_output(out, &output);
     const creak_field *target;
     for (int32_t i = 0; !error && filter && (target = bound_filter_column(filter, i)); i++)
-        error = add_selection(out, &filtered, (selection){target, target->name, false});
+        error = add_chosen_field(out, &filtered, (chosen_field){target, target->name, false});
     if (!error && !build_fields(out, &output, &filtered))
         error = error_no_memory(first_file(out));
     /* A leaf may be needed only for the lengths of its list, and so not have been checked. */

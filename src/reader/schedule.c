@@ -198,7 +198,7 @@ static bool load_a_page(schedule *work, lane *in, codec_workspace *workspace) {
 
 /* The head comes first. Later lanes get only the time that would be idle, and a bounded amount of memory. What
  * time is still left goes to the next pages of the tracks that are running. */
-static bool run_one(task_source *self, codec_workspace *workspace) {
+static bool run_one(task_owner *self, codec_workspace *workspace) {
     schedule *work = (schedule *)self;
     size_t bytes_ahead = 0;
     for (const lane *later = work->head ? work->head->next : NULL; later; later = later->next)
@@ -248,7 +248,7 @@ static void admit_lanes(schedule *work) {
         in->is_admitted = true;
         reserve(work, in->most_memory);
         if (!in->is_serial && !work->has_workers) {
-            context_add_source(context, &work->tasks);
+            context_add_tasks(context, &work->tasks);
             work->has_workers = true;
             reserve(work, queues);
         }
@@ -312,7 +312,7 @@ void schedule_cancel(schedule *work, const queued_file *file) {
 void schedule_clear(schedule *work) {
     pthread_mutex_lock(&work->context->lock);
     if (work->has_workers)
-        context_remove_source(work->context, &work->tasks);
+        context_remove_tasks(work->context, &work->tasks);
     reserve(work, -work->reserved);
     pthread_mutex_unlock(&work->context->lock);
     pthread_cond_destroy(&work->task_ended);

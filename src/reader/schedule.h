@@ -12,7 +12,7 @@
 #include "reader/selector.h"
 
 typedef struct schedule {
-    task_source tasks;
+    task_owner tasks;
     creak_context *context;
     buffer_pool *pool;
     pthread_cond_t task_ended;

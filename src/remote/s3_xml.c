@@ -103,19 +103,19 @@ void key_list_clear(key_list *list) {
     *list = (key_list){0};
 }
 
-typedef struct page {
+typedef struct listing_page {
     key_list *keys;
     listed_key entry; /* the one that is being read */
     char *token;
     bool is_result, says_if_last, is_last, has_escapes, lacks_key, lacks_memory;
-} page;
+} listing_page;
 
-static bool keep_text(page *reading, char **slot, const char *text) {
+static bool keep_text(listing_page *reading, char **slot, const char *text) {
     reading->lacks_memory = !fill_unset(slot, text);
     return !reading->lacks_memory;
 }
 
-static bool add_entry(page *reading) {
+static bool add_entry(listing_page *reading) {
     reading->lacks_key = !reading->entry.key;
     reading->lacks_memory = !RESERVE_ONE(reading->keys);
     if (reading->lacks_key || reading->lacks_memory)
@@ -126,7 +126,7 @@ static bool add_entry(page *reading) {
 }
 
 static bool take_page_part(void *self, const char *path, const char *text) {
-    page *reading = self;
+    listing_page *reading = self;
     if (!starts_with(path, "/ListBucketResult"))
         return false;
     path += strlen("/ListBucketResult");
@@ -164,7 +164,7 @@ creak_error *unusable_listing(const char *problem) {
 }
 
 /* A listing that stops early would lose files without a word, so a page must say that it is the last. */
-static const char *problem_of(const page *read, enum XML_Error result, size_t first_key) {
+static const char *problem_of(const listing_page *read, enum XML_Error result, size_t first_key) {
     if (read->lacks_key)
         return "an entry has no key";
     if (result != XML_ERROR_NONE || !read->is_result)
@@ -177,7 +177,7 @@ static const char *problem_of(const page *read, enum XML_Error result, size_t fi
 }
 
 creak_error *s3_read_page(const char *body, size_t size, key_list *keys, char **token) {
-    page reading = {.keys = keys};
+    listing_page reading = {.keys = keys};
     size_t first_key = keys->count;
     enum XML_Error result = parse(body, size, take_page_part, &reading);
     const char *problem = problem_of(&reading, result, first_key);

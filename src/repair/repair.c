@@ -142,7 +142,7 @@ static creak_error *repair_groups(repair_job *job) {
 }
 
 static creak_error *note_envelope(repair_job *job) {
-    creak_report *found = audit_envelope(job->file);
+    creak_report *found = audit_footer(job->file);
     bool is_noted = found && outcome_take(job->report, &job->report->repair.mended, &found->errors);
     creak_report_free(found);
     return is_noted ? NULL : job_no_memory(job);

@@ -78,7 +78,7 @@ static void check_histogram(const checked_part *checked, const char *name, thrif
         collect_warning(collector_of(checked), WARN_HISTOGRAM, checked->column,
                         ERROR_AT(checked->where, BOOKKEEPING_MISMATCH,
                                  "The histogram in %s has %" PRId64 " %s levels of %d or more, but there are %" PRId64,
-                                 checked->source, (int64_t)claimed[i], name, found[i].level, found[i].entries));
+                                 checked->stated_in, (int64_t)claimed[i], name, found[i].level, found[i].entries));
 }
 
 void bookkeeping_check_histograms(const checked_part *checked, thrift_list *repetition, thrift_list *definition) {

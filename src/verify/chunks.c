@@ -7,12 +7,12 @@
 /* What a trial does not check of a chunk's indexes, since it says nothing against the values: the places and rows in
  * the offset index, the order and histograms of the column index, and the lengths of both. */
 
-typedef struct index_audit {
+typedef struct index_check {
     const trial_record *trial;
     creak_error *misplaced; /* the offset index's first, held until it is known that no page is missing or doubled */
     int64_t row_correction; /* what a page with a fault, whose count of rows is unproved, adds to the later ones */
     thrift_list repetition_histograms, definition_histograms; /* those of the pages to come */
-} index_audit;
+} index_check;
 
 #define NO_DRIFT_YET INT64_MIN
 
@@ -47,12 +47,12 @@ static creak_error *check_boundary_order(const page_summaries *index, const chec
     return error ? error : check_side_order(index, checked, 1);
 }
 
-static index_audit indexes_start(const trial_record *trial) {
+static index_check indexes_start(const trial_record *trial) {
     const column_index *lists = &trial->summaries.stored;
-    return (index_audit){trial, NULL, 0, lists->repetition_level_histograms, lists->definition_level_histograms};
+    return (index_check){trial, NULL, 0, lists->repetition_level_histograms, lists->definition_level_histograms};
 }
 
-static creak_error *check_location(index_audit *indexes, const page_location *claimed, place where, const page *decoded,
+static creak_error *check_location(index_check *indexes, const page_location *claimed, place where, const page *decoded,
                                    const page_counts *counts) {
     int64_t size = page_end(decoded) - decoded->offset;
     if (claimed->offset != decoded->offset || (counts && claimed->compressed_page_size != size))
@@ -77,7 +77,7 @@ static creak_error *check_location(index_audit *indexes, const page_location *cl
 }
 
 /* `counts` is NULL for a page that has a fault. */
-static void indexes_check_page(index_audit *indexes, checked_part checked, const page *decoded,
+static void indexes_check_page(index_check *indexes, checked_part checked, const page *decoded,
                                const page_counts *counts) {
     const trial_record *trial = indexes->trial;
     if (decoded->number != trial->data_pages) {
@@ -91,7 +91,7 @@ static void indexes_check_page(index_audit *indexes, checked_part checked, const
         indexes->misplaced = error_with_writer_bug(
             check_location(indexes, &trial->locations.pages[decoded->number], checked.where, decoded, counts),
             chunk_writer_bug(checked.chunk, BUG_OFFSET_INDEX));
-    checked.source = "the column index";
+    checked.stated_in = "the column index";
     if (decoded->number < trial->summaries.count)
         bookkeeping_check_histograms(&checked, &indexes->repetition_histograms, &indexes->definition_histograms);
 }
@@ -118,7 +118,7 @@ static creak_error *check_lengths(const trial_record *trial) {
 
 /* An index of the wrong length is one fault, whatever its entries then seem to say of the wrong pages. If the chunk
  * failed with no page to blame, its pages are not those that the indexes describe. */
-static void indexes_finish(index_audit *indexes) {
+static void indexes_finish(index_check *indexes) {
     const trial_record *trial = indexes->trial;
     checked_part index = trial->whole;
     index.where.offset = index.chunk->stored.column_index_offset;
@@ -137,45 +137,45 @@ static void indexes_finish(index_audit *indexes) {
 
 /* The tap. */
 
-typedef struct chunk_audit {
+typedef struct chunk_checks {
     const trial_record *trial;
     finding_collector *collector;
     void *next_state; /* of the collector's next tap, if it has one */
     page_tally tally;
-    index_audit indexes;
-} chunk_audit;
+    index_check indexes;
+} chunk_checks;
 
 static void *begin(void *self, const trial_record *trial) {
     finding_collector *collector = self;
-    chunk_audit *audit = malloc(sizeof *audit);
-    if (audit)
-        *audit = (chunk_audit){
+    chunk_checks *check = malloc(sizeof *check);
+    if (check)
+        *check = (chunk_checks){
             trial, collector, collector->next_tap ? collector->next_tap->begin(collector->next_tap->self, trial) : NULL,
             .indexes = indexes_start(trial)};
-    return audit;
+    return check;
 }
 
 static void see_dictionary(void *state, const page *decoded) {
-    chunk_audit *audit = state;
-    tally_page(&audit->tally, decoded);
-    collect_page(audit->collector, (page_extent){decoded->offset, page_end(decoded), decoded->number});
-    if (audit->next_state)
-        audit->collector->next_tap->dictionary(audit->next_state, decoded);
+    chunk_checks *check = state;
+    tally_page(&check->tally, decoded);
+    collect_page(check->collector, (page_extent){decoded->offset, page_end(decoded), decoded->number});
+    if (check->next_state)
+        check->collector->next_tap->dictionary(check->next_state, decoded);
 }
 
 static bool see_page(void *state, const checked_part *checked, const page *decoded, const page_counts *counts) {
-    chunk_audit *audit = state;
-    tally_page(&audit->tally, decoded);
-    collect_page(audit->collector, (page_extent){decoded->offset, page_end(decoded), decoded->number});
+    chunk_checks *check = state;
+    tally_page(&check->tally, decoded);
+    collect_page(check->collector, (page_extent){decoded->offset, page_end(decoded), decoded->number});
     if (counts)
         bookkeeping_check_page(checked, decoded, counts);
-    indexes_check_page(&audit->indexes, *checked, decoded, counts);
-    return !audit->next_state || audit->collector->next_tap->page(audit->next_state, checked, decoded, counts);
+    indexes_check_page(&check->indexes, *checked, decoded, counts);
+    return !check->next_state || check->collector->next_tap->page(check->next_state, checked, decoded, counts);
 }
 
 /* A part that has a fault is left out, since it may not lie where it is said to. */
-static void map_bytes(const chunk_audit *audit) {
-    const trial_record *trial = audit->trial;
+static void map_bytes(const chunk_checks *check) {
+    const trial_record *trial = check->trial;
     const chunk *audited = trial->whole.chunk;
     const column_chunk *stored = &audited->stored;
     const struct {
@@ -193,24 +193,24 @@ static void map_bytes(const chunk_audit *audit) {
         parts[i] = (extent){owned[i].start, owned[i].start + owned[i].size, audited->row_group, column, owned[i].name};
     bool is_all = (trial->is_complete || trial->has_bad_page) && !trial->lacks_locations && !trial->lacks_summaries &&
                   !trial->lacks_bloom;
-    collect_extents(audit->collector, parts, COUNT_OF(parts), is_all);
+    collect_extents(check->collector, parts, COUNT_OF(parts), is_all);
 }
 
 static void end(void *state) {
-    chunk_audit *audit = state;
-    const trial_record *trial = audit->trial;
+    chunk_checks *check = state;
+    const trial_record *trial = check->trial;
     const checked_part *whole = &trial->whole;
     if (!whole->is_partial)
-        bookkeeping_check_chunk(whole, &audit->tally, trial->pages_end);
+        bookkeeping_check_chunk(whole, &check->tally, trial->pages_end);
     if (!whole->is_partial && whole->chunk->stored.meta_data.statistics.present)
-        collect_count(audit->collector, CREAK_COUNT_STATISTICS_CHECKED, 1);
+        collect_count(check->collector, CREAK_COUNT_STATISTICS_CHECKED, 1);
     if (trial->is_complete && trial->bloom.blocks && whole->column->physical != PHYSICAL_BOOLEAN)
-        collect_count(audit->collector, CREAK_COUNT_BLOOM_FILTERS_CHECKED, 1);
-    map_bytes(audit);
-    indexes_finish(&audit->indexes);
-    if (audit->next_state)
-        audit->collector->next_tap->end(audit->next_state);
-    free(audit);
+        collect_count(check->collector, CREAK_COUNT_BLOOM_FILTERS_CHECKED, 1);
+    map_bytes(check);
+    indexes_finish(&check->indexes);
+    if (check->next_state)
+        check->collector->next_tap->end(check->next_state);
+    free(check);
 }
 
 static void note_false_claim(void *self, const leaf *column, creak_error *error) {

@@ -107,7 +107,7 @@ creak_report *audit_failure(const char *name, int64_t max_findings, creak_error 
 }
 
 static creak_report *read_through(const file_audit *job, finding_collector *collector, reader *read) {
-    sort_audit order = {.collector = collector, .root = reader_schema(read), .group = CREAK_UNKNOWN};
+    sort_check order = {.collector = collector, .root = reader_schema(read), .group = CREAK_UNKNOWN};
     int64_t rows = collector->file->metadata->rows;
     bool goes_on = job->progress(job->self, 0, rows);
     for (batch next; goes_on && reader_next(read, &next);) {
@@ -281,7 +281,7 @@ creak_report *audit_selection(const file_audit *job, creak_scan *scan, const chu
     return with_findings(report, &collector);
 }
 
-creak_report *audit_envelope(const creak_file *file) {
+creak_report *audit_footer(const creak_file *file) {
     finding_collector collector;
     if (!collector_start(&collector, file, file->limits.max_findings))
         return NULL;

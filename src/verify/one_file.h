@@ -29,6 +29,6 @@ creak_report *audit_failure(const char *name, int64_t max_findings, creak_error 
  * scan selects of the job's open file, shows them to `next_tap`, and gives the rows that are lost, which the caller
  * frees. The second audits the magic number and the footer. */
 creak_report *audit_selection(const file_audit *job, creak_scan *scan, const chunk_tap *next_tap, row_ranges *lost);
-creak_report *audit_envelope(const creak_file *file);
+creak_report *audit_footer(const creak_file *file);
 
 #endif

@@ -85,7 +85,7 @@ static void run_next(audit_queue *queue, bool on_caller) {
     pthread_cond_signal(&queue->file_ended);
 }
 
-static bool run_on_worker(task_source *self, codec_workspace *workspace) {
+static bool run_on_worker(task_owner *self, codec_workspace *workspace) {
     (void)workspace;
     audit_queue *queue = (audit_queue *)self;
     bool has_task = next_may_run_early(queue);
@@ -106,7 +106,7 @@ void audit_queue_clear(audit_queue *queue) {
     while (queue->running)
         pthread_cond_wait(&queue->file_ended, &queue->context->lock);
     if (queue->is_enlisted)
-        context_remove_source(queue->context, &queue->tasks);
+        context_remove_tasks(queue->context, &queue->tasks);
     pthread_mutex_unlock(&queue->context->lock);
     for (size_t i = queue->first; i < queue->end; i++) {
         if (i >= queue->next && file_at(queue, i)->is_hinted)
@@ -129,7 +129,7 @@ void audit_queue_add(audit_queue *queue, file_audit job, char *entry, bool is_on
     pthread_mutex_lock(&queue->context->lock);
     queue->end++;
     if (!queue->is_enlisted && queue->context->threads > 1 && audit_queue_length(queue) > 1) {
-        context_add_source(queue->context, &queue->tasks);
+        context_add_tasks(queue->context, &queue->tasks);
         queue->is_enlisted = true;
     }
     if (queue->is_enlisted)

@@ -23,7 +23,7 @@ typedef struct queued_audit {
 } queued_audit;
 
 typedef struct audit_queue {
-    task_source tasks;
+    task_owner tasks;
     creak_context *context;
     creak_progress *progress; /* may be NULL */
     void *progress_self;

@@ -32,26 +32,26 @@ static const array *array_of(const creak_field *field, const array *columns) {
     return field->parent ? &array_of(field->parent, columns)->children[field - field->parent->children] : columns;
 }
 
-static place group_place(const sort_audit *audit) {
-    place where = place_of_file(audit->collector->file->input.name);
-    where.row_group = audit->group;
+static place group_place(const sort_check *check) {
+    place where = place_of_file(check->collector->file->input.name);
+    where.row_group = check->group;
     return where;
 }
 
 /* False for a column that cannot be compared, which also leaves the later ones undecided. */
-static bool add_key(sort_audit *audit, thrift_list *declared) {
-    const schema *columns = &audit->collector->file->metadata->schema;
+static bool add_key(sort_check *check, thrift_list *declared) {
+    const schema *columns = &check->collector->file->metadata->schema;
     sorting_column claimed;
     thrift_fault problem;
     creak_error *error = NULL;
     if (!thrift_next_struct(declared, &layout_sorting_column, &claimed, &problem))
-        error = ERROR_AT(group_place(audit), SORT_ORDER_MISMATCH, "The row group's sort order does not parse: %s",
+        error = ERROR_AT(group_place(check), SORT_ORDER_MISMATCH, "The row group's sort order does not parse: %s",
                          problem.text);
     else if (claimed.column_idx < 0 || claimed.column_idx >= columns->leaf_count)
-        error = ERROR_AT(group_place(audit), SORT_ORDER_MISMATCH,
+        error = ERROR_AT(group_place(check), SORT_ORDER_MISMATCH,
                          "The footer says that the row group is sorted by column %" PRId32 ", but there are %" PRId32,
                          claimed.column_idx, columns->leaf_count);
-    collect_error(audit->collector, NULL, error);
+    collect_error(check->collector, NULL, error);
     if (error)
         return false;
     const leaf *column = &columns->leaves[claimed.column_idx];
@@ -60,23 +60,23 @@ static bool add_key(sort_audit *audit, thrift_list *declared) {
                     .descending = claimed.descending,
                     .nulls_first = claimed.nulls_first};
     if (column->field->repetition_level > 0 || key.order == SORT_NONE ||
-        !(key.field = output_field(audit->root, column->field)))
+        !(key.field = output_field(check->root, column->field)))
         return false;
-    if (LIST_PUSH(&audit->keys, key))
+    if (LIST_PUSH(&check->keys, key))
         return true;
-    collector_no_memory(audit->collector);
+    collector_no_memory(check->collector);
     return false;
 }
 
-static void start_group(sort_audit *audit, int64_t group) {
-    audit->group = group;
-    audit->keys.count = 0;
-    array_clear(&audit->previous);
-    thrift_list declared = audit->collector->file->metadata->groups[group].stored.sorting_columns;
-    while (declared.count > 0 && audit->keys.count < MOST_SORT_KEYS && add_key(audit, &declared))
+static void start_group(sort_check *check, int64_t group) {
+    check->group = group;
+    check->keys.count = 0;
+    array_clear(&check->previous);
+    thrift_list declared = check->collector->file->metadata->groups[group].stored.sorting_columns;
+    while (declared.count > 0 && check->keys.count < MOST_SORT_KEYS && add_key(check, &declared))
         ;
-    if (audit->keys.count)
-        collect_count(audit->collector, CREAK_COUNT_SORT_ORDERS_CHECKED, 1);
+    if (check->keys.count)
+        collect_count(check->collector, CREAK_COUNT_SORT_ORDERS_CHECKED, 1);
 }
 
 static int compare_little_endian(creak_bytes a, creak_bytes b, bool is_signed) {
@@ -124,19 +124,19 @@ static void add_slot(text *out, const sort_key *key, const array *values, int64_
         text_add_scalar_json(out, scalar_at(key->field, values, row));
 }
 
-static void report(sort_audit *audit, const sort_key *key, const array *before, int64_t row_before, int64_t row,
+static void report(sort_check *check, const sort_key *key, const array *before, int64_t row_before, int64_t row,
                    int64_t first_row) {
     text earlier = {0}, later = {0};
     add_slot(&earlier, key, before, row_before);
     add_slot(&later, key, key->values, row);
-    place where = group_place(audit);
+    place where = group_place(check);
     where.column = key->column->node->path;
-    where.leaf = (int32_t)(key->column - audit->collector->file->metadata->schema.leaves);
+    where.leaf = (int32_t)(key->column - check->collector->file->metadata->schema.leaves);
     if (earlier.failed || later.failed)
-        collector_no_memory(audit->collector);
+        collector_no_memory(check->collector);
     else
         collect_error(
-            audit->collector, key->column,
+            check->collector, key->column,
             error_with_row(
                 ERROR_AT(
                     where, SORT_ORDER_MISMATCH,
@@ -147,40 +147,40 @@ static void report(sort_audit *audit, const sort_key *key, const array *before, 
                 first_row + row));
     free(earlier.data);
     free(later.data);
-    audit->keys.count = 0;
+    check->keys.count = 0;
 }
 
-static void check_row(sort_audit *audit, const batch *next, int64_t row) {
-    for (size_t i = 0; i < audit->keys.count; i++) {
-        const sort_key *key = &audit->keys.items[i];
+static void check_row(sort_check *check, const batch *next, int64_t row) {
+    for (size_t i = 0; i < check->keys.count; i++) {
+        const sort_key *key = &check->keys.items[i];
         const array *before = row ? key->values : key->previous_values;
-        int64_t row_before = (row ? row : audit->previous.length) - 1;
+        int64_t row_before = (row ? row : check->previous.length) - 1;
         int order = compare_with_last(key, before, row_before, row);
         if (order == 1)
-            report(audit, key, before, row_before, row, next->first_row);
+            report(check, key, before, row_before, row, next->first_row);
         if (order != 0)
             return;
     }
 }
 
 /* Rows that were lost do not matter: what is left of a sorted run is sorted. */
-void sorting_check(sort_audit *audit, batch *next) {
-    if (next->row_group != audit->group)
-        start_group(audit, next->row_group);
-    for (size_t i = 0; i < audit->keys.count; i++) {
-        sort_key *key = &audit->keys.items[i];
+void sorting_check(sort_check *check, batch *next) {
+    if (next->row_group != check->group)
+        start_group(check, next->row_group);
+    for (size_t i = 0; i < check->keys.count; i++) {
+        sort_key *key = &check->keys.items[i];
         key->previous_values = key->values;
         key->values = array_of(key->field, &next->columns);
     }
-    for (int64_t row = audit->previous.length ? 0 : 1; row < next->columns.length && audit->keys.count; row++)
-        check_row(audit, next, row);
-    array_clear(&audit->previous);
-    audit->previous = next->columns;
-    if (!audit->keys.count)
-        array_clear(&audit->previous);
+    for (int64_t row = check->previous.length ? 0 : 1; row < next->columns.length && check->keys.count; row++)
+        check_row(check, next, row);
+    array_clear(&check->previous);
+    check->previous = next->columns;
+    if (!check->keys.count)
+        array_clear(&check->previous);
 }
 
-void sorting_clear(sort_audit *audit) {
-    array_clear(&audit->previous);
-    free(audit->keys.items);
+void sorting_clear(sort_check *check) {
+    array_clear(&check->previous);
+    free(check->keys.items);
 }

@@ -25,7 +25,7 @@ typedef struct slice {
 } slice;
 
 typedef struct printing {
-    task_source tasks;
+    task_owner tasks;
     creak_context *context;
     position *at;
     line_format format;
@@ -77,7 +77,7 @@ static void format_slice(const printing *job, slice *part) {
     }
 }
 
-static bool format_next_slice(task_source *self, codec_workspace *unused) {
+static bool format_next_slice(task_owner *self, codec_workspace *unused) {
     (void)unused;
     printing *job = (printing *)self;
     if (job->taken == job->cut)
@@ -129,7 +129,7 @@ static bool cut_slice(printing *job) {
     pthread_mutex_lock(&job->context->lock);
     part->is_done = false;
     if (++job->cut == 2 && job->capacity > 1) /* a few rows start no thread */
-        context_add_source(job->context, &job->tasks);
+        context_add_tasks(job->context, &job->tasks);
     pthread_cond_signal(&job->context->has_work);
     pthread_mutex_unlock(&job->context->lock);
     return true;
@@ -216,7 +216,7 @@ static int64_t stop(printing *job) {
     }
     pthread_mutex_lock(&job->context->lock);
     if (job->cut >= 2 && job->capacity > 1)
-        context_remove_source(job->context, &job->tasks);
+        context_remove_tasks(job->context, &job->tasks);
     pthread_mutex_unlock(&job->context->lock);
     for (size_t i = 0; job->slices && i < job->capacity; i++) {
         free(job->slices[i].lines.data);

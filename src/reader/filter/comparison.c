@@ -11,17 +11,17 @@ enum { LONGEST_QUOTED = 60 };
 
 /* The keys from `equal` up to `above` are those that equal the literal: one, or none. Only those below `ordered_end`
  * are less or greater than anything; no data there means all. */
-typedef struct position {
+typedef struct literal_keys {
     creak_bytes equal, above, ordered_end;
     bool is_nan;
-} position;
+} literal_keys;
 
 typedef struct placing {
     bound_filter *owner;
     const filter_column *column;
     const literal *value;
     const char *file;
-    position found;
+    literal_keys found;
 } placing;
 
 static uint8_t *allocate(bound_filter *owner, size_t size) {
@@ -187,7 +187,7 @@ static creak_error *place_literal(placing *job) {
     }
 }
 
-static bool keys_that_pass(const position *at, int32_t comparison, key_set *out) {
+static bool keys_that_pass(const literal_keys *at, int32_t comparison, key_set *out) {
     const creak_bytes open = {0};
     bool is_strict = comparison == CREAK_LT || comparison == CREAK_GT;
     if (comparison == CREAK_EQ || comparison == CREAK_NE || at->is_nan) {

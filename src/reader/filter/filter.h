@@ -28,17 +28,17 @@ void bound_filter_free(bound_filter *filter);
 const creak_field *bound_filter_column(const bound_filter *filter, int32_t index);
 
 /* What one file has for each of the filter's columns. */
-typedef struct filter_sources {
+typedef struct filter_binding {
     int32_t count;
     int32_t *leaves;  /* the leaf whose statistics apply to it, or -1 */
     array *constants; /* its one value throughout the file, or an empty array */
-} filter_sources;
+} filter_binding;
 
 /* Adds to `out`, which is empty, the rows of a row group that statistics, Bloom filters and the page index do not rule
  * out. Metadata that is damaged rules nothing out, so this
  * fails only with CREAK_IO. */
 creak_error *filter_prune(const bound_filter *filter, const creak_file *file, int64_t group,
-                          const filter_sources *sources, row_ranges *out);
+                          const filter_binding *binding, row_ranges *out);
 
 /* What filter_prune will read. */
 typedef struct filter_needs {
@@ -48,7 +48,7 @@ typedef struct filter_needs {
 } filter_needs;
 
 /* Adds to `needs` for one row group, and returns whether pages of it may be ruled out. It never fails. */
-bool filter_foresee(const bound_filter *filter, const creak_file *file, int64_t group, const filter_sources *sources,
+bool filter_foresee(const bound_filter *filter, const creak_file *file, int64_t group, const filter_binding *binding,
                     filter_needs *needs);
 
 struct tested_entries;

@@ -235,7 +235,7 @@ typedef struct evidence {
 typedef struct pruner {
     const bound_filter *filter;
     const creak_file *file;
-    const filter_sources *sources;
+    const filter_binding *binding;
     int64_t rows;
     evidence *columns;
     bool may_read;
@@ -300,13 +300,13 @@ static bool constant_passes(pruner *job, const test *asked) {
     bound_filter alone = *job->filter;
     alone.root = (condition){.kind = CONDITION_TEST, .test = *asked};
     row_ranges kept = {0};
-    need_memory(job, filter_evaluate(&alone, NULL, job->sources->constants, 1, &kept));
+    need_memory(job, filter_evaluate(&alone, NULL, job->binding->constants, 1, &kept));
     free(kept.items);
     return kept.count > 0;
 }
 
 static void rows_of_test(pruner *job, const test *this_test, row_ranges *out) {
-    if (job->sources->constants[this_test->column].length && !constant_passes(job, this_test))
+    if (job->binding->constants[this_test->column].length && !constant_passes(job, this_test))
         return;
     evidence *known = &job->columns[this_test->column];
     const filter_column *column = &known->column;
@@ -373,8 +373,8 @@ static void open_chunks(pruner *job, int64_t group) {
     for (size_t i = 0; i < job->filter->columns.count; i++) {
         const filter_column *column = &job->filter->columns.items[i];
         evidence *known = &job->columns[i];
-        known->is_sound = job->sources->leaves[i] >= 0 && !column->is_all_null &&
-                          succeeded(job, chunk_parse(job->file, group, job->sources->leaves[i], &known->chunk)) &&
+        known->is_sound = job->binding->leaves[i] >= 0 && !column->is_all_null &&
+                          succeeded(job, chunk_parse(job->file, group, job->binding->leaves[i], &known->chunk)) &&
                           succeeded(job, chunk_open(&known->chunk));
         if (!known->is_sound)
             continue;
@@ -411,10 +411,10 @@ static bool foresee(const pruner *job, const condition *part, filter_needs *need
     return true;
 }
 
-bool filter_foresee(const bound_filter *filter, const creak_file *file, int64_t group, const filter_sources *sources,
+bool filter_foresee(const bound_filter *filter, const creak_file *file, int64_t group, const filter_binding *binding,
                     filter_needs *needs) {
     pruner job = {
-        .filter = filter, .file = file, .sources = sources, .rows = file->metadata->groups[group].stored.num_rows};
+        .filter = filter, .file = file, .binding = binding, .rows = file->metadata->groups[group].stored.num_rows};
     job.columns = calloc(filter->columns.count + 1, sizeof *job.columns);
     if (!job.columns)
         return false;
@@ -429,9 +429,9 @@ bool filter_foresee(const bound_filter *filter, const creak_file *file, int64_t 
 }
 
 creak_error *filter_prune(const bound_filter *filter, const creak_file *file, int64_t group,
-                          const filter_sources *sources, row_ranges *out) {
+                          const filter_binding *binding, row_ranges *out) {
     pruner job = {
-        .filter = filter, .file = file, .sources = sources, .rows = file->metadata->groups[group].stored.num_rows};
+        .filter = filter, .file = file, .binding = binding, .rows = file->metadata->groups[group].stored.num_rows};
     job.columns = calloc(filter->columns.count + 1, sizeof *job.columns);
     if (!job.columns)
         return error_no_memory(file->input.name);

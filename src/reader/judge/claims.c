@@ -21,7 +21,7 @@ checked_part claims_of_chunk(const chunk *in, const summary *found) {
         .column = in->leaf,
         .rules = bounds_rules_of(&ordered),
         .is_total_order = ordered.order == ORDER_IEEE_754_TOTAL,
-        .source = "the chunk's statistics",
+        .stated_in = "the chunk's statistics",
     };
 }
 
@@ -30,7 +30,7 @@ checked_part claims_of_page(const checked_part *whole, const page *decoded, cons
     checked.scope = CLAIM_ON_PAGE;
     checked.where = page_place(whole->chunk, decoded);
     checked.found = found;
-    checked.source = "the page header's statistics";
+    checked.stated_in = "the page header's statistics";
     return checked;
 }
 
@@ -97,7 +97,7 @@ static int overshoot(const checked_part *checked, const bound_end *end) {
 
 static creak_error *false_bound(const checked_part *checked, const bound_end *end, int32_t reason,
                                 const char *problem_text) {
-    creak_error *error = error_at(checked->where, reason, "The %s in %s is ", end->name, checked->source);
+    creak_error *error = error_at(checked->where, reason, "The %s in %s is ", end->name, checked->stated_in);
     error = error_with_more(error_with_value(error, checked->column, end->bound), "%s", problem_text);
     return error_with_value(error, checked->column, end->value);
 }
@@ -112,7 +112,7 @@ static objection check_exclusions(const checked_part *checked, const bound_end e
         if (end->is_given && checked->column->field->type == CREAK_TYPE_STRING &&
             utf8_valid_prefix(end->bound) < end->bound.size)
             note(checked, ODD_BOUND_TEXT,
-                 ERROR_AT(checked->where, WRITER_ODDITY, "The %s in %s is not UTF-8", end->name, checked->source));
+                 ERROR_AT(checked->where, WRITER_ODDITY, "The %s in %s is not UTF-8", end->name, checked->stated_in));
         if (overshoot(checked, end) <= 0)
             continue;
         creak_error *error = false_bound(checked, end, CREAK_REASON_STATISTICS_MISMATCH, ", which excludes the value ");
@@ -144,7 +144,7 @@ static objection check_bound_width(const checked_part *checked, bounds claimed) 
     size_t width = (size_t)checked->rules.width;
     creak_error *error =
         error_at(checked->where, is_harmless ? CREAK_REASON_WRITER_ODDITY : CREAK_REASON_STATISTICS_MISMATCH,
-                 "The bounds in %s have %zu and %zu bytes, and a value has %s%zu", checked->source, claimed.min.size,
+                 "The bounds in %s have %zu and %zu bytes, and a value has %s%zu", checked->stated_in, claimed.min.size,
                  claimed.max.size, width ? "" : "at least ", MAX(width, 1));
     if (is_harmless)
         note(checked, ODD_BOUND_WIDTH, error);
@@ -158,7 +158,7 @@ static objection check_bounds(const checked_part *checked, bounds claimed, bool 
     if (claimed.has_nan && checked->found->has_extremes && checked->is_total_order) {
         creak_error *error =
             ERROR_AT(checked->where, STATISTICS_MISMATCH,
-                     "A bound in %s is NaN, which in total order excludes the value ", checked->source);
+                     "A bound in %s is NaN, which in total order excludes the value ", checked->stated_in);
         return (objection){error_with_value(error, checked->column, kept_bytes(&checked->found->min)), BLAMES_VALUES};
     }
     const bound_end ends[] = {
@@ -181,7 +181,7 @@ static objection check_null_count(const checked_part *checked, int64_t nulls) {
             most = checked->found->entries - checked->found->values;
     creak_error *error = ERROR_AT(checked->where, STATISTICS_MISMATCH,
                                   "The count of nulls in %s is %" PRId64 ", but the levels have %" PRId64,
-                                  checked->source, nulls, least);
+                                  checked->stated_in, nulls, least);
     if (least != most)
         error = error_with_more(error, ", or %" PRId64 " with empty and null lists", most);
     return object(error, blame_for_nulls(checked, nulls),
@@ -193,8 +193,8 @@ static objection check_nan_count(const checked_part *checked, int64_t nans) {
         !sort_is_floating(checked->rules.order))
         return (objection){0};
     return (objection){ERROR_AT(checked->where, STATISTICS_MISMATCH,
-                                "The count of NaNs in %s is %" PRId64 ", but the values have %" PRId64, checked->source,
-                                nans, checked->found->nans),
+                                "The count of NaNs in %s is %" PRId64 ", but the values have %" PRId64,
+                                checked->stated_in, nans, checked->found->nans),
                        nans >= 0 && nans <= checked->found->entries ? BLAMES_VALUES : BLAMES_NOTHING};
 }
 
@@ -241,7 +241,8 @@ objection claims_check_values(const checked_part *checked, const statistics *cla
     bool counts_nans = HAS(claimed, STATISTICS_NAN_COUNT);
     if (current.has_nan && counts_nans && !checked->is_total_order)
         note(checked, ODD_BOUND_NAN,
-             ERROR_AT(checked->where, WRITER_ODDITY, "A bound in %s is NaN, though NaNs are counted", checked->source));
+             ERROR_AT(checked->where, WRITER_ODDITY, "A bound in %s is NaN, though NaNs are counted",
+                      checked->stated_in));
     objection found = check_bounds(checked, current, claimed->is_min_value_exact, claimed->is_max_value_exact);
     /* The deprecated pair was never in total order. */
     checked_part old = *checked;
@@ -256,7 +257,7 @@ static bounds bounds_of_entry(const checked_part *checked, const page_summary *c
 
 objection claims_check_entry(const checked_part *checked, const page_summary *claimed) {
     checked_part entry = *checked;
-    entry.source = "the column index";
+    entry.stated_in = "the column index";
     const summary *found = checked->found;
     objection gravest = {0};
     if (claimed->is_null_page && found->values > 0)

@@ -42,8 +42,8 @@ typedef struct checked_part {
     const summary *found;
     const leaf *column;
     bounds_rules rules;
-    bool is_total_order; /* of floats, in which -0 is below +0 */
-    const char *source;  /* of the claims, as it reads after "in" */
+    bool is_total_order;   /* of floats, in which -0 is below +0 */
+    const char *stated_in; /* such as "the column index" */
     bool has_dictionary;
     bool is_partial; /* some pages are missing from `found`, so it can only show that a bound excludes a value */
     void (*note_oddity)(void *listener, claim_oddity kind, const leaf *column, creak_error *warning); /* may be NULL */
