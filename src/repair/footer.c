@@ -7,6 +7,11 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+/* Of a top-level column. */
+static bool is_kept(const repair_job *job, const creak_field *column) {
+    return column->leaf_count ? job->kept_as[column->first_leaf] != CREAK_UNKNOWN : !job->scan->columns.count;
+}
+
 /* The key-value metadata of a repair's output: the source's, less what the repair has made false. */
 
 enum { MOST_FALSE_PARTS = 256 }; /* each costs a search of the values */
@@ -251,10 +256,6 @@ creak_error *choose_columns(repair_job *job) {
         if (job->kept_as[i] != CREAK_UNKNOWN)
             job->kept_as[i] = kept++;
     return error;
-}
-
-bool is_kept(const repair_job *job, const creak_field *column) {
-    return column->leaf_count ? job->kept_as[column->first_leaf] != CREAK_UNKNOWN : !job->scan->columns.count;
 }
 
 static int32_t count_kept(const repair_job *job) {

@@ -7,8 +7,6 @@
 /* Fills `job->kept_as` from the columns that the scan selects. Fails with misuse, without memory, or for a
  * column that cannot be moved to another file. */
 creak_error *choose_columns(repair_job *job);
-/* Of a top-level column. */
-bool is_kept(const repair_job *job, const creak_field *column);
 /* Ends the output. A failure is left in the job's writer. */
 void write_footer(repair_job *job);
 

@@ -18,7 +18,7 @@ typedef struct reading {
 } reading;
 
 typedef struct inference {
-    const probe_source *source;
+    const probe_target *target;
     probe pages;
     column_walk walk;
     LIST(int64_t) sizes; /* the rows that the first chunk may have, in order */
@@ -86,7 +86,7 @@ static bool ends_short(const inference *with) {
 static bool is_usual_size(const inference *with, const walk_outcome *outcome) {
     int64_t rows = outcome->first_rows;
     return rows == 122880 || rows == 1 << 18 || rows == 1 << 20 || rows == 50000000 ||
-           rows == with->source->limits->row_group_rows || (rows % 2048 == 0 && outcome->whole_groups > 1);
+           rows == with->target->limits->row_group_rows || (rows % 2048 == 0 && outcome->whole_groups > 1);
 }
 
 /* Two shorter row groups of one size are more likely one with twice the columns. */
@@ -164,7 +164,7 @@ static reading shortest_period(inference *with, int64_t rows) {
 
 /* The caller's number of rows is the only one if it fits. */
 static void list_sizes(inference *with) {
-    int64_t rows = 0, given = with->source->limits->row_group_rows;
+    int64_t rows = 0, given = with->target->limits->row_group_rows;
     uint32_t first = with->walk.over.first;
     with->sizes.count = 0;
     for (uint32_t end = first; (!given || rows != given) && column_walk_next_end(&with->walk, first, &end, &rows);) {
@@ -195,7 +195,7 @@ static bool find_reading(inference *with) {
 }
 
 static creak_error *refuse(inference *with) {
-    place where = place_of_file(with->source->in->name);
+    place where = place_of_file(with->target->in->name);
     const reading *best = &with->best, *rival = &with->rival;
     size_t others = rival->columns == best->columns ? rival->equal_chunks : rival->columns;
     creak_error *error =
@@ -284,7 +284,7 @@ static creak_error *take_best(inference *with, schema_candidate *out, const sche
     text_add(&out->description, "the pages alone");
     if (!with->best.outcome.across.pairs && with->walk.over.ending != ENDS_DATA)
         text_add(&out->description, ", which end in the first row group, and cannot show whether it had more columns");
-    error = storage_choose(with->source, &with->pages, &typed, with->walk.columns.items, out);
+    error = storage_choose(with->target, &with->pages, &typed, with->walk.columns.items, out);
     schema_clear(&typed);
     return error;
 }
@@ -307,17 +307,17 @@ static bool settle(inference *with) {
             with->best.columns < with->best.equal_chunks + !with->best.ends_in_chunk);
 }
 
-creak_error *candidate_by_inference(const probe_source *source, schema_candidate *out, schema_proposal *proposal) {
-    inference with = {source};
+creak_error *candidate_by_inference(const probe_target *target, schema_candidate *out, schema_proposal *proposal) {
+    inference with = {target};
     schema_proposal unasked = {0};
     proposal = proposal ? proposal : &unasked;
     probe_init(&with.pages);
-    creak_error *error = probe_run(&with.pages, source);
+    creak_error *error = probe_run(&with.pages, target);
     if (!error) {
         column_walk_start(&with.walk, &with.pages);
         proposal->is_settled = settle(&with);
         if (with.failed || (with.best.columns && !(sum_up_columns(&with) && write_proposal(&with, proposal))))
-            error = error_no_memory(source->in->name);
+            error = error_no_memory(target->in->name);
         else
             error = proposal->is_settled ? take_best(&with, out, proposal) : refuse(&with);
     }
@@ -334,7 +334,7 @@ creak_error *schema_propose(const input *in, const options *limits, schema_propo
     schema_candidate unused = {0};
     creak_error *error = subfiles_find(in, limits, &files);
     if (!error && files.count && files.items->has_pages)
-        error = candidate_by_inference(&(probe_source){in, files.items, limits}, &unused, out);
+        error = candidate_by_inference(&(probe_target){in, files.items, limits}, &unused, out);
     if (error && creak_error_reason(error) != CREAK_REASON_SCHEMA_NOT_INFERRED)
         schema_proposal_clear(out);
     candidate_clear(&unused);

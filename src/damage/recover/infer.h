@@ -31,7 +31,7 @@ typedef struct schema_proposal {
 
 /* Reads each page once. Fails with CREAK_IO, a limit or `schema-not-inferred`. `proposal` may be NULL; it and `out` are
  * to be cleared anyway. */
-creak_error *candidate_by_inference(const probe_source *source, schema_candidate *out, schema_proposal *proposal);
+creak_error *candidate_by_inference(const probe_target *target, schema_candidate *out, schema_proposal *proposal);
 /* Only the proposal, which is none for a file without pages. `schema-not-inferred` may come with one. */
 creak_error *schema_propose(const input *in, const options *limits, schema_proposal *out);
 void schema_proposal_clear(schema_proposal *proposal);

@@ -14,27 +14,27 @@ enum {
     LEAST_FILE_SIZE = 2 * MAGIC_SIZE + TRAILER_SIZE,
 };
 
-typedef struct probe {
+typedef struct join_search {
     scanner scan; /* of all before the footer */
     data_reach reach;
     creak_error *error; /* of I/O or memory; nothing is read after it */
-} probe;
+} join_search;
 
 /* Empty after an error. */
-static creak_bytes peek(probe *with, int64_t offset, int64_t size) {
+static creak_bytes peek(join_search *with, int64_t offset, int64_t size) {
     creak_bytes bytes = {0};
     if (!with->error)
         with->error = scanner_peek(&with->scan, place_of_file(with->scan.input->name), offset, (size_t)size, &bytes);
     return bytes;
 }
 
-static bool has_magic_at(probe *with, int64_t offset) {
+static bool has_magic_at(join_search *with, int64_t offset) {
     creak_bytes bytes = peek(with, offset, MAGIC_SIZE);
     return bytes.size && memcmp(bytes.data, "PAR1", MAGIC_SIZE) == 0;
 }
 
 /* The size of the item at `offset`, or 0 unless it is whole and of that kind. */
-static int64_t size_at(probe *with, int64_t offset, item_kind kind) {
+static int64_t size_at(join_search *with, int64_t offset, item_kind kind) {
     scanned_item item = {0};
     with->scan.offset = offset;
     if (!with->error)
@@ -43,7 +43,7 @@ static int64_t size_at(probe *with, int64_t offset, item_kind kind) {
 }
 
 /* The size of a Bloom filter that ends where the footer starts, or 0. */
-static int64_t bloom_size_before_footer(probe *with, int64_t most) {
+static int64_t bloom_size_before_footer(join_search *with, int64_t most) {
     for (int64_t bitset = LEAST_BITSET; bitset <= MOST_BITSET && bitset + BLOOM_HEADER_MOST <= most; bitset *= 2) {
         peek(with, with->scan.end - bitset - BLOOM_HEADER_MOST, MIN(bitset + BLOOM_HEADER_MOST, BLOOM_LOOK));
         for (int64_t size = bitset + BLOOM_HEADER_MOST; size > bitset; size--)
@@ -53,7 +53,7 @@ static int64_t bloom_size_before_footer(probe *with, int64_t most) {
     return 0;
 }
 
-static int64_t unexplained_bytes(probe *with) {
+static int64_t unexplained_bytes(join_search *with) {
     int64_t gap = with->scan.end - with->reach.end;
     if (with->reach.open_bloom != with->reach.end)
         return gap;
@@ -64,7 +64,7 @@ static int64_t unexplained_bytes(probe *with) {
     return gap - (last ? last : bloom);
 }
 
-static bool file_ends_at(probe *with, int64_t end) {
+static bool file_ends_at(join_search *with, int64_t end) {
     if (end < LEAST_FILE_SIZE || !has_magic_at(with, end - MAGIC_SIZE))
         return false;
     creak_bytes length = peek(with, end - TRAILER_SIZE, sizeof(uint32_t));
@@ -74,7 +74,7 @@ static bool file_ends_at(probe *with, int64_t end) {
 
 /* NULL unless the file that the footer describes starts at `base`, where there is a magic number. Data may
  * hold whole Parquet files, and the last chunk's first page tells them from that one. */
-static creak_error *judge_base(probe *with, int64_t base, bool is_exact) {
+static creak_error *judge_base(join_search *with, int64_t base, bool is_exact) {
     place where = place_at(place_of_file(with->scan.input->name), base);
     bool has_pages = with->reach.last_chunk > 0;
     if (has_pages ? !size_at(with, base + with->reach.last_chunk, ITEM_PAGE) : !is_exact)
@@ -92,7 +92,7 @@ static creak_error *judge_base(probe *with, int64_t base, bool is_exact) {
                     base);
 }
 
-static creak_error *search_below(probe *with, int64_t gap) {
+static creak_error *search_below(join_search *with, int64_t gap) {
     int64_t start = MAX(1, gap - WINDOW_SIZE), bases[MOST_CANDIDATES];
     creak_bytes window = peek(with, start, gap + MAGIC_SIZE - start);
     size_t count = 0;
@@ -113,7 +113,7 @@ static creak_error *search_below(probe *with, int64_t gap) {
 creak_error *joined_probe(const input *in, const creak_metadata *footer, const options *limits) {
     if (footer->reach.end >= footer->footer_start || footer->encryption.stored.data)
         return NULL;
-    probe with = {.reach = footer->reach};
+    join_search with = {.reach = footer->reach};
     budget memory = {.limit = limits->max_memory_bytes};
     scanner_start(&with.scan, in, 0, footer->footer_start, NULL, &memory);
     with.scan.headers_only = true;

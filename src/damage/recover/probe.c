@@ -258,16 +258,16 @@ static bool join_all(prober *pass) {
     return find_starts(of, false);
 }
 
-creak_error *probe_run(probe *of, const probe_source *source) {
+creak_error *probe_run(probe *of, const probe_target *target) {
     text_put(&of->kept, 0); /* so that no offset is 0 */
     if (!make_tried_schema(of) || of->kept.failed)
-        return error_no_memory(source->in->name);
+        return error_no_memory(target->in->name);
     prober pass = {.out = of, .decoder.kernels = kernels_best()};
     page_observer observer = {see_page, see_copy, &pass};
     creak_error *error =
-        page_list_make(source->in, source->file, &of->tried, source->limits, source->progress, &observer, &of->taken);
+        page_list_make(target->in, target->file, &of->tried, target->limits, target->progress, &observer, &of->taken);
     if (!error && !join_all(&pass))
-        error = error_no_memory(source->in->name);
+        error = error_no_memory(target->in->name);
     values_clear(&pass.decoder);
     free(pass.pages.items);
     free(pass.copies.items);

@@ -23,12 +23,12 @@ typedef struct probed_page {
 } probed_page;
 
 /* What has the pages. */
-typedef struct probe_source {
+typedef struct probe_target {
     const input *in;
     const subfile *file;
     const options *limits;
     page_list_progress progress;
-} probe_source;
+} probe_target;
 
 typedef struct probe {
     nesting nestings[SET_SIZE]; /* a page that fits several most likely has the first */
@@ -50,7 +50,7 @@ nesting_set probe_want_nesting(probe *of, uint8_t repetition, uint8_t definition
 storage_set probe_want_width(probe *of, int32_t width);
 
 /* Fails with CREAK_IO or a limit. */
-creak_error *probe_run(probe *of, const probe_source *source);
+creak_error *probe_run(probe *of, const probe_target *target);
 /* Has chunks start where writers' habits say, too. False without memory. */
 bool probe_trust_habits(probe *of);
 void probe_clear(probe *of);

@@ -22,7 +22,7 @@ typedef struct recovery {
     recovery_findings *found;
     subfile_list files;
     const creak_metadata *first_whole; /* of the subfiles; it gives the schema if there is one */
-    schema_candidate source;
+    schema_candidate candidate;
     size_t next_place; /* among the neighbours */
     footer_builder footer;
     rebuild_job job;
@@ -59,7 +59,7 @@ static creak_error *add_footerless_subfile(recovery *run, const subfile *file) {
         return error;
     int64_t rows_before = run->footer.rows;
     const schema *own = &file->partial.schema;
-    if (run->first_whole && own->root && !schemas_equal(own, run->source.columns))
+    if (run->first_whole && own->root && !schemas_equal(own, run->candidate.columns))
         return lose_subfile(run, file);
     error = rebuild_subfile(&run->job, file);
     run->has_unknown_end |=
@@ -78,7 +78,8 @@ static creak_error *name_other_sources(const recovery *run, creak_error *refusal
 }
 
 static creak_error *give_up(const recovery *run, const char *why, const creak_error *objection) {
-    const char *source = run->source.description.size ? run->source.description.data : "no intact file is near it";
+    const char *source =
+        run->candidate.description.size ? run->candidate.description.data : "no intact file is near it";
     creak_error *error = error_with_more(creak_error_copy(run->cause),
                                          "; its pages cannot be read without its schema, and %s%s", why, source);
     return name_other_sources(run, objection ? error_with_more(error, ". %s", error_detail(objection)) : error);
@@ -98,11 +99,11 @@ static const creak_metadata *find_first_whole(const recovery *run) {
 
 /* Consumes `misfit`. A caller who named no schema gets the error that the file itself gave. */
 static creak_error *refuse_schema(const recovery *run, creak_error *misfit) {
-    if (!run->source.description.size)
+    if (!run->candidate.description.size)
         return misfit;
-    if (run->source.standing == STANDING_NAMED)
-        return name_other_sources(run,
-                                  error_with_more(misfit, "; the schema came from %s", run->source.description.data));
+    if (run->candidate.standing == STANDING_NAMED)
+        return name_other_sources(
+            run, error_with_more(misfit, "; the schema came from %s", run->candidate.description.data));
     creak_error *error = give_up(run, "they do not bear out that of ", misfit);
     creak_error_free(misfit);
     return error;
@@ -112,24 +113,24 @@ static creak_error *choose_schema(recovery *run) {
     run->first_whole = find_first_whole(run);
     creak_error *error = NULL;
     if (run->first_whole) {
-        candidate_of_footer(run->first_whole, &run->source);
-        run->source.standing = STANDING_NAMED;
+        candidate_of_footer(run->first_whole, &run->candidate);
+        run->candidate.standing = STANDING_NAMED;
     } else {
-        error = schema_source_find(run->in, run->files.items, run->hints, run->limits, &run->next_place, &run->source);
+        error = candidate_find(run->in, run->files.items, run->hints, run->limits, &run->next_place, &run->candidate);
     }
     run->job = (rebuild_job){
         .in = run->in,
         .limits = run->limits,
-        .candidate = &run->source,
+        .candidate = &run->candidate,
         .progress = run->hints->progress,
         .footer = &run->footer,
         .losses = &run->found->losses,
     };
     if (creak_error_reason(error) == CREAK_REASON_SCHEMA_DOES_NOT_FIT)
         return refuse_schema(run, error);
-    if (error || !run->source.columns)
+    if (error || !run->candidate.columns)
         return error ? error : give_up(run, "", NULL);
-    return run->first_whole || run->source.columns->leaf_count ? NULL : creak_error_copy(run->cause);
+    return run->first_whole || run->candidate.columns->leaf_count ? NULL : creak_error_copy(run->cause);
 }
 
 static creak_error *add_subfiles(recovery *run) {
@@ -144,9 +145,9 @@ static creak_error *add_with_some_schema(recovery *run) {
     creak_error *refusal = NULL, *error;
     while (((error = choose_schema(run)) || (error = add_subfiles(run))) && creak_error_is(error, CREAK_READ_INVALID)) {
         error_keep_first(&refusal, error);
-        if (run->source.reason != CREAK_REASON_SCHEMA_FROM_NEIGHBOURS || run->job.groups || run->found->losses.count)
+        if (run->candidate.reason != CREAK_REASON_SCHEMA_FROM_NEIGHBOURS || run->job.groups || run->found->losses.count)
             return refusal;
-        candidate_clear(&run->source);
+        candidate_clear(&run->candidate);
     }
     creak_error_free(refusal);
     return error;
@@ -156,11 +157,11 @@ static creak_error *note_schema_source(recovery *run) {
     const rebuild_job *job = &run->job;
     if (run->first_whole && job->groups == 0)
         return NULL;
-    creak_error *note =
-        error_at(place_of_file(run->in->name), run->first_whole ? CREAK_REASON_SCHEMA_FROM_FOOTER : run->source.reason,
-                 "A footer was rebuilt for %" PRId64 " row group%s in %" PRId64 " data page%s; the schema came from %s",
-                 job->groups, job->groups == 1 ? "" : "s", job->pages, job->pages == 1 ? "" : "s",
-                 run->first_whole ? "the footer of the file that is joined to them" : run->source.description.data);
+    creak_error *note = error_at(
+        place_of_file(run->in->name), run->first_whole ? CREAK_REASON_SCHEMA_FROM_FOOTER : run->candidate.reason,
+        "A footer was rebuilt for %" PRId64 " row group%s in %" PRId64 " data page%s; the schema came from %s",
+        job->groups, job->groups == 1 ? "" : "s", job->pages, job->pages == 1 ? "" : "s",
+        run->first_whole ? "the footer of the file that is joined to them" : run->candidate.description.data);
     return findings_add(&run->found->notes, note, run->in->name);
 }
 
@@ -189,13 +190,13 @@ static creak_error *rebuild_footer(recovery *run, creak_metadata **out) {
         *out = creak_metadata_copy(whole);
         return NULL;
     }
-    return footer_finish(&run->footer, run->source.stored, whole ? whole->footer : NO_ORIGINAL, run->in, run->limits,
+    return footer_finish(&run->footer, run->candidate.stored, whole ? whole->footer : NO_ORIGINAL, run->in, run->limits,
                          out);
 }
 
 static void recovery_clear(recovery *run) {
     footer_builder_clear(&run->footer);
-    candidate_clear(&run->source);
+    candidate_clear(&run->candidate);
     subfiles_clear(&run->files);
 }
 

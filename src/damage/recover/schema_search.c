@@ -151,7 +151,7 @@ static creak_error *weigh_against_footer(const input *in, const partial_footer *
 }
 
 /* Leaves `out` without columns if pandas has none, or they do not fit. */
-static creak_error *take_pandas_columns(const probe_source *pages, schema_candidate *out) {
+static creak_error *take_pandas_columns(const probe_target *pages, schema_candidate *out) {
     const partial_footer *partial = &pages->file->partial;
     text columns = {0};
     schema_candidate found = {0};
@@ -174,7 +174,7 @@ static creak_error *take_pandas_columns(const probe_source *pages, schema_candid
 
 /* For a footer that has lost its schema, or the start of it, when no other source has one. Under inference the caller
  * accepts columns that lack their logical types. */
-static creak_error *take_last_resort(const probe_source *pages, schema_candidate *out) {
+static creak_error *take_last_resort(const probe_target *pages, schema_candidate *out) {
     const partial_footer *partial = &pages->file->partial;
     creak_error *error = take_pandas_columns(pages, out);
     if (error || out->columns)
@@ -186,12 +186,12 @@ static creak_error *take_last_resort(const probe_source *pages, schema_candidate
     return NULL;
 }
 
-creak_error *schema_source_find(const input *in, const subfile *file, const recovery_hints *hints,
-                                const options *limits, size_t *next_place, schema_candidate *out) {
+creak_error *candidate_find(const input *in, const subfile *file, const recovery_hints *hints, const options *limits,
+                            size_t *next_place, schema_candidate *out) {
     *out = (schema_candidate){0};
     creak_error *error = NULL;
     const partial_footer *partial = &file->partial;
-    probe_source pages = {in, file, limits, hints->progress};
+    probe_target pages = {in, file, limits, hints->progress};
     bool has_own = partial->schema.root && !partial->is_disputed && !partial->has_lost_elements;
     /* The schema of a footer that is merely cut says all that a typed one could. */
     if (hints->schema_file)

@@ -9,7 +9,7 @@
 /* Takes the schema from what is left of the footer, or else from the hints, or else from the neighbours at
  * `*next_place` or beyond, as neighbours_ask does. What the first lacks comes from the other two. Fails with CREAK_IO,
  * or with `schema-does-not-fit` if a named schema contradicts the footer; `out` is to be cleared anyway. */
-creak_error *schema_source_find(const input *in, const subfile *file, const recovery_hints *hints,
-                                const options *limits, size_t *next_place, schema_candidate *out);
+creak_error *candidate_find(const input *in, const subfile *file, const recovery_hints *hints, const options *limits,
+                            size_t *next_place, schema_candidate *out);
 
 #endif

@@ -233,30 +233,30 @@ static creak_error *choose_leaves(const chooser *with) {
     return error;
 }
 
-static creak_error *make_candidate(const probe_source *source, const node *nodes, size_t count, schema_candidate *out) {
+static creak_error *make_candidate(const probe_target *target, const node *nodes, size_t count, schema_candidate *out) {
     list_writer elements = {0};
     for (size_t i = 0; i < count; i++) {
         schema_element element = element_of_node(&nodes[i]);
         list_add_struct(&elements, &layout_schema_element, &element, NO_ORIGINAL);
     }
     file_meta_data model = {.version = 1, .schema = list_written(&elements, &out->description)};
-    creak_error *error = out->description.failed ? error_no_memory(source->in->name)
-                                                 : candidate_of_model(model, source->in, source->limits, out);
+    creak_error *error = out->description.failed ? error_no_memory(target->in->name)
+                                                 : candidate_of_model(model, target->in, target->limits, out);
     list_writer_clear(&elements);
     return error;
 }
 
-creak_error *storage_choose(const probe_source *source, const probe *pages, const schema *typed, const traits *columns,
+creak_error *storage_choose(const probe_target *target, const probe *pages, const schema *typed, const traits *columns,
                             schema_candidate *out) {
     const node *root = typed->root->node;
     size_t count = (size_t)root->descendants + 1;
     chooser with = {
-        source->in->name, pages, typed, columns, malloc(count * sizeof *root), calloc(count, sizeof(bool)), out};
+        target->in->name, pages, typed, columns, malloc(count * sizeof *root), calloc(count, sizeof(bool)), out};
     creak_error *error = NULL;
     if (with.nodes && with.holds_nulls) {
         memcpy(with.nodes, root, count * sizeof *root);
         if (!(error = choose_leaves(&with)) && !(error = choose_repetitions(&with, root, 0, &(int32_t){0})))
-            error = make_candidate(source, with.nodes, count, out);
+            error = make_candidate(target, with.nodes, count, out);
     } else {
         error = error_no_memory(with.file);
     }

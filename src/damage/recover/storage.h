@@ -12,7 +12,7 @@ void storage_find_ways(probe *pages, const leaf *typed, traits *out);
 
 /* Sets all of the candidate but its standing and reason, and adds to its description. Fails with `schema-does-not-fit`
  * where the pages leave the meaning of nulls open, or give a column the name of another. */
-creak_error *storage_choose(const probe_source *source, const probe *pages, const schema *typed, const traits *columns,
+creak_error *storage_choose(const probe_target *target, const probe *pages, const schema *typed, const traits *columns,
                             schema_candidate *out);
 
 #endif

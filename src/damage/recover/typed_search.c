@@ -8,7 +8,7 @@
 #include <stdlib.h>
 
 typedef struct typed_search {
-    const probe_source *source;
+    const probe_target *target;
     schema typed;
     probe pages;
     traits *ways; /* for each leaf */
@@ -18,7 +18,7 @@ typedef struct typed_search {
 } typed_search;
 
 static creak_error *find_ways(typed_search *with) {
-    const char *file = with->source->in->name;
+    const char *file = with->target->in->name;
     if (!(with->ways = malloc((size_t)with->typed.leaf_count * sizeof *with->ways)))
         return error_no_memory(file);
     for (int32_t i = 0; i < with->typed.leaf_count; i++) {
@@ -107,7 +107,7 @@ static creak_error *add_what_fits(creak_error *error, const probe *pages, const 
 static creak_error *refuse(const typed_search *with) {
     const walk_outcome *best = &with->best;
     const node *column = with->typed.leaves[best->stuck_column].node;
-    place where = node_place(column, with->source->in->name);
+    place where = node_place(column, with->target->in->name);
     if (best->stuck_page == with->best_over.end)
         return ERROR_AT(where, SCHEMA_DOES_NOT_FIT,
                         "The file's data ends before column '%s'; leave out what the file does not hold, such as the "
@@ -132,21 +132,21 @@ static creak_error *choose_storage(typed_search *with, schema_candidate *out) {
         return refuse(with);
     with->walk.allowance = INT64_MAX;
     walk_with(with, with->best_over, with->best.first_rows);
-    return storage_choose(with->source, &with->pages, &with->typed, with->walk.columns.items, out);
+    return storage_choose(with->target, &with->pages, &with->typed, with->walk.columns.items, out);
 }
 
-creak_error *candidate_of_typed(const probe_source *source, creak_bytes typed, schema_candidate *out) {
-    typed_search with = {source};
+creak_error *candidate_of_typed(const probe_target *target, creak_bytes typed, schema_candidate *out) {
+    typed_search with = {target};
     out->standing = STANDING_NAMED;
     out->reason = CREAK_REASON_SCHEMA_TYPED;
     text_add(&out->description, "the columns that were typed");
     probe_init(&with.pages);
     creak_error *error =
-        out->description.failed ? error_no_memory(source->in->name) : typed_schema_parse(typed, &with.typed);
-    if (!error && !(error = find_ways(&with)) && !(error = probe_run(&with.pages, source))) {
+        out->description.failed ? error_no_memory(target->in->name) : typed_schema_parse(typed, &with.typed);
+    if (!error && !(error = find_ways(&with)) && !(error = probe_run(&with.pages, target))) {
         column_walk_start(&with.walk, &with.pages);
         error = column_walk_reset(&with.walk, (size_t)with.typed.leaf_count) ? choose_storage(&with, out)
-                                                                             : error_no_memory(source->in->name);
+                                                                             : error_no_memory(target->in->name);
     }
     column_walk_clear(&with.walk);
     free(with.ways);

@@ -2,7 +2,7 @@
 
 enum { SAMPLE_SIZE = 9 }; /* the page's last byte, and what follows */
 
-bool header_starts_intact(const uint8_t *start) {
+static bool header_starts_intact(const uint8_t *start) {
     unsigned wrong_bits = (start[0] ^ 0x15U) << 16 | (start[1] & ~6U) << 8 | (start[2] ^ 0x15U);
     return (wrong_bits & (wrong_bits - 1)) == 0;
 }

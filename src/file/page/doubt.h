@@ -12,7 +12,6 @@
 /* Every header starts with three bytes: 0x15, twice its type, 0x15. One flipped bit among them does not count as a run
  * of damage. */
 enum { HEADER_START_SIZE = 3 };
-bool header_starts_intact(const uint8_t *start);
 
 /* Whether damage that was found at `offset`, where a page ends, may have begun before it. Fails only with CREAK_IO. */
 creak_error *damage_may_start_earlier(const creak_file *file, place where, int64_t offset, bool *out);
