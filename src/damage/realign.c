@@ -456,12 +456,13 @@ creak_error *explain_by_shift(const creak_file *file, creak_error *error) {
     if (shift) {
         int64_t size = shift < 0 ? -shift : shift;
         where.page = CREAK_UNKNOWN;
-        creak_error_free(error);
+        creak_error *first = error; /* from which `where` borrows */
         error = ERROR_AT(where, OFFSETS_SHIFTED,
                          "The footer puts the chunk at byte %" PRId64 ", but its pages start %" PRId64
                          " byte%s %s, at byte %" PRId64 ": bytes were %s before it, or its writer lost its position",
                          failed->start, size, size == 1 ? "" : "s", shift < 0 ? "earlier" : "later",
                          failed->start + shift, shift < 0 ? "lost" : "added");
+        creak_error_free(first);
     }
     error_keep_first(&finder.error, error);
     return part_finder_finish(&finder);
