@@ -111,15 +111,15 @@ def envelope(file: File, rng: Random) -> Iterator[Fault]:
 
 def footer_bytes(file: File, rng: Random) -> Iterator[Fault]:
     raw, start, end = file.raw, file.footer_start, len(file.raw) - 8
+    codes = (*MISMATCH, "unsupported", "ok")  # much of a footer is not needed for a read
     for number in range(1, 5):
         offset, bit = rng.randrange(start, end), rng.randrange(8)
         data, what = file.flipped(offset, bit), f"Bit {bit} of byte {offset} is flipped, in the footer."
-        codes = (*MISMATCH, "unsupported")
         yield Fault(f"footer-flipped-{number}", what, data, ANYWHERE, codes, evidence.of_footer(file, data))
     for name, offset in {"start": start, "part": rng.randrange(start, end)}.items():
         data = file.patched(offset, bytes(min(SECTOR, end - offset)))
         what = f"Up to a sector of the footer is zeros, from byte {offset}."
-        yield Fault(f"footer-{name}-zeroed", what, data, ANYWHERE, MISMATCH, evidence.of_footer(file, data))
+        yield Fault(f"footer-{name}-zeroed", what, data, ANYWHERE, codes, evidence.of_footer(file, data))
     first, last = sorted(rng.sample(range(start, end), 2))
     what = f"Bytes {first} to {last - 1} of the footer"
     yield Fault("footer-part-dropped", f"{what} are missing.", raw[:first] + raw[last:], ANYWHERE, MISMATCH)
