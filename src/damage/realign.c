@@ -332,7 +332,8 @@ static int64_t final_shift(part_finder *finder) {
     const part *first = finder->parts.items, *last = first + finder->parts.count - 1;
     int64_t room = finder->scan.end - end_of(last), unused;
     int64_t end_before = last > first ? end_of(last - 1) : MAGIC_SIZE, gap = last->start - end_before;
-    bool is_stray = room < 0 && gap > WIDEST_GAP && gap >= -room - TAIL_SLACK; /* its offset is wrong */
+    bool is_apart = gap > WIDEST_GAP || (gap > 0 && end_before == finder->scan.end);
+    bool is_stray = room < 0 && is_apart && gap >= -room - TAIL_SLACK; /* its offset is wrong */
     bool is_spare = room > 0 && (finder->lacks_parts || (leads_to_footer(finder, end_of(last), &unused) ||
                                                          is_padding(finder, end_of(last), MIN(room, WIDEST_GAP))));
     if (room == 0 || is_stray || (is_spare && ends_in_place(finder)))
