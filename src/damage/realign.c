@@ -236,8 +236,9 @@ static void add_splice(aligner *state, const stretch *before, const stretch *aft
         found.end = MAX(found.end, before->end.end + dropped);
     scanned_item item;
     bool is_seam = proven == after->start && change > 0 && look_at(finder, proven + before->shift, &item) == ITEM_GAP;
-    if (!is_seam && (leaves_no_seam(state, before->end.end + before->shift, change) ||
-                     leaves_no_seam(state, after->start + after->shift, change)))
+    if (!is_seam &&
+        (before->next > after->first + 1 || leaves_no_seam(state, before->end.end + before->shift, change) ||
+         leaves_no_seam(state, after->start + after->shift, change)))
         widen(finder, before, after, &found);
     bool is_repeat = find_repeat(finder, MIN(found.start, before->end.last) + before->shift - change,
                                  MAX(found.end, before->passed) + before->shift, change, &stored);
