@@ -20,7 +20,10 @@ static bool costs_rows(const examination *exam, const creak_error *finding) {
     int64_t rows = 0;
     creak_error_lost_rows(finding, NULL, &rows);
     const found_group *group = examined_group(exam, finding);
-    return rows > 0 || !group || (group->lost.count && !reason_is_false_claim(creak_error_reason(finding)));
+    const creak_metadata *metadata = exam->job->file->metadata;
+    bool may_hide_rows = group && group->rows == 0 && metadata->rows != metadata->stored.num_rows;
+    return rows > 0 || !group ||
+           ((group->lost.count || may_hide_rows) && !reason_is_false_claim(creak_error_reason(finding)));
 }
 
 /* Each audit repeats what is wrong with the file as a whole. */

@@ -121,13 +121,27 @@ static bool leaves_no_seam(const drawn_file *file, int64_t offset, int64_t dista
     return false;
 }
 
+/* A page moves with the end of its header, since the start of one is like that of another. */
 static bool swaps_pages(const drawn_file *file, drawn_fault swap) {
     int64_t half = (swap.end - swap.start) / 2;
-    for (const drawn_page *each = file->pages.items; each < file->pages.items + file->pages.count; each++)
-        if (each->start >= swap.start && each->start < swap.end &&
-            starts_item(file, each->start + (each->start < swap.start + half ? half : -half)))
+    for (const drawn_page *each = file->pages.items; each < file->pages.items + file->pages.count; each++) {
+        int64_t distance = each->payload <= swap.start + half ? half : -half;
+        if (each->payload > swap.start && each->start < swap.end && starts_item(file, each->start + distance))
             return true;
+    }
     return false;
+}
+
+/* Whether the damage visibly ends with the page: what follows starts as it did, or is a copy of metadata, in place of
+ * which a sound file may have any padding. */
+static bool spares_next(const damage_trial *trial, drawn_fault fault, const drawn_page *page) {
+    const drawn_file *file = &trial->sound;
+    int64_t shift = 0;
+    for (const drawn_fault *each = trial->faults; each->start < fault.start; each++)
+        shift += (each->kind == DROP ? -1 : each->kind > DROP) * (each->end - each->start);
+    return fault.end <= page->next + HEADER_START ||
+           (page->next + shift + HEADER_START <= (int64_t)trial->damaged.size &&
+            memcmp(trial->damaged.data + page->next + shift, file->bytes.data + page->next, HEADER_START) == 0);
 }
 
 /* What the file cannot show, from how it was made and damaged, and not from what a read says:
@@ -149,9 +163,9 @@ static int64_t unknowable_rows(const damage_trial *trial, drawn_fault fault) {
                        (each->end == file->data_end && !file->has_indexes && !is_alone) ||
                        (trial->cut && each->end + size >= trial->cut);
         int64_t seam = fault.kind == REPEAT ? fault.end : fault.start;
-        if (fault.kind <= SWAP ? fault.end > each->start && fault.start < each->end &&
-                                     fault.end <= each->end + HEADER_START && fault.start >= each->start
-                               : is_last && seam >= each->start && seam < each->end)
+        if (fault.kind <= SWAP
+                ? fault.start >= each->start && fault.start < each->end && spares_next(trial, fault, each)
+                : is_last && seam >= each->start && seam < each->end)
             rows += each->rows;
     }
     return rows;
@@ -179,17 +193,14 @@ static bool has_wrong_rows(const damage_trial *trial, const reading *done, int64
     return wrong > excused;
 }
 
-/* A plain read looks at the start of the next header at most, and not at what follows a chunk. For it, damage that
- * begins in a page may end with that page. */
+/* A plain read does not look at what follows a chunk, so for it damage from a last page on may end with that page. */
 static int64_t unseen_rows(const damage_trial *trial) {
     const drawn_file *file = &trial->sound;
     int64_t rows = 0;
     for (const drawn_page *each = file->pages.items; !file->has_crcs && each < file->pages.items + file->pages.count;
          each++) {
-        bool seems_to_end = each->ends_chunk ||
-                            (each->end + HEADER_START <= (int64_t)trial->damaged.size &&
-                             memcmp(trial->damaged.data + each->end, file->bytes.data + each->end, HEADER_START) == 0);
-        for (const drawn_fault *fault = trial->faults; seems_to_end && fault < trial->faults + trial->count; fault++)
+        for (const drawn_fault *fault = trial->faults; each->ends_chunk && fault < trial->faults + trial->count;
+             fault++)
             if (fault->kind <= SWAP && fault->start >= each->start && fault->start < each->end)
                 rows += each->rows;
     }
@@ -337,7 +348,7 @@ static int64_t setting(const char *name, int64_t otherwise) {
 
 static void no_wrong_row_comes_of_damage_that_shows(void **state) {
     (void)state;
-    int64_t seed = setting("CREAK_TEST_SEED", 1000), seconds = setting("CREAK_TEST_SECONDS", 0);
+    int64_t seed = setting("CREAK_TEST_SEED", 1), seconds = setting("CREAK_TEST_SECONDS", 0);
     int64_t trials = setting("CREAK_TEST_TRIALS", seconds ? INT64_MAX : DEFAULT_TRIALS);
     totals sum = {0};
     for (time_t start = time(NULL);
@@ -355,10 +366,10 @@ static void no_wrong_row_comes_of_damage_that_shows(void **state) {
 
 static void seeds_that_once_failed_pass(void **state) {
     (void)state;
-    static const uint64_t seeds[] = {279,   5110,  19522, 24614, 37260,  40113,  46138,  48370, 60943,
-                                     61996, 115,   1312,  1930,  3002,   3183,   3237,   4017,  4464,
-                                     4830,  5801,  11974, 14701, 26378,  31389,  47140,  55712, 59526,
-                                     45309, 60905, 66736, 67718, 113071, 113685, 131694, 133038};
+    static const uint64_t seeds[] = {279,   5110,   19522,  24614,  37260,  40113,  46138,  48370,  60943,  61996,
+                                     115,   1312,   1930,   3002,   3183,   3237,   4017,   4464,   4830,   5801,
+                                     11974, 14701,  26378,  31389,  47140,  55712,  59526,  45309,  60905,  66736,
+                                     67718, 113071, 113685, 131694, 133038, 120550, 120802, 124555, 215100, 219613};
     totals sum = {0};
     for (size_t i = 0; i < COUNT_OF(seeds); i++)
         run_trial(seeds[i], &sum);

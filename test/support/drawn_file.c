@@ -371,6 +371,8 @@ drawn_file drawn_file_make(uint64_t *state) {
     for (int64_t first_row = 0; first_row < file.rows; first_row += to.group_rows)
         for (int64_t i = 0; i < to.column_count; i++)
             put_chunk(&to, &to.columns[i], first_row, MIN(to.group_rows, file.rows - first_row), next++);
+    for (size_t i = 0; i < file.pages.count; i++)
+        file.pages.items[i].next = i + 1 < file.pages.count ? file.pages.items[i + 1].start : (int64_t)file.bytes.size;
     if (file.has_indexes)
         put_indexes(&file.bytes, chunks, count);
     put_footer(&to, chunks);

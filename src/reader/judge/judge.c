@@ -19,12 +19,15 @@ static creak_error *find_doubt(const page_reader *pages, bool spares_no_read) {
     const chunk_break *gap = page_reader_break_after(pages);
     if (gap)
         return gap->casts_doubt ? creak_error_copy(gap->error) : NULL;
-    /* Without an offset index, the header check has been there. After the last page that one lists, there is padding.
-     */
-    if (page_end(&pages->page) < pages->walker.scan.end)
-        return pages->walker.data_pages < pages->plan->locations.count ? damage_after_page(&pages->walker) : NULL;
+    /* Without an offset index, the header check has been to the next page. After the last one there may be padding. */
+    const walker *walk = &pages->walker;
+    int64_t listed = pages->plan->locations.count;
+    bool is_padded = page_end(&pages->page) < walk->scan.end;
+    if (is_padded &&
+        (listed ? walk->data_pages < listed : walk->entries != chunk_of(pages)->stored.meta_data.num_values))
+        return listed ? damage_after_page(walk) : NULL;
     int64_t tail = chunk_of(pages)->file->metadata->unclaimed_tail;
-    bool is_worth_a_read = spares_no_read || tail < 0 || tail >= SUSPECT_TAIL || pages->body.ends_in_zeros;
+    bool is_worth_a_read = spares_no_read || is_padded || tail < 0 || tail >= SUSPECT_TAIL || pages->body.ends_in_zeros;
     return is_worth_a_read ? damage_after_chunk(chunk_of(pages), page_end(&pages->page)) : NULL;
 }
 
