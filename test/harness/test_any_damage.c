@@ -132,22 +132,24 @@ static bool swaps_pages(const drawn_file *file, drawn_fault swap) {
     return false;
 }
 
-/* Whether the damage visibly ends with the page: what follows starts as it did, or is a copy of metadata, in place of
- * which a sound file may have any padding. */
+/* Whether the damage visibly ends with the page: what follows starts much as it did, or is a copy of metadata, in
+ * place of which a sound file may have any padding. */
 static bool spares_next(const damage_trial *trial, drawn_fault fault, const drawn_page *page) {
-    const drawn_file *file = &trial->sound;
     int64_t shift = 0;
     for (const drawn_fault *each = trial->faults; each->start < fault.start; each++)
         shift += (each->kind == DROP ? -1 : each->kind > DROP) * (each->end - each->start);
-    return fault.end <= page->next + HEADER_START ||
-           (page->next + shift + HEADER_START <= (int64_t)trial->damaged.size &&
-            memcmp(trial->damaged.data + page->next + shift, file->bytes.data + page->next, HEADER_START) == 0);
+    bool is_there = page->next + shift + HEADER_START <= (int64_t)trial->damaged.size;
+    int wrong_bits = 0;
+    for (int64_t at = page->next; is_there && at < page->next + HEADER_START; at++)
+        wrong_bits += __builtin_popcount((uint8_t)(trial->damaged.data[at + shift] ^ trial->sound.bytes.data[at]));
+    return fault.end <= page->next + HEADER_START || (is_there && wrong_bits <= 2);
 }
 
 /* What the file cannot show, from how it was made and damaged, and not from what a read says:
  *
  * - A change inside a page without a CRC, which spares the next header. So is a splice in the very last page.
- * - Whole pages that moved and left no seam. Only the file's length shows that, and then not beside another fault. */
+ * - Whole pages that moved and left no seam. Only the file's length shows that, and then not beside another fault.
+ * - A changed count of values in a header, if another fault has taken the pages that it must add up with. */
 static int64_t unknowable_rows(const damage_trial *trial, drawn_fault fault) {
     const drawn_file *file = &trial->sound;
     int64_t size = fault.end - fault.start, rows = 0;
@@ -157,6 +159,9 @@ static int64_t unknowable_rows(const damage_trial *trial, drawn_fault fault) {
             : !is_alone && (fault.kind == DROP ? leaves_no_seam(file, fault.start, size)
                                                : fault.kind == REPEAT && leaves_no_seam(file, fault.end, -size)))
         return INT32_MAX;
+    for (size_t i = 0; fault.kind == FLIP && !is_alone && i < file->pages.count; i++)
+        if (fault.start == file->pages.items[i].count_offset)
+            return INT32_MAX;
     for (const drawn_page *each = file->pages.items; !file->has_crcs && each < file->pages.items + file->pages.count;
          each++) {
         bool is_last = each->end == file->footer_start ||

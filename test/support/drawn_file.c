@@ -120,6 +120,14 @@ static drawn_page put_page(writer *to, column_meta_data *meta, page_header heade
     drawn_page placed = {(int64_t)out->size};
     thrift_write(out, &layout_page_header, &header, NO_ORIGINAL);
     placed.payload = (int64_t)out->size;
+    text other = {0};
+    header.data_page_header.num_values ^= 1;
+    header.data_page_header_v2.num_values ^= 1;
+    thrift_write(&other, &layout_page_header, &header, NO_ORIGINAL);
+    for (size_t i = other.size; i-- > 0;)
+        if (other.data[i] != out->data[(size_t)placed.start + i])
+            placed.count_offset = placed.start + (int64_t)i;
+    free(other.data);
     text_add_bytes(out, payload.data, payload.size);
     placed.end = (int64_t)out->size;
     meta->total_uncompressed_size += placed.payload - placed.start + (int64_t)body.size;

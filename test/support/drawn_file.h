@@ -10,8 +10,9 @@ int64_t draw(uint64_t *state, int64_t limit);
 
 typedef struct drawn_page {
     int64_t start, payload, end;
-    int64_t next; /* the start of the next thing that the footer refers to */
-    int64_t rows; /* that depend on it */
+    int64_t count_offset; /* of the first byte of a data page's num_values */
+    int64_t next;         /* the start of the next thing that the footer refers to */
+    int64_t rows;         /* that depend on it */
     bool ends_chunk;
 } drawn_page;
 
