@@ -117,8 +117,8 @@ static bool proves_size(const inference *with, const reading *found) {
         return false;
     if (found->columns == 1 || found->equal_chunks - found->ends_in_chunk < 2)
         return found->columns == 1 && ends_short(with) && (joints->pairs == 1 || outcome->full_pages == joints->pairs);
-    return (joints->continuing || outcome->full_pages == joints->pairs ||
-            (joints->pairs >= JOINTS_NEEDED && !with->pages.taken.has_bare_headers));
+    return joints->continuing || outcome->full_pages == joints->pairs ||
+           (joints->pairs >= JOINTS_NEEDED && !with->pages.taken.has_bare_headers);
 }
 
 static bool next_period(inference *with, reading *tried, size_t most, int64_t rows) {
@@ -207,7 +207,7 @@ static creak_error *refuse(inference *with) {
                        rival->outcome.first_rows)
             : ERROR_AT(where, SCHEMA_NOT_INFERRED, "No schema was found that fits the pages: %s",
                        with->pages.taken.misfits || with->pages.taken.stretches.count != 1
-                           ? "some are damaged, missing or deeply nested before a row group has repeated"
+                           ? "before the second row group, some are damaged, missing or nested too deeply"
                            : "they form no row groups that can be told with certainty");
     return error_with_hint(error, "schema",
                            "takes the columns with their types, and an inspection shows what the pages hold");
@@ -302,9 +302,7 @@ static bool settle(inference *with) {
         if (!find_reading(with))
             return false;
     }
-    return (taken->stretches.count == 1 && !taken->misfits) ||
-           (with->best.outcome.across.pairs &&
-            with->best.columns < with->best.equal_chunks + !with->best.ends_in_chunk);
+    return (taken->stretches.count == 1 && !taken->misfits) || with->best.outcome.across.pairs;
 }
 
 creak_error *candidate_by_inference(const probe_target *target, schema_candidate *out, schema_proposal *proposal) {

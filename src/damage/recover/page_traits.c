@@ -64,7 +64,8 @@ typedef struct reading {
     traits seen;
     uint8_t samples[SAMPLES_KEPT * (1 + SAMPLE_SIZE) + 1];
     size_t samples_size, sample_count;
-    bool is_wide; /* its deltas have more bits than the type */
+    size_t bytes, zero_bytes; /* of its first strings */
+    bool is_wide;             /* its deltas have more bits than the type */
     bool lacks_memory;
 } reading;
 
@@ -76,6 +77,8 @@ static void see_value(reading *out, creak_bytes value, int32_t storage) {
         out->samples_size += 1 + size;
         out->sample_count++;
     }
+    for (size_t i = 0; storage == PHYSICAL_BYTE_ARRAY && i < value.size && out->bytes < STEP; i++, out->bytes++)
+        out->zero_bytes += !value.data[i];
     if (storage == PHYSICAL_BYTE_ARRAY)
         traits_see_string(&out->seen, value);
     else if (storage != PHYSICAL_BOOLEAN)
@@ -120,9 +123,9 @@ static reading read_as(const traits *of, const stored_values *values, int32_t st
     return out;
 }
 
-/* Small integers can pass for strings with zeros in them, of which every other one is empty. */
-static bool are_surely_strings(const traits *seen) {
-    return seen->has_strings && ((!seen->with_controls && !seen->has_invalid_text) || 2 * seen->nonzero > seen->seen);
+/* A few small integers can pass for strings, which are then mostly zeros. */
+static bool are_surely_strings(const reading *strings) {
+    return strings->seen.has_strings && 2 * strings->zero_bytes < strings->bytes;
 }
 
 /* Deltas fit both widths, and give the same numbers unless those of an INT32 wrap. Then 64 bits drift far away. */
@@ -143,7 +146,7 @@ static reading read_likeliest(const traits *of, const stored_values *values, val
     if (values->storages & STORAGE(BYTE_ARRAY)) {
         reading strings = read_as(of, values, PHYSICAL_BYTE_ARRAY, decoder);
         strings.seen.storages &= ~NUMBER_STORAGES;
-        if (!numbers || strings.lacks_memory || are_surely_strings(&strings.seen))
+        if (!numbers || strings.lacks_memory || are_surely_strings(&strings))
             return strings;
     }
     if (values->found->encoding == ENCODING_DELTA_BINARY_PACKED && page_is_data(values->found))

@@ -21,16 +21,16 @@ void probe_init(probe *out) {
     for (int32_t width = 1; width <= USUAL_WIDTHS; width++)
         probe_want_width(out, width);
     probe_want_nesting(out, 0, 0, FIXED_STORAGES);
-    for (uint8_t lists = 0; lists <= USUAL_LISTS; lists++) {
-        uint8_t plain = (uint8_t)(2 * lists + 1);
-        for (uint8_t definition = plain; definition >= MAX(lists, 1); definition--)
+    for (int32_t lists = 0; lists <= USUAL_LISTS; lists++) {
+        int32_t plain = 2 * lists + 1;
+        for (int32_t definition = plain; definition >= MAX(lists, 1); definition--)
             probe_want_nesting(out, lists, definition, definition == plain && lists <= 1 ? FIXED_STORAGES : 0);
-        for (uint8_t structs = 1; structs <= USUAL_STRUCTS; structs++)
+        for (int32_t structs = 1; structs <= USUAL_STRUCTS; structs++)
             probe_want_nesting(out, lists, plain + structs, 0);
     }
 }
 
-nesting_set probe_want_nesting(probe *of, uint8_t repetition, uint8_t definition, storage_set storages) {
+nesting_set probe_want_nesting(probe *of, int32_t repetition, int32_t definition, storage_set storages) {
     int32_t i = 0;
     while (i < of->nesting_count &&
            (of->nestings[i].repetition != repetition || of->nestings[i].definition != definition))
@@ -38,7 +38,8 @@ nesting_set probe_want_nesting(probe *of, uint8_t repetition, uint8_t definition
     if (i == SET_SIZE)
         return 0;
     of->nesting_count = MAX(of->nesting_count, i + 1);
-    of->nestings[i] = (nesting){repetition, definition, of->nestings[i].storages | storages | ~FIXED_STORAGES};
+    of->nestings[i] =
+        (nesting){(uint8_t)repetition, (uint8_t)definition, of->nestings[i].storages | storages | ~FIXED_STORAGES};
     return BIT(i);
 }
 

@@ -46,7 +46,7 @@ typedef struct probe {
 /* Starts with the nestings of up to three lists and three structs, and fixed widths of up to 32 bytes. */
 void probe_init(probe *out);
 /* Each gives a set of one, and has it tried; or is empty if there are too many. */
-nesting_set probe_want_nesting(probe *of, uint8_t repetition, uint8_t definition, storage_set storages);
+nesting_set probe_want_nesting(probe *of, int32_t repetition, int32_t definition, storage_set storages);
 storage_set probe_want_width(probe *of, int32_t width);
 
 /* Fails with CREAK_IO or a limit. */

@@ -36,7 +36,7 @@ void storage_find_ways(probe *pages, const leaf *typed, traits *out) {
     uint8_t repetition = typed->field->repetition_level;
     *out = (traits){.storages = storages_of(pages, typed->node)};
     for (int32_t definition = repetition; definition <= typed->node->depth; definition++) {
-        nesting_set way = probe_want_nesting(pages, repetition, (uint8_t)definition, out->storages);
+        nesting_set way = probe_want_nesting(pages, repetition, definition, out->storages);
         out->nestings = way ? out->nestings | way : 0;
     }
 }

@@ -283,7 +283,7 @@ static char take_opening(schema_parser *in) {
 /* Commas or new lines separate the fields. `closing` is 0 for the end of the text. */
 static bool take_members(schema_parser *in, size_t parent, char closing) {
     do {
-        creak_bytes name;
+        creak_bytes name = {0};
         if (!take_name(in, &name))
             return false;
         in->name = name;
