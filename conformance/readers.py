@@ -18,6 +18,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 START_SECONDS = 900  # an adapter may install itself first
+RUST_PANIC = 101  # the exit status
 KEPT_BYTES = 1 << 20  # of a message, and of a line of rows
 
 
@@ -91,7 +92,7 @@ class Command:
             status, message = process.child.wait(), process.take_stderr()
         if process.timed_out:
             return Run("timeout")
-        if status < 0 or status - 128 in signal.valid_signals():  # the latter as a shell reports a signal
+        if status < 0 or status - 128 in signal.valid_signals() or status == RUST_PANIC:  # a shell adds 128 to a signal
             return Run("death", message=message)
         if status:
             return Run("failure", message=message, last_line=last.decode(errors="replace"))

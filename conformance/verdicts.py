@@ -53,12 +53,13 @@ class Grade:
 
 def unfit(reader: Reader) -> str | None:
     """Why the reader's output is no measure of a file's rows, if it is none. The files are new at each run."""
-    rng, schema = Random(), "required int32 a; required int64 b; required int32 c;"
+    rng, schema = Random(), "required int32 a; required binary b (STRING); required int64 c;"
     rows = [{name: rng.randrange(1000, 9000) for name in "abc"} for _ in range(300)]
 
     def written(changed: int = -1, column: str = "") -> bytes:
         table = [row | {column: row[column] + 1} if index == changed else row for index, row in enumerate(rows)]
-        return write(schema, table, Style(group_rows=100, crc=False))
+        style = Style(group_rows=100, crc=False, converted_types=True)
+        return write(schema, [row | {"b": f"no. {row['b']}"} for row in table], style)
 
     file = File.parse(written())
     with_gap = file.with_footer(file.raw[: file.footer_start] + bytes(8))
