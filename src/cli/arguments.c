@@ -1,7 +1,5 @@
 #include "arguments.h"
 
-#include "input.h"
-
 #include <creak/error.h>
 #include <creak/output.h>
 #include <errno.h>

@@ -7,6 +7,8 @@
 
 #include <creak/scan.h>
 
+#define INPUT_PATH "/dev/stdin" /* what the source "-" stands for */
+
 typedef struct setting {
     flag_id id;
     const char *text;

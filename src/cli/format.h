@@ -11,6 +11,6 @@
  * It returns only a failure of its own, such as a schema that the format cannot hold. */
 typedef creak_error *row_format(session *run, creak_rows *rows);
 
-row_format print_table, print_avro;
+row_format print_avro;
 
 #endif

@@ -1,7 +1,6 @@
 #include "repair_note.h"
 
 #include "findings.h"
-#include "input.h"
 #include "remote.h"
 
 /* What a repair does about the error, as it reads after "To". NULL if it does nothing. */

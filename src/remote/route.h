@@ -4,7 +4,32 @@
 #define CREAK_REMOTE_ROUTE_H
 
 #include "exchange.h"
-#include "session.h"
+#include "process.h"
+#include "url.h"
+
+#include <curl/curl.h>
+
+/* A bucket that is in another region than the settings say. */
+typedef struct moved_bucket {
+    char *configured_url;
+    char region[MAX_REGION_SIZE + 1];
+} moved_bucket;
+
+/* What requests learn for each other, whichever URL they are for. A zeroed one is empty. */
+typedef struct session {
+    struct {
+        credential_process *items;
+        size_t count, capacity;
+    } processes;
+    struct {
+        moved_bucket *items;
+        size_t count, capacity;
+    } buckets;
+    bool prefers_ca_folder; /* a certificate was not in the file of them */
+    CURLSH *tls_sessions;   /* spares later connections a full handshake; may be NULL */
+} session;
+
+void session_clear(session *known);
 
 /* Where the redirects of a URL last led, so that later requests go straight there until that address is refused. */
 typedef struct shortcut {

@@ -5,7 +5,6 @@
 
 #include "file/baseline/baseline.h"
 #include "file/baseline/fingerprint.h"
-#include "file/baseline/saving.h"
 #include "reader/scan.h"
 
 typedef struct move_key {

@@ -4,7 +4,10 @@
 #define CREAK_FILE_BASELINE_BASELINE_H
 
 #include "base/names.h"
+#include "errors/error.h"
 #include "io/input.h"
+
+#include <creak/output.h>
 
 #define BASELINE_START "creak baseline "
 #define BASELINE_END "end "
@@ -44,5 +47,20 @@ size_t baseline_lower_bound(const baseline *stored, const char *name);
 const baseline_line *baseline_line_named(const baseline *stored, const char *name);
 /* The text for fingerprint_parse, in the form of the latest version. The caller frees it. */
 creak_error *baseline_read_entry(const baseline *stored, const baseline_line *line, char **out);
+
+/* Writes a baseline, a line at a time. The file is written atomically. */
+typedef struct baseline_writer baseline_writer;
+
+/* `*out` is to be freed also after a failure. */
+creak_error *baseline_writer_open(const char *path, baseline_writer **out);
+/* Discards what was not committed. Accepts NULL. */
+void baseline_writer_free(baseline_writer *writer);
+
+/* Before the first line. */
+void baseline_writer_start(baseline_writer *writer, const char *root, uint64_t root_identity);
+/* See output_lock. */
+creak_error *baseline_writer_lock(baseline_writer *writer, bool *is_file);
+creak_error *baseline_writer_add(baseline_writer *writer, const char *name, const char *entry);
+creak_error *baseline_writer_commit(baseline_writer *writer);
 
 #endif
