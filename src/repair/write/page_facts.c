@@ -45,7 +45,6 @@ static bool take_bound(const leaf *column, creak_bytes extreme, bool is_max, sto
 bool page_facts_take(const leaf *column, const summary *found, bool starts_inside_row, page_facts *out) {
     *out = (page_facts){
         .entries = found->entries,
-        .slots = found->slots,
         .values = found->values,
         .rows = found->rows,
         .nans = found->nans,

@@ -11,7 +11,7 @@ typedef struct stored_bound {
 
 /* A zeroed one is an empty page. */
 typedef struct page_facts {
-    int64_t entries, slots, values, rows, nans, string_bytes; /* as in a summary */
+    int64_t entries, values, rows, nans, string_bytes; /* as in a summary */
     bool starts_inside_row;
     bool has_bounds; /* false if no value has an order, or the extremes are too long and cannot be shortened */
     stored_bound min, max;
