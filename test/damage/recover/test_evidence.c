@@ -53,10 +53,10 @@ static void a_named_schema_is_refused_only_for_absurd_values(void **state) {
     sample first = sample_load(ORDERS "first.parquet"), floats = sample_load(ORDERS "float-ids.parquet"),
            swapped = sample_load(ORDERS "numbers-swapped.parquet");
     size_t size = footer_start(&first);
-    expect_refusal(
-        salvaging(first.bytes, size, &floats), CREAK_REASON_SCHEMA_DOES_NOT_FIT,
-        "[cut: column 'id'] Column 'id' would have values such as 5e-324, which can hardly be of its type; the "
-        "schema came from '" ORDERS "float-ids.parquet'; CREAK_TRUST_VALUES takes them as they are; ");
+    expect_refusal(salvaging(first.bytes, size, &floats), CREAK_REASON_SCHEMA_DOES_NOT_FIT,
+                   "[cut: column 'id'] Column 'id' would have values such as 5e-324, which can hardly be of its type; "
+                   "BIGINT would fit there; the schema came from '" ORDERS
+                   "float-ids.parquet'; CREAK_TRUST_VALUES takes them as they are; ");
     reading done = read_and_free(with(salvaging(first.bytes, size, &floats), CREAK_TRUST_VALUES, 1));
     assert_int_equal(creak_report_rows(done.report), 30);
     reading_clear(&done);
