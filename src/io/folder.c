@@ -11,6 +11,7 @@
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <strings.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -237,7 +238,7 @@ static creak_error *walk_pattern(walk *state, const char *path, size_t folder_si
 /* Adds to `out` the path that a file:// URL or a leading "~/" stands for, or else the path itself. */
 static creak_error *expand_path(const char *path, text *out) {
     /* Only the scheme is named, since the rest of a URL may hold secrets. */
-    int scheme = (int)strspn(path, "abcdefghijklmnopqrstuvwxyz0123456789+");
+    int scheme = (int)strspn(path, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789+-.");
     bool is_url = scheme && strncmp(path + scheme, "://", 3) == 0 && access(path, F_OK) != 0;
     bool is_in_home = path[0] == '~' && (!path[1] || path[1] == '/') && access("~", F_OK) != 0;
     const char *home = is_in_home ? getenv("HOME") : NULL;
@@ -245,7 +246,7 @@ static creak_error *expand_path(const char *path, text *out) {
         text_format(out, "%s%s", home && *home ? home : "", path + (home && *home));
         return NULL;
     }
-    if (strncmp(path, "file://", strlen("file://")) != 0)
+    if (strncasecmp(path, "file://", strlen("file://")) != 0)
         return MISUSE(BAD_URL,
                       "A %.*s:// URL is not a path; creak reads http://, https:// and s3:// through libcreak-remote, "
                       "and its Python package reads other URLs through fsspec",

@@ -84,6 +84,9 @@ static void a_folder_that_cannot_be_listed_adds_nothing(void **state) {
     expect_error(origins_of_path("gs://key:secret@lake/trips", &rules, false, &files), BAD_URL,
                  "A gs:// URL is not a path; creak reads http://, https:// and s3:// through libcreak-remote, and its "
                  "Python package reads other URLs through fsspec");
+    expect_error(origins_of_path("My-FS.2://key:secret@lake/trips?token=1", &rules, false, &files), BAD_URL,
+                 "A My-FS.2:// URL is not a path; creak reads http://, https:// and s3:// through libcreak-remote, and "
+                 "its Python package reads other URLs through fsspec");
     assert_int_equal(files.count, 0);
 }
 
