@@ -243,6 +243,23 @@ static creak_error *check_by_index(header_checker *state, const page_locations *
     return failure;
 }
 
+/* Bytes that are missing are not searched, since only the footer says how many they are. */
+static creak_error *skip_gap_and_splices(scanner *scan, const splice_list *splices) {
+    int64_t end = scan->end;
+    for (size_t i = 0; i < splices->count && splices->items[i].start < end; i++) {
+        const splice *missing = &splices->items[i];
+        if (missing->start == missing->end || missing->end <= scan->offset)
+            continue;
+        scan->end = missing->start;
+        creak_error *error = scanner_skip_gap(scan);
+        scan->end = end;
+        if (error || scan->offset < missing->start)
+            return error;
+        scan->offset = MIN(missing->end, end);
+    }
+    return scanner_skip_gap(scan);
+}
+
 /* Finds the next header after a break. A wrong size in the header before may have led past it, so unless the break is
  * zeros or one bad field, the search starts inside that page. */
 static creak_error *search_after(header_checker *state, chunk_break *gap, int64_t previous_payload,
@@ -259,7 +276,8 @@ static creak_error *search_after(header_checker *state, chunk_break *gap, int64_
     scan->next_number = state->walk.data_pages;
     for (scan->offset = is_foreign && previous_payload && !scan->cipher ? previous_payload : gap->offset + 1; !error;
          scan->offset++) {
-        if ((error = scanner_skip_gap(scan)) || (error = scanner_identify(scan, &item)) || item.kind == ITEM_END ||
+        if ((error = skip_gap_and_splices(scan, &state->chunk->file->splices)) ||
+            (error = scanner_identify(scan, &item)) || item.kind == ITEM_END ||
             (item.kind == ITEM_PAGE && !item.is_cut && item.offset != gap->offset))
             break;
     }

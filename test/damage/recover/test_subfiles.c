@@ -1,6 +1,7 @@
 /* What lies around the pages: other files, frames, and the sources of a schema. */
 #include "damage/recover/salvaging.h"
 
+#include "format/thrift/write.h"
 #include "support/scratch.h"
 
 #include <creak/inspect.h>
@@ -269,6 +270,44 @@ static void a_cut_footer_keeps_its_own_fields(void **state) {
     sample_clear(&first), sample_clear(&last);
 }
 
+/* Without its indexes, and as if the chunk at `start` had been `more` bytes longer. */
+static void add_stretched_chunk(list_writer *chunks, column_chunk entry, int64_t start, int64_t more) {
+    column_meta_data *meta = &entry.meta_data;
+    meta->total_compressed_size += meta->data_page_offset == start ? more : 0;
+    meta->data_page_offset += meta->data_page_offset > start ? more : 0;
+    meta->dictionary_page_offset += meta->dictionary_page_offset > start ? more : 0;
+    for (int field = CHUNK_OFFSET_INDEX_OFFSET; field <= CHUNK_COLUMN_INDEX_LENGTH; field++)
+        UNMARK(&entry, field);
+    list_add_struct(chunks, &layout_column_chunk, &entry, NO_ORIGINAL);
+}
+
+static void petabytes_that_are_missing_are_not_searched(void **state) {
+    (void)state;
+    sample trips = sample_load("testdata/sound/trips.parquet");
+    file_meta_data footer = trips.file->metadata->stored;
+    text bytes = {0};
+    list_writer groups = {0};
+    for (int64_t i = 0; i < trips.file->metadata->group_count; i++) {
+        row_group group = trips.file->metadata->groups[i].stored;
+        list_writer chunks = {0};
+        for (column_chunk entry; group.columns.count > 0;) {
+            assert_true(thrift_next_struct(&group.columns, &layout_column_chunk, &entry, &(thrift_fault){0}));
+            add_stretched_chunk(&chunks, entry, (int64_t)chunk_offset(&trips, 1, 2), INT64_C(1) << 52);
+        }
+        group.columns = list_written(&chunks, &bytes);
+        list_add_struct(&groups, &layout_row_group, &group, NO_ORIGINAL);
+        list_writer_clear(&chunks);
+    }
+    footer.row_groups = list_written(&groups, &bytes);
+    add(&bytes, &trips, trips.data_end);
+    thrift_write(&bytes, &layout_file_meta_data, &footer, NO_ORIGINAL);
+    text_add_bytes(&bytes, &(uint32_t){(uint32_t)(bytes.size - trips.data_end)}, sizeof(uint32_t));
+    text_add(&bytes, "PAR1");
+    expect_of(&bytes, NULL, trips.rows, "0-19 40-59 offsets-shifted ");
+    list_writer_clear(&groups);
+    sample_clear(&trips);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(joined_files_give_all_their_rows),
@@ -281,6 +320,7 @@ int main(void) {
         scratch_test(the_search_widens_from_the_nearest_place),
         scratch_test(a_folder_is_searched_once_for_a_scan),
         cmocka_unit_test(a_cut_footer_keeps_its_own_fields),
+        cmocka_unit_test(petabytes_that_are_missing_are_not_searched),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
