@@ -65,7 +65,8 @@ static bool may_join(const probe *of, uint32_t first, uint32_t index, walk_outco
 chunk_end column_walk_chunk(column_walk *walk, uint32_t *at, int64_t rows, traits *sum, walk_outcome *tallies) {
     const probed_page *pages = walk->pages->pages;
     uint32_t first = *at;
-    for (; *at < walk->over.end && (sum->rows < rows || pages[*at].continues_chunk); ++*at) {
+    /* A chunk takes a page even where `rows` is 0, or no walk would move on. */
+    for (; *at < walk->over.end && (*at == first || sum->rows < rows || pages[*at].continues_chunk); ++*at) {
         if (walk->allowance-- <= 0 || (*at > first && !may_join(walk->pages, first, *at, tallies)))
             return CHUNK_MISFIT;
         traits_add(sum, &pages[*at].traits);

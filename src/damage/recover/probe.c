@@ -153,7 +153,7 @@ static bool see_page(void *self, const page *found, page_body body, const uint8_
     storage_set padded = storages_fitted(of, fits, nestings, FITS_PADDED) & ~exact;
     pass->has_unpadded_page |= page_is_data(found) && !padded && !page_needs_dictionary(found) && seen.traits.values;
     bool is_padded = padded & ~FIXED_STORAGES ? !exact || !pass->has_unpadded_page : !exact;
-    body.values.size -= is_padded ? FASTPARQUET_PADDING : 0;
+    body.values.size -= is_padded ? MIN(body.values.size, FASTPARQUET_PADDING) : 0; /* it may be another nesting's */
     stored_values values = {found, body.values, is_padded ? padded : exact, of->widths};
     return (page_needs_dictionary(found) || traits_see_values(&seen.traits, &values, &pass->decoder, &of->kept)) &&
            LIST_PUSH(&pass->pages, seen);

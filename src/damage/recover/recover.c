@@ -148,6 +148,7 @@ static creak_error *add_with_some_schema(recovery *run) {
         if (run->candidate.reason != CREAK_REASON_SCHEMA_FROM_NEIGHBOURS || run->job.groups || run->found->losses.count)
             return refusal;
         candidate_clear(&run->candidate);
+        run->has_unknown_end = false;
     }
     creak_error_free(refusal);
     return error;

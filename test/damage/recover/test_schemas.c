@@ -103,6 +103,17 @@ static void the_names_among_the_pages_may_be_changed_but_not_swapped(void **stat
     sample_clear(&named);
 }
 
+static void a_first_page_that_begins_no_row_ends_the_search(void **state) {
+    (void)state;
+    /* Two INT32 elements of a list, after their repetition and definition levels. */
+#define PAGE(repetition)                                                                                             \
+    0x15, 0, 0x15, 40, 0x15, 40, 0x2c, 0x15, 4, 0x15, 0, 0x15, 6, 0x15, 6, 0, 0, 2, 0, 0, 0, 4, repetition, 2, 0, 0, \
+        0, 4, 3, 1, 0, 0, 0, 2, 0, 0, 0
+    char bytes[] = {'P', 'A', 'R', '1', PAGE(1), PAGE(0), PAGE(0)};
+    expect_refusal(&(sample){bytes}, sizeof bytes, "a ARRAY<INT>", CREAK_REASON_SCHEMA_DOES_NOT_FIT,
+                   "fits no row group");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_typed_schema_saves_what_the_own_does_at_every_cut),
@@ -111,6 +122,7 @@ int main(void) {
         cmocka_unit_test(a_column_that_the_file_lacks_is_named),
         cmocka_unit_test(nulls_whose_meaning_is_open_need_not_null),
         cmocka_unit_test(the_names_among_the_pages_may_be_changed_but_not_swapped),
+        cmocka_unit_test(a_first_page_that_begins_no_row_ends_the_search),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
