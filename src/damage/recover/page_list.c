@@ -298,6 +298,7 @@ static void take_foreign_footer(page_lister *pass, const scanned_item *footer) {
 static creak_error *take_item(page_lister *pass, const scanned_item *item) {
     const subfile *file = pass->file;
     const page_observer *observer = pass->fitter.observer;
+    bool had_memory;
     bool is_past_data = file->footer_start != CREAK_UNKNOWN && item->offset >= file->footer_start;
     bool runs_into_footer = file->footer_start != CREAK_UNKNOWN && item->offset + item->size > file->footer_start;
     pass->is_done = item->kind == ITEM_END || is_past_data;
@@ -318,18 +319,16 @@ static creak_error *take_item(page_lister *pass, const scanned_item *item) {
         return NULL;
     case ITEM_CHUNK_METADATA:
         take_chunk_copy(&pass->names, item);
-        if (observer && !observer->see_copy(observer->self, &item->chunk.meta_data, item->offset))
-            return error_no_memory(pass->scan.input->name);
+        had_memory = !observer || observer->see_copy(observer->self, &item->chunk.meta_data, item->offset);
         break;
     default:
         /* Every writer puts its page indexes after the last row group. */
         if (pass->in_stretch && item->kind != ITEM_BLOOM_FILTER)
             last_stretch(pass)->ending = ENDS_DATA;
-        if (!pass->in_foreign_file && !take_side_part(pass->out, item))
-            return error_no_memory(pass->scan.input->name);
+        had_memory = pass->in_foreign_file || take_side_part(pass->out, item);
     }
     pass->at_chunk_start |= pass->in_stretch;
-    return NULL;
+    return had_memory ? NULL : error_no_memory(pass->scan.input->name);
 }
 
 static creak_error *take_items(page_lister *pass, page_list_progress progress) {

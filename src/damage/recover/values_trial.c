@@ -164,12 +164,13 @@ static creak_error *refuse_column(const column_case *heard, const char *file) {
         text_add(&objection, " to ");
         text_add_sample(&objection, column, heard->known.max);
     }
+    place where = node_place(column->node, file);
     creak_error *error = objection.failed
-                             ? error_no_memory(file)
-                             : ERROR_AT(node_place(column->node, file), SCHEMA_DOES_NOT_FIT,
-                                        "Column '%s' would have values such as %s", column->node->path, objection.data);
+                             ? NULL
+                             : ERROR_AT(where, SCHEMA_DOES_NOT_FIT, "Column '%s' would have values such as %s",
+                                        column->node->path, objection.data);
     free(objection.data);
-    return error;
+    return error ? error : error_no_memory(file);
 }
 
 /* Whether values that seem absurd are usual in the column. The bounds of a string may be cut inside a character. */
