@@ -41,8 +41,8 @@ LIST_OPTIONS = {
 }
 
 # A URL that is for fsspec, which also chains them with "::".
-OTHER_URL = re.compile(r"(?!(https?|s3|file)://)([a-z][a-z0-9+]*::)*[a-z][a-z0-9+]*://", re.IGNORECASE)
-NOT_RELATIVE = re.compile(r"~(/|$)|[a-z0-9+:]+://", re.IGNORECASE)
+OTHER_URL = re.compile(r"(?!(https?|s3|file)://)([a-z][a-z0-9+.-]*::)*[a-z][a-z0-9+.-]*://", re.IGNORECASE)
+NOT_RELATIVE = re.compile(r"~(/|$)|[a-z0-9+.:-]+://", re.IGNORECASE)
 
 contexts: dict[int, Handle] = {}
 

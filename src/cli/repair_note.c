@@ -35,7 +35,7 @@ static const char *benefit(const creak_error *error) {
 static void print_word(output *out, const char *word) {
     static const char plain[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=.,/:@%";
     const char *quote = word[strspn(word, plain)] ? "'" : "";
-    output_format(out, "%s%s", quote, *word == '-' && word[1] ? "./" : "");
+    output_text(out, quote);
     while (*word) {
         size_t size = strcspn(word, "'");
         output_escaped(out, (creak_bytes){(const uint8_t *)word, size});
@@ -59,6 +59,7 @@ static void print_switch(output *out, const arguments *given, flag_id id) {
 }
 
 static void end_command(output *out, const char *file) {
+    output_text(out, *file == '-' ? "./" : "");
     print_word(out, strcmp(file, INPUT_PATH) == 0 ? "-" : file);
     output_text(out, "\n");
 }

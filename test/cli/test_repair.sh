@@ -60,7 +60,7 @@ cp corrupt/flipped-bit.parquet "./-it's \$HOME"
 for name in cat 'cat --salvage' verify; do
     run 5 $name -- "-it's \$HOME"
     cat out err >both
-    has both "note: To mend the bit, run: creak repair --output repaired.parquet './-it'\\''s \$HOME'"
+    has both "note: To mend the bit, run: creak repair --output repaired.parquet ./'-it'\\''s \$HOME'"
 done
 run 5 inspect --infer-schema cut.parquet
 has err 'note: To save the intact rows, run: creak repair --output repaired.parquet --infer-schema cut.parquet'
