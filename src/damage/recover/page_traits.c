@@ -5,6 +5,7 @@
 enum {
     STEP = 1024,         /* values, or bytes of them */
     VALUES_PER_BYTE = 8, /* that are looked at, at most */
+    VALUE_BYTES = 64,    /* and their mean size, since shared prefixes can make a page of any size */
     SAMPLES_KEPT = 3,
     SAMPLE_SIZE = 32,
 };
@@ -63,13 +64,14 @@ void traits_see_levels(traits *of, const page *found, uint8_t repetition, uint8_
 typedef struct reading {
     traits seen;
     uint8_t samples[SAMPLES_KEPT * (1 + SAMPLE_SIZE) + 1];
-    size_t samples_size, sample_count;
+    size_t samples_size, sample_count, bytes_seen;
     size_t bytes, zero_bytes; /* of its first strings */
     bool is_wide;             /* its deltas have more bits than the type */
     bool lacks_memory;
 } reading;
 
 static void see_value(reading *out, creak_bytes value, int32_t storage) {
+    out->bytes_seen += value.size;
     if (out->sample_count < SAMPLES_KEPT) {
         size_t size = MIN(value.size, SAMPLE_SIZE);
         out->samples[out->samples_size] = (uint8_t)(size + 1);
@@ -116,7 +118,8 @@ static reading read_as(const traits *of, const stored_values *values, int32_t st
     fault problem = {0};
     size_t most = storage == PHYSICAL_BOOLEAN ? SAMPLES_KEPT : STEP + VALUES_PER_BYTE * values->bytes.size;
     size_t left = values_start(decoder, &stored, &problem) ? MIN(stored.count, most) : 0;
-    for (size_t taken; left > 0 && (taken = see_block(&out, decoder, storage, left, &problem));)
+    for (size_t taken; left > 0 && out.bytes_seen < VALUE_BYTES * most &&
+                       (taken = see_block(&out, decoder, storage, left, &problem));)
         left -= taken;
     out.is_wide = decoder->oddities & ODDITY_WIDE_DELTAS;
     out.lacks_memory = problem.reason == CREAK_REASON_OUT_OF_MEMORY;
