@@ -21,7 +21,8 @@ creak_bytes json_next(cursor *in) {
 
 cursor json_inside(creak_bytes json) {
     cursor in = cursor_over(json);
-    in.at += json.size && (*in.at == '{' || *in.at == '[');
+    if (json.size && (*in.at == '{' || *in.at == '['))
+        in.at++;
     return in;
 }
 

@@ -167,6 +167,11 @@ static void coverage_says_which_pages_have_a_tag(void **state) {
     expect_counts(scan_of_path(NULL, ENCRYPTED "clear-levels.parquet"), 32, 0, 12, 1);
     creak_scan *scan = scan_with(NULL, ENCRYPTED "signed.parquet");
     creak_scan_select(scan, "id");
+    reading done = read_scan(scan);
+    expect_borrowed_error(creak_report_warning(done.report, 0), SIGNATURE_UNCHECKED,
+                          "[" ENCRYPTED
+                          "signed.parquet] The footer's signature was not checked, which takes the key 'main'");
+    reading_clear(&done);
     expect_counts(scan, 0, 0, 6, 0);
 }
 

@@ -18,7 +18,7 @@ static const int32_t *first_needed_from(const schema_matcher *job, int32_t index
         else
             high = middle;
     }
-    return job->needed + low;
+    return low ? job->needed + low : job->needed; /* which is NULL where nothing is needed */
 }
 
 /* A union may be far wider than any file or projection, so nothing here walks all of its leaves. */
