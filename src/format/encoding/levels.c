@@ -1,5 +1,6 @@
 #include "format/encoding/levels.h"
 
+#include "base/zeros.h"
 #include "format/thrift/parquet.h"
 
 #include <stdio.h>
@@ -31,6 +32,16 @@ bool levels_skip_constant(level_decoder *decoder, size_t count, uint8_t *level) 
     decoder->next += count;
     *level = (uint8_t)first;
     return true;
+}
+
+bool levels_fill(creak_bytes bytes, uint8_t max_level, size_t count) {
+    enum { GROUP = 8, EMPTY_RUN = 1 };
+    run_reader runs = runs_over(bytes, max_level ? 32 - (unsigned)__builtin_clz(max_level) : 0);
+    for (packed run; count > 0 && bytes.size > 0; count -= run.count)
+        if (!runs_take(&runs, count, &run))
+            return false;
+    creak_bytes rest = cursor_rest(&runs.in);
+    return (max_level || runs.run.count < GROUP) && (is_all_zeros(rest) || (rest.size == 1 && *rest.data == EMPTY_RUN));
 }
 
 COLD static bool explain(const level_decoder *decoder, run_stop stop, size_t count, fault *problem) {

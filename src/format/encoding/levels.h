@@ -24,6 +24,10 @@ void levels_start(level_decoder *decoder, const kernels *with, int32_t encoding,
  * false and leaves the decoder as it was. */
 bool levels_skip_constant(level_decoder *decoder, size_t count, uint8_t *level);
 
+/* Whether RLE bytes hold `count` levels and then end, but for padding. `max_level` may be 0, for which some writers
+ * store runs all the same. */
+bool levels_fill(creak_bytes bytes, uint8_t max_level, size_t count);
+
 /* Fails with `levels-invalid` when they run out or one is over the maximum. `out` has BUFFER_SLACK bytes to spare. */
 bool levels_decode(level_decoder *decoder, uint8_t *out, size_t count, fault *problem);
 

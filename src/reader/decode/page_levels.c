@@ -105,6 +105,20 @@ static bool scan(page_levels *levels, size_t entries, page_counts *counts, fault
     return true;
 }
 
+/* No CRC covers the lengths of a version 2 page's levels, and a wrong one moves the start of its values. A codec or a
+ * count of bytes shows that, but indices that are stored as they are may decode from any byte. */
+static bool check_start_of_indices(const creak_field *field, const page *this_page, const page_body *body,
+                                   fault *problem) {
+    size_t entries = (size_t)this_page->entries;
+    if (this_page->header.type != PAGE_DATA_V2 || !page_needs_dictionary(this_page) || body->coded.size ||
+        (levels_fill(body->repetition.bytes, field->repetition_level, entries) &&
+         levels_fill(body->definition.bytes, field->defined_level, entries)))
+        return true;
+    return FAIL(problem, LEVELS_INVALID,
+                "The page header gives %zu bytes of levels, and those of its %zu entries end elsewhere",
+                page_v2_levels_size(this_page), entries);
+}
+
 bool page_levels_open(page_levels *levels, const page *this_page, const page_body *body, page_counts *counts,
                       fault *problem) {
     const creak_field *field = leaf_field(levels);
@@ -122,10 +136,10 @@ bool page_levels_open(page_levels *levels, const page *this_page, const page_bod
         else
             levels->is_constant = levels_skip_constant(&levels->definition, entries, &levels->constant);
     }
-    if (!levels->is_constant)
-        return scan(levels, entries, counts, problem);
-    counts->values = levels->constant == field->defined_level ? this_page->entries : 0;
-    return true;
+    if (levels->is_constant)
+        counts->values = levels->constant == field->defined_level ? this_page->entries : 0;
+    return (levels->is_constant || scan(levels, entries, counts, problem)) &&
+           check_start_of_indices(field, this_page, body, problem);
 }
 
 level_run page_levels_take(page_levels *levels, size_t rows, size_t most) {

@@ -106,6 +106,24 @@ static void refuses_levels_that_end_or_break(void **state) {
                    "Definition levels have a run of length 2147483648 after 0 of 20; allowed are 1 to 2147483647");
 }
 
+#define FILLS(literal, max_level, count) \
+    levels_fill((creak_bytes){scrap_copy(literal, sizeof(literal) - 1), sizeof(literal) - 1}, max_level, count)
+
+static void only_padding_may_follow_levels_that_fill(void **state) {
+    (void)state;
+    assert_true(FILLS("\x28\x01", 1, 20));
+    assert_true(FILLS("\x28\x01\0\0", 1, 20));
+    assert_true(FILLS("\x28\x01\x01", 1, 20));
+    assert_false(FILLS("\x28\x01\x05", 1, 20));
+    /* Levels that a column does not have: none, or runs of 0 or 1 bits. */
+    assert_true(FILLS("", 0, 20));
+    assert_true(FILLS("\x28", 0, 20));
+    assert_true(FILLS("\x28\0", 0, 20));
+    assert_true(FILLS("\x07\0\0\0", 0, 20));
+    assert_false(FILLS("\x05", 0, 20));
+    assert_false(FILLS("\x05\x07", 0, 20));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(reads_the_examples_of_the_specification),
@@ -114,6 +132,7 @@ int main(void) {
         cmocka_unit_test(skips_only_constant_levels),
         cmocka_unit_test(refuses_levels_over_the_maximum),
         cmocka_unit_test(refuses_levels_that_end_or_break),
+        cmocka_unit_test(only_padding_may_follow_levels_that_fill),
     };
     return run_with_each_table(tests, COUNT_OF(tests));
 }
