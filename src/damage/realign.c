@@ -5,6 +5,7 @@
 
 #include "damage/parts.h"
 #include "damage/spliced.h"
+#include "format/thrift/thrift.h"
 
 #include <stdlib.h>
 
@@ -14,6 +15,7 @@ enum {
     WIDEST_GAP = 4 << 10,       /* before the last part, if its offset is right */
     NEARBY = 64 << 10,          /* how far one chunk is sought that is not where the footer says */
     CHUNK_BEFORE_METADATA = 12, /* bytes: a file offset, and two marks of fields */
+    LEAST_COPY_END = 4,         /* bytes: more than the zeros that end its structs */
     MOST_SPLICES = 64,
     MOST_GUESSES = 8, /* at a part that bears the last shift out */
 };
@@ -144,7 +146,10 @@ static int count_placings(aligner *state, run pages, size_t index, stretch *out)
             !page_ending_at(state, end_of(whole) + shift) || !part_fits(finder, whole, shift))
             continue;
         stretch found = stretch_at(state, index, shift);
-        if (found.start + shift <= first->offset && found.end.end + shift >= last->offset) {
+        /* The run's last pages may be those of a chunk whose entry is lost. */
+        bool has_end =
+            found.end.end + shift >= last->offset || (finder->lacks_parts && found.next == finder->parts.count);
+        if (found.start + shift <= first->offset && has_end) {
             *out = found;
             count++;
         }
@@ -162,7 +167,8 @@ static bool place_run(aligner *state, run pages, stretch *out) {
 }
 
 /* The end of what is known to lie before the splice. A page with a CRC is checked by that. A page is also intact if
- * another item follows it, or padding. What only starts like a header may be the middle of one. */
+ * padding follows it, or an item that may: within a chunk, a page. What only starts like a header may be the middle of
+ * one. */
 static int64_t proven_end(part_finder *finder, const stretch *before, const stretch *after) {
     item_chain end = before->end;
     int64_t change = after->shift - before->shift, stored = end.end + before->shift;
@@ -170,7 +176,8 @@ static int64_t proven_end(part_finder *finder, const stretch *before, const stre
     if (end.is_contradicted || end.last_has_crc)
         return has_room && end.last_has_crc ? end.end : end.last;
     scanned_item item;
-    if (look_at(finder, stored, &item) != ITEM_GAP && item.kind != ITEM_END)
+    item_kind next = look_at(finder, stored, &item);
+    if (end.is_complete ? next != ITEM_GAP && next != ITEM_END : next == ITEM_PAGE)
         return end.end;
     return end.end == after->start && change > 0 && is_padding(finder, stored, change) ? end.end : end.last;
 }
@@ -292,6 +299,20 @@ static bool leads_to_footer(part_finder *finder, int64_t stored, int64_t *reach)
     return true;
 }
 
+/* The size of the last chunk's copy of its metadata, if nothing but the end of that follows the chunk; or 0. */
+static int64_t size_of_cut_copy(part_finder *finder, const part *last) {
+    const creak_metadata *footer = finder->file->metadata;
+    int64_t room = finder->scan.end - end_of(last);
+    if (last->kind != ITEM_PAGE || last->values == CREAK_UNKNOWN || room < LEAST_COPY_END)
+        return 0;
+    const uint8_t *entry = footer->footer.data + footer->groups[last->row_group].chunks[last->leaf].footer_offset;
+    cursor in = {entry, footer->footer.data + footer->footer.size};
+    bool is_cut =
+        thrift_parse(&layout_column_chunk, &in, &(column_chunk){0}, &(thrift_fault){0}) && room < in.at - entry &&
+        bytes_equal(stored_bytes(finder, end_of(last), (size_t)room), (creak_bytes){in.at - room, (size_t)room});
+    return is_cut ? in.at - entry : 0;
+}
+
 /* The shift that the file's length suggests for its last part. A search finds a ColumnChunk only by its metadata. */
 static int64_t suggested_shift(part_finder *finder, const part *last) {
     int64_t reach, end = finder->scan.end, stored = end - TAIL_SLACK - (last->size ? 0 : MOST_BITSET);
@@ -299,7 +320,7 @@ static int64_t suggested_shift(part_finder *finder, const part *last) {
         for (int64_t start = stored - CHUNK_BEFORE_METADATA; start <= stored; start++)
             if (leads_to_footer(finder, start, &reach))
                 return reach - end_of(last);
-    return end - end_of(last);
+    return end - end_of(last) - size_of_cut_copy(finder, last);
 }
 
 /* Whether the last chunk, and all that follows it, is where the footer says. */
@@ -322,10 +343,26 @@ static item_chain follow_in_place(part_finder *finder, const part *last) {
     return found;
 }
 
-static bool has_page_after_gap(part_finder *finder, int64_t stored) {
+static bool has_gap_before(part_finder *finder, const part *last) {
+    for (const part *each = finder->parts.items; each < last; each++) {
+        item_chain found = part_follow(finder, each, each->start, 0);
+        if (!found.is_complete && !found.is_contradicted)
+            return true;
+    }
+    return false;
+}
+
+/* Among pages of one size, the last part seems to be in place after a shift by whole pages. What follows it is then its
+ * own end, unless that is damaged too; and the added bytes are a repeat, or a gap in an earlier part. */
+static bool is_in_place_by_chance(part_finder *finder, const part *last, item_chain here, int64_t shift) {
     scanned_item item;
-    return look_at(finder, stored, &item) == ITEM_GAP &&
-           look_at(finder, next_known(finder, stored), &item) == ITEM_PAGE;
+    int64_t unused;
+    item_kind next = look_at(finder, here.end, &item);
+    if (next == ITEM_PAGE ? page_needs_dictionary(&item.page)
+                          : next == ITEM_GAP && look_at(finder, next_known(finder, here.end), &item) == ITEM_PAGE)
+        return true;
+    return find_repeat(finder, (next == ITEM_PAGE ? last->start : here.last) - shift, here.end, shift, &unused) ||
+           (shift > 0 && has_gap_before(finder, last));
 }
 
 /* The shift of the file's last parts, or 0. The parts must bear out what the file's length suggests. */
@@ -344,11 +381,8 @@ static int64_t final_shift(part_finder *finder) {
     if (shift == 0 || (shift != room && last->size) || part_fits(finder, last, shift))
         return shift;
     item_chain here = follow_in_place(finder, last);
-    if (here.is_complete && (last->kind == ITEM_PAGE || ends_in_place(finder))) {
-        bool has_moved =
-            has_page_after_gap(finder, here.end) || find_repeat(finder, here.last - shift, here.end, shift, &unused);
-        return has_moved ? shift : 0;
-    }
+    if (here.is_complete && (last->kind == ITEM_PAGE || ends_in_place(finder)))
+        return is_in_place_by_chance(finder, last, here, shift) ? shift : 0;
     for (const part *earlier = last; earlier > first && last - earlier < MOST_GUESSES;)
         if (part_fits(finder, --earlier, shift) && !part_fits(finder, earlier, 0))
             return shift;
