@@ -228,19 +228,26 @@ static creak_error *build_draft(const draft *from, const input *in, const option
                          : error_only_io(schema_build(&footer->stored, limits, in->name, &footer->schema));
 }
 
-/* A flat column whose element is lost is required, unless its first page fits it as optional. */
+/* A flat column whose element is lost is required only if its chunks' first pages show that: levels may well pass for
+ * values, but values hardly for levels. */
 static creak_error *find_required(draft *out, const input *in, int64_t file_start, const options *limits) {
+    enum { GROUPS_ASKED = 4 };
+    size_t columns = out->footer->chunks.count - out->first_chunk;
     page_list bare = {.columns = &out->footer->schema};
     page_sampler sampler;
     sampler_start(&sampler, in, limits, &bare);
     creak_error *error = column_kinds_find(bare.columns, in->name, &bare.kinds);
     for (draft_node *each = out->nodes.items + 1; !error && each < out->nodes.items + out->lost; each++) {
-        int64_t offset = partial_footer_chunk(out->footer, each->chunk).data_page_offset;
-        bool fits = each->depth > 1 || !HAS(&each->element, ELEMENT_TYPE);
-        if (!fits && range_within(offset, 1, 0, in->size - file_start))
-            error = error_only_io(
-                sampler_try_page(&sampler, file_start + offset, (int32_t)(each->chunk - out->first_chunk), &fits));
-        each->element.repetition_type = fits ? each->element.repetition_type : REPETITION_REQUIRED;
+        page_answer answer = each->depth > 1 || !HAS(&each->element, ELEMENT_TYPE) ? PAGE_FITS : PAGE_IS_UNREADABLE;
+        for (size_t back = 0; !error && answer != PAGE_FITS && back < GROUPS_ASKED && back * columns <= each->chunk;
+             back++) {
+            int64_t offset = partial_footer_chunk(out->footer, each->chunk - back * columns).data_page_offset;
+            if (range_within(offset, 1, 0, in->size - file_start))
+                error = error_only_io(sampler_try_page(&sampler, file_start + offset,
+                                                       (int32_t)(each->chunk - out->first_chunk), &answer));
+        }
+        if (answer == PAGE_MISFITS)
+            each->element.repetition_type = REPETITION_REQUIRED;
     }
     sampler_clear(&sampler);
     page_list_clear(&bare);

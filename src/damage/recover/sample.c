@@ -33,7 +33,7 @@ static creak_error *read_page(page_sampler *sampler, int64_t offset, page *found
     return scanner_payload(scan, place_of_page(sampler), found, 0, stored);
 }
 
-creak_error *sampler_try_page(page_sampler *sampler, int64_t offset, int32_t column, bool *fits) {
+creak_error *sampler_try_page(page_sampler *sampler, int64_t offset, int32_t column, page_answer *answer) {
     const column_kinds *kinds = &sampler->taken->kinds;
     page found;
     region stored;
@@ -43,20 +43,24 @@ creak_error *sampler_try_page(page_sampler *sampler, int64_t offset, int32_t col
     uint8_t *all = (uint8_t *)text_room(&sampler->bytes, kinds->examples.count);
     if (!all)
         return error_no_memory(sampler->scan.input->name);
-    error = page_fit_find(&sampler->fitter, &found, stored, place_of_page(sampler), &(page_fit){0}, all);
+    page_fit fit;
+    if ((error = page_fit_find(&sampler->fitter, &found, stored, place_of_page(sampler), &fit, all)) || fit.is_damaged)
+        return error;
     /* Fitting passes over repetition levels where the schema has no list, but this schema is only a draft. */
-    *fits =
-        !error && (all[kinds->kind_of_leaf[column]] && !found.header.data_page_header_v2.repetition_levels_byte_length);
-    return error;
+    bool fits = all[kinds->kind_of_leaf[column]] && !found.header.data_page_header_v2.repetition_levels_byte_length;
+    *answer = MAX(*answer, fits ? PAGE_FITS : PAGE_MISFITS);
+    return NULL;
 }
 
-/* Leaves `out` zeroed unless the fitter's decoder is then at the first value of the page at `offset`. */
-static creak_error *open_page(page_sampler *sampler, int64_t offset, const leaf *column, opened_page *out) {
+/* Leaves `out` zeroed unless the fitter's decoder is then at the first value of the page at `offset`. The file may
+ * have changed since the page was listed, so its header must say again whether it holds indices or values. */
+static creak_error *open_page(page_sampler *sampler, int64_t offset, const leaf *column, bool has_indices,
+                              opened_page *out) {
     page found;
     region stored;
     *out = (opened_page){0};
     creak_error *error = read_page(sampler, offset, &found, &stored);
-    if (!error && stored.data)
+    if (!error && stored.data && page_needs_dictionary(&found) == has_indices)
         error = page_fit_open(&sampler->fitter, &found, stored, column, place_of_page(sampler), out);
     return error_only_io(error);
 }
@@ -105,7 +109,7 @@ creak_error *sampler_take(page_sampler *sampler, uint32_t index, const leaf *col
     sampler->count = 0;
     if (found->is_damaged || found->needs_dictionary)
         return NULL;
-    creak_error *error = open_page(sampler, found->start, column, &opened);
+    creak_error *error = open_page(sampler, found->start, column, false, &opened);
     size_t end = MIN(opened.values, VALUES_DECODED);
     return error ? error : keep_values(sampler, 0, end, MAX(end / SAMPLE_SIZE, 1));
 }
@@ -114,14 +118,15 @@ creak_error *sampler_take_first(page_sampler *sampler, uint32_t index, const lea
     const found_page *found = &sampler->taken->pages.items[index];
     opened_page opened = {0};
     sampler->count = 0;
-    creak_error *error = found->is_damaged ? NULL : open_page(sampler, found->data_start, column, &opened);
+    bool has_indices = encoding_is_indexed(found->encoding);
+    creak_error *error = found->is_damaged ? NULL : open_page(sampler, found->data_start, column, has_indices, &opened);
     if (error || !opened.starts_with_value)
         return error;
     uint32_t entry[1 + BUFFER_SLACK / sizeof(uint32_t)] = {0};
     fault unused;
-    if (encoding_is_indexed(found->encoding) &&
+    if (has_indices &&
         (found->needs_dictionary || !values_decode_indices(&sampler->fitter.decoder, entry, 1, &unused) ||
-         (error = open_page(sampler, found->start, column, &opened))))
+         (error = open_page(sampler, found->start, column, false, &opened))))
         return error;
     return keep_values(sampler, *entry, MIN(*entry + (size_t)1, opened.values), 1);
 }

@@ -22,8 +22,12 @@ typedef struct page_sampler {
 void sampler_start(page_sampler *sampler, const input *in, const options *limits, const page_list *taken);
 void sampler_clear(page_sampler *sampler);
 
-/* Whether the page at `offset`, which need not be listed, fits a leaf. Fails with CREAK_IO, a limit or a bad header. */
-creak_error *sampler_try_page(page_sampler *sampler, int64_t offset, int32_t column, bool *fits);
+/* What pages say of a leaf. A later one outweighs an earlier. */
+typedef enum page_answer { PAGE_IS_UNREADABLE, PAGE_MISFITS, PAGE_FITS } page_answer;
+
+/* Raises `*answer` to that of the page at `offset`, which need not be listed. Fails with CREAK_IO, a limit or a bad
+ * header. */
+creak_error *sampler_try_page(page_sampler *sampler, int64_t offset, int32_t column, page_answer *answer);
 
 /* Both fail only with CREAK_IO. A page that is damaged, or does not fit the leaf, gives no value. */
 
