@@ -1,17 +1,22 @@
 #include "damage/recover/page_list.h"
 
+#include "base/zeros.h"
 #include "damage/recover/stated_chunks.h"
 #include "file/page/scanner.h"
 #include "format/thrift/wire.h"
 
 #include <stdlib.h>
 
-enum { EDGE_SIZE = 8 }; /* the bytes at the start of a gap that are looked at */
+enum {
+    EDGE_SIZE = 8,    /* the bytes at the start of a gap that show a struct */
+    LEAST_ZEROS = 16, /* among pages: fewer may be a small number, and the ends of the structs around it */
+    MOST_SEAMS = 2,
+};
 
 /* How much a pass had found at some time. */
 typedef struct page_list_mark {
-    size_t stretches;
-    int64_t misfits;
+    size_t stretches, offset_indexes, column_indexes, bloom_filters;
+    int64_t misfits, indexed_end;
     bool has_proven_misfit, is_set;
 } page_list_mark;
 
@@ -200,10 +205,11 @@ static bool begins_index(cursor in) {
  * file ends or turns to zeros. Noise passes about once in 10,000 times. */
 static bool begins_struct(creak_bytes start) {
     enum { FIELD_I32 = 0x15, FIELD_LIST = 0x19, FIELD_STRUCT = 0x1c, SECOND_FIELD_I64 = 0x26 };
-    while (start.size > 0 && start.data[start.size - 1] == 0)
+    bool may_turn_to_zeros = start.size == EDGE_SIZE;
+    while (may_turn_to_zeros && start.size > 0 && start.data[start.size - 1] == 0)
         start.size--;
     cursor in = cursor_over(start);
-    uint8_t first, next;
+    uint8_t first, next, inner;
     uint64_t number;
     if (!cursor_u8(&in, &first) || (first != FIELD_I32 && first != FIELD_LIST && first != SECOND_FIELD_I64))
         return false;
@@ -211,7 +217,11 @@ static bool begins_struct(creak_bytes start) {
         return begins_index(in);
     if (!cursor_varint(&in, &number) || !cursor_u8(&in, &next))
         return start.size < EDGE_SIZE;
-    return next == FIELD_STRUCT || (first == FIELD_I32 && (next == FIELD_I32 || next == FIELD_LIST));
+    if (next == FIELD_STRUCT)
+        return !cursor_u8(&in, &inner) || inner == (first == FIELD_I32 ? FIELD_STRUCT : FIELD_I32);
+    if (first == FIELD_I32 && next == FIELD_LIST)
+        return !cursor_u8(&in, &inner) || (inner & 15) == WIRE_I32 || (inner & 15) == WIRE_STRUCT;
+    return first == FIELD_I32 && next == FIELD_I32;
 }
 
 /* The middle of a header begins as a header does, with numbers, but ends too soon and not for want of bytes. */
@@ -242,14 +252,13 @@ static creak_error *take_gap(page_lister *pass, const scanned_item *gap) {
     stretch_end ending = gap->offset == pass->file->footer_start ? ENDS_DATA : ENDS_ANYWHERE;
     if (last && last->end == gap->offset && !last->is_verified) {
         creak_bytes edge;
-        size_t size = (size_t)MIN(gap->size, EDGE_SIZE);
+        size_t telling = ending == ENDS_DATA ? EDGE_SIZE : LEAST_ZEROS, size = MIN((size_t)gap->size, telling);
         creak_error *error = scanner_peek(&pass->scan, place_in(pass, gap->offset), gap->offset - 1, 1 + size, &edge);
         if (error)
             return error;
-        creak_bytes start = {edge.data + 1, size};
+        creak_bytes start = {edge.data + 1, MIN(size, EDGE_SIZE)};
         bool ends_file = gap->offset + gap->size == pass->scan.end;
-        bool begins_zeros =
-            edge.data[0] != 0 && ((gap->is_zeros && ends_file) || (size == EDGE_SIZE && load_u64(start.data) == 0));
+        bool begins_zeros = edge.data[0] != 0 && size == telling && is_all_zeros((creak_bytes){start.data, size});
         /* An append begins with a header where the footer began. Elsewhere, bytes that were lost or added can put the
          * middle of a header there, which looks much the same. */
         bool is_cut_struct = (ends_file || ending == ENDS_DATA) && begins_struct(start);
@@ -262,7 +271,9 @@ static creak_error *take_gap(page_lister *pass, const scanned_item *gap) {
     }
     out->misfits -= gap->offset == pass->misfit_end; /* the damage explains it */
     end_stretch(pass, ending);
-    pass->latest_gap = (page_list_mark){out->stretches.count, out->misfits, out->has_proven_misfit, true};
+    pass->latest_gap = (page_list_mark){
+        out->stretches.count, out->offset_indexes.count, out->column_indexes.count, out->bloom_filters.count,
+        out->misfits,         out->indexed_end,          out->has_proven_misfit,    true};
     pass->at_chunk_start |= gap->offset + gap->size != pass->file->start + MAGIC_SIZE;
     return NULL;
 }
@@ -277,7 +288,7 @@ static creak_error *take_cut_page(page_lister *pass, const page *cut) {
     return scanner_skip_gap(&pass->scan);
 }
 
-/* A footer that is not this file's shows that the pages since the last gap were not either. */
+/* A footer that is not this file's shows that the pages and indexes since the last gap were not either. */
 static void take_foreign_footer(page_lister *pass, const scanned_item *footer) {
     page_list *out = pass->out;
     const page_list_mark *mark = &pass->latest_gap;
@@ -286,6 +297,10 @@ static void take_foreign_footer(page_lister *pass, const scanned_item *footer) {
         if (out->stretches.count > mark->stretches)
             drop_pages_from(pass, out->stretches.items[mark->stretches].first);
         out->stretches.count = mark->stretches;
+        out->offset_indexes.count = mark->offset_indexes;
+        out->column_indexes.count = mark->column_indexes;
+        out->bloom_filters.count = mark->bloom_filters;
+        out->indexed_end = mark->indexed_end;
         out->misfits = mark->misfits;
         out->has_proven_misfit = mark->has_proven_misfit;
     }
@@ -293,6 +308,23 @@ static void take_foreign_footer(page_lister *pass, const scanned_item *footer) {
     pass->in_foreign_file = false;
     pass->foreign_footer_end = footer->offset + footer->size;
     pass->at_chunk_start = true;
+}
+
+/* A writer with fields of its own puts them in many headers. In one or two, they show where bytes were spliced. */
+static bool is_seam(const subfile *file, const scanned_item *item) {
+    int64_t alike = item->kind == ITEM_PAGE             ? file->stray_headers
+                    : item->kind == ITEM_CHUNK_METADATA ? file->stray_copies
+                                                        : 0;
+    return item->has_stray_field && alike > 0 && alike <= MOST_SEAMS && 2 * alike < file->pages;
+}
+
+/* Its size cannot be believed, so it is a gap up to whatever is found next. */
+static creak_error *turn_into_gap(page_lister *pass, scanned_item *seam) {
+    int64_t offset = seam->offset;
+    pass->scan.offset = offset + 1;
+    creak_error *error = scanner_skip_gap(&pass->scan);
+    *seam = (scanned_item){.kind = ITEM_GAP, .offset = offset, .size = pass->scan.offset - offset};
+    return error;
 }
 
 static creak_error *take_item(page_lister *pass, const scanned_item *item) {
@@ -344,6 +376,8 @@ static creak_error *take_items(page_lister *pass, page_list_progress progress) {
     while (!error && !pass->is_done) {
         scanned_item item;
         error = scanner_next(&pass->scan, &item);
+        if (!error && is_seam(pass->file, &item))
+            error = turn_into_gap(pass, &item);
         if (!error)
             error = take_item(pass, &item);
         if (progress.tell)

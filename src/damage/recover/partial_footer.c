@@ -69,12 +69,12 @@ static bool find_last_fields(partial_footer *footer, const uint8_t *last_chunk_e
 }
 
 /* Zeros parse, as the ends of structs and as the bytes of a name. So a field of a damaged footer is trusted only if
- * the parser kept its place up to a later one, or to the end. */
+ * the parser kept its place up to a later one, or to the end. A count of rows needs only not to be 0. */
 static void keep_believed_fields(partial_footer *footer, bool kept_place) {
     file_meta_data *stored = &footer->stored;
     uint32_t believed = stored->present;
     if (!kept_place && believed)
-        believed &= ~(1U << (31 - __builtin_clz(believed))) | 1U << FOOTER_NUM_ROWS;
+        believed &= ~(1U << (31 - __builtin_clz(believed))) | (unsigned)(stored->num_rows != 0) << FOOTER_NUM_ROWS;
     if (!HAS(stored, FOOTER_NUM_ROWS) && !kept_place)
         believed = 0;
     stored->present = believed;

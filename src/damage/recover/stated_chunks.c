@@ -111,7 +111,7 @@ static int64_t end_of_belief(const page_list *taken) {
     column_meta_data last = partial_footer_chunk(footer, footer->chunks.count - 1);
     int64_t start = start_of_entry(taken, &last), end = taken->pages.items[taken->pages.count - 1].end;
     int order = start < 0 ? 1 : COMPARE(last.total_compressed_size, end - start);
-    if (order == 0)
+    if (order == 0 && first[taken->stretches.count - 1].ending != ENDS_BEFORE_PAGE)
         return end;
     bool is_whole = taken->stretches.count == 1 && first->ending == ENDS_DATA;
     if (is_whole && (order > 0 || HAS(&footer->stored, FOOTER_CREATED_BY)))

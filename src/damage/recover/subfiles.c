@@ -133,6 +133,7 @@ static creak_error *take_item(splitter *pass, const scanned_item *item) {
     switch (item->kind) {
     case ITEM_FOOTER: return take_footer(pass, item);
     case ITEM_GAP: return take_gap(pass, item);
+    case ITEM_CHUNK_METADATA: pass->next.stray_copies += item->has_stray_field; return NULL;
     case ITEM_MAGIC:
         if (!pass->has_magic && !pass->next.has_pages && pass->next.footer_start == CREAK_UNKNOWN) {
             pass->next.start = item->offset;
@@ -141,6 +142,8 @@ static creak_error *take_item(splitter *pass, const scanned_item *item) {
         return NULL;
     case ITEM_PAGE:
         pass->next.has_pages = true;
+        pass->next.pages++;
+        pass->next.stray_headers += item->has_stray_field;
         pass->next.footer_start = CREAK_UNKNOWN;
         pass->ends_with_page = !item->is_cut && item->offset + item->size == pass->in->size;
         if (!item->is_cut)

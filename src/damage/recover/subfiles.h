@@ -7,10 +7,11 @@
 #include "damage/recover/partial_footer.h"
 
 typedef struct subfile {
-    int64_t start, end;     /* its own offsets count from `start` */
-    int64_t footer_start;   /* in the source, or CREAK_UNKNOWN */
-    creak_metadata *whole;  /* its footer, if that is sound */
-    partial_footer partial; /* otherwise */
+    int64_t start, end;                         /* its own offsets count from `start` */
+    int64_t footer_start;                       /* in the source, or CREAK_UNKNOWN */
+    creak_metadata *whole;                      /* its footer, if that is sound */
+    partial_footer partial;                     /* otherwise */
+    int64_t pages, stray_headers, stray_copies; /* the last two have a stray field */
     bool has_pages;
 } subfile;
 

@@ -219,14 +219,15 @@ static uint32_t count_repeated(const found_page *pages, stretch before, stretch 
     return matched;
 }
 
-/* Moves the start of each stretch past the pages that repeat the end of the stretch before. False without memory. */
+/* Moves the start of each stretch past the pages that repeat the end of the stretch before, or empties that one if
+ * damage has left less of it than of its copy. False without memory. */
 static bool skip_repeated_pages(page_list *taken) {
     if (taken->stretches.count < 2)
         return true;
     uint32_t *fallback = malloc((taken->pages.count + 1) * sizeof *fallback);
     if (!fallback)
         return false;
-    stretch before = {0};
+    stretch before = {0}, *listed_before = NULL;
     for (stretch *each = taken->stretches.items; each < taken->stretches.items + taken->stretches.count; each++) {
         stretch found = *each, after = found;
         /* The first page may differ from its earlier copy, by damage or by the dictionary that it is listed with. */
@@ -235,10 +236,15 @@ static bool skip_repeated_pages(page_list *taken) {
         uint32_t repeated = count_repeated(taken->pages.items, before, after, fallback);
         if (repeated)
             each->first = after.first + repeated;
+        else if (listed_before && !before.starts_file &&
+                 count_repeated(taken->pages.items, found, before, fallback) == before.end - before.first)
+            listed_before->first = listed_before->end;
         /* The page in which the repeat begins matches nothing. */
         found.end -= found.first < found.end && taken->pages.items[found.end - 1].is_damaged;
-        if (found.first < found.end)
+        if (found.first < found.end) {
             before = found;
+            listed_before = each;
+        }
     }
     free(fallback);
     return true;

@@ -25,7 +25,7 @@ static bool check_part(const page_header *header, int field_id, const char *name
 
 bool header_check(page *parsed, fault *problem) {
     const page_header *header = &parsed->header;
-    parsed->has_tag = false;
+    parsed->has_tag = parsed->has_stray_field = false;
     if (!check_count("compressed_page_size", header->compressed_page_size, problem) ||
         !check_count("uncompressed_page_size", header->uncompressed_page_size, problem))
         return false;

@@ -17,6 +17,8 @@ typedef struct page {
     int32_t entries;  /* its num_values, whatever its type */
     int32_t encoding; /* likewise */
     bool has_tag;     /* it is encrypted, and a tag covers all of its payload */
+    /* As thrift.h has it. The start of one header and the end of another often parse as one, with such a field. */
+    bool has_stray_field;
 } page;
 
 static inline bool page_is_data(const page *checked) {

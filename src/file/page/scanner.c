@@ -161,6 +161,7 @@ static bool accept_header(scanner *scan, const attempt *trial, page *out, fault 
     out->header_size = (int32_t)trial->used;
     if (!header_check(out, problem))
         return false;
+    out->has_stray_field = trial->problem.has_stray_field;
     scan->pages_seen += page_is_data(out);
     scan->bytes_seen += page_end(out) - out->offset;
     return true;
@@ -313,6 +314,7 @@ static creak_error *try_shape(scanner *scan, const struct item_shape *shape, sca
     int64_t claimed = error ? 0 : claimed_size(scan, &trial, out);
     out->size = MIN(claimed, scan->end - scan->offset);
     out->is_cut = claimed > out->size;
+    out->has_stray_field = claimed && trial.problem.has_stray_field;
     if (!claimed)
         scan->search_credit -= (int64_t)trial.bytes.size;
     return error;
@@ -330,7 +332,7 @@ creak_error *scanner_identify(scanner *scan, scanned_item *out) {
     forget_header(scan);
     out->kind = ITEM_END;
     out->offset = scan->offset;
-    out->size = out->is_cut = out->is_zeros = false;
+    out->size = out->is_cut = out->is_zeros = out->has_stray_field = false;
     if (scan->offset >= scan->end)
         return NULL;
     if (scan->cipher)

@@ -63,6 +63,7 @@ typedef struct scanned_item {
     int64_t offset, size; /* never past the end of the range */
     bool is_cut;          /* a page, Bloom filter or footer that would end after the range does */
     bool is_zeros;        /* a gap of nothing else */
+    bool has_stray_field; /* as thrift.h has it */
     union {
         page page;          /* the `number` of a data page is 0, unless it is encrypted */
         column_chunk chunk; /* only `meta_data` is set where the copy is a bare ColumnMetaData */

@@ -2,6 +2,8 @@
 
 #include <stdio.h>
 
+enum { NEXT_IDS = 3 }; /* that a later version of the format may give to new fields of a struct */
+
 static bool parse_struct(const thrift_layout *layout, cursor *in, void *out, const thrift_visitor *visitor,
                          thrift_fault *problem);
 
@@ -99,6 +101,7 @@ WIRE_INLINE bool parse_fields(const thrift_layout *layout, cursor *in, void *out
             (type == WIRE_LIST && !list_fits(*in, field))) {
             if ((status = wire_skip(in, type, WIRE_MAX_DEPTH)))
                 return wire_fail(problem, status, layout->name, NULL);
+            problem->has_stray_field |= id < (int)layout->field_count || id >= (int)layout->field_count + NEXT_IDS;
             continue;
         }
         if (UNLIKELY(*present >> id & 1))
@@ -121,6 +124,7 @@ static bool parse_struct(const thrift_layout *layout, cursor *in, void *out, con
 bool thrift_parse_visiting(const thrift_layout *layout, cursor *in, void *out, const thrift_visitor *visitor,
                            thrift_fault *problem) {
     memset(out, 0, layout->size);
+    problem->has_stray_field = false;
     return parse_struct(layout, in, out, visitor, problem);
 }
 

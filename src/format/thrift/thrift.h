@@ -16,6 +16,8 @@ extern const thrift_layout layout_file_meta_data, layout_schema_element, layout_
 typedef struct thrift_fault {
     bool ran_out;   /* more bytes might have helped */
     char text[160]; /* starts in lower case, and names the struct and field */
+    /* Set on success too: a field was skipped that is not the format's next addition, by its type or its id. */
+    bool has_stray_field;
 } thrift_fault;
 
 /* Parses one struct into `out`, which is of the layout's type, and moves `in` past it; on failure, to the fault. */

@@ -306,11 +306,22 @@ static creak_error *resume_after(header_checker *state, chunk_break *gap, int64_
     return NULL;
 }
 
+static bool has_strange_header(const header_checker *state) {
+    const page *latest = &state->page;
+    return (latest->has_stray_field && !page_has_crc(latest)) ||
+           (latest->header.type == PAGE_DATA_V2 && !has_lists(state) &&
+            latest->header.data_page_header_v2.num_rows != latest->entries &&
+            !chunk_writer_bug(state->chunk, BUG_V2_NUM_ROWS));
+}
+
 /* Pages that came from elsewhere lie between two seams, where one page's header meets another's bytes. Its size may
  * lead to a header by chance, so in a chunk with foreign bytes a page that does not load is a break, whatever its
- * count. */
+ * count. So is one whose header no writer would make. */
 static creak_error *check_for_seam(header_checker *state) {
     creak_error *error = read_levels(state);
+    if (!error && has_strange_header(state))
+        error = ERROR_AT(page_place(state->chunk, &state->page), PAGE_HEADER_INVALID,
+                         "The page header has a stray field or two counts of rows, in a chunk that is damaged");
     if (error) {
         state->rows = CREAK_UNKNOWN;
         count_despite_flip(state, error);

@@ -147,10 +147,26 @@ static void enums_have_the_names_of_the_specification(void **state) {
     assert_null(codec_name(8));
 }
 
+static bool has_stray_field(creak_bytes bytes) {
+    cursor in = cursor_over(bytes);
+    thrift_fault problem = {.has_stray_field = true};
+    assert_true(thrift_parse(&layout_page_location, &in, &(page_location){0}, &problem));
+    return problem.has_stray_field;
+}
+
+static void the_next_field_of_a_later_version_is_not_stray(void **state) {
+    (void)state;
+    assert_false(has_stray_field(BYTES("\x16\2\x15\2\x16\2\0")));
+    assert_false(has_stray_field(BYTES("\x16\2\x15\2\x16\2\x15\2\0")));
+    assert_true(has_stray_field(BYTES("\x16\2\x15\2\x16\2\x95\2\0")));
+    assert_true(has_stray_field(BYTES("\x16\2\x15\2\x16\2\x08\2\0\0"))); /* field 1, of another type */
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(scalars_and_nested_structs_are_filled_in),
         cmocka_unit_test(unknown_fields_of_every_type_are_skipped),
+        cmocka_unit_test(the_next_field_of_a_later_version_is_not_stray),
         cmocka_unit_test(every_cut_runs_out),
         cmocka_unit_test(a_union_is_its_first_struct),
         cmocka_unit_test(lists_are_taken_an_element_at_a_time),
