@@ -279,6 +279,7 @@ buffer *buffer_new(buffer_pool *pool, size_t size) {
         pthread_mutex_lock(&pool->lock);
         pool->out_bytes -= capacity;
         leave_and_unlock(pool);
+        return NULL;
     }
     return buffer_in(block, capacity, pool, home);
 }

@@ -134,7 +134,7 @@ static uint32_t traits_of(const chunk *written) {
         has_required_elements |= at->parent->type == CREAK_TYPE_LIST && !at->nullable;
     return (has_required_elements ? IN_REQUIRED_ELEMENTS : 0) |
            (has_dictionary(&written->stored.meta_data) ? IN_DICTIONARY : 0) | (is_in_list ? IN_LIST : 0) |
-           (is_in_list && field->parent->type == CREAK_TYPE_STRUCT ? IN_STRUCT_IN_LIST : 0) |
+           (is_in_list && field->parent && field->parent->type == CREAK_TYPE_STRUCT ? IN_STRUCT_IN_LIST : 0) |
            (column->physical >= PHYSICAL_BYTE_ARRAY ? IN_BYTE_ARRAYS : 0) |
            (type->kind == LOGICAL_INTEGER && !type->is_signed ? IN_UNSIGNED : 0) | (is_float ? IN_FLOATS : 0) |
            (is_in_optional_struct ? IN_OPTIONAL_STRUCT : 0) | (type->kind == LOGICAL_DECIMAL ? IN_DECIMALS : 0) |

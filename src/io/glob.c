@@ -25,7 +25,7 @@ bool glob_matches(const char *pattern, const char *path, bool or_folder) {
     if (size == 0 || size >= PATH_MAX)
         return false;
     bool ends_in_folder = pattern[size - 1] == '/', is_anchored = *pattern == '/';
-    memcpy(copy, pattern, size);
+    memcpy(copy, pattern, size + 1);
     memcpy(copy + size, ends_in_folder ? "*" : "\0", 2);
     char *piece = copy + is_anchored;
     path += *path == '/';

@@ -150,7 +150,8 @@ static int64_t service_request(network *shared, request *asked, int64_t now, rin
 /* Returns how long to wait. */
 static int service_request_all(network *shared) {
     collect_ended(shared);
-    for (request *next; (next = RING_FIRST(request, &shared->queued));) {
+    while (!ring_is_empty(&shared->queued)) {
+        request *next = RING_FIRST(request, &shared->queued);
         if (shared->running_count >= MIN(next->target->via->settings.max_requests, shared->window))
             break;
         start_running(shared, next);

@@ -26,7 +26,7 @@ static void drop_first_coming(creak_remote *remote) {
         remote->first_unstarted = RING_NEXT(coming_url, &remote->coming, first);
     else
         remote->started--;
-    ring_remove(&first->link);
+    ring_remove_first(&remote->coming);
     location_clear(&first->location);
     free(first);
 }
@@ -122,9 +122,9 @@ void creak_remote_will_add(creak_remote *remote, const char *url) {
 /* URLs that were announced before this one are taken to have been passed over. */
 static location take_coming(creak_remote *remote, const char *url) {
     coming_url *match = RING_FIRST(coming_url, &remote->coming);
-    while (match != remote->first_unstarted && strcmp(match->text, url) != 0)
+    while (match && match != remote->first_unstarted && strcmp(match->text, url) != 0)
         match = RING_NEXT(coming_url, &remote->coming, match);
-    if (match == remote->first_unstarted)
+    if (!match || match == remote->first_unstarted)
         return (location){0};
     location taken = match->location;
     match->location = (location){0};

@@ -27,6 +27,11 @@ static inline void ring_remove(ring *link) {
     link->next->previous = link->previous;
 }
 
+static inline void ring_remove_first(ring *head) {
+    head->next = head->next->next;
+    head->next->previous = head;
+}
+
 /* Leaves `from` empty. */
 static inline void ring_append_all(ring *head, ring *from) {
     if (ring_is_empty(from))

@@ -53,9 +53,8 @@ static bool start_values(recoder *coder, value_decoder *decoder, int32_t encodin
 }
 
 /* Some of the next `count` values, or all where they are PLAIN. Those of a fixed width are put in `*room`. */
-static bool decode_values(recoder *coder, value_decoder *decoder, size_t count, buffer **room, value_block *out,
+static bool decode_values(size_t width, value_decoder *decoder, size_t count, buffer **room, value_block *out,
                           fault *problem) {
-    size_t width = (size_t)column_of(coder)->width;
     if (!width)
         return values_decode_strings(decoder, count, out, problem);
     if (!buffer_reserve(NULL, room, 0, count * width))
@@ -78,8 +77,8 @@ static creak_error *start(recoder *coder) {
     fault problem;
     bool is_decoded =
         start_values(coder, &coder->dictionary_decoder, ENCODING_PLAIN, body.values, dictionary.entries, &problem) &&
-        decode_values(coder, &coder->dictionary_decoder, (size_t)dictionary.entries, &coder->fixed_entries,
-                      &coder->dictionary, &problem);
+        decode_values((size_t)column_of(coder)->width, &coder->dictionary_decoder, (size_t)dictionary.entries,
+                      &coder->fixed_entries, &coder->dictionary, &problem);
     return is_decoded ? NULL : error_from_fault(page_place(&coder->found->chunk, &dictionary), &problem);
 }
 
@@ -130,7 +129,7 @@ static bool transfer_values(page_transfer *transfer, size_t count, bool is_kept,
         return true;
     }
     for (value_block block; count > 0; count -= block.count) {
-        if (!decode_values(coder, &coder->values, count, &coder->fixed_values, &block, problem))
+        if (!decode_values(width, &coder->values, count, &coder->fixed_values, &block, problem))
             return false;
         if (!is_kept)
             continue;

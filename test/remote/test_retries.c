@@ -180,11 +180,13 @@ static void a_proxy_that_wants_a_password_is_named_and_not_retried(void **state)
 
 static atomic_int multi_failure;
 
+// NOLINTBEGIN(bugprone-reserved-identifier): the linker gives these names
 CURLMcode __real_curl_multi_perform(CURLM *multi, int *transfers);
 CURLMcode __wrap_curl_multi_perform(CURLM *multi, int *transfers);
 CURLMcode __wrap_curl_multi_perform(CURLM *multi, int *transfers) {
     return multi_failure ? (CURLMcode)multi_failure : __real_curl_multi_perform(multi, transfers);
 }
+// NOLINTEND(bugprone-reserved-identifier)
 
 static void a_failure_of_libcurl_itself_ends_its_transfers(void **state) {
     rig *test = *state;

@@ -207,7 +207,7 @@ static size_t flip_each_footer_byte(sample *whole, const sample *sibling) {
         reading_clear(&done);
         *byte ^= bit;
     }
-    return 100 * harmless / flips;
+    return 100 * harmless / MAX(flips, 1);
 }
 
 /* A count of children that is wrong may have run on into the annotation, and a list would come back as a struct. */
