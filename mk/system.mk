@@ -5,7 +5,7 @@ SYSTEM := $(shell uname -s)
 ifeq ($(SYSTEM),Darwin)
 library_name = $(1)$(addprefix .,$(2)).dylib
 shared_flags = -dynamiclib -Wl,-install_name,@rpath/$(call library_name,$(1),$(ABI)) -Wl,-current_version,$(VERSION) \
-    -Wl,-compatibility_version,$(ABI)
+    -Wl,-compatibility_version,$(ABI).0.0
 ORIGIN := @loader_path
 ALLOW_UNDEFINED := -Wl,-undefined,dynamic_lookup
 EXPORT_API := -rdynamic

@@ -10,6 +10,7 @@ INJECTING := $(patsubst %.c,$(BUILD)/%,$(shell grep -l harness/inject.h $(TEST_P
 $(INJECTING): $(BUILD)/obj/test/harness/inject.o
 $(INJECTING): TEST_LIBS += $(INJECTED:%=-Wl,--wrap=%)
 $(BUILD)/test/harness/test_sweeps: $(BUILD)/obj/test/harness/workloads.o
+$(BUILD)/test/io/test_no_memory: TEST_LIBS += -Wl,--wrap=realpath
 $(BUILD)/test/io/test_output: TEST_LIBS += -Wl,--wrap=access
 $(BUILD)/test/remote/test_retries: TEST_LIBS += -Wl,--wrap=curl_multi_perform
 $(BUILD)/test/repair/test_failures: TEST_LIBS += -Wl,--wrap=write,--wrap=fsync

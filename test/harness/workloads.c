@@ -70,7 +70,7 @@ static creak_error *give_any_key(void *self, creak_bytes metadata, uint8_t key[C
 static creak_error *add_keys(creak_scan *scan, const char *path) {
     creak_keys *keys = NULL;
     creak_error *error = strstr(path, "encrypted/") ? fixture_keys(&keys) : NULL;
-    if (keys && !error)
+    if (keys && !error && strstr(path, "prefix"))
         error = creak_keys_set_aad_prefix(keys, (creak_bytes){(const uint8_t *)"lake/boards", 11});
     if (keys && !error)
         error = creak_keys_set_callback(keys, give_any_key, NULL, NULL);
@@ -115,6 +115,7 @@ const workload workloads[] = {
     {.path = "corrupt/two-files-joined.parquet", .salvage = true},
     {.path = "corrupt/two-unlike-files-joined.parquet", .salvage = true, .select = "id"},
     {.path = "corrupt/footer-cut-and-sector-lost.parquet", .salvage = true, .select = "id"},
+    {.path = "corrupt/footer-cut-and-sector-lost.parquet", .salvage = true, .select = "word"},
     {.path = "datasets/old.parquet",
      .where = "city IS NULL OR city > 'a' OR added = TRUE",
      .arrange = unite_partitions},
@@ -149,6 +150,7 @@ const workload workloads[] = {
     {.path = "encrypted/indexes.parquet", .where = "id = 44"},
     {.path = "encrypted/signing-key-missing.parquet", .select = "id", .limit = 1},
     {.path = "encrypted/column-key-missing.parquet", .select = "note"},
+    {.path = "encrypted/prefix-stored.parquet", .select = "id", .limit = 1},
     {.path = "encrypted/footer-changed.parquet"},
     {.path = "encrypted/signed-footer-changed.parquet"},
     {.path = "encrypted/header-changed-flat.parquet", .salvage = true, .select = "id"},

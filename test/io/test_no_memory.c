@@ -4,8 +4,9 @@
 #include "support/scratch.h"
 #include "support/tables.h"
 
-#include <creak/arrow.h>
-#include <creak/file.h>
+#include <creak/creak.h>
+#include <errno.h>
+#include <stdlib.h>
 
 static creak_error *open_both_files(void) {
     creak_cache *cache;
@@ -82,8 +83,48 @@ static void so_is_each_in_a_read_of_a_partition(void **state) {
     sweep(read_names, CREAK_REASON_TABLE_FOLDER);
 }
 
+static creak_error *leave_new_files_within_a_limit(void) {
+    creak_context *context;
+    creak_error *error = creak_context_new(1, &context);
+    if (!error)
+        error = creak_context_set_memory_limit(context, 64 << 20);
+    creak_scan *scan = creak_scan_new(context);
+    creak_scan_add_path(scan, "t/a");
+    creak_scan_set(scan, CREAK_MAX_MEMORY_BYTES, 32 << 20);
+    if (!error)
+        error = creak_batches_close(creak_batches_open(scan));
+    creak_scan_apply_min_age(scan, INT32_MAX);
+    if (!error)
+        error = creak_error_copy(creak_scan_error(scan));
+    creak_scan_free(scan);
+    creak_context_free(context);
+    return error;
+}
+
+static void so_is_each_under_limits_of_memory_and_age(void **state) {
+    (void)state;
+    put_table("t/a", "first");
+    sweep(leave_new_files_within_a_limit, 0);
+}
+
+// NOLINTBEGIN(bugprone-reserved-identifier): the linker gives these names
+char *__real_realpath(const char *path, char *out);
+char *__wrap_realpath(const char *path, char *out);
+
+/* It may allocate inside the C library, where no failure can be injected, so this allocation stands for those. */
+char *__wrap_realpath(const char *path, char *out) {
+    void *room = malloc(1);
+    char *resolved = room ? __real_realpath(path, out) : NULL;
+    int number = room ? errno : ENOMEM;
+    free(room);
+    errno = number;
+    return resolved;
+}
+// NOLINTEND(bugprone-reserved-identifier)
+
 int main(void) {
     const struct CMUnitTest tests[] = {scratch_test(every_failed_allocation_is_reported),
-                                       scratch_test(so_is_each_in_a_read_of_a_partition)};
+                                       scratch_test(so_is_each_in_a_read_of_a_partition),
+                                       scratch_test(so_is_each_under_limits_of_memory_and_age)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

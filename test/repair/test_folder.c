@@ -137,13 +137,13 @@ static void a_lack_of_memory_is_an_error_and_leaks_nothing(void **state) {
     put_text("out/b/d.parquet/taken", "");
     bool has_failed = true;
     for (int64_t number = 0; has_failed; number++) {
-        inject_start(number, false);
+        inject_start(number / 2, false); /* each for both folders */
         repaired done = REPAIR(number % 2 ? "out" : "new", CREAK_REPAIR_FORCE, "lake");
         bool is_right = done.error ? creak_error_reason(done.error) == CREAK_REASON_OUT_OF_MEMORY
                                    : creak_report_rows(done.report) == 7 ||
                                          creak_error_is(creak_report_error(done.report, 0), CREAK_IO);
         repaired_clear(&done);
-        has_failed = inject_stop();
+        has_failed = inject_stop() || number % 2 == 0;
         assert_true(is_right);
         assert_int_equal(inject_live_blocks(), 0);
     }
