@@ -323,12 +323,15 @@ static int64_t suggested_shift(part_finder *finder, const part *last) {
     return end - end_of(last) - size_of_cut_copy(finder, last);
 }
 
-/* Whether the last chunk, and all that follows it, is where the footer says. */
+/* Whether the last chunk, and all that follows it, is where the footer says. Going forward, one read serves many. */
 static bool ends_in_place(part_finder *finder) {
-    for (size_t i = finder->parts.count; i-- > 0 && part_fits(finder, &finder->parts.items[i], 0);)
-        if (finder->parts.items[i].kind == ITEM_PAGE)
-            return true;
-    return false;
+    size_t after = finder->parts.count;
+    while (after > 0 && finder->parts.items[after - 1].kind != ITEM_PAGE)
+        after--;
+    bool fits = after > 0;
+    for (size_t i = after - fits; fits && i < finder->parts.count; i++)
+        fits = part_fits(finder, &finder->parts.items[i], 0);
+    return fits;
 }
 
 /* The last part may be whole at the footer's offset, whatever size the footer gives it. */
