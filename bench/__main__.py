@@ -27,9 +27,7 @@ def print_setting(plan: Plan) -> None:
     memory = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") / 2**30
     versions = ", ".join(f"{peer} {version(peer.lower())}" for peer in PEERS)
     print(f"{processor[0]}, {len(os.sched_getaffinity(0))} cores, {memory:.0f} GiB.")
-    print(
-        f"creak {creak.__version__}, {versions}. Warm page cache, {plan.rounds} rounds, scale {plan.scale:g}."
-    )
+    print(f"creak {creak.__version__}, {versions}. Warm page cache, {plan.rounds} rounds, scale {plan.scale:g}.")
 
 
 def main() -> None:

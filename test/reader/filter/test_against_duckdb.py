@@ -46,11 +46,13 @@ def make_table(rng):
 
 def literal(rng, name):
     value = COLUMNS[name][1](rng.randrange(-200, ROWS + 300))
-    if rng.random() < 0.03:
-        return "NULL"
     if name == "real":
         return f"{value:.17e}"
     return str(value) if isinstance(value, int | float | Decimal) else f"'{value}'"
+
+
+def literal_or_null(rng, name):
+    return "NULL" if rng.random() < 0.1 else literal(rng, name)
 
 
 def make_filter(rng, names, depth):
@@ -65,7 +67,7 @@ def make_filter(rng, names, depth):
     if name == "late" and rng.random() < 0.6:
         return f"(late IS {rng.choice(['', 'NOT'])} {rng.choice(['TRUE', 'FALSE', 'UNKNOWN'])})"
     if rng.random() < 0.1:
-        return f"({name} IS {rng.choice(['', 'NOT'])} DISTINCT FROM {literal(rng, name)})"
+        return f"({name} IS {rng.choice(['', 'NOT'])} DISTINCT FROM {literal_or_null(rng, name)})"
     forms = ["= {}", "!= {}", "< {}", "<= {}", "> {}", ">= {}", "IN ({}, {}, {})", "NOT IN ({}, {})", "IS NULL"]
     return f"{name} " + rng.choice([*forms, "BETWEEN {} AND {}"]).format(*(literal(rng, name) for _ in range(3)))
 
