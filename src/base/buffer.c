@@ -6,6 +6,7 @@
 #include <creak/base.h>
 #include <pthread.h>
 #include <stdlib.h>
+#include <time.h>
 #include <unistd.h>
 
 /* Blocks cut from runs of huge pages. A table that is kept in memory touches each byte once, and in pages of 4 KiB the
@@ -40,6 +41,8 @@ typedef struct hole {
 struct arena {
     uint8_t *start;
     size_t size, cut, live;
+    size_t touched; /* this and the next are the cutter's own */
+    bool is_cold;
     hole *holes;   /* that are still resident */
     arena **place; /* among the open ones, or NULL */
     pthread_t cutter;
@@ -91,6 +94,30 @@ static void *arena_cut(arenas *all, size_t size, arena **home) {
     from->cut += size;
     from->live += size;
     return from->start + from->cut - size;
+}
+
+static int64_t microseconds(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return now.tv_sec * 1000000 + now.tv_nsec / 1000;
+}
+
+/* Makes the block that was just cut resident, without the lock. A virtual machine may have given its free huge pages
+ * back to its host, and then one takes longer to fault in than small pages do, which it keeps. Only the time tells. */
+static void arena_touch(arena *home, const uint8_t *block_end) {
+    enum { COLD_MICROSECONDS = 700 };
+    for (; home->start + home->touched < block_end; home->touched += HUGE_PAGE_SIZE) {
+        uint8_t *next = home->start + home->touched;
+        size_t left = home->size - home->touched;
+        if (home->is_cold) {
+            system_fault_in(next, MIN(left, HUGE_PAGE_SIZE));
+            continue;
+        }
+        int64_t before = microseconds();
+        *(volatile uint8_t *)next = 0;
+        if ((home->is_cold = microseconds() - before > COLD_MICROSECONDS))
+            system_use_small_pages(next, left);
+    }
 }
 
 static void arena_give_back(arena *home, void *block, size_t size) {
@@ -271,7 +298,8 @@ buffer *buffer_new(buffer_pool *pool, size_t size) {
     if (found)
         return found;
 
-    /* The first touch of a block is slow, and so is made without the lock. */
+    if (home)
+        arena_touch(home, (uint8_t *)block + block_size(capacity));
     if (!block)
         block = pool->allocator.allocate ? pool->allocator.allocate(pool->allocator.self, block_size(capacity))
                                          : malloc(block_size(capacity));

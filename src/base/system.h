@@ -106,6 +106,16 @@ static inline uint8_t *system_map_huge(size_t size) {
     return wide + before;
 }
 
+/* Two hints on such memory: that the rest of it is to be small pages, and that some will all be written to. */
+static inline void system_use_small_pages(uint8_t *start, size_t size) {
+    madvise(start, size, MADV_NOHUGEPAGE);
+}
+
+static inline void system_fault_in(uint8_t *start, size_t size) {
+    enum { POPULATE_WRITE = 23 }; /* from Linux 5.14; older headers lack its name */
+    madvise(start, size, POPULATE_WRITE);
+}
+
 /* Keeps the addresses of such memory, and gives back the pages that lie wholly within them. */
 static inline void system_discard(uint8_t *start, size_t size) {
     size_t page = (size_t)sysconf(_SC_PAGESIZE), before = (0 - (uintptr_t)start) % page;
@@ -147,6 +157,8 @@ static inline bool system_peer_is_silent(int descriptor) {
 #define system_start_writing(descriptor) ((void)(descriptor))
 #define system_punch_hole(descriptor, offset, size) ((void)(descriptor), (void)(offset), (void)(size), false)
 #define system_map_huge(size) ((void)(size), (uint8_t *)NULL)
+#define system_use_small_pages(start, size) ((void)(start), (void)(size))
+#define system_fault_in(start, size) ((void)(start), (void)(size))
 #define system_discard(start, size) ((void)(start), (void)(size))
 
 #endif

@@ -179,6 +179,8 @@ static size_t piece_size(const column *reading) {
 }
 
 static void decode_piece(column *reading, row_range cell, piece *out) {
+    if (reading->plan->chunk.leaf->field->repetition_level == 0)
+        leaf_builder_expect(&reading->builder.leaf, (size_t)(cell.end - cell.start));
     creak_error *error = fill(reading, cell);
     int64_t end = MIN(cell.end, reading->row);
     fault problem;

@@ -56,6 +56,14 @@ void leaf_builder_clear(leaf_builder *builder) {
     array_clear(&builder->chunk_entries);
 }
 
+void leaf_builder_expect(leaf_builder *builder, size_t slots) {
+    size_t batch_rows = (size_t)group_of(builder)->options->batch_rows;
+    builder->values.likely_size = MIN(slots * builder->width, FULL_PIECE_SIZE);
+    builder->strings.offsets.likely_size = MIN((slots + 1) * sizeof(int32_t), FULL_PIECE_SIZE);
+    if (builder->strings.data.likely_size < FULL_PIECE_SIZE)
+        builder->strings.data.likely_size = builder->strings.data.likely_size * slots / batch_rows;
+}
+
 size_t leaf_builder_size(const leaf_builder *builder) {
     return builder->length * MAX(builder->width, sizeof(int32_t)) + builder->strings.size + builder->viewed_bytes;
 }

@@ -30,6 +30,8 @@ typedef struct slot_run {
 
 void leaf_builder_start(leaf_builder *builder, page_values *loaded);
 void leaf_builder_clear(leaf_builder *builder);
+/* The next piece is to have that many slots, which is at most a batch, so its buffers need be no larger. */
+void leaf_builder_expect(leaf_builder *builder, size_t slots);
 
 /* Whether the piece must end because the current page does not fit its layout. */
 static inline bool leaf_builder_needs_new_piece(const leaf_builder *builder) {
